@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test lint docs bench fuzz
+
+$(INSTALLED): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+$(INSTALLED)-%: $(INSTALLED)
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/atlas-lsp score fixtures/clean
+	$(BIN)/atlas-lsp --check fixtures/clean
+	@echo; echo "This atlas is broken on purpose, so the check exits with 1:"
+	$(BIN)/atlas-lsp --check fixtures/broken; test $$? -eq 1
+
+test: $(INSTALLED)-dev
+	$(BIN)/pytest --quiet --numprocesses auto
+
+lint: $(INSTALLED)-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(INSTALLED)
+	$(BIN)/atlas-lsp rule --format markdown > docs/rules.md

@@ -1,0 +1,1 @@
+"""Texts and settings in, an immutable snapshot out. What an edit left alone is reused."""

@@ -1,0 +1,86 @@
+"""Builds a snapshot from a folder's files, reusing an earlier one where it can."""
+
+from collections.abc import Sequence
+
+from atlas_lsp.analysis import reach
+from atlas_lsp.analysis.snapshot import Folder, Readings, Settings, Snapshot
+from atlas_lsp.analysis.tables import read_table
+from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS
+from atlas_lsp.atlas.model import Atlas, Card, Case, Problem
+from atlas_lsp.atlas.scoring import Outcome, Scorer
+from atlas_lsp.rules.base import ATLAS_CHECKS, CASE_CHECKS, Cases, Finding, Scored
+
+
+def analyse(folder: Folder, settings: Settings, earlier: Snapshot | None = None) -> Snapshot:
+    if earlier and earlier.settings.policy is not settings.policy:
+        earlier = None
+    old = earlier.readings if earlier else None
+    policy = settings.policy
+    readings = Readings(
+        read_table(folder.read(CARDS.file), CARDS, Card, policy, old.cards if old else None),
+        read_table(
+            folder.read(PROBLEMS.file), PROBLEMS, Problem, policy, old.problems if old else None
+        ),
+        read_table(folder.read(CASES.file), CASES, Case, policy, old.cases if old else None),
+    )
+    cards, problems, cases = readings.cards.table, readings.problems.table, readings.cases.table
+    if earlier and earlier.atlas.cards is cards:
+        scorer = earlier.atlas.scorer
+    else:
+        strategies = [card.strategy for card in cards.by_id.values()]
+        scorer = earlier.atlas.scorer.revised(strategies) if earlier else Scorer(strategies)
+    atlas = Atlas(cards, problems, cases, scorer)
+
+    outcomes, of_cases = _score(atlas, readings, earlier)
+    of_atlas = [
+        earlier.of_atlas[index]
+        if earlier and all(earlier.atlas.table(one) is atlas.table(one) for one in layouts)
+        else list(check(atlas))
+        for index, (layouts, check) in enumerate(ATLAS_CHECKS)
+    ]
+    return Snapshot(settings, readings, atlas, outcomes, of_cases, of_atlas)
+
+
+def _score(
+    atlas: Atlas, readings: Readings, earlier: Snapshot | None
+) -> tuple[list[Outcome | None], list[Finding]]:
+    cases = atlas.cases.entries
+    if earlier is None:
+        return check_cases(atlas, cases)
+    old = earlier.atlas
+    outcomes = earlier.outcomes.copy()
+    reached: set[int] = set()
+    replaced: Sequence[Case] = ()
+    if old.cases is not atlas.cases:
+        start, old_end, new_end = readings.cases.splice
+        outcomes[start:old_end] = [None] * (new_end - start)
+        reached.update(range(start, new_end))
+        replaced = old.cases.entries[start:old_end]
+    if old.problems is not atlas.problems:
+        reached.update(reach.through_problems(old, atlas, readings.problems.splice))
+    if old.cards is not atlas.cards:
+        reached.update(reach.through_cards(old, atlas))
+    if not (reached or replaced):
+        return earlier.outcomes, earlier.of_cases
+
+    indexes = sorted(reached)
+    rescored = [cases[index] for index in indexes]
+    fresh, findings = check_cases(atlas, rescored)
+    for index, outcome in zip(indexes, fresh, strict=True):
+        outcomes[index] = outcome
+    outdated = {case.record for case in (*rescored, *replaced)}
+    return outcomes, [f for f in earlier.of_cases if f.record not in outdated] + findings
+
+
+def check_cases(atlas: Atlas, cases: Sequence[Case]) -> tuple[list[Outcome | None], list[Finding]]:
+    outcomes: list[Outcome | None] = []
+    scored: list[Scored] = []
+    for case in cases:
+        evidence = atlas.evidence(case)
+        outcome = None
+        if evidence is not None:
+            outcome = atlas.scorer.select(evidence)
+            scored.append((case, evidence, outcome))
+        outcomes.append(outcome)
+    batch = Cases(cases, scored)
+    return outcomes, [finding for check in CASE_CHECKS for finding in check(atlas, batch)]

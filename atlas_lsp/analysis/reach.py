@@ -1,0 +1,82 @@
+"""Which cases an edit to a card or a problem can have changed."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from atlas_lsp.atlas.model import Atlas, Case
+from atlas_lsp.atlas.scoring import Strategy, hit_kind
+from atlas_lsp.source.document import Splice
+
+
+def through_problems(old: Atlas, new: Atlas, splice: Splice) -> list[int]:
+    before, after = old.problems, new.problems
+    was = [problem.id for problem in before.entries[splice.start : splice.old_end]]
+    now = [problem.id for problem in after.entries[splice.start : splice.new_end]]
+    touched = {*was, *now}
+    cases = enumerate(new.cases.entries)
+    if was == now and before.knows_every_id == after.knows_every_id:
+        return [index for index, case in cases if case.problem_id in touched]
+    # What is said of an unknown id depends on all the known ones.
+    known = after.by_id
+    return [i for i, case in cases if case.problem_id in touched or case.problem_id not in known]
+
+
+def through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
+    cases = new.cases.entries
+    before, after = old.cards.by_id, new.cards.by_id
+    if [name for name in before if name in after] != [name for name in after if name in before]:
+        return range(len(cases))  # Order breaks ties.
+
+    tags: set[str] = set()
+    expansions: list[tuple[str, str]] = []
+    renewed: set[str] = set()  # Cards that came, went, broke or were mended.
+    for name in before.keys() | after.keys():
+        was, now = before.get(name), after.get(name)
+        if was is now:
+            continue
+        if not (was and now) or was.readable != now.readable:
+            renewed.add(name)
+        one, other = (card.strategy if card else _NOTHING for card in (was, now))
+        tags |= (one.triggers ^ other.triggers) | (one.negatives ^ other.negatives)
+        if one.expansion != other.expansion:
+            expansions.append((one.expansion, other.expansion))
+
+    terms = _terms_affected(new, expansions)
+    problems = {
+        problem.id
+        for problem in (new.problems.entries if tags or terms else ())
+        if not tags.isdisjoint(problem.tags) or (terms and not terms.isdisjoint(problem.terms))
+    }
+    ids_changed = bool(renewed) or (old.cards.knows_every_id, old.cards.all_readable) != (
+        new.cards.knows_every_id,
+        new.cards.all_readable,
+    )
+    if not (problems or terms or ids_changed):
+        return ()
+    steady = after.keys() - renewed
+
+    def is_reached(case: Case) -> bool:
+        if terms and not terms.isdisjoint(case.terms):
+            return True
+        if not ids_changed:
+            return False
+        return case.candidates is None or not steady.issuperset(case.candidates)
+
+    return [i for i, case in enumerate(cases) if case.problem_id in problems or is_reached(case)]
+
+
+_NOTHING = Strategy("", frozenset(), frozenset(), "")
+
+
+def _terms_affected(atlas: Atlas, expansions: list[tuple[str, str]]) -> set[str]:
+    if not expansions:
+        return set()
+    terms = set(chain.from_iterable([problem.terms for problem in atlas.problems.entries]))
+    terms.update(chain.from_iterable([case.terms for case in atlas.cases.entries]))
+    if len(expansions) > 8:
+        return terms
+    return {
+        term
+        for term in terms
+        if any(hit_kind(term, was) != hit_kind(term, now) for was, now in expansions)
+    }

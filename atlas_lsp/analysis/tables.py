@@ -1,0 +1,76 @@
+"""One file's records, their entries, and the findings that need no other record."""
+
+from collections.abc import Sequence
+from typing import Generic, NamedTuple
+
+from atlas_lsp import schemas
+from atlas_lsp.atlas.model import E, Table
+from atlas_lsp.atlas.policy import Policy
+from atlas_lsp.rules import files, leakage, shape
+from atlas_lsp.rules.base import ENTRY_CHECKS, Finding
+from atlas_lsp.source.document import Document, Splice
+from atlas_lsp.source.file import File
+from atlas_lsp.source.record import Layout, Record
+
+
+class Reading(NamedTuple, Generic[E]):
+    file: File | None
+    table: Table[E]
+    of_records: list[Finding]
+    of_file: list[Finding]
+    splice: Splice  # From the reading before this one.
+
+
+def read_table(
+    file: File | None, layout: Layout, kind: type[E], policy: Policy, earlier: Reading[E] | None
+) -> Reading[E]:
+    if earlier and _same(earlier.file, file):
+        return earlier
+    old = earlier.table if earlier else Table[E](None, [])
+    if file is None or file.failure:
+        found = [files.unreadable(layout.file, file)] if file else []
+        return Reading(file, Table(None, []), [], found, Splice(0, len(old.entries), 0))
+
+    document = Document(file.text, layout, old.document)
+    start, old_end, new_end = document.splice
+    entries, findings = _read_entries(document.records[start:new_end], layout, kind, policy)
+    if earlier:
+        gone = {entry.record for entry in old.entries[start:old_end]}
+        findings += [finding for finding in earlier.of_records if finding.record not in gone]
+    table = Table(document, old.entries[:start] + entries + old.entries[old_end:])
+    of_file = [*files.syntax(document), *_check_text([document.shell], policy)]
+    if not document.shell.broken and not schemas.validator(layout, True)(document.shell.value):
+        of_file += shape.check_shape(document.shell)[0]
+    return Reading(file, table, findings, of_file, document.splice)
+
+
+def _same(one: File | None, other: File | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return one.failure == other.failure and one.text == other.text
+
+
+def _read_entries(
+    records: Sequence[Record], layout: Layout, kind: type[E], policy: Policy
+) -> tuple[list[E], list[Finding]]:
+    findings = _check_text(records, policy)
+    passes = schemas.validator(layout, False)
+
+    def flawed(record: Record) -> E:
+        found, fields = ([], frozenset[str]()) if record.broken else shape.check_shape(record)
+        findings.extend(found)
+        return kind(record, fields)
+
+    entries = [kind(r) if not r.broken and passes(r.value) else flawed(r) for r in records]
+    for layouts, check in ENTRY_CHECKS:
+        if layout in layouts:
+            findings += check(entries)
+    return entries, findings
+
+
+def _check_text(records: Sequence[Record], policy: Policy) -> list[Finding]:
+    return [
+        *files.repeated_keys(records),
+        *leakage.forbidden_keys(records),
+        *leakage.tokens(records, policy),
+    ]

@@ -1,0 +1,1 @@
+"""Cards, problems and cases, and the score."""

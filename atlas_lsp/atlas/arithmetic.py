@@ -1,0 +1,23 @@
+"""A score in words, the same in a finding, a hover and a terminal."""
+
+from atlas_lsp.atlas.scoring import BONUS_CAP, NEGATIVE_PENALTY, TRIGGER_WEIGHT, Breakdown
+from atlas_lsp.source.display import listing, quote
+
+
+def formula(breakdown: Breakdown) -> str:
+    return (
+        f"{TRIGGER_WEIGHT} × {len(breakdown.trigger_hits)}"
+        f" − {NEGATIVE_PENALTY} × {len(breakdown.negative_hits)}"
+        f" + min({len(breakdown.term_hits)}, {BONUS_CAP}) = {breakdown.score}"
+    )
+
+
+def reason(breakdown: Breakdown) -> str:
+    """The formula, and the hits behind it."""
+    groups = {
+        "triggers": breakdown.trigger_hits,
+        "negative triggers": breakdown.negative_hits,
+        "terms": breakdown.term_hits,
+    }
+    hits = [f"{name} {listing(map(quote, group), 4)}" for name, group in groups.items() if group]
+    return f"{formula(breakdown)} ({'; '.join(hits) or 'nothing hits'})"

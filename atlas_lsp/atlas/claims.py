@@ -1,0 +1,61 @@
+"""What a case declares and expects, set against what was recomputed."""
+
+from typing import Any
+
+from atlas_lsp.atlas.model import Case, whole_number
+from atlas_lsp.atlas.scoring import Outcome
+
+Ranking = list[tuple[str, int]]
+
+
+def recomputed(outcome: Outcome) -> dict[str, str | int]:
+    """The right value of each declared field but the ranking."""
+    return {
+        "selected_strategy_id": outcome.strategy,
+        "score": outcome.score,
+        "classifier": outcome.classifier,
+        "retrieval_bonus": outcome.bonus,
+    }
+
+
+def agrees(written: Any, right: str | int) -> bool:
+    return (written if type(right) is str else whole_number(written)) == right
+
+
+def first_wrong_row(rows: list[dict[str, Any]], ranking: Ranking) -> int | None:
+    """The first place at which `candidate_scores` departs from the ranking."""
+    written = [(row.get("strategy_id"), whole_number(row.get("score"))) for row in rows]
+    if written == ranking:
+        return None
+    differing = (
+        i for i, (one, other) in enumerate(zip(written, ranking, strict=False)) if one != other
+    )
+    return next(differing, min(len(rows), len(ranking)))
+
+
+def ranking_rows(ranking: Ranking, written: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The right `candidate_scores`. Each row keeps the other keys that its author gave it."""
+    kept = {row.get("strategy_id"): row for row in written}
+    return [kept.get(name, {}) | {"strategy_id": name, "score": score} for name, score in ranking]
+
+
+def is_label_only(case: Case) -> bool:
+    # A field of the wrong type has its own finding, and still counts as written.
+    return "selected_strategy_id" in case.fields and _EVIDENCE.isdisjoint(case.record.value)
+
+
+_EVIDENCE = frozenset(("score", "classifier", "retrieval_bonus", "candidate_scores"))
+
+
+def unmet_expectations(case: Case, outcome: Outcome) -> dict[str, str | int]:
+    """Each expected field that differs, with the result that it should be."""
+    fields = case.fields
+    unmet: dict[str, str | int] = {}
+    if (expected := fields.get("expected_strategy_id")) and expected != outcome.strategy:
+        unmet["expected_strategy_id"] = outcome.strategy
+    if (expected := fields.get("expected_classifier")) and expected != outcome.classifier:
+        unmet["expected_classifier"] = outcome.classifier
+    expected = fields.get("expected_score")
+    if expected is not None and whole_number(expected) != outcome.score:
+        unmet["expected_score"] = outcome.score
+    return unmet

@@ -1,0 +1,262 @@
+"""The score. It is given tags, terms, candidates and cards, and can see nothing else."""
+
+import sys
+import weakref
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+TRIGGER_WEIGHT = 4
+NEGATIVE_PENALTY = 3
+TERM_BONUS = 1
+BONUS_CAP = 2
+UNKNOWN = "unknown"
+MATCHED = "matched_strategy"
+MISSED = "STRATEGY_SELECTION_MISS"
+
+_CACHE_BYTES = 32 << 20
+_MANY_TAGS = 64
+
+K = TypeVar("K")
+V = TypeVar("V")
+Hits = tuple[str, int]  # A term's key, and a one in the lane of each card that it hits.
+
+
+class Strategy(NamedTuple):
+    """The part of a card that scores. `expansion` is joined by spaces, in lower case."""
+
+    id: str
+    triggers: frozenset[str]
+    negatives: frozenset[str]
+    expansion: str
+
+
+class Evidence(NamedTuple):
+    """`terms` may hold blanks and repeats. No `candidates` means every card."""
+
+    tags: frozenset[str]
+    terms: Sequence[str]
+    candidates: Sequence[str] | None
+
+
+class Outcome(NamedTuple):
+    strategy: str
+    score: int
+    bonus: int
+    lead: int  # Over the next candidate, or over zero if that is more.
+    tied_with: str | None
+    outsider: str | None  # A card outside the candidates that would win.
+
+    @property
+    def classifier(self) -> str:
+        return MATCHED if self.score else MISSED
+
+
+class Breakdown(NamedTuple):
+    strategy: str
+    trigger_hits: list[str]
+    negative_hits: list[str]
+    term_hits: list[str]
+
+    @property
+    def bonus(self) -> int:
+        return min(TERM_BONUS * len(self.term_hits), BONUS_CAP)
+
+    @property
+    def score(self) -> int:
+        gain = TRIGGER_WEIGHT * len(self.trigger_hits) + self.bonus
+        return gain - NEGATIVE_PENALTY * len(self.negative_hits)
+
+
+def term_key(term: str) -> str:
+    return term.strip().lower()
+
+
+def query_terms(terms: Iterable[str]) -> list[str]:
+    """Without blanks and repeats; the first spelling stays."""
+    first: dict[str, str] = {}
+    for term in terms:
+        first.setdefault(term_key(term), term)
+    return [term for key, term in first.items() if key]
+
+
+def break_down(strategy: Strategy, evidence: Evidence) -> Breakdown:
+    return Breakdown(
+        strategy.id,
+        sorted(evidence.tags & strategy.triggers),
+        sorted(evidence.tags & strategy.negatives),
+        sorted(term for term in query_terms(evidence.terms) if term.lower() in strategy.expansion),
+    )
+
+
+def _is_whole_word(text: str, start: int, end: int) -> bool:
+    """Whether neither end of `text[start:end]` falls between two letters or digits."""
+    return not any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
+
+
+def hit_kind(term: str, expansion: str) -> Literal["none", "fragment", "word"]:
+    needle = term.lower()
+    at = first = expansion.find(needle)
+    while at >= 0 and not _is_whole_word(expansion, at, at + len(needle)):
+        at = expansion.find(needle, at + 1)
+    return "word" if at >= 0 else "fragment" if first >= 0 else "none"
+
+
+class _Cache(dict[K, V], Generic[K, V]):
+    def __init__(self, compute: Callable[[K], V], capacity: int) -> None:
+        self._compute = compute
+        self._capacity = capacity
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= self._capacity:
+            self.clear()
+        value = self[key] = self._compute(key)
+        return value
+
+
+class Scorer:
+    """An inverted index from each tag and term to what it adds to every card.
+
+    Those amounts are packed into one big integer, a lane for each card, so adding two integers
+    scores all cards at once. Every lane starts at `_zero`, which keeps it from going negative.
+    """
+
+    def __init__(self, strategies: Iterable[Strategy]) -> None:
+        self.strategies = [strategy for strategy in strategies if strategy.id != UNKNOWN]
+        self.ids = [strategy.id for strategy in self.strategies]
+        self.position = {name: index for index, name in enumerate(self.ids)}
+        self.triggered: dict[str, list[int]] = {}
+        self.penalised: dict[str, list[int]] = {}
+        for index, strategy in enumerate(self.strategies):
+            for tag in strategy.triggers:
+                self.triggered.setdefault(tag, []).append(index)
+            for tag in strategy.negatives:
+                self.penalised.setdefault(tag, []).append(index)
+        self._haystack = "\0".join(strategy.expansion for strategy in self.strategies)
+        self._starts = list(accumulate((len(s.expansion) + 1 for s in self.strategies), initial=0))
+
+        most_triggers = max((len(s.triggers) for s in self.strategies), default=0)
+        self._zero = NEGATIVE_PENALTY * max((len(s.negatives) for s in self.strategies), default=0)
+        highest = self._zero + TRIGGER_WEIGHT * most_triggers + BONUS_CAP
+        self._width = 1 if highest < 256 else 4
+        self._size = self._width * len(self.ids)
+        self._not_positive = bytes(range(self._zero + 1)) if self._width == 1 else b""
+        self._zeros = self._zero * self._pack(range(len(self.ids)))
+
+        capacity = _CACHE_BYTES // (self._size + 256)
+        this: Scorer = weakref.proxy(self)  # No cycle, so a replaced scorer is freed at once.
+        self._tag = _Cache[str, int](lambda tag: this._tag_lanes(tag), capacity)
+        self._tag_set = _Cache[frozenset[str], int](lambda tags: this._tag_set_lanes(tags), 64)
+        self._term = _Cache[str, Hits](lambda term: this._term_lanes(term, False), capacity)
+        self._word = _Cache[str, Hits](lambda term: this._term_lanes(term, True), capacity)
+        self._fragment = _Cache[str, bool](lambda t: this._term[t] != this._word[t], capacity)
+
+    def revised(self, strategies: Iterable[Strategy]) -> "Scorer":
+        """A scorer for other cards. Most edits to a card leave its scoring part alone."""
+        wanted = [strategy for strategy in strategies if strategy.id != UNKNOWN]
+        return self if wanted == self.strategies else Scorer(wanted)
+
+    def select(self, evidence: Evidence, *, whole_words: bool = False) -> Outcome:
+        """With `whole_words`, as if a term that hits only inside a word did not count."""
+        lanes, bonuses = self._lanes(evidence, whole_words)
+        zero, ids = self._zero, self.ids
+        if isinstance(lanes, bytes):
+            positive: Sequence[int] = lanes.translate(None, self._not_positive)
+        else:
+            positive = [lane for lane in lanes if lane > zero]
+        if not positive:
+            return _MISS
+        best = max(positive)
+        first = top = lanes.index(best)
+        if evidence.candidates is None:
+            runner_up = sorted(positive)[-2] if len(positive) > 1 else zero
+            second = lanes.index(best, first + 1) if runner_up == best else 0
+        else:
+            position = self.position
+            order = sorted({position[name] for name in evidence.candidates if name in position})
+            order.sort(key=lanes.__getitem__, reverse=True)
+            if not order or lanes[order[0]] <= zero:
+                return Outcome(UNKNOWN, 0, 0, 0, None, ids[top])
+            first, second = order[0], order[len(order) > 1]
+            runner_up = max(lanes[second], zero) if second != first else zero
+        score = lanes[first]
+        return Outcome(
+            ids[first],
+            score - zero,
+            bonuses >> 8 * self._width * first & 3,
+            score - runner_up,
+            ids[second] if score == runner_up else None,
+            ids[top] if top != first else None,
+        )
+
+    def ranking(self, evidence: Evidence) -> list[tuple[str, int]]:
+        """Every candidate with its score, best first."""
+        lanes, _ = self._lanes(evidence, False)
+        position, ids, zero = self.position, self.ids, self._zero
+        if evidence.candidates is None:
+            order = list(range(len(ids)))
+        else:
+            order = sorted([position[name] for name in evidence.candidates if name in position])
+        order.sort(key=lanes.__getitem__, reverse=True)
+        return [(ids[index], lanes[index] - zero) for index in order]
+
+    def strategy(self, name: str) -> Strategy:
+        return self.strategies[self.position[name]]
+
+    def has_fragment(self, terms: Iterable[str]) -> bool:
+        """Whether some term hits some card only inside a word."""
+        return any(map(self._fragment.__getitem__, terms))
+
+    def hit_by(self, term: str, *, whole_words: bool = False) -> Iterator[int]:
+        """The positions of the cards whose expansion holds `term`."""
+        needle, haystack, starts = term.lower(), self._haystack, self._starts
+        at = haystack.find(needle) if needle.strip() else -1
+        while at >= 0:
+            index, end = bisect_right(starts, at) - 1, at + len(needle)
+            if end < starts[index + 1] and (not whole_words or _is_whole_word(haystack, at, end)):
+                yield index
+                at = starts[index + 1] - 1
+            at = haystack.find(needle, at + 1)
+
+    def _lanes(self, evidence: Evidence, whole_words: bool) -> "tuple[bytes | array[int], int]":
+        tags, terms, _ = evidence
+        if len(tags) > _MANY_TAGS:
+            total = self._tag_set[tags]
+        else:
+            total = sum(map(self._tag.__getitem__, tags), self._zeros)
+        once = twice = 0
+        # Read backwards, so that of two equal terms the first spelling counts.
+        lookup = (self._word if whole_words else self._term).__getitem__
+        for hits in dict(map(lookup, reversed(terms))).values():
+            twice |= once & hits
+            once |= hits
+        bonuses = once + twice
+        packed = (total + bonuses).to_bytes(self._size, "little")
+        if self._width == 1:
+            return packed, bonuses
+        wide = array("I", packed)
+        if sys.byteorder == "big":
+            wide.byteswap()
+        return wide, bonuses
+
+    def _pack(self, positions: Iterable[int]) -> int:
+        """A one in the lane of each position."""
+        lanes = bytearray()
+        for index in positions:
+            lanes += bytes(index * self._width - len(lanes)) + b"\1"
+        return int.from_bytes(lanes, "little")
+
+    def _tag_lanes(self, tag: str) -> int:
+        gain = TRIGGER_WEIGHT * self._pack(self.triggered.get(tag, ()))
+        return gain - NEGATIVE_PENALTY * self._pack(self.penalised.get(tag, ()))
+
+    def _tag_set_lanes(self, tags: frozenset[str]) -> int:
+        return sum(map(self._tag_lanes, tags), self._zeros)
+
+    def _term_lanes(self, term: str, whole_words: bool) -> Hits:
+        return term_key(term), self._pack(self.hit_by(term, whole_words=whole_words))
+
+
+_MISS = Outcome(UNKNOWN, 0, 0, 0, None, None)

@@ -1,0 +1,96 @@
+"""Finds the known name that another is a slip away from, without comparing every pair."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+_WORD = re.compile(r"[^\W\d_]+")
+_DIGITS = re.compile(r"\d+")
+_LONGEST_WORD = 40
+
+# Each is a slip away from another word that mathematicians use, and is no typo of it.
+_TERMS_OF_ART = frozenset(
+    _WORD.findall("""
+    homeomorphism homomorphism, homeomorphic homomorphic holomorphic, coset closet, unity units,
+    moduli modulo module modules modulus, string strong, simple sample simplex, parity purity,
+    product produce, real rel, cons cos, sign sin, ring rng rig, trial triad, state stage,
+    scale stale, causal casual, form from, adjoint adjoin
+    """)
+)
+
+
+def _plain(name: str) -> str:
+    return "".join(name.casefold().replace("_", "").replace("-", "").replace(".", "").split())
+
+
+def _without_one_letter(word: str) -> list[str]:
+    return [word, *(word[:at] + word[at + 1 :] for at in range(len(word)))]
+
+
+def _is_slip(written: str, meant: str, cautious: bool) -> bool:
+    """One letter added, dropped or changed, or two swapped."""
+    short, long = sorted((written, meant), key=len)
+    at = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
+    swapped = len(short) == len(long) and short[at : at + 2] == long[at : at + 2][::-1]
+    if len(short) < len(long):
+        one_edit = short[at:] == long[at + 1 :]
+    else:
+        one_edit = short[at + 1 + swapped :] == long[at + 1 + swapped :]
+    if not (one_edit and cautious):
+        return one_edit
+    if written in _TERMS_OF_ART and meant in _TERMS_OF_ART:
+        return long == short + "s"
+    if swapped:
+        return len(long) >= 4
+    if at == 0:  # asymmetric, acyclic, conic: the first letter carries meaning.
+        return long[0] == long[1] or (len(long) >= 6 and long[1:] == short and long[0] not in "aen")
+    # Short words lie close together: add and odd, sin and sinh.
+    doubled = len(short) < len(long) and long[at] == long[at - 1]
+    return len(long) >= 5 or (len(long) == 4 and len(short) == 3 and (doubled or at < 3))
+
+
+class Speller:
+    """Digits always count, so `degree_2` is no slip of `degree_3`.
+
+    A `cautious` speller would rather miss a typo than doubt a real word.
+    """
+
+    def __init__(self, names: Iterable[str], *, cautious: bool = False) -> None:
+        self._by_plain = {_plain(name): name for name in sorted(names, reverse=True)}
+        self._joined = " ".join(self._by_plain.values()).casefold()
+        self._cautious = cautious
+        self._near_words: dict[str, list[str]] = {}
+
+    @cached_property
+    def _words(self) -> dict[str, list[str]]:
+        """Two words one slip apart are equal once each loses at most one letter."""
+        index: dict[str, list[str]] = {}
+        for word in set(_WORD.findall(self._joined)):
+            if len(word) <= _LONGEST_WORD:
+                for key in _without_one_letter(word):
+                    index.setdefault(key, []).append(word)
+        return index
+
+    def nearest(self, name: str) -> str | None:
+        if len(name) > 8 * _LONGEST_WORD:
+            return None
+        folded = name.casefold()
+        guesses = [folded]
+        for word in _WORD.finditer(folded):
+            for near in self._near(word[0]):
+                guesses.append(folded[: word.start()] + near + folded[word.end() :])
+        for guess in guesses:
+            found = self._by_plain.get(_plain(guess))
+            if found and found != name and _DIGITS.findall(found) == _DIGITS.findall(name):
+                return found
+        return None
+
+    def _near(self, word: str) -> list[str]:
+        if word not in self._near_words:
+            if len(self._near_words) > 50_000:
+                self._near_words.clear()
+            close = {w for key in _without_one_letter(word) for w in self._words.get(key, ())}
+            self._near_words[word] = sorted(
+                other for other in close - {word} if _is_slip(word, other, self._cautious)
+            )
+        return self._near_words[word]

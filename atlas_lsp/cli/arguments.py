@@ -1,0 +1,103 @@
+"""The commands and their flags. Each command is run by the module of its name."""
+
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+
+from atlas_lsp._version import __version__
+
+_ABOUT = """\
+Recompute every selection in a strategy atlas, and report what no longer holds.
+An atlas is a folder with strategy_atlas.json, problem_features.json and
+hypothesis_cases.json. A pass means that each selection follows from public
+features. It proves nothing."""
+
+_EPILOG = """\
+commands (each takes --help):
+{commands}
+
+examples:
+  atlas-lsp --check                       check every atlas below this folder
+  atlas-lsp score my-atlas --case first   show the arithmetic of one case
+  atlas-lsp rule ATLAS_SCHEMA             explain a finding's code
+
+exit status: 0 with no error, 1 with errors, 2 for a wrong call, no atlas, or a failure"""
+
+_COMMANDS = {
+    "score": "show each case's selection, or one case's breakdown",
+    "rule": "list the rules, or explain one",
+}
+
+
+def parse(words: list[str]) -> Namespace:
+    if words and words[0] in _COMMANDS:
+        return _command_parser(words[0]).parse_args(words[1:])
+    parser = _main_parser()
+    arguments = parser.parse_intermixed_args(words)
+    if arguments.check and arguments.stdio:
+        parser.error("--check and --stdio do not go together")
+    if arguments.check:
+        arguments.command = "check"
+    elif arguments.paths:
+        parser.error(_not_a_command(arguments.paths[0]))
+    elif words and not arguments.stdio:
+        parser.error(f"{words[0].partition('=')[0]} needs --check")
+    elif not words and sys.stdin and sys.stdin.isatty():
+        parser.parse_args(["--help"])
+    return arguments
+
+
+def _not_a_command(word: str) -> str:
+    from difflib import get_close_matches
+
+    near = get_close_matches(word, [*_COMMANDS, "--check"], n=1)
+    hint = f"did you mean {near[0]}?" if near else f"to check it, use --check {word}"
+    return f"{word!r} is not a command; {hint}"
+
+
+def _main_parser() -> ArgumentParser:
+    commands = "\n".join(f"  {name:<22}{summary}" for name, summary in _COMMANDS.items())
+    parser = ArgumentParser(
+        "atlas-lsp",
+        usage="%(prog)s --check [PATH ...] [options]\n       %(prog)s COMMAND ...\n"
+        "       %(prog)s [--stdio]",
+        description=_ABOUT,
+        epilog=_EPILOG.format(commands=commands),
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.set_defaults(command="serve")
+    add = parser.add_argument
+    add("--version", action="version", version=f"%(prog)s {__version__}")
+    add("--stdio", action="store_true", help="serve an editor on standard input and output")
+    add("--clientProcessId", help=SUPPRESS)  # Some editors always pass it.
+    add = parser.add_argument_group("checking").add_argument
+    add("--check", action="store_true", help="check every atlas at or below each PATH, once")
+    add("paths", nargs="*", metavar="PATH", help="a folder, or a file of an atlas (default: .)")
+    formats = ("text", "concise", "json")
+    add("--format", choices=formats, default="text", metavar="FORMAT", help=", ".join(formats))
+    add("--strict", action="store_true", help="let warnings fail the run")
+    return parser
+
+
+def _command_parser(name: str) -> ArgumentParser:
+    summary = _COMMANDS[name]
+    parser = ArgumentParser(
+        f"atlas-lsp {name}", description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+    )
+    parser.set_defaults(command=name)
+    add = parser.add_argument
+
+    def add_format(*formats: str) -> None:
+        add("--format", choices=formats, default=formats[0], help=f"default: {formats[0]}")
+
+    def add_atlas() -> None:
+        add("path", nargs="?", default=".", metavar="PATH", help="the atlas (default: .)")
+
+    if name == "score":
+        add_atlas()
+        add("--case", metavar="ID", help="explain this case")
+        add_format("text", "json")
+    elif name == "rule":
+        add("code", nargs="?", metavar="CODE", help="the code of a finding")
+        add_format("text", "markdown")
+    return parser

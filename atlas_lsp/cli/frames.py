@@ -1,0 +1,66 @@
+"""The line that a finding is on, with whatever leaked blanked out."""
+
+from bisect import bisect_right
+from functools import lru_cache
+from typing import NamedTuple
+
+from atlas_lsp.atlas.policy import WITHHELD, Policy, withheld_spans
+from atlas_lsp.cli.terminal import width
+from atlas_lsp.source.display import ELLIPSIS, printable
+from atlas_lsp.source.document import Document
+from atlas_lsp.source.record import Record
+from atlas_lsp.source.tree import Span
+
+_BEFORE, _WITHIN, _AFTER = 60, 80, 40
+
+
+class Frame(NamedTuple):
+    text: str
+    indent: int
+    length: int
+
+
+def frame(document: Document, policy: Policy, span: Span) -> Frame:
+    text, start = document.text, span[0]
+    left, right = max(0, start - _BEFORE), min(len(text), min(span[1], start + _WITHIN) + _AFTER)
+    line_start = max(text.rfind(char, left, start) for char in "\r\n") + 1
+    line_ends = [at for char in "\r\n" if (at := text.find(char, start, right)) >= 0]
+    opening = ELLIPSIS if left and not line_start else ""
+    closing = ELLIPSIS if right < len(text) and not line_ends else ""
+    left, right = max(left, line_start), min(line_ends, default=right)
+    end = min(span[1], right)
+
+    hidden = bytearray(right - left)
+    for one, other in _secrets(document, policy, left, right):
+        one, other = max(one, left) - left, min(other, right) - left
+        hidden[one:other] = b"\1" * (other - one)
+
+    def shown(one: int, other: int) -> str:
+        if 1 not in hidden:
+            return printable(text[one:other].replace("\t", "  "))
+        return "".join(
+            printable(text[at].replace("\t", "  "))
+            if not hidden[at - left]
+            else WITHHELD * (at == left or not hidden[at - left - 1])
+            for at in range(one, other)
+        )
+
+    before, marked = opening + shown(left, start), shown(start, end)
+    return Frame(before + marked + shown(end, right) + closing, width(before), width(marked) or 1)
+
+
+def _secrets(document: Document, policy: Policy, left: int, right: int) -> list[Span]:
+    first = max(0, bisect_right(document.starts, left) - 1)
+    records = [document.shell, *document.records[first : bisect_right(document.starts, right)]]
+    spans = [document.absolute(r, span) for r in records for span in _secrets_of(r, policy)]
+    # Text after a bracket too many is the rest of the record before it, and of its secret.
+    for index, record in enumerate(records[1:], first):
+        is_remnant = index and record.broken and not record.text.startswith("{")
+        if is_remnant and _secrets_of(document.records[index - 1], policy):
+            spans.append(document.absolute(record, (0, len(record.text))))
+    return [(start, end) for start, end in spans if start < right and end > left]
+
+
+@lru_cache(maxsize=256)
+def _secrets_of(record: Record, policy: Policy) -> list[Span]:
+    return withheld_spans(record) + [span for span, _ in policy.find(record.text)]

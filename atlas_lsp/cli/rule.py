@@ -1,0 +1,59 @@
+"""`atlas-lsp rule`. Its Markdown is the rules page."""
+
+from argparse import Namespace
+from difflib import get_close_matches
+from textwrap import fill, indent
+
+from atlas_lsp.cli.terminal import Paint
+from atlas_lsp.rules.base import RULES, Rule
+from atlas_lsp.source.display import quote
+from atlas_lsp.workspace.errors import AtlasError
+
+_PREAMBLE = """\
+# Rules
+
+<!-- Written by `make docs` from the rules' declarations. -->
+
+An error blocks the atlas and cannot be switched off. The rest is advice, which changes no score
+and can be [ignored](ci.md#settings). `atlas-lsp rule CODE` prints any entry below."""
+
+
+def run(arguments: Namespace) -> int:
+    every = sorted(RULES.values(), key=lambda rule: (rule.severity, rule.code))
+    if arguments.code is not None:
+        rule = _find(arguments.code)
+        print(_markdown(rule) if arguments.format == "markdown" else _text(rule))
+    elif arguments.format == "markdown":
+        print("\n\n".join([_PREAMBLE, *map(_markdown, every)]))
+    else:
+        for rule in every:
+            print(_heading(rule), indent(fill(rule.summary, 78), "  "), sep="\n")
+    return 0
+
+
+def _find(code: str) -> Rule:
+    wanted = code.upper().replace("-", "_")
+    for prefix in ("", "ATLAS_", "MATH_STRATEGY_", "MATH_STRATEGY_SOURCE_"):
+        if prefix + wanted in RULES:
+            return RULES[prefix + wanted]
+    near = get_close_matches(wanted, RULES, n=1)
+    hint = f"did you mean {near[0]}?" if near else "`atlas-lsp rule` lists them"
+    raise AtlasError(f"there is no rule {quote(code)}; {hint}")
+
+
+def _heading(rule: Rule) -> str:
+    paint = Paint()
+    return f"{paint('bold', rule.code)} ({paint(rule.severity.name, rule.severity.name)})"
+
+
+def _text(rule: Rule) -> str:
+    parts = [rule.summary, f"Why: {rule.why}", f"Example: {rule.example}", f"Cure: {rule.cure}"]
+    return "\n\n".join([_heading(rule), *(fill(part, 80) for part in parts)])
+
+
+def _markdown(rule: Rule) -> str:
+    example = f"`{rule.example}`" if rule.example[0] in '{["' else rule.example
+    return (
+        f"## {rule.code}\n\n*{rule.severity.name.capitalize()}.* {rule.summary} {rule.why}\n\n"
+        f"- Example: {example}\n- Cure: {rule.cure}"
+    )

@@ -1,0 +1,114 @@
+"""Why a case has its score, for a hover and for `score --case`."""
+
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.arithmetic import formula
+from atlas_lsp.atlas.claims import Ranking
+from atlas_lsp.atlas.model import Case
+from atlas_lsp.atlas.scoring import (
+    BONUS_CAP,
+    MISSED,
+    NEGATIVE_PENALTY,
+    TRIGGER_WEIGHT,
+    UNKNOWN,
+    Breakdown,
+    Evidence,
+    break_down,
+)
+from atlas_lsp.ide.page import Page
+from atlas_lsp.source.display import count
+
+UNTRUSTED = "this atlas leaks, so its scores may not follow from public evidence alone."
+_RANKS_SHOWN = 5
+
+
+def warn_if_untrusted(page: Page, snapshot: Snapshot) -> None:
+    if snapshot.leaks:
+        page.paragraph(f"⚠ {page.strong('Untrusted:')} {UNTRUSTED}")
+
+
+def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
+    atlas = snapshot.atlas
+    name = f"Case {page.code(case.id)}" if case.id else "This case"
+    evidence = atlas.evidence(case)
+    if evidence is None:
+        page.paragraph(
+            f"{name} has {page.strong('no score')}: {atlas.why_unscored(case, page.code)}."
+        )
+        return
+    ranking = atlas.scorer.ranking(evidence)
+    best = break_down(atlas.scorer.strategy(ranking[0][0]), evidence) if ranking else None
+    if best and best.score > 0:
+        winner = page.strong(page.code(best.strategy))
+        page.paragraph(f"{name} selects {winner} with {page.strong(f'score {best.score}')}")
+        _sum(page, best)
+        _runner_up(page, ranking)
+    else:
+        page.paragraph(
+            f"{name} is a {page.strong('miss')}: {page.code(UNKNOWN)}, score 0, {page.code(MISSED)}"
+        )
+        _why_missed(page, evidence, best)
+    if len(ranking) > 1:
+        rows = [f"{page.code(strategy)}: {score}" for strategy, score in ranking[:_RANKS_SHOWN]]
+        cut = f", the first {len(rows)} of {len(ranking):,}" if len(ranking) > len(rows) else ""
+        page.paragraph(page.strong("Ranking") + cut)
+        page.numbered(rows)
+
+
+def _sum(page: Page, breakdown: Breakdown) -> None:
+    def term(amount: str, hits: list[str], noun: str, rate: str) -> str:
+        if not hits:
+            return f"0 for no {noun}"
+        return f"{page.strong(amount)} for {count(len(hits), noun)}, {rate}: {page.codes(hits)}"
+
+    _, triggers, negatives, terms = breakdown
+    cap = "capped at" if len(terms) > BONUS_CAP else "1 each up to the cap of"
+    page.paragraph(page.code(formula(breakdown)))
+    page.bullets(
+        [
+            term(
+                f"+{TRIGGER_WEIGHT * len(triggers)}",
+                triggers,
+                "trigger hit",
+                f"{TRIGGER_WEIGHT} each",
+            ),
+            term(
+                f"−{NEGATIVE_PENALTY * len(negatives)}",
+                negatives,
+                "negative-trigger hit",
+                f"{NEGATIVE_PENALTY} each",
+            ),
+            term(f"+{breakdown.bonus}", terms, "query-term hit", f"{cap} {BONUS_CAP}"),
+        ]
+    )
+
+
+def _runner_up(page: Page, ranking: Ranking) -> None:
+    winner, top = ranking[0]
+    rival = next((row for row in ranking if row[0] != winner), None)
+    if rival is None:
+        page.paragraph("It is the only candidate, so there is no runner-up.")
+        return
+    text = f"Runner-up: {page.code(rival[0])} with score {rival[1]}, a margin of {top - rival[1]}."
+    if rival[1] == top:
+        text += (
+            f" The {page.strong('tie')} is broken by order: {page.code(winner)} comes earlier in "
+            f"{page.code('strategies')}."
+        )
+    page.paragraph(text)
+
+
+def _why_missed(page: Page, evidence: Evidence, best: Breakdown | None) -> None:
+    if best is None:
+        page.paragraph("It has no candidate with a card, so nothing can be selected.")
+        return
+    text = f"No candidate scores above 0. The best is {page.code(best.strategy)}, with {best.score}"
+    if best.trigger_hits or best.negative_hits:
+        page.paragraph(text + ":")
+        _sum(page, best)
+    elif evidence.tags:
+        tags = page.codes(sorted(evidence.tags))
+        page.paragraph(
+            f"{text}: no query term hits it, and none of these tags triggers it: {tags}."
+        )
+    else:
+        page.paragraph(f"{text}: no query term hits it, and the problem has no tags.")

@@ -1,0 +1,136 @@
+"""Hovers on cases, ids, tags and keys."""
+
+from typing import NamedTuple
+
+from atlas_lsp import schemas
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import CASES
+from atlas_lsp.atlas.model import Card
+from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, Outcome
+from atlas_lsp.ide.cursor import Cursor, Kind, cursor_at
+from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
+from atlas_lsp.ide.page import Page
+from atlas_lsp.source.display import count
+from atlas_lsp.source.tree import Span
+
+_CASES_SHOWN = 8
+
+
+class Hover(NamedTuple):
+    text: str
+    span: Span | None
+
+
+def hover(snapshot: Snapshot, file: str, offset: int, markdown: bool) -> Hover | None:
+    cursor = cursor_at(snapshot, file, offset)
+    if cursor is None:
+        return None
+    page = Page(snapshot.mask, markdown)
+    name = cursor.name
+    if cursor.on_key:
+        _key(page, cursor)
+    elif name and name.kind in ABOUT:
+        ABOUT[name.kind](page, snapshot, name.text)
+    case = snapshot.atlas.cases.entry_of(cursor.record) if file == CASES.file else None
+    if case:
+        page.divide()
+        explain_case(page, snapshot, case)
+    if not page.text():
+        return None
+    if case or (name and name.kind in (Kind.strategy, Kind.problem)):
+        warn_if_untrusted(page, snapshot)
+    on_token = cursor.on_key or cursor.node.kind in ("string", "literal")
+    return Hover(page.text(), cursor.span if on_token else None)
+
+
+def _key(page: Page, cursor: Cursor) -> None:
+    record = cursor.record
+    schema = record.layout.key and schemas.schema_at(record.layout, record.is_shell, cursor.path)
+    if schema:
+        page.paragraph(f"{page.strong(page.code(cursor.node.name))}: {schema['description']}")
+
+
+def _strategy(page: Page, snapshot: Snapshot, name: str) -> None:
+    card = snapshot.atlas.cards.by_id.get(name)
+    heading = f"Strategy {page.strong(page.code(name))}"
+    if name == UNKNOWN:
+        page.paragraph(f"{heading} stands for a miss: no candidate scored above 0.")
+    elif card is None:
+        page.paragraph(f"{heading} has no card.")
+        return
+    elif not card.readable:
+        page.paragraph(f"{heading} has an error in its card, so it has no score.")
+        return
+    else:
+        _card(page, heading, card)
+    won = [case.id or "" for case, outcome in snapshot.cases() if outcome and outcome[0] == name]
+    verb = "Stands for" if name == UNKNOWN else "Wins"
+    listed = f": {page.codes(won, _CASES_SHOWN)}" if won else ""
+    page.paragraph(f"{verb} {count(len(won), 'case')}{listed}.")
+
+
+def _card(page: Page, heading: str, card: Card) -> None:
+    title, lens, plan = (
+        page.prose(text) if (text := card.fields.get(field)) and text.strip() else ""
+        for field in ("title", "mathematical_lens", "proof_plan_template")
+    )
+    page.paragraph(f"{heading}: {title}" if title else heading)
+    rows = {
+        "Lens": lens,
+        f"Triggers (+{TRIGGER_WEIGHT} each)": page.codes(card.items(card.trigger_field)),
+        f"Negative triggers (−{NEGATIVE_PENALTY} each)": page.codes(
+            card.items("negative_triggers")
+        ),
+        "Expansion": page.codes(card.expansion),
+        "Plan": plan,
+    }
+    page.bullets([f"{label}: {text}" for label, text in rows.items() if text])
+
+
+def _problem(page: Page, snapshot: Snapshot, name: str) -> None:
+    problem = snapshot.atlas.problems.by_id.get(name)
+    heading = f"Problem {page.strong(page.code(name))}"
+    if problem is None or not problem.readable:
+        page.paragraph(f"{heading} {'has an error' if problem else 'was not found'}.")
+        return
+    shape = problem.fields.get("statement_shape")
+    page.paragraph(f"{heading}: {page.prose(shape)}" if shape else heading)
+    page.bullets(
+        [
+            f"Tags: {page.codes(problem.items('feature_tags'), 20) or 'none'}",
+            f"Query terms: {page.codes(problem.terms) or 'none'}",
+        ]
+    )
+    pairs = zip(snapshot.atlas.cases.entries, snapshot.outcomes, strict=True)
+    cases = [(case, outcome) for case, outcome in pairs if case.problem_id == name]
+    shown = cases[:_CASES_SHOWN]
+    cut = f", the first {len(shown)}" if len(cases) > len(shown) else ""
+    page.paragraph(f"Used by {count(len(cases), 'case')}{cut}{':' if cases else '.'}")
+    page.bullets(
+        [f"{page.code(case.id or '')}: {_brief(page, outcome)}" for case, outcome in shown]
+    )
+
+
+def _brief(page: Page, outcome: Outcome | None) -> str:
+    if outcome is None:
+        return "no score"
+    return f"{page.code(outcome.strategy)}, score {outcome.score}" if outcome.score else "a miss"
+
+
+def _tag(page: Page, snapshot: Snapshot, tag: str) -> None:
+    scorer = snapshot.atlas.scorer
+    problems = sum([tag in problem.tags for problem in snapshot.atlas.problems.entries])
+    page.paragraph(f"Tag {page.strong(page.code(tag))}, on {count(problems, 'problem')}")
+    effects = {
+        f"Triggers (+{TRIGGER_WEIGHT})": scorer.triggered.get(tag, []),
+        f"Penalises (−{NEGATIVE_PENALTY})": scorer.penalised.get(tag, []),
+    }
+    page.bullets(
+        [
+            f"{label}: {page.codes([scorer.ids[index] for index in cards]) or 'no card'}"
+            for label, cards in effects.items()
+        ]
+    )
+
+
+ABOUT = {Kind.strategy: _strategy, Kind.problem: _problem, Kind.tag: _tag}

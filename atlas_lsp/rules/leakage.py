@@ -1,0 +1,200 @@
+"""Forbidden keys, flags and tokens. No message here repeats what leaked."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from atlas_lsp.atlas.model import whole_number
+from atlas_lsp.atlas.policy import (
+    ORACLE_KEYS,
+    PROOF_BODY_KEYS,
+    Policy,
+    Token,
+    plain_spelling,
+    public_nodes,
+    public_part,
+)
+from atlas_lsp.atlas.scoring import BONUS_CAP
+from atlas_lsp.rules.base import Detail, Finding, Fix, Rule, Safety
+from atlas_lsp.source.display import printable, quote, shorten
+from atlas_lsp.source.edits import Remove
+from atlas_lsp.source.record import Record
+
+PROOF_BODY = Rule(
+    "MATH_STRATEGY_PROOF_BODY_FORBIDDEN",
+    f"A key holds a proof or a provider's output: {', '.join(PROOF_BODY_KEYS)}.",
+    why="A selection made with the proof in view shows nothing about the features.",
+    example='{"case_id": "first", "proofBody": "..."}',
+    cure="Remove the key, and treat what was tagged with it in view as contaminated.",
+)
+ORACLE_LABEL = Rule(
+    "MATH_STRATEGY_ORACLE_LABEL_FORBIDDEN",
+    f"A key holds the right answer ({', '.join(ORACLE_KEYS)}), or oracle_labels_visible is true.",
+    why="A selection made with the answer in view shows nothing about the features.",
+    example='{"problem_id": "gauss", "Oracle-Label": "..."}',
+    cure="Remove the key, and treat what was tagged with it in view as contaminated.",
+)
+POST_ORACLE = Rule(
+    "MATH_STRATEGY_POST_ORACLE_SELECTION_FORBIDDEN",
+    'pre_oracle is false, or selection_stage starts with "post".',
+    why="An opening strategy is chosen before the search, not after its outcome is known.",
+    example='{"case_id": "first", "selection_stage": "post_oracle"}',
+    cure="Keep such cases out of the atlas.",
+)
+_AUTHORITIES = (
+    "release_authorized",
+    "publication_authorized",
+    "formal_proof_authority",
+    "provider_calls_authorized",
+    "test_split_tuning_authorized",
+    "lean_lake_execution_authorized",
+    "mathlib_dependent_proof_authority",
+    "oracle_label_visibility_authorized",
+    "provider_payload_bodies_allowed",
+)
+OVERCLAIM = Rule(
+    "MATH_STRATEGY_RELEASE_OVERCLAIM",
+    "A flag claims an authority that an atlas does not have.",
+    why=f"An atlas proves nothing and permits nothing. The flags are {', '.join(_AUTHORITIES)}.",
+    example='{"formal_proof_authority": true}',
+    cure="Set the flag to false, or remove it.",
+)
+OVERLAP_ONLY = Rule(
+    "MATH_STRATEGY_OVERLAP_ONLY_SCORING_FORBIDDEN",
+    "A flag lets the plain overlap with match_features decide.",
+    why="Overlap ignores negative triggers, so it is shown and never scored.",
+    example='{"feature_overlap_is_diagnostic_only": false}',
+    cure="Reverse the flag, or remove it.",
+)
+BONUS_CEILING = Rule(
+    "MATH_STRATEGY_RETRIEVAL_BONUS_CEILING_REQUIRED",
+    f"A retrieval_bonus_cap is above {BONUS_CAP}, or is not a whole number.",
+    why="With a higher cap, a pile of keywords could outweigh a trigger.",
+    example='{"retrieval_bonus_cap": 10}',
+    cure=f"Set it to {BONUS_CAP}.",
+)
+PRIVATE_STATE = Rule(
+    "ATLAS_PRIVATE_STATE_LEAK",
+    "A forbidden token occurs in a file.",
+    why="The tokens mark private material, so one of them here means that some was copied in. "
+    "Only the built-in tokens and those of the policy file are known: this is no secret scanner.",
+    example="A token pasted into a card's title, as written or with JSON escapes.",
+    cure="Remove the material that came with the token, and find out how it got here.",
+)
+LEAKS = (PROOF_BODY, ORACLE_LABEL, PRIVATE_STATE)
+
+
+class _Watch(NamedTuple):
+    rule: Rule
+    complaint: str
+    offends: Callable[[Any], bool] | None = None  # None: the key offends, whatever its value.
+
+
+def _is_true(value: Any) -> bool:
+    return value is True
+
+
+def _is_false(value: Any) -> bool:
+    return value is False
+
+
+def _is_post(value: Any) -> bool:
+    return isinstance(value, str) and value.lstrip().lower().startswith("post")
+
+
+def _exceeds_cap(value: Any) -> bool:
+    return (number := whole_number(value)) is None or number > BONUS_CAP
+
+
+_BEFORE = "A strategy must be chosen before any proof outcome is known."
+_UNSCORED = "Overlap with match_features is shown, and may never decide a selection."
+_WATCHED = {
+    plain_spelling(key): watch
+    for keys, watch in [
+        (PROOF_BODY_KEYS, _Watch(PROOF_BODY, "is forbidden: an atlas may hold no proof text.")),
+        (ORACLE_KEYS, _Watch(ORACLE_LABEL, "is forbidden: an atlas may not hold the answer.")),
+        (["oracle_labels_visible"], _Watch(ORACLE_LABEL, f"must be false. {_BEFORE}", _is_true)),
+        (["pre_oracle"], _Watch(POST_ORACLE, f"must be true. {_BEFORE}", _is_false)),
+        (["selection_stage"], _Watch(POST_ORACLE, f'starts with "post". {_BEFORE}', _is_post)),
+        (_AUTHORITIES, _Watch(OVERCLAIM, "must be false: an atlas has no authority.", _is_true)),
+        (
+            ["legacy_overlap_only_scoring_allowed"],
+            _Watch(OVERLAP_ONLY, f"must be false. {_UNSCORED}", _is_true),
+        ),
+        (
+            ["feature_overlap_is_diagnostic_only"],
+            _Watch(OVERLAP_ONLY, f"must be true. {_UNSCORED}", _is_false),
+        ),
+        (
+            ["retrieval_bonus_cap"],
+            _Watch(
+                BONUS_CEILING,
+                f"must be a whole number, at most {BONUS_CAP}, so that terms never outweigh a tag.",
+                _exceeds_cap,
+            ),
+        ),
+    ]
+    for key in keys
+}
+
+
+def forbidden_keys(records: Sequence[Record]) -> Iterator[Finding]:
+    for record in _suspects(records):
+        for path, node in public_nodes(record.tree):
+            watch = _WATCHED.get(plain_spelling(node.name)) if node.key else None
+            if not (watch and node.key):
+                continue
+            if watch.offends and (record.broken or not watch.offends(node.value)):
+                continue
+            fix = None
+            if not (watch.offends or record.broken):
+                change = Remove(path[:-1], frozenset(path[-1:]))
+                fix = Fix(f"Remove {quote(node.name)}", Safety.manual, change)
+            detail = Detail(f"The key {quote(node.name)} {watch.complaint}", fix=fix)
+            span = node.key.span if watch.rule in LEAKS else node.span
+            yield Finding(watch.rule, record, path, detail, span=span)
+
+
+def _suspects(records: Sequence[Record]) -> list[Record]:
+    """The few records worth a tree, found from the decoded objects in bulk."""
+    objects = list(chain.from_iterable([record.objects for record in records]))
+    offenders: set[int] = set()
+    for key in set(chain.from_iterable(objects)):
+        if watch := _WATCHED.get(plain_spelling(key)):
+            offends = watch.offends
+            offenders.update(
+                id(o) for o in objects if key in o and (not offends or offends(o[key]))
+            )
+    return [
+        record
+        for record in records
+        if record.broken
+        or record.repeats_key
+        or (offenders and not offenders.isdisjoint(map(id, record.objects)))
+    ]
+
+
+def tokens(records: Sequence[Record], policy: Policy) -> Iterator[Finding]:
+    if not policy.might_hold_token("".join([record.text for record in records])):
+        return
+    for record in records:
+        reported = set()
+        for span, token in policy.find(record.text):
+            path, node = record.tree.descend(span[0] + 1)
+            holder = node.key if node.key and span[0] < node.key.end else node
+            if holder.kind == "string" and holder.start < span[0] and span[1] <= holder.end:
+                span = holder.span
+            if (span, token) not in reported:
+                reported.add((span, token))
+                yield Finding(PRIVATE_STATE, record, public_part(path), _leak(token), span=span)
+
+
+def tokens_in_text(name: str, text: str, policy: Policy) -> Iterator[Finding]:
+    for span, token in policy.find(text):
+        yield Finding(PRIVATE_STATE, name, (), _leak(token), span=span)
+
+
+def _leak(token: Token) -> str:
+    message = f"Forbidden token {quote(token.term_id)} of class {quote(token.class_id)}."
+    advice = printable(shorten(token.remediation, 300))
+    return f"{message} {advice or 'Remove the private material that came with it.'}"

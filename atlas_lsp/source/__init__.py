@@ -1,0 +1,1 @@
+"""Text, positions, and JSON records with their spans."""

@@ -1,0 +1,160 @@
+"""A JSON file as a list of records inside a shell, re-read only where it changed."""
+
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from atlas_lsp.source import faults
+from atlas_lsp.source.faults import Fault
+from atlas_lsp.source.reader import Reader
+from atlas_lsp.source.record import Layout, Record
+from atlas_lsp.source.tree import Path, Span
+
+_CHUNK = 1 << 15
+
+
+class Splice(NamedTuple):
+    """`records[start:old_end]` of the earlier document became `records[start:new_end]`."""
+
+    start: int
+    old_end: int
+    new_end: int
+
+
+class Document:
+    """The shell's text is the file with its list of records emptied."""
+
+    def __init__(self, text: str, layout: Layout, earlier: "Document | None" = None) -> None:
+        self.text = text
+        self.layout = layout
+        self.records: list[Record] = []
+        self.faulty: list[Record] = []
+        self.starts = [len(text)]  # Of each record, and last of the list's closing bracket.
+        self.splice = Splice(0, len(earlier.records) if earlier else 0, 0)
+        reader = Reader(text, layout)
+        first = reader.first_record()
+        self.has_list = first is not None
+        if first is not None:
+            self._read_records(reader, first, earlier)
+        self.cut_short = self.has_list and self.starts[-1] == len(text)
+        tail = "]}" if self.cut_short else text[self.starts[-1] :]
+        shell_text = text[: self.starts[0]] + tail
+        unchanged = earlier and earlier.shell.text == shell_text
+        self.shell: Record = earlier.shell if earlier and unchanged else reader.shell(shell_text)
+
+    def _read_records(self, reader: Reader, first: int, old: "Document | None") -> None:
+        if old is None or not old.records:
+            self.records = list(reader.records(first))
+            self.starts = list(accumulate((len(r.text) for r in self.records), initial=first))
+            self.faulty = [record for record in self.records if record.fault]
+            self.splice = Splice(0, 0, len(self.records))
+            return
+        changed_from, changed_to = _changed_range(old.text, self.text)
+        shift = len(self.text) - len(old.text)
+        start = old._first_affected(changed_from) if first == old.starts[0] else 0
+        starts = [*old.starts[:start], old.starts[start] if start else first]
+        fresh: list[Record] = []
+        resume = len(old.records)
+        unread = reader.records(starts[-1])
+        while True:
+            if starts[-1] >= changed_to:
+                index = bisect_left(old.starts, starts[-1] - shift)
+                if start <= index < resume and old.starts[index] == starts[-1] - shift:
+                    resume = index
+                    break
+            if (record := next(unread, None)) is None:
+                break
+            fresh.append(record)
+            starts.append(starts[-1] + len(record.text))
+        self.records = old.records[:start] + fresh + old.records[resume:]
+        self.starts = starts + [at + shift for at in old.starts[resume + 1 :]]
+        if old.faulty or any(record.fault for record in fresh):
+            self.faulty = [record for record in self.records if record.fault]
+        self.splice = Splice(start, resume, start + len(fresh))
+
+    def _first_affected(self, offset: int) -> int:
+        first = min(len(self.records) - 1, max(0, bisect_left(self.starts, offset) - 1))
+        for record in self.faulty:
+            # The scanner reports an error at the start of a token that it read further into.
+            if self.starts[self.index[record]] + record.reach + 16 >= offset:
+                return min(first, self.index[record])
+        return first
+
+    @cached_property
+    def index(self) -> dict[Record, int]:
+        return dict(zip(self.records, range(len(self.records)), strict=True))
+
+    def absolute(self, record: Record, span: Span) -> Span:
+        start, end = span
+        if not record.is_shell:
+            base = self.starts[self.index[record]]
+            return base + start, base + end
+        head, skipped = self.starts[0], self.starts[-1] - self.starts[0]
+        start, end = start + skipped * (start >= head), end + skipped * (end > head)
+        return min(start, len(self.text)), min(max(start, end), len(self.text))
+
+    def record_at(self, offset: int) -> tuple[Record, int]:
+        """The record that holds `offset`, and the offset within it."""
+        if offset < self.starts[0] or not self.records:
+            return self.shell, offset
+        if offset >= self.starts[-1] and not self.cut_short:
+            return self.shell, offset - (self.starts[-1] - self.starts[0])
+        index = min(bisect_right(self.starts, offset), len(self.records)) - 1
+        return self.records[index], offset - self.starts[index]
+
+    def full_path(self, record: Record, path: Path) -> Path:
+        return path if record.is_shell else (self.layout.key, self.index[record], *path)
+
+    @property
+    def complete(self) -> bool:
+        """Whether every record that the author wrote is in `records`, sound or not."""
+        tail = self.text[self.starts[-1] :]
+        return self.has_list and not self.cut_short and not (self.shell.broken and "{" in tail)
+
+    def faults(self) -> list[tuple[Record, Fault]]:
+        """The syntax faults, less those that only follow from another."""
+        found = [(record, record.fault) for record in self.faulty if record.fault]
+        last_is_faulty = bool(self.records and self.records[-1].fault)
+        if fault := self.shell.fault:
+            if fault.start < self.starts[0] or not self.records:
+                found.insert(0, (self.shell, fault))
+            elif not (last_is_faulty and self.records[-1].broken):
+                found.append((self.shell, fault))
+        elif self.cut_short and not last_is_faulty:
+            bracket = self.text.rfind("[", 0, self.starts[0])
+            found.append((self.shell, Fault(faults.CUT_SHORT, bracket, bracket + 1)))
+        if conflicts := [pair for pair in found if pair[1].cause == faults.CONFLICT]:
+            return [(r, f) for r, f in conflicts if r.text[f.start] == "<"] or conflicts[:1]
+        if self.shell.fault and self.shell.fault.cause in _STYLES:
+            return [(r, f) for r, f in found if r.is_shell or f.cause != self.shell.fault.cause]
+        return found
+
+
+# Seen in the shell, these are the style of the whole file and not a slip in each record.
+_STYLES = (faults.SINGLE_QUOTES, faults.CURLY_QUOTES, faults.BARE_KEY)
+
+
+def _changed_range(old: str, new: str) -> Span:
+    """The stretch of `new` outside of which it equals `old`."""
+    most = min(len(old), len(new))
+    prefix, step = 0, _CHUNK
+    while step:
+        if prefix + step <= most and new.startswith(old[prefix : prefix + step], prefix):
+            prefix += step
+        else:
+            step //= 2
+    suffix, step = 0, _CHUNK
+    while step:
+        end = len(old) - suffix
+        if suffix + step <= most - prefix and new.endswith(
+            old[end - step : end], 0, len(new) - suffix
+        ):
+            suffix += step
+        else:
+            step //= 2
+    return prefix, len(new) - suffix
+
+
+def pointer(path: Path) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)

@@ -1,0 +1,57 @@
+"""Why a text is not JSON. No cause quotes the text, which might be a leak."""
+
+from typing import NamedTuple
+
+MAX_DEPTH = 100
+MAX_DIGITS = 4000
+
+
+class Fault(NamedTuple):
+    cause: str
+    start: int
+    end: int
+
+
+TOO_DEEP = f"Nesting goes deeper than the limit of {MAX_DEPTH} levels."
+TOO_MANY_DIGITS = f"This number is longer than the limit of {MAX_DIGITS:,} digits."
+LIMITS = (TOO_DEEP, TOO_MANY_DIGITS)
+
+EMPTY = "The file is empty. It must hold a JSON object."
+TRAILING_COMMA = "Trailing comma: JSON allows none after the last item."
+MISSING_COMMA = "Missing comma after this item."
+EXTRA_COMMA = "Extra comma: there is no item before it."
+COMMENT = "JSON has no comments. Remove this comment, or keep its text in a field."
+CONFLICT = "Merge conflict marker. Keep one side of the conflict, and delete the markers."
+SINGLE_QUOTES = "Single quotes: JSON strings need straight double quotes."
+CURLY_QUOTES = "Curly quotes: JSON strings need straight double quotes."
+UNCLOSED_STRING = "This string is not closed: its closing quote is missing."
+STRAY_QUOTE = "A closing quote is missing here, or a quote inside the string is not escaped."
+BAD_ESCAPE = "Invalid escape in a string. A backslash itself is written twice."
+BAD_NUMBER = "This is not a JSON number: no leading zero or plus sign, and digits around a point."
+BARE_WORD = "Unquoted text. A string needs double quotes."
+BARE_KEY = "A key must be a string in double quotes."
+MISSING_COLON = "Missing colon after this key."
+MISSING_VALUE = "Missing value."
+STRAY_COLON = "A key stands where a list item should: a { or a ] is missing before it."
+UNCLOSED_OBJECT = "This object is not closed: its } is missing."
+UNCLOSED_LIST = "This list is not closed: its ] is missing."
+CUT_SHORT = "The file ends before all of its brackets are closed: a ] or a } is missing."
+AFTER_THE_END = "Unexpected text after the closing bracket. Is there one bracket too many?"
+UNEXPECTED = "Unexpected text: a comma or a closing bracket should come here."
+
+_PYTHON = {"True": "true", "False": "false", "None": "null"}
+
+
+def word_cause(word: str) -> str:
+    if word in _PYTHON:
+        return f"{word} is a Python literal. JSON writes {_PYTHON[word]}."
+    if word in ("NaN", "Infinity", "-Infinity"):
+        return f"{word} is not a JSON number."
+    if not word[0].isprintable():
+        return character_cause(word[0])
+    return BAD_NUMBER if word[0] in "+-.0123456789" else BARE_WORD
+
+
+def character_cause(char: str) -> str:
+    name = {"\0": "NUL", "\t": "tab"}.get(char, "control" if char < " " else "invisible")
+    return f"Raw {name} character (U+{ord(char):04X}). Remove it, or escape it inside a string."

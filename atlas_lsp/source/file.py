@@ -1,0 +1,70 @@
+"""A file's contents, or the reason why there are none."""
+
+import codecs
+from functools import cached_property
+
+MAX_BYTES = 256 * 1024 * 1024
+
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+]
+
+
+class File:
+    """With a `failure`, `text` is only the part that could be read before it."""
+
+    def __init__(
+        self,
+        text: str,
+        *,
+        encoding: str = "utf-8",
+        mark: bytes = b"",
+        failure: str | None = None,
+        too_large: bool = False,
+        undecoded: bytes | None = None,
+    ) -> None:
+        self.text = text
+        self.encoding = encoding
+        self.mark = mark
+        self.failure = failure
+        self.too_large = too_large
+        self.undecoded = undecoded
+
+    def encode(self, text: str) -> bytes:
+        """`text` in this file's own encoding, with its byte-order mark."""
+        return self.mark + text.encode(self.encoding, "surrogatepass")
+
+    @property
+    def data(self) -> bytes:
+        return self.encode(self.text) if self.undecoded is None else self.undecoded
+
+    @cached_property
+    def sha256(self) -> str:
+        import hashlib
+
+        return hashlib.sha256(self.data).hexdigest()
+
+
+def oversized(size: int) -> File:
+    failure = f"it is {size / 2**20:,.1f} MiB, and the limit is {MAX_BYTES >> 20} MiB"
+    return File("", failure=failure, too_large=True)
+
+
+def decode(data: bytes) -> File:
+    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
+    if not mark and len(data) > 3 and b"\0\0" in (data[0:4:2], data[1:4:2]):
+        failure = "it looks like UTF-16 with no byte-order mark, and UTF-8 is expected"
+        return File("", failure=failure, undecoded=data)
+    body = memoryview(data)[len(mark) :]
+    try:
+        return File(str(body, encoding), encoding=encoding, mark=mark)
+    except UnicodeDecodeError as error:
+        failure = (
+            f"byte 0x{body[error.start]:02X} is not valid {encoding[:6].upper()}. "
+            "UTF-8 is expected, and this may be Latin-1 or Windows-1252"
+        )
+        return File(str(body[: error.start], encoding), failure=failure, undecoded=data)

@@ -1,0 +1,105 @@
+"""Offsets to lines and columns and back, in any position encoding."""
+
+import re
+from bisect import bisect_left, bisect_right
+
+Position = tuple[int, int]
+
+# A mark every so many characters keeps a look-up short, even on one huge line.
+_STRIDE = 2048
+_BREAK = re.compile(r"\r\n?|\n")
+
+
+class Lines:
+    """An index of one text. Only LF, CRLF and CR end a line. Everything counts from 0."""
+
+    def __init__(self, text: str, encoding: str = "utf-32") -> None:
+        self.text = text
+        self.encoding = encoding
+        self._has_cr = "\r" in text
+        self._narrow = encoding == "utf-32" or text.isascii()
+        self._offsets = [0]
+        self._positions: list[Position] = [(0, 0)]
+        self._last: tuple[int, Position] = (0, (0, 0))
+
+    def position(self, offset: int) -> Position:
+        offset = min(offset, len(self.text))
+        if self._has_cr and offset and self.text.startswith("\r\n", offset - 1):
+            offset -= 1
+        start, known = self._last  # Look-ups mostly come in file order.
+        if not start <= offset < start + _STRIDE:
+            self._mark_up_to(offset)
+            mark = bisect_right(self._offsets, offset) - 1
+            start, known = self._offsets[mark], self._positions[mark]
+        self._last = offset, self._advance(start, known, offset)
+        return self._last[1]
+
+    def offset(self, line: int, column: int) -> int:
+        """A column past the end of its line means that end; likewise a line past the text."""
+        text = self.text
+        while self._positions[-1] <= (line, column) and self._add_mark():
+            pass
+        mark = bisect_right(self._positions, (line, column)) - 1
+        at, (at_line, at_column) = self._offsets[mark], self._positions[mark]
+        for _ in range(line - at_line):
+            if not (found := _BREAK.search(text, at)):
+                return len(text)
+            at, at_column = found.end(), 0
+        units = column - at_column
+        end = min(at + units, len(text))
+        if found := _BREAK.search(text, at, end):
+            end = found.start()
+        while (excess := self._width(at, end) - units) > 0:
+            end -= max(1, excess // 4)
+        return end
+
+    def edited(self, start: int, end: int, new: str) -> "Lines":
+        """The index after `text[start:end]` is replaced, without reading the rest again."""
+        lines = Lines("".join((self.text[:start], new, self.text[end:])), self.encoding)
+        keep = max(1, bisect_left(self._offsets, start))
+        lines._offsets, lines._positions = self._offsets[:keep], self._positions[:keep]
+        resume = bisect_right(self._offsets, end)
+        if resume < len(self._offsets):
+            shift = len(new) - (end - start)
+            was_line, was_column = self._positions[resume]
+            now_line, now_column = lines.position(self._offsets[resume] + shift)
+            down, right = now_line - was_line, now_column - was_column
+            lines._offsets += [offset + shift for offset in self._offsets[resume:]]
+            lines._positions += [
+                (line + down, column + right if line == was_line else column)
+                for line, column in self._positions[resume:]
+            ]
+        return lines
+
+    def _mark_up_to(self, offset: int) -> None:
+        while self._offsets[-1] + _STRIDE < offset and self._add_mark():
+            pass
+
+    def _add_mark(self) -> bool:
+        start = self._offsets[-1]
+        end = start + _STRIDE
+        if end >= len(self.text):
+            return False
+        end += self.text.startswith("\r\n", end - 1)
+        self._positions.append(self._advance(start, self._positions[-1], end))
+        self._offsets.append(end)
+        return True
+
+    def _advance(self, start: int, position: Position, end: int) -> Position:
+        text = self.text
+        line, column = position
+        breaks = text.count("\n", start, end)
+        last = text.rfind("\n", start, end) if breaks else -1
+        if self._has_cr:
+            breaks += text.count("\r", start, end) - text.count("\r\n", start, end)
+            last = max(last, text.rfind("\r", start, end))
+        if breaks:
+            start, column = last + 1, 0
+        return line + breaks, column + (end - start if self._narrow else self._width(start, end))
+
+    def _width(self, start: int, end: int) -> int:
+        if self._narrow:
+            return end - start
+        if self.encoding == "utf-8":
+            return len(self.text[start:end].encode("utf-8", "surrogatepass"))
+        return len(self.text[start:end].encode("utf-16-le", "surrogatepass")) // 2

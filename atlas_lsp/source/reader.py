@@ -1,0 +1,230 @@
+"""Reads records with the standard C scanner, and recovers from those that it rejects."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+from atlas_lsp.source import faults
+from atlas_lsp.source.faults import Fault
+from atlas_lsp.source.record import KEY, RECORD_DEPTH, SPACE, Layout, Record, scanner, skip_value
+from atlas_lsp.source.tree import COMMENT, CONFLICT, Node, parse
+
+# What may stand between two records, and the near misses that leave both of them sound.
+_GAP = re.compile(r"[ \t\r\n]*+(?:,[ \t\r\n]*+(?=[^\],/#<=>|])|(?=\]))")
+_GAP_PIECE = re.compile(rf"(?P<comma>,)|(?P<comment>{COMMENT})|(?P<conflict>{CONFLICT})")
+_LOOSE_GAP = re.compile(rf"(?:[ \t\r\n,]++|(?>{COMMENT})|{CONFLICT})*+")
+_OPENING = re.compile(r"""(:[ \t]*+)?(\{)\s*+["'“”]?(\w*+)""")
+_REJECTED = (StopIteration, ValueError, RecursionError)
+
+
+class _Uncounted(str):
+    """JSONDecodeError counts lines from the top, which is quadratic over many broken records."""
+
+    __slots__ = ()
+
+    def count(self, *_: Any) -> int:
+        return 0
+
+    def rfind(self, *_: Any) -> int:
+        return 0
+
+
+def _reject(constant: str) -> NoReturn:
+    raise ValueError(constant)
+
+
+def _distinct_keys(pairs: list[tuple[str, Any]]) -> None:
+    if len(dict(pairs)) != len(pairs):
+        raise KeyError
+
+
+_scan_distinct = scanner(json.JSONDecoder(object_pairs_hook=_distinct_keys))
+
+
+class Reader:
+    def __init__(self, text: str, layout: Layout) -> None:
+        self.text = text
+        self.layout = layout
+        self._reach = 0
+        self._objects: list[dict[str, Any]] = []
+        collect = self._objects.append
+
+        def note(found: dict[str, Any]) -> dict[str, Any]:
+            collect(found)
+            return found
+
+        self._scan = scanner(json.JSONDecoder(object_hook=note, parse_constant=_reject))
+
+    def first_record(self) -> int | None:
+        """Where the first record starts, or the list ends. None if there is no such list."""
+        text, key = self.text, self.layout.key
+        at = int(text.startswith("\ufeff"))
+        if not key or text.startswith("[", _after(SPACE, text, at)):
+            return None
+        try:
+            while member := KEY.match(text, at):
+                at = member.end()
+                if json.loads(member[1]) == key:
+                    return _after(_LOOSE_GAP, text, at + 1) if text.startswith("[", at) else None
+                at = skip_value(text, at)[1]
+            if text[at:].strip() == "}":
+                return None
+        except _REJECTED:
+            pass
+        found = re.search(rf"""(?<!\w){key}["'”’]?\s*+:?\s*+\[""", text)
+        return _after(_LOOSE_GAP, text, found.end()) if found else None
+
+    def shell(self, text: str) -> Record:
+        self._objects.clear()
+        try:
+            start = _after(SPACE, text, int(text.startswith("\ufeff")))
+            value, end = self._scan(text, start)
+            sound = _after(SPACE, text, end) == len(text)
+        except _REJECTED:
+            value, sound = None, False
+        record = Record(self.layout, text, value, tuple(self._objects))
+        record.is_shell = True
+        return _inspected(record) if sound else _as_broken(record)
+
+    def records(self, at: int) -> Iterator[Record]:
+        """The records from `at` to the end of the list. Their texts tile that stretch."""
+        layout, scan, objects, size = self.layout, self._scan, self._objects, len(self.text)
+        text = self.text
+        while at < size and text[at] != "]":
+            objects.clear()
+            try:
+                value, end = scan(text, at)
+                gap = _GAP.match(text, end)
+            except _REJECTED:
+                gap = None
+            if gap:
+                record = Record(layout, text[at : gap.end()], value, tuple(objects))
+                # Each key has a colon, and each level a bracket. Mostly that settles both.
+                own = record.text
+                if own.count(":") != sum(map(len, objects)) or own.count("[") + len(objects) > 90:
+                    _inspected(record)
+            else:
+                if type(text) is str:
+                    text = self.text = _Uncounted(text)
+                record = self._recover(at)
+            at += len(record.text)
+            yield record
+
+    def _recover(self, at: int) -> Record:
+        text = self.text
+        self._reach = at
+        value, end = self._attempt(at)
+        objects = tuple(self._objects)
+        if isinstance(value, dict):
+            stop = _after(_LOOSE_GAP, text, end)
+            # Reaching the end of the file may mean that an open list swallowed other records.
+            if text.startswith(("{", "]"), stop) or (
+                stop == len(text) and self._next_record(at + 1) >= end
+            ):
+                record = Record(self.layout, text[at:stop], value, objects)
+                record.fault = _gap_fault(record.text, end - at, text[stop : stop + 1])
+                record.reach = max(self._reach, stop) - at
+                record.broken = stop == len(text)  # Its brackets may be the file's own.
+                return _inspected(record)
+        limit = len(text) if value is RecursionError else self._next_record(at + 1)
+        root, _ = parse(text, at, limit, depth=RECORD_DEPTH)
+        stop = min(limit, _after(_LOOSE_GAP, text, root.end))
+        ends_list = limit == len(text) and text.startswith("]", stop)
+        if stop == at or not (ends_list or (root.closed and text.startswith("{", stop))):
+            stop = limit
+        record = _as_broken(Record(self.layout, text[at:stop], None, ()))
+        record.reach = max(self._reach, limit) - at
+        return record
+
+    def _attempt(self, at: int) -> tuple[Any, int]:
+        """A value and its end, or the class of the error and how far the scanner came."""
+        self._objects.clear()
+        try:
+            value, end = self._scan(self.text, at)
+        except StopIteration as error:
+            value, end = StopIteration, error.value
+        except json.JSONDecodeError as error:
+            value, end = ValueError, error.pos
+            if error.msg.startswith("Unterminated"):
+                self._reach = len(self.text)
+        except (ValueError, RecursionError) as error:
+            value, end = type(error), at  # These do not say where they stopped.
+            self._reach = len(self.text)
+        self._reach = max(self._reach, end)
+        return value, end
+
+    def _next_record(self, at: int) -> int:
+        layout = self.layout
+        unclaimed = at
+        for opening in _OPENING.finditer(self.text, at):
+            start = opening.start(2)
+            if opening[1] is not None:
+                continue
+            if opening[3] == layout.id_key or opening[3] in layout.openers:
+                self._reach = max(self._reach, opening.end())
+                return start
+            if start >= unclaimed:
+                value, unclaimed = self._attempt(start)
+                if isinstance(value, dict) and layout.id_key in value:
+                    return start
+                if value is RecursionError:
+                    break
+        return len(self.text)
+
+
+def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
+    found = pattern.match(text, at)
+    return found.end() if found else at
+
+
+def _gap_fault(text: str, end: int, following: str) -> Fault:
+    pieces = list(_GAP_PIECE.finditer(text, end))
+    for piece in pieces:
+        if piece.lastgroup != "comma":
+            return Fault(faults.COMMENT if piece["comment"] else faults.CONFLICT, *piece.span())
+    if not following:
+        return Fault(faults.CUT_SHORT, end - 1, end)
+    if not pieces:
+        return Fault(faults.MISSING_COMMA, end - 1, end)
+    return Fault(faults.EXTRA_COMMA if pieces[1:] else faults.TRAILING_COMMA, *pieces[-1].span())
+
+
+def _as_broken(record: Record) -> Record:
+    root, fault = record.parse()
+    record.broken, record.value, record.objects = True, root.value, ()
+    record.fault = fault or _fault_after(record.text, root)
+    return record
+
+
+def _fault_after(text: str, root: Node) -> Fault:
+    at = _after(SPACE, text, root.end)
+    if root.kind == "string" and text.startswith(":", at):
+        return Fault(faults.STRAY_COLON, root.start, root.end)
+    if at == len(text) or text[at] in ",/#<=>|":
+        return _gap_fault(text, root.end, "{")
+    cause = faults.AFTER_THE_END if text[at].isprintable() else faults.character_cause(text[at])
+    return Fault(cause, at, at + 1)
+
+
+def _inspected(record: Record) -> Record:
+    """Looks for what the C scanner lets through: repeated keys and deep nesting."""
+    text = record.text
+    try:
+        _scan_distinct(text, _after(SPACE, text, int(text.startswith("\ufeff"))))
+    except (KeyError, RecursionError):
+        record.repeats_key = True
+    room = faults.MAX_DEPTH - (0 if record.is_shell else RECORD_DEPTH)
+    if text.count("[") + text.count("{") <= room:
+        return record
+    if record.repeats_key:  # The shadowed value is not in `record.value`.
+        return _as_broken(record) if record.parse()[1] else record
+    level = [record.value]
+    for _ in range(room):
+        level = [
+            child
+            for parent in level
+            if isinstance(parent, dict | list)
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+        ]
+    return _as_broken(record) if any(isinstance(v, dict | list) for v in level) else record

@@ -1,0 +1,244 @@
+"""A tolerant JSON parser: it notes the first fault and goes on, so half-typed text has a tree."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from atlas_lsp.source import faults
+from atlas_lsp.source.faults import Fault
+
+Path = tuple[str | int, ...]
+Span = tuple[int, int]
+Kind = Literal["object", "list", "string", "literal", "missing"]
+
+COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)|\#[^\r\n]*+"
+CONFLICT = r"(?:<{7}|={7}|>{7}|\|{7})[^\r\n]*+"
+_TOKEN = re.compile(
+    rf"""[ \t\r\n]*+(?:
+        (?P<string>"(?:[^"\\\r\n]++|\\[^\r\n])*+")
+      | (?P<mark>[\[\]{{}}:,])
+      | (?P<unclosed>"[^\r\n]*+)
+      | (?P<comment>{COMMENT})
+      | (?P<conflict>{CONFLICT})
+      | (?P<single>'(?:[^'\\\r\n]++|\\[^\r\n])*+'?)
+      | (?P<curly>[“”„‘’][^“”‘’"\r\n]*+[“”‘’"]?)
+      | (?P<word>[^\[\]{{}}:," \t\r\n]++)
+      | (?P<end>\Z))""",
+    re.VERBOSE,
+)
+_LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_NOISE = {"comment": faults.COMMENT, "conflict": faults.CONFLICT}
+_BAD_STRINGS = {
+    "unclosed": faults.UNCLOSED_STRING,
+    "single": faults.SINGLE_QUOTES,
+    "curly": faults.CURLY_QUOTES,
+}
+_STOPS = ("}", "]", "end")
+
+
+class Node:
+    """A value and its span. The members of an object are its children, each with a `key`."""
+
+    __slots__ = ("children", "closed", "end", "key", "kind", "scalar", "start")
+
+    def __init__(self, kind: Kind, start: int, end: int, scalar: Any = None) -> None:
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.scalar = scalar
+        self.key: Node | None = None
+        self.children: list[Node] = []
+        self.closed = True
+
+    @property
+    def name(self) -> str:
+        return self.key.scalar if self.key else ""
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
+    def outer_start(self) -> int:
+        return (self.key or self).start
+
+    @property
+    def value(self) -> Any:
+        if self.kind == "object":
+            return {c.name: c.value for c in self.children if c.kind != "missing"}
+        return [child.value for child in self.children] if self.kind == "list" else self.scalar
+
+    def find(self, path: Path) -> "Node | None":
+        """The node at `path`. Of two equal keys the last counts, as in `json.loads`."""
+        node = self
+        for step in path:
+            if isinstance(step, int):
+                found = node.children[step : step + 1] if node.kind == "list" else []
+            else:
+                found = [child for child in node.children if child.key and child.name == step]
+            if not found:
+                return None
+            node = found[-1]
+        return node
+
+    def steps(self) -> Iterator[tuple[str | int, "Node"]]:
+        for index, child in enumerate(self.children):
+            yield child.name if child.key else index, child
+
+    def descend(self, offset: int) -> tuple[Path, "Node"]:
+        """The innermost node whose key or value touches `offset`."""
+        path: list[str | int] = []
+        node = self
+        while node.start <= offset:
+            index = bisect_right(node.children, offset, key=lambda child: child.outer_start) - 1
+            if index < 0 or offset > node.children[index].end:
+                break
+            node = node.children[index]
+            path.append(node.name if node.key else index)
+        return tuple(path), node
+
+
+def parse(
+    text: str, start: int = 0, end: int | None = None, *, depth: int = 0, whole: bool = False
+) -> tuple[Node, Fault | None]:
+    """One value from `text[start:end]`. With `whole`, nothing may follow it."""
+    parser = _Parser(text, start, len(text) if end is None else end)
+    if whole and parser.kind == "end":
+        parser.note(faults.EMPTY, 0, 0)
+    root = parser.value(depth)
+    if whole and parser.kind != "end":
+        parser.note_token(faults.AFTER_THE_END)
+    if not whole and parser.fault and parser.fault.start >= root.end > root.start and root.closed:
+        return root, None  # The parser reads one token ahead.
+    return root, parser.fault
+
+
+class _Parser:
+    def __init__(self, text: str, start: int, limit: int) -> None:
+        self.text = text
+        self.limit = limit
+        self.fault: Fault | None = None
+        self.kind = ""
+        self.start = self.end = self.previous_end = start
+        self.advance()
+
+    def note(self, cause: str, start: int, end: int) -> None:
+        self.fault = self.fault or Fault(cause, start, end)
+
+    def note_token(self, cause: str) -> None:
+        if self.kind == "word" and not self.text[self.start].isprintable():
+            cause = faults.character_cause(self.text[self.start])
+        self.note(cause, self.start, self.end)
+
+    def advance(self) -> None:
+        self.previous_end = self.end
+        while True:
+            token = _TOKEN.match(self.text, self.end, self.limit)
+            assert token and token.lastgroup
+            self.start, self.end = token.span(token.lastgroup)
+            self.kind = token["mark"] or token.lastgroup
+            if self.kind not in _NOISE:
+                return
+            self.note_token(_NOISE[self.kind])
+
+    def value(self, depth: int) -> Node:
+        if self.kind in ("{", "["):
+            return self.container(depth + 1)
+        if self.kind in (*_STOPS, ",", ":"):
+            self.note(faults.MISSING_VALUE, max(0, self.previous_end - 1), self.previous_end)
+            return Node("missing", self.previous_end, self.previous_end)
+        node = self.word() if self.kind == "word" else self.string()
+        self.advance()
+        if node.kind == "string" and self.start == node.end and self.kind in ("word", "single"):
+            self.note(faults.STRAY_QUOTE, node.start, node.end)
+        return node
+
+    def word(self) -> Node:
+        word = self.text[self.start : self.end]
+        if not _LITERAL.fullmatch(word):
+            self.note_token(faults.word_cause(word))
+        elif len(word) > faults.MAX_DIGITS and word.lstrip("-").isdigit():
+            self.note_token(faults.TOO_MANY_DIGITS)
+        else:
+            return Node("literal", self.start, self.end, json.loads(word))
+        return Node("literal", self.start, self.end)
+
+    def string(self) -> Node:
+        raw = self.text[self.start : self.end]
+        node = Node("string", self.start, self.end, raw[1:-1])
+        if self.kind in _BAD_STRINGS:
+            self.note_token(_BAD_STRINGS[self.kind])
+            if self.kind == "unclosed":
+                node.scalar, node.closed = raw[1:], False
+        elif "\\" in raw or not raw.isprintable():
+            try:
+                node.scalar = json.loads(raw)
+            except json.JSONDecodeError as error:
+                char, at = raw[error.pos], self.start + error.pos
+                cause = faults.character_cause(char) if char < " " else faults.BAD_ESCAPE
+                self.note(cause, at, at + 1)
+        return node
+
+    def container(self, depth: int) -> Node:
+        is_object = self.kind == "{"
+        node = Node("object" if is_object else "list", self.start, self.end)
+        if depth > faults.MAX_DEPTH:
+            self.fault = Fault(faults.TOO_DEEP, self.start, self.end)
+            self.end = self.limit
+        self.advance()
+        comma: Span | None = None
+        while self.kind not in _STOPS:
+            if self.kind in (",", ":"):
+                if self.kind == ":":
+                    self.note_token(faults.UNEXPECTED)
+                elif comma or not node.children:
+                    self.note_token(faults.EXTRA_COMMA)
+                comma = self.start, self.end
+                self.advance()
+                continue
+            if node.children and not comma:
+                self.note_missing_comma(node.children[-1])
+            child = self.member(depth) if is_object else self.value(depth)
+            if not is_object and self.kind == ":" and child.kind == "string":
+                # That was the next key of the object around this list.
+                self.note(faults.UNCLOSED_LIST, node.start, node.start + 1)
+                self.end = node.children[-1].end if node.children else node.start + 1
+                self.advance()
+                node.end, node.closed = self.previous_end, False
+                return node
+            node.children.append(child)
+            comma = None
+        node.closed = self.kind == ("}" if is_object else "]")
+        if node.closed:
+            if comma:
+                self.note(faults.TRAILING_COMMA, *comma)
+            self.advance()
+        else:
+            cause = faults.UNCLOSED_OBJECT if is_object else faults.UNCLOSED_LIST
+            self.note(cause, node.start, node.start + 1)
+        node.end = self.previous_end
+        return node
+
+    def note_missing_comma(self, before: Node) -> None:
+        if self.kind == "word" and not _LITERAL.fullmatch(self.text, self.start, self.end):
+            self.note_token(faults.UNEXPECTED)
+        start = before.end - 1 if before.kind in ("object", "list") else before.start
+        self.note(faults.MISSING_COMMA, start, before.end)
+
+    def member(self, depth: int) -> Node:
+        if self.kind in ("{", "[", "word"):
+            self.note_token(faults.BARE_KEY)
+        key = self.value(depth)
+        if key.kind != "string":
+            name = self.text[key.start : key.end] if key.kind == "literal" else ""
+            key = Node("string", key.start, key.end, name)
+        if self.kind == ":":
+            self.advance()
+            node = self.value(depth)
+        else:
+            self.note(faults.MISSING_COLON, key.start, key.end)
+            node = Node("missing", key.end, key.end)
+        node.key = key
+        return node

@@ -1,0 +1,1 @@
+"""Finding atlases, and reading their files and settings from disk or from buffers."""

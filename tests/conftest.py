@@ -1,0 +1,47 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import COMMAND, write_atlas
+from tests.support.client import Client
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def atlas(tmp_path):
+    """Writes an atlas, and gives its folder."""
+    return lambda *parts, **named: write_atlas(tmp_path / "atlas", *parts, **named)
+
+
+@pytest.fixture
+def launch():
+    """Starts servers that are not yet initialized. None of them may log a bug."""
+    clients = []
+
+    def start(command=(COMMAND, "--stdio"), env=None):
+        clients.append(Client(command, env))
+        return clients[-1]
+
+    yield start
+    for client in clients:
+        client.stop()
+        assert "Traceback" not in client.stderr()
+        assert client.process.args[0] != COMMAND or "a bug in" not in client.stderr()
+
+
+@pytest.fixture
+def serve(launch):
+    def start(root=None, encoding="utf-16", capabilities=None, **more):
+        markdown = {"contentFormat": ["markdown"]}
+        usual = {"general": {"positionEncodings": [encoding]}, "textDocument": {"hover": markdown}}
+        return launch().initialize(root, usual | (capabilities or {}), **more)
+
+    return start
