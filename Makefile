@@ -10,6 +10,7 @@ $(INSTALLED): pyproject.toml
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
+.PRECIOUS: $(INSTALLED)-%
 $(INSTALLED)-%: $(INSTALLED)
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	@touch $@
@@ -31,3 +32,15 @@ lint: $(INSTALLED)-dev
 
 docs: $(INSTALLED)
 	$(BIN)/atlas-lsp rule --format markdown > docs/rules.md
+
+.tools/peer:
+	npm install --prefix $@ --no-audit --no-fund vscode-langservers-extracted@4.10.0
+
+# PARTS narrows the run to some of: targets memory shapes
+bench: $(INSTALLED)-bench .tools/peer
+	$(BIN)/python -m benchmarks $(PARTS)
+
+SECONDS ?= 600
+fuzz: $(INSTALLED)-fuzz
+	mkdir -p .tools/corpus
+	$(BIN)/python tests/source/fuzz.py -max_total_time=$(SECONDS) -max_len=1024 -artifact_prefix=.tools/ .tools/corpus fixtures/broken

@@ -1,0 +1,1 @@
+"""`make bench`: speed as ratios to baselines that are timed in the same run."""

@@ -1,0 +1,61 @@
+"""Timing whole processes, and printing what was measured."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+BIN = Path(sys.executable).parent
+ROOT = Path(__file__).parents[1]
+# An installed package has its byte code, so every side is allowed to keep it.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+
+# A child starts with its parent's peak memory, so a small process stands between.
+_LAUNCHER = """
+import os, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+seconds = time.perf_counter() - began
+print(seconds, usage.ru_maxrss, os.waitstatus_to_exitcode(status), file=sys.stderr)
+"""
+
+
+class Run(NamedTuple):
+    seconds: float
+    mebibytes: float
+    status: int
+    output: str
+
+
+def run(*command):
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    done = subprocess.run(launcher, capture_output=True, text=True, env=ENVIRONMENT, check=True)
+    seconds, peak, status = done.stderr.split()[-3:]
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return Run(float(seconds), int(peak) / unit, int(status), done.stdout)
+
+
+def side_by_side(commands, times):
+    """Takes turns, so that a noisy moment falls on every side. The first round only warms up."""
+    rounds = [[run(*command) for command in commands] for _ in range(times + 1)][1:]
+    return [
+        runs[-1]._replace(seconds=median(one.seconds for one in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def resident_mebibytes(process):
+    shown = subprocess.run(["ps", "-o", "rss=", "-p", str(process.pid)], capture_output=True)
+    return int(shown.stdout) / 1024
+
+
+def ms(seconds):
+    return f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f} ms"
+
+
+def table(heading, rows):
+    print("\n| " + " | ".join(heading) + " |\n|" + "---|" * len(heading))
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
