@@ -1,7 +1,6 @@
 """Which cases an edit to a card or a problem can have changed."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 from atlas_lsp.atlas.model import Atlas, Case
 from atlas_lsp.atlas.scoring import Strategy, hit_kind
@@ -71,8 +70,7 @@ _NOTHING = Strategy("", frozenset(), frozenset(), "")
 def _terms_affected(atlas: Atlas, expansions: list[tuple[str, str]]) -> set[str]:
     if not expansions:
         return set()
-    terms = set(chain.from_iterable([problem.terms for problem in atlas.problems.entries]))
-    terms.update(chain.from_iterable([case.terms for case in atlas.cases.entries]))
+    terms = atlas.query_terms
     if len(expansions) > 8:
         return terms
     return {

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from atlas_lsp.atlas.files import DECLARED_FIELDS
 from atlas_lsp.atlas.model import Case, whole_number
 from atlas_lsp.atlas.scoring import Outcome
 
@@ -41,10 +42,10 @@ def ranking_rows(ranking: Ranking, written: list[dict[str, Any]]) -> list[dict[s
 
 def is_label_only(case: Case) -> bool:
     # A field of the wrong type has its own finding, and still counts as written.
-    return "selected_strategy_id" in case.fields and _EVIDENCE.isdisjoint(case.record.value)
+    return "selected_strategy_id" in case.fields and case.record.value.keys().isdisjoint(_EVIDENCE)
 
 
-_EVIDENCE = frozenset(("score", "classifier", "retrieval_bonus", "candidate_scores"))
+_EVIDENCE = DECLARED_FIELDS[1:]
 
 
 def unmet_expectations(case: Case, outcome: Outcome) -> dict[str, str | int]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from atlas_lsp.atlas.files import CARD_TERM_FIELDS, CARDS, CASES, PROBLEMS
@@ -167,6 +168,11 @@ class Atlas:
             CASES: self.cases,
         }
         return tables[layout]
+
+    @cached_property
+    def query_terms(self) -> set[str]:
+        terms = set(chain.from_iterable([problem.terms for problem in self.problems.entries]))
+        return terms.union(*[case.terms for case in self.cases.entries if case.terms])
 
     def evidence(self, case: Case) -> Evidence | None:
         """All that the case's score rests on. None if some of it is unknown."""

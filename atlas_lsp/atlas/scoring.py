@@ -93,7 +93,8 @@ def break_down(strategy: Strategy, evidence: Evidence) -> Breakdown:
 
 def _is_whole_word(text: str, start: int, end: int) -> bool:
     """Whether neither end of `text[start:end]` falls between two letters or digits."""
-    return not any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
+    starts_inside = start > 0 and text[start - 1 : start + 1].isalnum()
+    return not (starts_inside or (end < len(text) and text[end - 1 : end + 1].isalnum()))
 
 
 def hit_kind(term: str, expansion: str) -> Literal["none", "fragment", "word"]:
@@ -161,7 +162,7 @@ class Scorer:
     def select(self, evidence: Evidence, *, whole_words: bool = False) -> Outcome:
         """With `whole_words`, as if a term that hits only inside a word did not count."""
         lanes, bonuses = self._lanes(evidence, whole_words)
-        zero, ids = self._zero, self.ids
+        zero, ids, candidates = self._zero, self.ids, evidence[2]
         if isinstance(lanes, bytes):
             positive: Sequence[int] = lanes.translate(None, self._not_positive)
         else:
@@ -170,18 +171,21 @@ class Scorer:
             return _MISS
         best = max(positive)
         first = top = lanes.index(best)
-        if evidence.candidates is None:
-            runner_up = sorted(positive)[-2] if len(positive) > 1 else zero
+        score = runner_up = zero
+        if candidates is None:
+            score, runner_up = best, sorted(positive)[-2] if len(positive) > 1 else zero
             second = lanes.index(best, first + 1) if runner_up == best else 0
         else:
-            position = self.position
-            order = sorted({position[name] for name in evidence.candidates if name in position})
-            order.sort(key=lanes.__getitem__, reverse=True)
-            if not order or lanes[order[0]] <= zero:
+            second = 0
+            for index in map(self.position.get, candidates):
+                if index is None or (lane := lanes[index]) <= zero or lane < runner_up:
+                    continue
+                if lane > score or (lane == score and index < first):
+                    first, second, score, runner_up = index, first, lane, score
+                elif index != first and (lane > runner_up or index < second):
+                    second, runner_up = index, lane
+            if score == zero:
                 return Outcome(UNKNOWN, 0, 0, 0, None, ids[top])
-            first, second = order[0], order[len(order) > 1]
-            runner_up = max(lanes[second], zero) if second != first else zero
-        score = lanes[first]
         return Outcome(
             ids[first],
             score - zero,
@@ -243,14 +247,15 @@ class Scorer:
 
     def _pack(self, positions: Iterable[int]) -> int:
         """A one in the lane of each position."""
-        lanes = bytearray()
+        lanes = bytearray(self._size)
         for index in positions:
-            lanes += bytes(index * self._width - len(lanes)) + b"\1"
+            lanes[index * self._width] = 1
         return int.from_bytes(lanes, "little")
 
     def _tag_lanes(self, tag: str) -> int:
-        gain = TRIGGER_WEIGHT * self._pack(self.triggered.get(tag, ()))
-        return gain - NEGATIVE_PENALTY * self._pack(self.penalised.get(tag, ()))
+        gains, losses = self.triggered.get(tag), self.penalised.get(tag)
+        gain = TRIGGER_WEIGHT * self._pack(gains) if gains else 0
+        return gain - NEGATIVE_PENALTY * self._pack(losses) if losses else gain
 
     def _tag_set_lanes(self, tags: frozenset[str]) -> int:
         return sum(map(self._tag_lanes, tags), self._zeros)

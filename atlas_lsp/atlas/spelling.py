@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 _WORD = re.compile(r"[^\W\d_]+")
 _DIGITS = re.compile(r"\d+")
@@ -14,7 +14,7 @@ _TERMS_OF_ART = frozenset(
     homeomorphism homomorphism, homeomorphic homomorphic holomorphic, coset closet, unity units,
     moduli modulo module modules modulus, string strong, simple sample simplex, parity purity,
     product produce, real rel, cons cos, sign sin, ring rng rig, trial triad, state stage,
-    scale stale, causal casual, form from, adjoint adjoin
+    scale stale, causal casual, form from, adjoint adjoin, score scope store core, title tile
     """)
 )
 
@@ -36,10 +36,14 @@ def _is_slip(written: str, meant: str, cautious: bool) -> bool:
         one_edit = short[at:] == long[at + 1 :]
     else:
         one_edit = short[at + 1 + swapped :] == long[at + 1 + swapped :]
-    if not (one_edit and cautious):
-        return one_edit
+    if not one_edit:
+        return False
+    if long == short + "s" and len(short) > 2:
+        return True
     if written in _TERMS_OF_ART and meant in _TERMS_OF_ART:
-        return long == short + "s"
+        return False
+    if not cautious:
+        return True
     if swapped:
         return len(long) >= 4
     if at == 0:  # asymmetric, acyclic, conic: the first letter carries meaning.
@@ -56,10 +60,12 @@ class Speller:
     """
 
     def __init__(self, names: Iterable[str], *, cautious: bool = False) -> None:
-        self._by_plain = {_plain(name): name for name in sorted(names, reverse=True)}
+        self.names = frozenset(names)
+        self._by_plain = {_plain(name): name for name in sorted(self.names, reverse=True)}
         self._joined = " ".join(self._by_plain.values()).casefold()
         self._cautious = cautious
         self._near_words: dict[str, list[str]] = {}
+        self._answers: dict[str, str | None] = {}
 
     @cached_property
     def _words(self) -> dict[str, list[str]]:
@@ -72,8 +78,17 @@ class Speller:
         return index
 
     def nearest(self, name: str) -> str | None:
-        if len(name) > 8 * _LONGEST_WORD:
+        """None for a name that is itself known."""
+        if name in self.names or len(name) > 8 * _LONGEST_WORD:
             return None
+        if name not in self._answers:
+            if len(self._answers) > 200_000:
+                self._answers.clear()
+                self._near_words.clear()
+            self._answers[name] = self._search(name)
+        return self._answers[name]
+
+    def _search(self, name: str) -> str | None:
         folded = name.casefold()
         guesses = [folded]
         for word in _WORD.finditer(folded):
@@ -81,16 +96,20 @@ class Speller:
                 guesses.append(folded[: word.start()] + near + folded[word.end() :])
         for guess in guesses:
             found = self._by_plain.get(_plain(guess))
-            if found and found != name and _DIGITS.findall(found) == _DIGITS.findall(name):
+            if found and _DIGITS.findall(found) == _DIGITS.findall(name):
                 return found
         return None
 
     def _near(self, word: str) -> list[str]:
         if word not in self._near_words:
-            if len(self._near_words) > 50_000:
-                self._near_words.clear()
             close = {w for key in _without_one_letter(word) for w in self._words.get(key, ())}
             self._near_words[word] = sorted(
                 other for other in close - {word} if _is_slip(word, other, self._cautious)
             )
         return self._near_words[word]
+
+
+@lru_cache(maxsize=4)
+def speller_for(tags: frozenset[str]) -> Speller:
+    """Most edits leave the set of tags as it was, and with it every answer."""
+    return Speller(tags, cautious=True)

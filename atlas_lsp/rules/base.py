@@ -84,7 +84,7 @@ class Finding:
     otherwise. Of thousands of findings few are shown, so `detail` may be left to a function.
     """
 
-    __slots__ = ("at", "detail", "file", "key", "path", "record", "rule", "span")
+    __slots__ = ("_explained", "at", "detail", "file", "key", "path", "record", "rule", "span")
 
     def __init__(
         self,
@@ -102,16 +102,26 @@ class Finding:
         self.file: str = where if isinstance(where, str) else where.layout.file
         self.path = path
         self.detail = detail
+        self._explained: Detail | None = None
         self.at = at
         self.key = key
         self.span = span
 
     def explain(self, atlas: Atlas) -> Detail:
-        if isinstance(self.detail, str):
-            self.detail = Detail(self.detail)
-        elif not isinstance(self.detail, Detail):
-            self.detail = self.detail(atlas, self)
-        return self.detail
+        """Kept, because an edit that could change the words also replaces the finding."""
+        if self._explained is None:
+            self._explained = self._work_out(atlas)
+        return self._explained
+
+    def fix(self, atlas: Atlas) -> Fix | None:
+        """Never kept: whether a fix is safe can depend on any file."""
+        return self._work_out(atlas).fix
+
+    def _work_out(self, atlas: Atlas) -> Detail:
+        detail = self.detail
+        if isinstance(detail, str):
+            return Detail(detail)
+        return detail if isinstance(detail, Detail) else detail(atlas, self)
 
 
 Scored = tuple[Case, Evidence, Outcome]

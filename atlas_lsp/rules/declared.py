@@ -6,7 +6,15 @@ from typing import Any
 from atlas_lsp.atlas import arithmetic, claims
 from atlas_lsp.atlas.files import CARDS, PROBLEMS
 from atlas_lsp.atlas.model import Atlas, Case
-from atlas_lsp.atlas.scoring import BONUS_CAP, UNKNOWN, Evidence, Outcome, break_down
+from atlas_lsp.atlas.scoring import (
+    BONUS_CAP,
+    MATCHED,
+    MISSED,
+    UNKNOWN,
+    Evidence,
+    Outcome,
+    break_down,
+)
 from atlas_lsp.rules.base import Cases, Detail, Finding, Fix, Link, Rule, Safety, on_cases
 from atlas_lsp.source.display import count, describe, listing, quote
 from atlas_lsp.source.edits import Assign, Replace
@@ -87,17 +95,29 @@ def why_selected(atlas: Atlas, evidence: Evidence, outcome: Outcome) -> str:
 def declarations(atlas: Atlas, cases: Cases) -> Iterator[Finding]:
     for case, evidence, outcome in cases.scored:
         fields = case.fields
-        for field, right in claims.recomputed(outcome).items():
-            written = fields.get(field, right)
-            # The first test is the quick one; true == 1 is why it is not the only one.
-            if (written != right or type(written) is bool) and not claims.agrees(written, right):
-                yield Finding(STALE[field], case.record, (field,), _explain_value)
+        strategy, score, bonus = outcome[:3]
+        verdict = MATCHED if score else MISSED
+        # One look settles most cases. `is` tells 1 from true, and at worst takes the long way.
+        if not (
+            fields.get("selected_strategy_id", strategy) == strategy
+            and fields.get("classifier", verdict) == verdict
+            and fields.get("score", score) is score
+            and fields.get("retrieval_bonus", bonus) is bonus
+        ):
+            for field, right in claims.recomputed(outcome).items():
+                if not claims.agrees(fields.get(field, right), right):
+                    yield Finding(STALE[field], case.record, (field,), _explain_value)
         if (rows := fields.get("candidate_scores")) is not None:
             row = claims.first_wrong_row(rows, atlas.scorer.ranking(evidence))
             if row is not None:
                 yield _stale_ranking(case, row, len(rows))
-        for field in claims.unmet_expectations(case, outcome):
-            yield Finding(EXPECTATION, case.record, (field,), _explain_value)
+        if (
+            "expected_strategy_id" in fields
+            or "expected_score" in fields
+            or "expected_classifier" in fields
+        ):
+            for field in claims.unmet_expectations(case, outcome):
+                yield Finding(EXPECTATION, case.record, (field,), _explain_value)
 
 
 def _stale_ranking(case: Case, row: int, rows: int) -> Finding:

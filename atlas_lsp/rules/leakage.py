@@ -159,11 +159,11 @@ def _suspects(records: Sequence[Record]) -> list[Record]:
     """The few records worth a tree, found from the decoded objects in bulk."""
     objects = list(chain.from_iterable([record.objects for record in records]))
     offenders: set[int] = set()
-    for key in set(chain.from_iterable(objects)):
+    for key in set[str]().union(*objects):
         if watch := _WATCHED.get(plain_spelling(key)):
             offends = watch.offends
             offenders.update(
-                id(o) for o in objects if key in o and (not offends or offends(o[key]))
+                [id(o) for o in objects if key in o and (not offends or offends(o[key]))]
             )
     return [
         record

@@ -46,7 +46,7 @@ class Document:
     def _read_records(self, reader: Reader, first: int, old: "Document | None") -> None:
         if old is None or not old.records:
             self.records = list(reader.records(first))
-            self.starts = list(accumulate((len(r.text) for r in self.records), initial=first))
+            self.starts = list(accumulate([len(r.text) for r in self.records], initial=first))
             self.faulty = [record for record in self.records if record.fault]
             self.splice = Splice(0, 0, len(self.records))
             return

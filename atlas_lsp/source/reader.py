@@ -15,6 +15,8 @@ _GAP = re.compile(r"[ \t\r\n]*+(?:,[ \t\r\n]*+(?=[^\],/#<=>|])|(?=\]))")
 _GAP_PIECE = re.compile(rf"(?P<comma>,)|(?P<comment>{COMMENT})|(?P<conflict>{CONFLICT})")
 _LOOSE_GAP = re.compile(rf"(?:[ \t\r\n,]++|(?>{COMMENT})|{CONFLICT})*+")
 _OPENING = re.compile(r"""(:[ \t]*+)?(\{)\s*+["'“”]?(\w*+)""")
+_FIRST_KEY = re.compile(r'\{[ \t\r\n]*+"(\w+)"')
+_SINGLY, _RUN = 2048, 1 << 15  # In characters.
 _REJECTED = (StopIteration, ValueError, RecursionError)
 
 
@@ -89,27 +91,62 @@ class Reader:
 
     def records(self, at: int) -> Iterator[Record]:
         """The records from `at` to the end of the list. Their texts tile that stretch."""
-        layout, scan, objects, size = self.layout, self._scan, self._objects, len(self.text)
-        text = self.text
-        while at < size and text[at] != "]":
-            objects.clear()
-            try:
-                value, end = scan(text, at)
-                gap = _GAP.match(text, end)
-            except _REJECTED:
-                gap = None
-            if gap:
-                record = Record(layout, text[at : gap.end()], value, tuple(objects))
-                # Each key has a colon, and each level a bracket. Mostly that settles both.
-                own = record.text
-                if own.count(":") != sum(map(len, objects)) or own.count("[") + len(objects) > 90:
-                    _inspected(record)
-            else:
-                if type(text) is str:
-                    text = self.text = _Uncounted(text)
-                record = self._recover(at)
-            at += len(record.text)
-            yield record
+        next_run = at + _SINGLY  # An edit re-reads a record or two, and a run would be wasted.
+        while at < len(self.text) and self.text[at] != "]":
+            run: list[Record] = []
+            if at >= next_run and not (run := self._run(at)):
+                next_run = at + _RUN
+            for record in run or [self._one(at)]:
+                at += len(record.text)
+                yield record
+
+    def _one(self, at: int) -> Record:
+        self._objects.clear()
+        try:
+            value, end = self._scan(self.text, at)
+            if gap := _GAP.match(self.text, end):
+                return self._sound(self.text[at : gap.end()], value, self._objects[:])
+        except _REJECTED:
+            pass
+        if type(self.text) is str:
+            self.text = _Uncounted(self.text)
+        return self._recover(at)
+
+    def _run(self, at: int) -> list[Record]:
+        """Many records in one call of the scanner, which is quicker and shares their keys.
+
+        They must all open with the same bytes, and no object inside them may have that first
+        key. Then splitting the text at those bytes gives the records. Otherwise, none.
+        """
+        if not (opening := _FIRST_KEY.match(self.text, at)):
+            return []
+        run = self.text[at : max(at, str.rfind(self.text, opening[0], at, at + _RUN))]
+        if not run.rstrip().endswith(","):
+            return []
+        objects, key = self._objects, opening[1]
+        objects.clear()
+        try:
+            values, end = self._scan(f"[{run}0]", 0)
+        except _REJECTED:
+            return []
+        pieces = run.split(opening[0])[1:]
+        ends = [index for index, found in enumerate(objects, 1) if key in found]
+        if end != len(run) + 3 or not len(pieces) == len(ends) == len(values) - 1:
+            return []
+        if not all(objects[end - 1] is value for end, value in zip(ends, values, strict=False)):
+            return []
+        head, sound = opening[0], self._sound
+        return [
+            sound(head + piece, objects[end - 1], objects[start:end])
+            for piece, start, end in zip(pieces, [0, *ends], ends, strict=False)
+        ]
+
+    def _sound(self, text: str, value: Any, objects: list[dict[str, Any]]) -> Record:
+        record = Record(self.layout, text, value, objects)
+        # Each key has a colon, and each level a bracket. Mostly that settles both questions.
+        if text.count(":") != sum(map(len, objects)) or text.count("[") + len(objects) > 90:
+            return _inspected(record)
+        return record
 
     def _recover(self, at: int) -> Record:
         text = self.text

@@ -12,6 +12,9 @@ def assert_agrees(cards, problems, cases):
         inputs = cards, by_id[written["problem_id"]], written
         evidence = atlas.evidence(entry)
         assert atlas.scorer.select(evidence)[:3] == by_hand.selection(*inputs)
+        top = list(dict.fromkeys(row[:2] for row in by_hand.ranking(*inputs) if row[1] > 0))[:2]
+        tied = top[1][0] if len(top) == 2 and top[0][1] == top[1][1] else None
+        assert atlas.scorer.select(evidence).tied_with == tied
         assert atlas.scorer.ranking(evidence) == [row[:2] for row in by_hand.ranking(*inputs)]
 
 

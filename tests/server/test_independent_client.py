@@ -9,6 +9,7 @@ from tests.support import CASES, COMMAND, FIXTURES, PROBLEMS, SHARED, copy_atlas
 
 @pytest_lsp.fixture(config=pytest_lsp.ClientServerConfig(server_command=[COMMAND]))
 async def client(lsp_client: pytest_lsp.LanguageClient):
+    lsp_client.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda _: None)
     capabilities = pytest_lsp.client_capabilities("visual-studio-code")
     await lsp_client.initialize_session(types.InitializeParams(capabilities=capabilities))
     yield

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from atlas_lsp.atlas.files import CASES
 from atlas_lsp.source import lines as lines_module
+from atlas_lsp.source import reader
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.lines import Lines
 from atlas_lsp.source.tree import parse
@@ -85,3 +86,18 @@ def test_a_position_past_the_end_is_the_end():
     lines = Lines("é😀\r\nb", "utf-16")
     assert [lines.offset(0, 99), lines.offset(1, 99), lines.offset(9, 0)] == [2, 5, 5]
     assert Lines("").offset(3, 3) == 0
+
+
+@given(st.lists(st.tuples(st.sampled_from(["k", "j"]), VALUES), max_size=8), st.data())
+def test_reading_in_runs_equals_reading_singly(monkeypatch, members, data):
+    nested = [{key: value, "in": [{"k": 1}] * (value is None)} for key, value in members]
+    text = json.dumps({"cases": nested, "after": [{"k": 1}, {"k": 2}]})
+    at = data.draw(st.integers(0, len(text)))
+    text = text[:at] + data.draw(st.sampled_from(["", "", "]", ", 1", '"k": 0, '])) + text[at:]
+    readings = []
+    for singly in 0, len(text):
+        monkeypatch.setattr(reader, "_SINGLY", singly)
+        monkeypatch.setattr(reader, "_RUN", 150)
+        records = Document(text, CASES).records
+        readings.append([(r.text, r.value, r.fault, r.repeats_key, r.objects) for r in records])
+    assert readings[0] == readings[1]

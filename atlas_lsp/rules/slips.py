@@ -1,0 +1,258 @@
+"""Advice on slips of the pen: misspelt tags and keys, repeats, and lists that disagree."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, compress
+from operator import ne
+from typing import Any
+
+from atlas_lsp.atlas.files import CARD_TAG_FIELDS, CARDS, INPUTS, PROBLEMS
+from atlas_lsp.atlas.model import Atlas, Card, Entry
+from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, term_key
+from atlas_lsp.atlas.spelling import speller_for
+from atlas_lsp.rules.base import (
+    Detail,
+    Finding,
+    Fix,
+    Link,
+    Rule,
+    Safety,
+    Severity,
+    on_atlas,
+    on_entries,
+)
+from atlas_lsp.rules.shape import key_speller, without_indexes
+from atlas_lsp.source.display import listing, quote
+from atlas_lsp.source.edits import Append, Remove, RenameKey, Replace
+from atlas_lsp.source.record import Layout, Record
+from atlas_lsp.source.tree import Path
+
+TAG_NEAR_MISS = Rule(
+    "ATLAS_TAG_NEAR_MISS",
+    "A tag that matches nothing is a slip away from one that would.",
+    why="Tags are compared exactly, so a typo, a capital or a hyphen silently loses a hit.",
+    example='"feature_tags": ["finite-sum"], when the card says "finite_sum"',
+    cure="Spell the tag the same way in the problem and in the card.",
+    severity=Severity.warning,
+)
+KEY_NEAR_MISS = Rule(
+    "ATLAS_KEY_NEAR_MISS",
+    "An unknown key is a slip away from a known one.",
+    why="Unknown keys are allowed and ignored, so a misspelt one silently does nothing.",
+    example='{"candidate_strategy_id": ["induction"]}',
+    cure="Correct the key.",
+    severity=Severity.warning,
+)
+DUPLICATE_ITEM = Rule(
+    "ATLAS_DUPLICATE_ITEM",
+    "A list repeats a tag, a term or a candidate.",
+    why="A repeat adds nothing to a score, though it looks as if it would.",
+    example='"feature_tags": ["parity", "parity"]',
+    cure="Remove the repeat.",
+    severity=Severity.warning,
+)
+CONTRADICTORY = Rule(
+    "ATLAS_CONTRADICTORY_TRIGGER",
+    "A tag is both a trigger and a negative trigger of one card.",
+    why="It adds 4 and takes 3 away, which is rarely what was meant.",
+    example='{"trigger_features": ["parity"], "negative_triggers": ["parity"]}',
+    cure="Keep the tag in one of the two lists.",
+    severity=Severity.warning,
+)
+KNOWN_IDS = Rule(
+    "ATLAS_KNOWN_IDS_MISMATCH",
+    "known_strategy_ids and the cards disagree.",
+    why="Other programs take that list for the set of strategies.",
+    example="A card was added, and known_strategy_ids was left as it was.",
+    cure="List each card's id, and no other.",
+    severity=Severity.warning,
+)
+
+
+@on_atlas(CARDS, PROBLEMS)
+def misspelt_tags(atlas: Atlas) -> Iterator[Finding]:
+    cards, problems = atlas.cards, atlas.problems
+    if not (cards.all_readable and problems.all_readable):
+        return
+    of_cards = frozenset(t for c in cards.entries for f in CARD_TAG_FIELDS for t in c.items(f))
+    of_problems = frozenset[str]().union(*[problem.tags for problem in problems.entries])
+    if slips := _slips(of_problems - of_cards, of_cards):
+        for problem in problems.entries:
+            if not problem.tags.isdisjoint(slips):
+                yield from _tag_findings(problem, "feature_tags", slips)
+    if slips := _slips(of_cards - of_problems, of_problems):
+        for card in cards.entries:
+            yield from _tag_findings(card, card.trigger_field, slips)
+            yield from _tag_findings(card, "negative_triggers", slips)
+
+
+def _slips(strays: frozenset[str], known: frozenset[str]) -> dict[str, str]:
+    if not strays:
+        return {}
+    nearest = speller_for(known).nearest
+    return {tag: near for tag in strays if (near := nearest(tag))}
+
+
+def _tag_findings(entry: Entry, field: str, slips: dict[str, str]) -> Iterator[Finding]:
+    for index, tag in enumerate(entry.items(field)):
+        if tag in slips:
+            explain = partial(_explain_tag, tag, slips[tag])
+            yield Finding(TAG_NEAR_MISS, entry.record, (field, index), explain)
+
+
+def _explain_tag(tag: str, near: str, atlas: Atlas, finding: Finding) -> Detail:
+    other, links = "card knows", []
+    if finding.file == CARDS.file:
+        other = "problem has"
+        holder = next(problem for problem in atlas.problems.entries if near in problem.tags)
+        links = [Link(f"A problem with {quote(near)}", PROBLEMS, holder.record, ("feature_tags",))]
+    elif cards := atlas.scorer.triggered.get(near) or atlas.scorer.penalised.get(near):
+        links = [Link(f"A card with {quote(near)}", CARDS, atlas.scorer.ids[cards[0]])]
+    return Detail(
+        f"No {other} the tag {quote(tag)}, so it never hits. Did you mean {quote(near)}?",
+        links,
+        Fix(f"Change to {quote(near)}", Safety.unsafe, Replace(finding.path, near)),
+    )
+
+
+@on_entries(*INPUTS)
+def misspelt_keys(entries: Sequence[Entry]) -> Iterator[Finding]:
+    if not entries:
+        return
+    layout = entries[0].record.layout
+    keys = set[str]().union(*[entry.fields for entry in entries])
+    if slips := set(filter(key_speller(layout, False, ()).nearest, keys)):
+        for entry in entries:
+            if not slips.isdisjoint(entry.fields):
+                yield from _key_findings(entry.record, (), entry.record.value)
+    for entry in entries if layout == CARDS else ():
+        for index, citation in enumerate(entry.items("lemma_refs")):
+            yield from _key_findings(entry.record, ("lemma_refs", index), citation)
+
+
+def _misspelt_top_keys(layout: Layout, atlas: Atlas) -> Iterator[Finding]:
+    table = atlas.table(layout)
+    if table.document and table.document.has_list:
+        yield from _key_findings(table.document.shell, (), table.top_level)
+        if isinstance(model := table.top_level.get("scoring_model"), dict):
+            yield from _key_findings(table.document.shell, ("scoring_model",), model)
+
+
+for _layout in INPUTS:
+    on_atlas(_layout)(partial(_misspelt_top_keys, _layout))
+
+
+def _key_findings(record: Record, path: Path, members: dict[str, Any]) -> Iterator[Finding]:
+    speller = key_speller(record.layout, record.is_shell, without_indexes(path))
+    for key in members:
+        if near := speller.nearest(key):
+            fix = Fix(f"Change to {quote(near)}", Safety.unsafe, RenameKey((*path, key), near))
+            message = f"The key {quote(key)} is unknown, so it is ignored. Did you mean {near}?"
+            detail = Detail(message, fix=None if near in members else fix)
+            yield Finding(KEY_NEAR_MISS, record, (*path, key), detail, key=True)
+
+
+# What makes two items of a list the same.
+_SAMENESS: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys((*CARD_TAG_FIELDS, "feature_tags", "candidate_strategy_ids"), str),
+    "retrieval_term_additions": str,  # Lemma names, in which letter case counts.
+    "retrieval_expansion_terms": term_key,
+    "retrieval_query_terms": term_key,
+}
+
+
+@on_entries(*INPUTS)
+def repeated_items(entries: Sequence[Entry]) -> Iterator[Finding]:
+    known = key_speller(entries[0].record.layout, False, ()).names if entries else ()
+    for field, key in _SAMENESS.items():
+        if field not in known:
+            continue
+        written = [entry.fields.get(field) for entry in entries]
+        holders, lists = compress(entries, written), list(filter(None, written))
+        spellings = set(chain.from_iterable(lists)) if key is not str else set()
+        # Mostly no two spellings are the same item, and then counting the distinct ones is enough.
+        plain = len(set(map(key, spellings))) == len(spellings)
+        keyed = lists if plain else [map(key, items) for items in lists]
+        for entry in compress(holders, map(ne, map(len, map(set, keyed)), map(len, lists))):
+            yield from _repeats(entry, field, key)
+
+
+def _repeats(entry: Entry, field: str, key: Callable[[str], str]) -> Iterator[Finding]:
+    first: dict[str, int] = {}
+    items = entry.items(field)
+    repeats = [
+        i for i, item in enumerate(items) if first.setdefault(key(item), i) != i and key(item)
+    ]
+    every = frozenset(repeats)
+    for index in repeats:
+        explain = partial(_explain_repeat, entry, first[key(items[index])], every)
+        yield Finding(DUPLICATE_ITEM, entry.record, (field, index), explain)
+
+
+def _explain_repeat(
+    entry: Entry, first: int, repeats: frozenset[int], atlas: Atlas, finding: Finding
+) -> Detail:
+    field = str(finding.path[0])
+    items = entry.items(field)
+    # A candidate is ranked twice, and a query term can span two words of an expansion.
+    matters = field == "candidate_strategy_ids" or (
+        isinstance(entry, Card)
+        and items is entry.expansion
+        and _changes_hits(atlas, items, repeats)
+    )
+    return Detail(
+        f"{field} already has {quote(items[first])}.",
+        [Link("First listed here", entry.record.layout, entry.record, (field, first))],
+        Fix(
+            "Remove the repeats" if len(repeats) > 1 else "Remove the repeat",
+            Safety.unsafe if matters else Safety.safe,
+            Remove((field,), repeats),
+        ),
+    )
+
+
+def _changes_hits(atlas: Atlas, expansion: list[str], removed: Iterable[int]) -> bool:
+    if not (atlas.problems.all_readable and atlas.cases.all_readable):
+        return True
+    was = " ".join(expansion).lower()
+    now = " ".join(word for index, word in enumerate(expansion) if index not in removed).lower()
+    return any((term.lower() in was) != (term.lower() in now) for term in atlas.query_terms)
+
+
+@on_entries(CARDS)
+def contradictions(cards: Sequence[Card]) -> Iterator[Finding]:
+    for card in cards:
+        for index, tag in enumerate(card.items("negative_triggers")):
+            if tag in card.strategy.triggers:
+                message = (
+                    f"{quote(tag)} is also a trigger of this card, so it adds {TRIGGER_WEIGHT} "
+                    f"and subtracts {NEGATIVE_PENALTY}."
+                )
+                link = Link("The triggers", CARDS, card.record, (card.trigger_field,))
+                path = ("negative_triggers", index)
+                yield Finding(CONTRADICTORY, card.record, path, Detail(message, [link]))
+
+
+@on_atlas(CARDS)
+def known_ids(atlas: Atlas) -> Iterator[Finding]:
+    cards, path = atlas.cards, ("known_strategy_ids",)
+    listed = cards.top_level.get(path[0])
+    if not (cards.document and cards.knows_every_id and isinstance(listed, list)):
+        return
+    if not all(isinstance(name, str) for name in listed):
+        return
+    strays = [i for i, name in enumerate(listed) if name not in cards.by_id and name != UNKNOWN]
+    fix = Fix("Remove the ids that have no card", Safety.safe, Remove(path, frozenset(strays)))
+    for index in strays:
+        detail = Detail(
+            f"known_strategy_ids lists {quote(listed[index])}, which has no card.", fix=fix
+        )
+        yield Finding(KNOWN_IDS, cards.document.shell, (*path, index), detail)
+    present = {UNKNOWN, *listed}
+    if absent := [name for name in cards.by_id if name not in present]:
+        detail = Detail(
+            f"known_strategy_ids leaves out {listing(map(quote, absent))}.",
+            [Link(f"The card {quote(name)}", CARDS, name) for name in absent[:5]],
+            Fix("Add the missing ids", Safety.safe, Append(path, absent)),
+        )
+        yield Finding(KNOWN_IDS, cards.document.shell, path, detail, key=True)
