@@ -19,9 +19,7 @@ def whole_processes(folder, times):
         [BIN / "atlas-lsp", "--check", folder],
         [BIN / "check-jsonschema", "--schemafile", editing.schema_of(cases.name), cases],
     ]
-    runs = side_by_side(commands[:2], times) + side_by_side(
-        commands[2:], min(times, 3) // 2 * 3 or 1
-    )
+    runs = side_by_side(commands[:2], times) + side_by_side(commands[2:], times // 3)
     assert [one.status for one in runs] == [0, 0, 0], [one.output[-300:] for one in runs]
     return runs
 
@@ -45,9 +43,8 @@ def main(scratch):
     atlases = {f"{size:,} cases": generate(size) for size in (500, 10_000, 100_000)}
     declared, bare = "10,000 cases", "10,000 cases, none declared"
     atlases[bare] = generate(10_000, declared=False, listed=1)
-    for number, case in enumerate(atlases[bare]["cases"]):
-        if number != 5000 and "expected_score" not in case:  # So that most draw advice.
-            del case["candidate_strategy_ids"][number % 2 :]
+    for case in atlases[bare]["cases"][::2]:  # With one chance candidate, it draws advice twice.
+        del case["candidate_strategy_ids"][1:]
     answers = {declared: atlases[declared], bare: generate(10_000, listed=1)}
     watched = {name: with_an_expectation(atlases[name], answers[name]) for name in answers}
     watched[bare]["candidate_strategy_ids"] = [watched[bare]["expected_strategy_id"]]

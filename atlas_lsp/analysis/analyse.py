@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from atlas_lsp.analysis import reach
-from atlas_lsp.analysis.snapshot import Folder, Readings, Settings, Snapshot
+from atlas_lsp.analysis.companions import read_companions
+from atlas_lsp.analysis.folder import Folder, Settings
+from atlas_lsp.analysis.snapshot import Readings, Snapshot
 from atlas_lsp.analysis.tables import read_table
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS
 from atlas_lsp.atlas.model import Atlas, Card, Case, Problem
@@ -38,7 +40,10 @@ def analyse(folder: Folder, settings: Settings, earlier: Snapshot | None = None)
         else list(check(atlas))
         for index, (layouts, check) in enumerate(ATLAS_CHECKS)
     ]
-    return Snapshot(settings, readings, atlas, outcomes, of_cases, of_atlas)
+    same_cards = earlier is not None and earlier.atlas.cards is cards
+    beside = earlier.companions if earlier else None
+    companions = read_companions(folder, atlas, policy, beside, same_cards)
+    return Snapshot(settings, readings, atlas, outcomes, of_cases, of_atlas, companions)
 
 
 def _score(

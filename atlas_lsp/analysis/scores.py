@@ -68,12 +68,12 @@ def score_report(snapshot: Snapshot, only: str | None = None) -> Json:
 
 def masked(data: Json, snapshot: Snapshot) -> Json:
     """`data` with no forbidden token in any key or string."""
-    return dict(_masked(data, snapshot.mask)) if snapshot.leaks else data
+    return dict(map_strings(data, snapshot.mask)) if snapshot.leaks else data
 
 
-def _masked(value: Any, mask: Callable[[str], str]) -> Any:
+def map_strings(value: Any, mask: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {mask(key): _masked(item, mask) for key, item in value.items()}
+        return {mask(key): map_strings(item, mask) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_masked(item, mask) for item in value]
+        return [map_strings(item, mask) for item in value]
     return mask(value) if isinstance(value, str) else value

@@ -1,34 +1,27 @@
 """All that is known of one atlas at one moment, and the one place that locates a finding."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
+from atlas_lsp.analysis.companions import Companions
+from atlas_lsp.analysis.folder import Settings
 from atlas_lsp.analysis.tables import Reading
 from atlas_lsp.atlas.files import INPUTS
 from atlas_lsp.atlas.model import Atlas, Card, Case, Problem
-from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.rules import files as file_rules
-from atlas_lsp.rules.base import Finding, Link, Severity
+from atlas_lsp.rules.artifacts import MUST_BE_CLEAN
+from atlas_lsp.rules.base import Finding, Link, Rule, Severity
 from atlas_lsp.rules.leakage import LEAKS
 from atlas_lsp.source.document import Document, pointer
 from atlas_lsp.source.file import File
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path, Span
 
-
-class Folder(Protocol):
-    """How the analysis gets its files, so that it touches no disk itself."""
-
-    def read(self, name: str) -> File | None: ...
-
-
-class Settings(NamedTuple):
-    policy: Policy
-    ignore: frozenset[str] = frozenset()
-    strict: bool = False
+_LEAKS = frozenset((*LEAKS, *(rule for _, rule in MUST_BE_CLEAN.values())))
 
 
 class Readings(NamedTuple):
@@ -58,6 +51,7 @@ class Snapshot:
         outcomes: list[Outcome | None],
         of_cases: list[Finding],
         of_atlas: list[list[Finding]],
+        companions: Companions,
     ) -> None:
         self.settings = settings
         self.readings = readings
@@ -65,6 +59,7 @@ class Snapshot:
         self.outcomes = outcomes  # In step with `atlas.cases.entries`.
         self.of_cases = of_cases
         self.of_atlas = of_atlas
+        self.companions = companions
         self.mask = settings.policy.mask
         self.files: dict[str, File] = {}
         self.documents: dict[str, Document] = {}
@@ -74,6 +69,9 @@ class Snapshot:
                 self.files[layout.file] = reading.file
             if reading.table.document:
                 self.documents[layout.file] = reading.table.document
+        for name, file, document in companions.files():
+            if self.files.setdefault(name, file) is file and document:
+                self.documents.setdefault(name, document)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -84,21 +82,30 @@ class Snapshot:
                 *(chain(reading.of_file, reading.of_records) for reading in self.readings),
                 self.of_cases,
                 *self.of_atlas,
+                self.companions.findings(),
             )
         )
         ignore = self.settings.ignore
         return [f for f in found if f.rule.code not in ignore] if ignore else found
 
     @cached_property
+    def counts(self) -> Counter[Rule]:
+        return Counter([finding.rule for finding in self.findings])
+
+    @property
     def leaks(self) -> bool:
-        return any(finding.rule in LEAKS for finding in self.findings)
+        return not _LEAKS.isdisjoint(self.counts)
 
     def is_input(self, name: str) -> bool:
         return any(layout.file == name for layout in INPUTS)
 
+    def blocks(self, rule: Rule, strict: bool = False) -> bool:
+        return rule.severity <= (
+            Severity.warning if strict or self.settings.strict else Severity.error
+        )
+
     def is_blocked(self, strict: bool = False) -> bool:
-        worst = Severity.warning if strict or self.settings.strict else Severity.error
-        return any(finding.rule.severity <= worst for finding in self.findings)
+        return any(self.blocks(rule, strict) for rule in self.counts)
 
     def cases(self) -> Iterator[tuple[Case, Outcome | None]]:
         """In file order. Of an id defined twice, only the last definition."""

@@ -38,9 +38,8 @@ def read_table(
         gone = {entry.record for entry in old.entries[start:old_end]}
         findings += [finding for finding in earlier.of_records if finding.record not in gone]
     table = Table(document, old.entries[:start] + entries + old.entries[old_end:])
-    of_file = [*files.syntax(document), *_check_text([document.shell], policy)]
-    if not document.shell.broken and not schemas.validator(layout, True)(document.shell.value):
-        of_file += shape.check_shape(document.shell)[0]
+    shell = document.shell
+    of_file = [*files.syntax(document), *_check_text([shell], policy), *shape.check_shell(shell)]
     return Reading(file, table, findings, of_file, document.splice)
 
 

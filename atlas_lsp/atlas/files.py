@@ -24,6 +24,8 @@ CASES = Layout(
     ("problem_id", "candidate_strategy_ids", "candidate_scores", "body_redacted"),
 )
 INPUTS = (CARDS, PROBLEMS, CASES)
+MANIFEST = Layout("source_module_manifest.json")
+DESCRIBED = (*INPUTS, MANIFEST)  # These have a schema.
 
 RICH_FIELDS = (
     "trigger_features",

@@ -24,6 +24,9 @@ exit status: 0 with no error, 1 with errors, 2 for a wrong call, no atlas, or a 
 
 _COMMANDS = {
     "score": "show each case's selection, or one case's breakdown",
+    "diff": "list the cases whose outcome differs between two atlases",
+    "run": "write the reference scorer's four records",
+    "run-strategy-bundle": "write the reference scorer's bundle record",
     "rule": "list the rules, or explain one",
 }
 
@@ -73,8 +76,10 @@ def _main_parser() -> ArgumentParser:
     add = parser.add_argument_group("checking").add_argument
     add("--check", action="store_true", help="check every atlas at or below each PATH, once")
     add("paths", nargs="*", metavar="PATH", help="a folder, or a file of an atlas (default: .)")
-    formats = ("text", "concise", "json")
+    formats = ("text", "concise", "json", "github", "sarif", "junit")
     add("--format", choices=formats, default="text", metavar="FORMAT", help=", ".join(formats))
+    add("--output", metavar="FILE", help="write the report to FILE")
+    add("--changed", action="store_true", help="check only the atlases that the PATHs belong to")
     add("--strict", action="store_true", help="let warnings fail the run")
     return parser
 
@@ -97,6 +102,16 @@ def _command_parser(name: str) -> ArgumentParser:
         add_atlas()
         add("--case", metavar="ID", help="explain this case")
         add_format("text", "json")
+    elif name == "diff":
+        for side in "old", "new":
+            add(side, metavar=side.upper(), help="a folder, or REV:FOLDER in git")
+        add_format("text", "json", "markdown")
+        add("--output", metavar="FILE", help="write the report to FILE")
+    elif name.startswith("run"):
+        parser.set_defaults(command="run", name=name)
+        add("--input", required=True, metavar="DIR", help="the atlas")
+        add("--out", required=True, metavar="DIR", help="where the records go")
+        add("--card", action="store_true", help="print a short summary as JSON")
     elif name == "rule":
         add("code", nargs="?", metavar="CODE", help="the code of a finding")
         add_format("text", "markdown")

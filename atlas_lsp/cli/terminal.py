@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from atlas_lsp.workspace.disk import write_atomically
+
 _CODES = {
     "error": "1;31",
     "warning": "1;33",
@@ -63,6 +65,15 @@ def as_json(data: dict[str, Any]) -> str:
         return f'"{key}": {encode(value)}'
 
     return "{" + ", ".join(member(*pair) for pair in ({"version": 1} | data).items()) + "}"
+
+
+def emit(text: str, path: str | None) -> None:
+    if path is None or path == "-":
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    else:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        write_atomically(path, text.encode("utf-8", "backslashreplace"))
 
 
 class Status:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from atlas_lsp import schemas
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import CASES
+from atlas_lsp.atlas.files import CASES, DESCRIBED
 from atlas_lsp.atlas.model import Card
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, Outcome
 from atlas_lsp.ide.cursor import Cursor, Kind, cursor_at
@@ -45,7 +45,9 @@ def hover(snapshot: Snapshot, file: str, offset: int, markdown: bool) -> Hover |
 
 def _key(page: Page, cursor: Cursor) -> None:
     record = cursor.record
-    schema = record.layout.key and schemas.schema_at(record.layout, record.is_shell, cursor.path)
+    schema = record.layout in DESCRIBED and schemas.schema_at(
+        record.layout, record.is_shell, cursor.path
+    )
     if schema:
         page.paragraph(f"{page.strong(page.code(cursor.node.name))}: {schema['description']}")
 

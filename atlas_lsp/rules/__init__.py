@@ -1,5 +1,29 @@
 """One module a family of rules. Importing a module declares its rules and their checks."""
 
-from atlas_lsp.rules import cards, declared, files, firmness, leakage, references, shape, slips
+from atlas_lsp.rules import (
+    artifacts,
+    cards,
+    declared,
+    files,
+    firmness,
+    leakage,
+    negative,
+    references,
+    shape,
+    slips,
+    sources,
+)
 
-__all__ = ["cards", "declared", "files", "firmness", "leakage", "references", "shape", "slips"]
+__all__ = [
+    "artifacts",
+    "cards",
+    "declared",
+    "files",
+    "firmness",
+    "leakage",
+    "negative",
+    "references",
+    "shape",
+    "slips",
+    "sources",
+]

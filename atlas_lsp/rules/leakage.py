@@ -138,6 +138,11 @@ _WATCHED = {
 }
 
 
+def is_forbidden_key(step: str | int) -> bool:
+    watch = _WATCHED.get(plain_spelling(str(step)))
+    return watch is not None and watch.offends is None
+
+
 def forbidden_keys(records: Sequence[Record]) -> Iterator[Finding]:
     for record in _suspects(records):
         for path, node in public_nodes(record.tree):

@@ -40,6 +40,11 @@ def check_shape(record: Record) -> tuple[list[Finding], frozenset[str]]:
     return findings, frozenset(flawed)
 
 
+def check_shell(shell: Record) -> list[Finding]:
+    passes = shell.broken or schemas.validator(shell.layout, True)(shell.value)
+    return [] if passes else check_shape(shell)[0]
+
+
 @cache
 def key_speller(layout: Layout, is_shell: bool, path: Path) -> Speller:
     return Speller((schemas.schema_at(layout, is_shell, path) or {}).get("properties", ()))
@@ -80,7 +85,7 @@ def _missing(record: Record, violation: Violation, missing: list[str]) -> Iterat
 
 def _wrong(record: Record, violation: Violation) -> str:
     wanted = _forms(violation.schema)
-    if record.is_shell and not violation.path:
+    if record.is_shell and record.layout.key and not violation.path:
         wanted += f' at the top, as in {{"{record.layout.key}": [ ]}}'
     return f"{_subject(record, violation.path)} must be {wanted}, not {describe(violation.value)}."
 

@@ -1,12 +1,14 @@
 """The server's lifecycle, and what it does when documents and files change."""
 
 import gc
+import re
 
 from lsprotocol import types
 from pygls.capabilities import ServerCapabilitiesBuilder
 
 from atlas_lsp.server import features
 from atlas_lsp.server.core import AtlasServer
+from atlas_lsp.server.session import OpenAtlas
 from atlas_lsp.server.watch import end_with
 
 
@@ -33,6 +35,16 @@ def _follow_lifecycle(server: AtlasServer) -> None:
         if params.process_id:
             end_with(params.process_id)
 
+    watched = {".json", ".toml"}
+
+    def watch_copies(atlases: list[OpenAtlas]) -> None:
+        """A copied source can be any kind of file."""
+        for name in [name for atlas in atlases if atlas.snapshot for name in atlas.snapshot.files]:
+            ending = re.split(r"[^\w.-]|(?=\.)", name)[-1]
+            if ending not in watched:
+                watched.add(ending)
+                server.watch(f"copies{ending}", [{"globPattern": f"**/*{ending}"}])
+
     @server.on(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
         if server.supports("window.work_done_progress"):
@@ -45,6 +57,7 @@ def _follow_lifecycle(server: AtlasServer) -> None:
                 # A folder that is moved or deleted is one event, with none for its files.
                 + [{"globPattern": "**/*", "kind": int(comings_and_goings)}],
             )
+            server.after_publishing.append(watch_copies)
         for uri in roots:
             session.add_root(uri)
 

@@ -13,17 +13,14 @@ from atlas_lsp.server import uris
 from atlas_lsp.source.file import File
 from atlas_lsp.source.lines import Lines
 from atlas_lsp.workspace import discovery
+from atlas_lsp.workspace.discovery import is_within
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.folder import AtlasFolder
 from atlas_lsp.workspace.settings import (
-    POLICY_FILE,
-    SETTINGS_FILES,
     SettingsError,
     is_excluded,
     settings_for,
 )
-
-_CONFIGURATION = (*SETTINGS_FILES, os.path.basename(POLICY_FILE))
 
 
 @dataclass
@@ -69,8 +66,8 @@ class Session:
         return [
             self.atlases.pop(folder)
             for folder in list(self.atlases)
-            if _is_within(folder, os.path.normcase(os.path.realpath(path)))
-            and not any(_is_within(folder, root) for root in roots)
+            if is_within(folder, os.path.normcase(os.path.realpath(path)))
+            and not any(is_within(folder, root) for root in roots)
             and not any(os.path.dirname(key) == folder for key in self.buffers)
         ]
 
@@ -116,7 +113,7 @@ class Session:
         key = uris.identity(path)
         self.disk.forget(key)
         name = os.path.basename(path)
-        if name in _CONFIGURATION:
+        if name.endswith((".json", ".toml")):  # Settings or a policy, which can be anywhere.
             self.outdate_all()
         self._outdate(key)
         if name in discovery.MARKERS or name == ".gitignore":
@@ -194,7 +191,7 @@ class Session:
 
     def _outdate(self, key: str) -> None:
         for folder, atlas in self.atlases.items():
-            if _is_within(key, folder) or _is_within(folder, key):
+            if is_within(key, folder) or is_within(folder, key):
                 atlas.outdated = atlas.unpublished = True
 
     def _adopt(self, uri: str, key: str) -> None:
@@ -207,12 +204,8 @@ class Session:
 
     def _discover(self, path: str) -> None:
         for root, uri in self._roots.items():
-            if _is_within(path, root) and not discovery.is_skipped(path, root):
+            if is_within(path, root) and not discovery.is_skipped(path, root):
                 for folder in discovery.walk(path):
                     real = os.path.normcase(os.path.realpath(folder))
                     spelt = uris.join(uri, os.path.relpath(folder, root))
                     self.atlases.setdefault(real, OpenAtlas(real, spelt))
-
-
-def _is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from atlas_lsp.atlas.files import INPUTS
+from atlas_lsp.atlas.files import INPUTS, MANIFEST
+from atlas_lsp.rules.negative import FIXTURES
 from atlas_lsp.source.display import series
 from atlas_lsp.workspace.errors import AtlasError
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 MARKERS = frozenset(layout.file for layout in INPUTS)
-COMPANIONS: frozenset[str] = frozenset()
+COMPANIONS = frozenset((MANIFEST.file, *FIXTURES))
 _SKIPPED = frozenset((".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox"))
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 
@@ -29,6 +30,10 @@ def ancestors(folder: str) -> Iterator[str]:
         folder, below = os.path.dirname(folder), folder
         if folder == below:
             return
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def is_atlas(folder: str) -> bool:

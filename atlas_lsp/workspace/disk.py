@@ -4,6 +4,7 @@ import os
 import stat
 
 from atlas_lsp.source.file import MAX_BYTES, File, decode, oversized
+from atlas_lsp.workspace.errors import AtlasError
 
 Stamp = tuple[int, ...]
 
@@ -59,3 +60,26 @@ def _load(path: str, status: os.stat_result) -> File:
 
 def _without_blocking(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """A reader sees the old file or the new one, and a failure leaves the old one whole."""
+    real = os.path.realpath(path)
+    if os.path.exists(path) and not os.path.isfile(path):  # Such as /dev/stdout.
+        with open(path, "wb") as stream:
+            stream.write(data)
+        return
+    draft = os.path.join(os.path.dirname(real), f".atlas-lsp-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            if os.path.exists(real):
+                os.chmod(draft, stat.S_IMODE(os.stat(real).st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, real)
+    except OSError as error:
+        raise AtlasError(f"{path} cannot be written: {cause(error)}") from None
+    finally:
+        if os.path.lexists(draft):
+            os.remove(draft)

@@ -1,17 +1,17 @@
 """From paths on disk to snapshots, for one-off callers."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from atlas_lsp.analysis.analyse import analyse
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import INPUTS
-from atlas_lsp.workspace.discovery import find_atlases
+from atlas_lsp.workspace.discovery import ancestors, find_atlases, is_atlas, walk
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.folder import AtlasFolder
 from atlas_lsp.workspace.report import CheckedAtlas
-from atlas_lsp.workspace.settings import is_excluded, settings_for
+from atlas_lsp.workspace.settings import POLICY_FILE, SETTINGS_FILES, is_excluded, settings_for
 
 
 def load(folder: str, *, to_score: bool = False) -> Snapshot:
@@ -25,27 +25,41 @@ def load(folder: str, *, to_score: bool = False) -> Snapshot:
     return snapshot
 
 
-def require_lists(folder: str, snapshot: Snapshot) -> None:
+def require_lists(folder: str, snapshot: Snapshot, name: str = "the atlas") -> None:
     """Without its three lists an atlas would look empty, and it is not."""
     for layout in INPUTS:
         document = snapshot.documents.get(layout.file)
         if document is None or not document.has_list:
             causes = [f for f in snapshot.findings if f.file == layout.file]
             first = CheckedAtlas(folder, snapshot).locate((causes or snapshot.findings)[0])
-            raise AtlasError(f"the atlas cannot be scored: {first.position}: {first.message}")
+            raise AtlasError(f"{name} cannot be scored: {first.position}: {first.message}")
 
 
-def atlases_to_check(paths: Iterable[str], *, force_exclude: bool = False) -> list[str]:
-    """`exclude` spares an atlas that is named outright, unless it is forced."""
+def atlases_to_check(paths: Sequence[str]) -> list[str]:
+    """`exclude` spares an atlas that is named outright."""
+    named = {
+        os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path)) for path in paths
+    }
     disk = Disk()
-    paths = list(paths)
-    named = {os.path.abspath(p if os.path.isdir(p) else os.path.dirname(p)) for p in paths}
     folders = [
-        folder
-        for folder in find_atlases(paths)
-        if (folder in named and not force_exclude)
-        or not is_excluded(os.path.realpath(folder), disk)
+        f for f in find_atlases(paths) if f in named or not is_excluded(os.path.realpath(f), disk)
     ]
-    if not folders and not force_exclude:
+    if not folders:
         raise AtlasError(f"every atlas at or below {', '.join(paths)} is excluded by the settings")
     return folders
+
+
+def atlases_touched(changed: Sequence[str]) -> list[str]:
+    """The atlases that changed files belong to or configure, less the excluded ones."""
+    found: dict[str, str] = {}
+    for path in map(os.path.abspath, changed):
+        folder = os.path.dirname(path)
+        nearest = next(filter(is_atlas, ancestors(path)), None)
+        touched = [nearest] if nearest else []
+        if os.path.basename(path) in SETTINGS_FILES:
+            touched += walk(folder)
+        elif path.endswith(os.sep + POLICY_FILE):
+            touched += walk(os.path.dirname(folder))
+        found |= {os.path.realpath(atlas): atlas for atlas in touched}
+    disk = Disk()
+    return sorted(folder for real, folder in found.items() if not is_excluded(real, disk))

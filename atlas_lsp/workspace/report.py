@@ -95,7 +95,7 @@ class Report:
 
     @cached_property
     def counts(self) -> Counter[Rule]:
-        return Counter([f.rule for atlas in self.atlases for f in atlas.snapshot.findings])
+        return sum((atlas.snapshot.counts for atlas in self.atlases), Counter())
 
     def located(self, wanted: Callable[[Rule], bool] = lambda _: True) -> list[Located]:
         """Sorted by path, position and code."""

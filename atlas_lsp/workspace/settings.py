@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from atlas_lsp.analysis.snapshot import Settings
+from atlas_lsp.analysis.folder import Settings
 from atlas_lsp.atlas.policy import Policy, Token
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.rules.base import RULES, Severity

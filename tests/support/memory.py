@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from atlas_lsp.analysis.analyse import analyse
-from atlas_lsp.analysis.snapshot import Settings
+from atlas_lsp.analysis.folder import Settings
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.source.file import File
 from tests.support import card, case, problem

@@ -1,0 +1,122 @@
+"""The cases whose outcome differs between two atlases, and what caused each difference."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.model import Atlas, Case
+from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, break_down, query_terms
+
+Kind = Literal["flipped", "rescored", "added", "removed"]
+KINDS: tuple[Kind, ...] = ("flipped", "rescored", "added", "removed")
+
+# Each kind of cause, in words. The places are for its strategy and its item.
+CAUSES = {
+    "problem_changed": "the case now uses problem {item}",
+    "card_added": "card {strategy} was added",
+    "card_removed": "card {strategy} was removed",
+    "candidate_added": "{strategy} became a candidate",
+    "candidate_removed": "{strategy} is no longer a candidate",
+    "card_moved": "card {strategy} now comes before {item}, and wins their tie",
+    "tag_added": "the problem gained the tag {item}, which {strategy} scores",
+    "tag_removed": "the problem lost the tag {item}, which {strategy} scored",
+    "trigger_added": "card {strategy} gained the trigger {item}",
+    "trigger_removed": "card {strategy} lost the trigger {item}",
+    "negative_trigger_added": "card {strategy} gained the negative trigger {item}",
+    "negative_trigger_removed": "card {strategy} lost the negative trigger {item}",
+    "term_added": "the query term {item} was added, and hits {strategy}",
+    "term_removed": "the query term {item} was removed, and had hit {strategy}",
+    "expansion_added": "the expansion of {strategy} now holds the query term {item}",
+    "expansion_removed": "the expansion of {strategy} no longer holds the query term {item}",
+}
+
+
+class Cause(NamedTuple):
+    kind: str
+    strategy: str | None
+    item: str | None = None
+
+
+class Change(NamedTuple):
+    kind: Kind
+    case_id: str
+    old: Outcome | None
+    new: Outcome | None
+    causes: list[Cause]
+
+
+class _Side(NamedTuple):
+    atlas: Atlas
+    case: Case
+    evidence: Evidence
+    outcome: Outcome
+
+    def competes(self, strategy: str) -> bool:
+        return self.evidence.candidates is None or strategy in self.evidence.candidates
+
+
+def changes(old: Snapshot, new: Snapshot) -> list[Change]:
+    """Flipped selections first. Both sides must have a score for every case."""
+    before, after = _sides(old), _sides(new)
+    found = [
+        Change("removed", name, before[name].outcome, None, []) for name in before.keys() - after
+    ]
+    for name, now in after.items():
+        was = before.get(name)
+        if was is None:
+            found.append(Change("added", name, None, now.outcome, []))
+        elif was.outcome[:2] != now.outcome[:2]:
+            kind: Kind = "rescored" if was.outcome.strategy == now.outcome.strategy else "flipped"
+            found.append(Change(kind, name, was.outcome, now.outcome, _causes(was, now)))
+    return sorted(found, key=lambda change: (KINDS.index(change.kind), change.case_id))
+
+
+def _sides(snapshot: Snapshot) -> dict[str, _Side]:
+    return {
+        case.id: _Side(snapshot.atlas, case, evidence, outcome)
+        for case, outcome in snapshot.cases()
+        if case.id and outcome and (evidence := snapshot.atlas.evidence(case))
+    }
+
+
+def _causes(was: _Side, now: _Side) -> list[Cause]:
+    """Only the old and the new winner matter: no other card was on top on either side."""
+    causes = []
+    if was.case.problem_id != now.case.problem_id:
+        causes.append(Cause("problem_changed", None, now.case.problem_id))
+    loser, winner = was.outcome.strategy, now.outcome.strategy
+    for name in dict.fromkeys(name for name in (loser, winner) if name != UNKNOWN):
+        for one, other, change in (was, now, "removed"), (now, was, "added"):
+            if name not in other.atlas.scorer.position:
+                causes.append(Cause(f"card_{change}", name))
+            elif name in one.atlas.scorer.position:
+                if one.competes(name) and not other.competes(name):
+                    causes.append(Cause(f"candidate_{change}", name))
+                causes += _hits_only_in(one, other, name, change)
+    earlier = was.atlas.scorer.position
+    moved = winner in earlier and loser in earlier and earlier[loser] < earlier[winner]
+    if moved and dict(now.atlas.scorer.ranking(now.evidence)).get(loser) == now.outcome.score:
+        causes.append(Cause("card_moved", winner, loser))
+    return list(dict.fromkeys(causes))
+
+
+def _hits_only_in(one: _Side, other: _Side, name: str, change: str) -> Iterator[Cause]:
+    here, there = (
+        break_down(side.atlas.scorer.strategy(name), side.evidence) for side in (one, other)
+    )
+    card = other.atlas.scorer.strategy(name)
+    for kind, hits, listed in [
+        ("trigger", here.trigger_hits, card.triggers),
+        ("negative_trigger", here.negative_hits, card.negatives),
+    ]:
+        for tag in hits:
+            if tag not in other.evidence.tags:
+                yield Cause(f"tag_{change}", name, tag)
+            if tag not in listed:
+                yield Cause(f"{kind}_{change}", name, tag)
+    asked = {term.lower() for term in query_terms(other.evidence.terms)}
+    for term in here.term_hits if here.bonus != there.bonus else ():
+        if term.lower() not in asked:
+            yield Cause(f"term_{change}", name, term)
+        if term.lower() not in card.expansion:
+            yield Cause(f"expansion_{change}", name, term)

@@ -1,0 +1,1 @@
+"""The reference scorer's result records. Names, fields and fixed identifiers are its own."""

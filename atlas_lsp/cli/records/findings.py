@@ -1,0 +1,92 @@
+"""Findings as records list them: a code and a subject, and none of the author's text."""
+
+from typing import Any
+
+from atlas_lsp.analysis.fixtures import Fixture
+from atlas_lsp.analysis.scores import Json
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.rules import cards, declared, leakage, references, sources
+from atlas_lsp.rules.base import RULES, Finding, Rule, Severity
+from atlas_lsp.rules.negative import FIXTURES, NOT_OBSERVED
+
+_SUBJECT_KINDS: dict[Rule, str] = {
+    references.UNKNOWN_ID: "strategy_id",
+    leakage.PROOF_BODY: "strategy_case",
+    leakage.ORACLE_LABEL: "oracle_label",
+    leakage.POST_ORACLE: "selection_stage",
+    leakage.OVERCLAIM: "authority_ceiling",
+    leakage.OVERLAP_ONLY: "scoring_model",
+    leakage.BONUS_CEILING: "scoring_model",
+    cards.RICH_CARD: "strategy_card",
+    declared.STALE["selected_strategy_id"]: "strategy_id",
+    declared.STALE["score"]: "strategy_score",
+    declared.STALE["classifier"]: "strategy_classifier",
+    declared.STALE["retrieval_bonus"]: "retrieval_bonus",
+    declared.STALE["candidate_scores"]: "strategy_ranking",
+    declared.LABEL_ONLY: "strategy_id",
+}
+_OF_A_FIELD = (*declared.STALE.values(), declared.LABEL_ONLY, declared.EXPECTATION)
+
+
+def blocking(snapshot: Snapshot, bundle: bool) -> list[Finding]:
+    """The errors of `--check`, and what the command demands besides. A bundle has no fixtures."""
+    companions = snapshot.companions
+    sibling = next(iter(snapshot.files))
+    found = [f for f in snapshot.findings if f.rule.severity is Severity.error]
+    found += sources.demanded(
+        sibling, bool(companions.sources.manifest), companions.sources.rows, bundle
+    )
+    if bundle:
+        found = [finding for finding in found if finding.file not in FIXTURES]
+    else:
+        absent = [name for name in FIXTURES if name not in companions.fixtures]
+        found += [
+            Finding(NOT_OBSERVED, sibling, (), f"The negative fixture {name} is absent.")
+            for name in absent
+        ]
+    codes = {code: rank for rank, code in enumerate(RULES)}
+
+    def order(finding: Finding) -> tuple[str, int, int]:
+        index = (
+            snapshot.documents[finding.file].index.get(finding.record, -1) if finding.record else -1
+        )
+        return finding.file, index, codes[finding.rule.code]
+
+    return sorted(found, key=order)
+
+
+def of_input(finding: Finding) -> Json:
+    name = (finding.record and finding.record.id) or finding.file
+    subject = (
+        f"{name}:{finding.path[0]}" if finding.rule in _OF_A_FIELD else _subject([finding], name)
+    )
+    return _entry(finding.rule, name, subject)
+
+
+def of_fixture(name: str, fixture: Fixture) -> Json:
+    case, record = name.removesuffix(".json"), fixture.observed[0].record
+    stated = fixture.document.shell.value if fixture.document else None
+    named = stated.get("subject_id") if isinstance(stated, dict) else None
+    fallback = (record and record.id) or (named if isinstance(named, str) else case)
+    return _entry(FIXTURES[name], case, _subject(fixture.observed, fallback))
+
+
+def _subject(findings: list[Finding], fallback: str) -> str:
+    first = findings[0]
+    if first.rule is leakage.OVERCLAIM:
+        return ",".join(sorted({str(finding.path[-1]) for finding in findings}))
+    if first.rule is references.UNKNOWN_ID and first.record:
+        candidates: Any = first.record.value[first.path[0]]
+        return str(candidates[first.path[1]])
+    return fallback
+
+
+def _entry(rule: Rule, case: str, subject: str) -> Json:
+    return {
+        "body_redacted": True,
+        "error_code": rule.code,
+        "message": rule.summary,
+        "negative_case_id": case,
+        "subject_id": subject,
+        "subject_kind": _SUBJECT_KINDS.get(rule, "atlas_input"),
+    }
