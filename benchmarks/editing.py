@@ -101,13 +101,22 @@ def our_times(folder, atlas, case):
 
     try:
         on_case = client.at(cases, f"|{in_case}")
+        in_id = client.at(cases, f'{in_case},\n      "problem_id": "|')
+        line = on_case["position"]["line"]
+        screen = {
+            side: {"line": line + n, "character": 0} for side, n in (("start", 0), ("end", 80))
+        }
+        in_view = {"textDocument": on_case["textDocument"], "range": screen}
         return {
+            "Complete a problem id": ask("textDocument/completion", in_id, "problem_1"),
+            "Inlay hints for 80 lines": ask("textDocument/inlayHint", in_view, card["strategy_id"]),
             "Edit a case": edit(cases, in_case, "true", "7", cases),
             "Half-type a case": edit(cases, in_case, "true", '"tr', cases),
             "Edit a problem": edit(problems, in_problem, tag, '"other"', cases),
             "Half-type a problem": edit(problems, in_problem, tag, '"oth', problems),
             "Edit a card": edit(cards, in_card, tag, '"other"', cases),
             "Half-type a card": edit(cards, in_card, tag, '"oth', cards),
+            "Add a line in a case": edit(cases, in_case, "true", "\n7", cases),
             "Move a card": swap_cards(),
             "Hover on a case": ask(
                 "textDocument/hover", on_case, f"score {case['expected_score']}"

@@ -88,7 +88,8 @@ def main(scratch):
         times, memory = editing.our_times(folders[name], atlases[name], case)
         print(f"\n{name}: the JSON server takes {ms(peer)} an edit; ours holds {memory:.0f} MiB.")
         for work, seconds in times.items():
-            limits = (1 / 20, None) if work.startswith("Hover") else SHARES[work.split()[-1]]
+            limits = SHARES.get(work.split()[-1], SHARES["case"])
+            limits = (1 / 20, None) if work.startswith("Hover") else limits
             label = f"{work}{', none declared' * (name == bare)}: {ms(seconds)}"
             rows.append((label, "the JSON server", seconds / peer, *limits))
     table(

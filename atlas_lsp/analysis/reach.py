@@ -6,6 +6,9 @@ from atlas_lsp.atlas.model import Atlas, Case
 from atlas_lsp.atlas.scoring import Strategy, hit_kind
 from atlas_lsp.source.document import Splice
 
+_FEW = 8
+_NOTHING = Strategy("", frozenset(), frozenset(), "")
+
 
 def through_problems(old: Atlas, new: Atlas, splice: Splice) -> list[int]:
     before, after = old.problems, new.problems
@@ -23,14 +26,21 @@ def through_problems(old: Atlas, new: Atlas, splice: Splice) -> list[int]:
 def through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
     cases = new.cases.entries
     before, after = old.cards.by_id, new.cards.by_id
-    if [name for name in before if name in after] != [name for name in after if name in before]:
-        return range(len(cases))  # Order breaks ties.
+    moved = _moved(
+        [name for name in before if name in after], [name for name in after if name in before]
+    )
+    if len(moved) > _FEW:
+        return range(len(cases))
 
     tags: set[str] = set()
     expansions: list[tuple[str, str]] = []
-    renewed: set[str] = set()  # Cards that came, went, broke or were mended.
+    renewed: set[str] = set()  # Cards that came, went, moved, broke or were mended.
     for name in before.keys() | after.keys():
         was, now = before.get(name), after.get(name)
+        if was and name in moved:  # Order breaks ties, so this is as if it went and came.
+            tags |= was.strategy.triggers | was.strategy.negatives
+            expansions.append((was.strategy.expansion, ""))
+            was = None
         if was is now:
             continue
         if not (was and now) or was.readable != now.readable:
@@ -64,14 +74,21 @@ def through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
     return [i for i, case in enumerate(cases) if case.problem_id in problems or is_reached(case)]
 
 
-_NOTHING = Strategy("", frozenset(), frozenset(), "")
+def _moved(before: list[str], after: list[str]) -> list[str]:
+    """Names without which two orders agree: the fewest, if one block was moved."""
+    differing = [index for index, name in enumerate(before) if name != after[index]]
+    if not differing:
+        return []
+    was, now = (names[differing[0] : differing[-1] + 1] for names in (before, after))
+    cut = was.index(now[0])
+    return min(was[:cut], was[cut:], key=len) if was[cut:] + was[:cut] == now else was
 
 
 def _terms_affected(atlas: Atlas, expansions: list[tuple[str, str]]) -> set[str]:
     if not expansions:
         return set()
     terms = atlas.query_terms
-    if len(expansions) > 8:
+    if len(expansions) > _FEW:
         return terms
     return {
         term

@@ -27,12 +27,13 @@ INPUTS = (CARDS, PROBLEMS, CASES)
 MANIFEST = Layout("source_module_manifest.json")
 DESCRIBED = (*INPUTS, MANIFEST)  # These have a schema.
 
-RICH_FIELDS = (
-    "trigger_features",
-    "negative_triggers",
-    "retrieval_expansion_terms",
-    "proof_plan_template",
-)
+BLANK_CARD: dict[str, object] = {
+    "trigger_features": [],
+    "negative_triggers": [],
+    "retrieval_expansion_terms": [],
+    "proof_plan_template": "",
+}
+RICH_FIELDS = tuple(BLANK_CARD)
 CARD_TAG_FIELDS = ("trigger_features", "negative_triggers", "match_features")
 CARD_TERM_FIELDS = ("retrieval_expansion_terms", "retrieval_term_additions")
 DECLARED_FIELDS = (

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from atlas_lsp.atlas.files import CARD_TERM_FIELDS, CARDS, CASES, PROBLEMS
@@ -126,6 +127,12 @@ class Table(Generic[E]):
         """An id defined twice has its last definition and its first position."""
         return {entry.id: entry for entry in self.entries if entry.id is not None}
 
+    @property
+    def repeats_id(self) -> bool:
+        if len(self.by_id) == len(self.entries):
+            return False
+        return len(self.by_id) < sum([entry.id is not None for entry in self.entries])
+
     @cached_property
     def knows_every_id(self) -> bool:
         """If not, an id that is not in `by_id` may still be in the file."""
@@ -136,7 +143,7 @@ class Table(Generic[E]):
 
     @cached_property
     def all_readable(self) -> bool:
-        return self.knows_every_id and all(entry.readable for entry in self.entries)
+        return self.knows_every_id and all(map(attrgetter("readable"), self.entries))
 
     @cached_property
     def speller(self) -> Speller:

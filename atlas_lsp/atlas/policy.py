@@ -38,6 +38,7 @@ def plain_spelling(key: str) -> str:
 _WITHHELD_KEYS = frozenset(map(plain_spelling, PROOF_BODY_KEYS + ORACLE_KEYS + PRIVATE_KEYS))
 
 
+@lru_cache(maxsize=4096)
 def is_withheld(step: str | int) -> bool:
     return isinstance(step, str) and plain_spelling(step) in _WITHHELD_KEYS
 
@@ -64,7 +65,8 @@ def _withheld_key_in_text() -> re.Pattern[str]:
 def withheld_spans(record: Record) -> list[Span]:
     """The values that may not be shown. In broken text, where one ends is anyone's guess."""
     text = record.text
-    if "\\u" not in text and not _withheld_key_in_text().search(text):
+    plain = not (record.fault or record.repeats_key)
+    if plain and not any(map(is_withheld, set[str]().union(*record.objects))):
         return []
     spans = [
         node.span for path, node in public_nodes(record.tree) if path and is_withheld(path[-1])

@@ -27,6 +27,7 @@ _COMMANDS = {
     "diff": "list the cases whose outcome differs between two atlases",
     "run": "write the reference scorer's four records",
     "run-strategy-bundle": "write the reference scorer's bundle record",
+    "init": "start a small atlas",
     "rule": "list the rules, or explain one",
 }
 
@@ -38,6 +39,10 @@ def parse(words: list[str]) -> Namespace:
     arguments = parser.parse_intermixed_args(words)
     if arguments.check and arguments.stdio:
         parser.error("--check and --stdio do not go together")
+    if arguments.unsafe_fixes and not (arguments.fix or arguments.diff):
+        parser.error("--unsafe-fixes needs --fix or --diff")
+    if arguments.diff and arguments.format != "text":
+        parser.error("--diff prints a diff, so it takes no --format")
     if arguments.check:
         arguments.command = "check"
     elif arguments.paths:
@@ -81,6 +86,10 @@ def _main_parser() -> ArgumentParser:
     add("--output", metavar="FILE", help="write the report to FILE")
     add("--changed", action="store_true", help="check only the atlases that the PATHs belong to")
     add("--strict", action="store_true", help="let warnings fail the run")
+    add = parser.add_argument_group("fixing, with --check").add_argument
+    add("--fix", action="store_true", help="apply the fixes that change no score and no claim")
+    add("--unsafe-fixes", action="store_true", help="also those that can, such as stale values")
+    add("--diff", action="store_true", help="show what --fix would change, and write nothing")
     return parser
 
 
@@ -112,6 +121,8 @@ def _command_parser(name: str) -> ArgumentParser:
         add("--input", required=True, metavar="DIR", help="the atlas")
         add("--out", required=True, metavar="DIR", help="where the records go")
         add("--card", action="store_true", help="print a short summary as JSON")
+    elif name == "init":
+        add("folder", metavar="DIR", help="where the three files go")
     elif name == "rule":
         add("code", nargs="?", metavar="CODE", help="the code of a finding")
         add_format("text", "markdown")

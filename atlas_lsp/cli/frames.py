@@ -31,7 +31,7 @@ def frame(document: Document, policy: Policy, span: Span) -> Frame:
     end = min(span[1], right)
 
     hidden = bytearray(right - left)
-    for one, other in _secrets(document, policy, left, right):
+    for one, other in secrets(document, policy, left, right):
         one, other = max(one, left) - left, min(other, right) - left
         hidden[one:other] = b"\1" * (other - one)
 
@@ -49,7 +49,8 @@ def frame(document: Document, policy: Policy, span: Span) -> Frame:
     return Frame(before + marked + shown(end, right) + closing, width(before), width(marked) or 1)
 
 
-def _secrets(document: Document, policy: Policy, left: int, right: int) -> list[Span]:
+def secrets(document: Document, policy: Policy, left: int, right: int) -> list[Span]:
+    """What may not be shown between two offsets."""
     first = max(0, bisect_right(document.starts, left) - 1)
     records = [document.shell, *document.records[first : bisect_right(document.starts, right)]]
     spans = [document.absolute(r, span) for r in records for span in _secrets_of(r, policy)]

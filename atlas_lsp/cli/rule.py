@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from textwrap import fill, indent
 
 from atlas_lsp.cli.terminal import Paint
-from atlas_lsp.rules.base import RULES, Rule
+from atlas_lsp.rules.base import RULES, Rule, Safety
 from atlas_lsp.source.display import quote
 from atlas_lsp.workspace.errors import AtlasError
 
@@ -16,6 +16,11 @@ _PREAMBLE = """\
 
 An error blocks the atlas and cannot be switched off. The rest is advice, which changes no score
 and can be [ignored](ci.md#settings). `atlas-lsp rule CODE` prints any entry below."""
+_FIXES = {
+    Safety.safe: "`--fix` mends it where that is safe.",
+    Safety.unsafe: "There is an unsafe fix.",
+    Safety.manual: "The editor offers a fix, one at a time.",
+}
 
 
 def run(arguments: Namespace) -> int:
@@ -46,8 +51,12 @@ def _heading(rule: Rule) -> str:
     return f"{paint('bold', rule.code)} ({paint(rule.severity.name, rule.severity.name)})"
 
 
+def _cure(rule: Rule) -> str:
+    return rule.cure if rule.fix is None else f"{rule.cure} {_FIXES[rule.fix]}"
+
+
 def _text(rule: Rule) -> str:
-    parts = [rule.summary, f"Why: {rule.why}", f"Example: {rule.example}", f"Cure: {rule.cure}"]
+    parts = [rule.summary, f"Why: {rule.why}", f"Example: {rule.example}", f"Cure: {_cure(rule)}"]
     return "\n\n".join([_heading(rule), *(fill(part, 80) for part in parts)])
 
 
@@ -55,5 +64,5 @@ def _markdown(rule: Rule) -> str:
     example = f"`{rule.example}`" if rule.example[0] in '{["' else rule.example
     return (
         f"## {rule.code}\n\n*{rule.severity.name.capitalize()}.* {rule.summary} {rule.why}\n\n"
-        f"- Example: {example}\n- Cure: {rule.cure}"
+        f"- Example: {example}\n- Cure: {_cure(rule)}"
     )

@@ -1,10 +1,11 @@
 """Findings for people: with code frames, or one line each."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from atlas_lsp.cli.frames import frame
 from atlas_lsp.cli.terminal import Paint
-from atlas_lsp.rules.base import Rule, Severity
+from atlas_lsp.rules.base import Rule, Safety, Severity
 from atlas_lsp.source.display import count, printable
 from atlas_lsp.workspace.report import Located, Report
 
@@ -32,7 +33,23 @@ def full(report: Report, paint: Paint) -> str:
     ]
     if counted:
         blocks.append("\n".join([*counted, paint("dim", "--format concise lists each of these.")]))
-    return "\n\n".join([*blocks, summary(report, paint)]) + "\n"
+    return "".join(f"{block}\n\n" for block in blocks)
+
+
+def fix_advice(report: Report, *, safe: bool) -> Iterator[str]:
+    available = Counter(
+        fix.safety
+        for atlas in report.atlases
+        for finding in atlas.snapshot.findings
+        if finding.rule.fix is not None and (fix := finding.explain(atlas.snapshot.atlas).fix)
+    )
+    if safe and (number := available[Safety.safe]):
+        yield f"A safe fix exists for {count(number, 'finding')}: use --fix."
+    if number := available[Safety.unsafe]:
+        yield (
+            f"An unsafe fix exists for {count(number, 'finding')}: use --fix --unsafe-fixes, "
+            "and add --diff to see it first."
+        )
 
 
 def summary(report: Report, paint: Paint) -> str:

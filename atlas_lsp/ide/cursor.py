@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import CARD_TAG_FIELDS, CARDS, CASES, PROBLEMS
+from atlas_lsp.rules.negative import FIXTURES
 from atlas_lsp.rules.shape import without_indexes
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.record import Record
@@ -40,6 +41,10 @@ SITES: dict[Path, Kind] = {
 DEFINED_IN = {Kind.strategy: CARDS, Kind.problem: PROBLEMS, Kind.case: CASES}
 
 
+def holds_names(file: str) -> bool:
+    return file in FIXTURES or any(layout.file == file for layout in DEFINED_IN.values())
+
+
 def site(record: Record, path: Path) -> Path:
     """`path` as `SITES` spells it."""
     return without_indexes(path if record.is_shell else (record.layout.key, 0, *path))
@@ -64,7 +69,13 @@ class Cursor(NamedTuple):
     @property
     def name(self) -> Name | None:
         kind = SITES.get(site(self.record, self.path))
-        if kind and self.node.kind == "string" and self.node.closed and not self.on_key:
+        if (
+            kind
+            and holds_names(self.record.layout.file)
+            and self.node.kind == "string"
+            and self.node.closed
+            and not self.on_key
+        ):
             return Name(kind, self.node.scalar)
         return None
 

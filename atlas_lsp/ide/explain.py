@@ -12,8 +12,10 @@ from atlas_lsp.atlas.scoring import (
     UNKNOWN,
     Breakdown,
     Evidence,
+    Scorer,
     break_down,
 )
+from atlas_lsp.atlas.sensitivity import MOST_TRIED, sensitivity
 from atlas_lsp.ide.page import Page
 from atlas_lsp.source.display import count
 
@@ -52,6 +54,32 @@ def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
         cut = f", the first {len(rows)} of {len(ranking):,}" if len(ranking) > len(rows) else ""
         page.paragraph(page.strong("Ranking") + cut)
         page.numbered(rows)
+    if ranking:
+        _what_would_change(page, atlas.scorer, evidence, ranking[0][1])
+
+
+def _what_would_change(page: Page, scorer: Scorer, evidence: Evidence, top: int) -> None:
+    without_tag, without_term, challenger, with_tag, exhaustive = sensitivity(scorer, evidence)
+    lines = [
+        f"Without the {noun} {page.code(item)}, "
+        + ("it is a miss." if other == UNKNOWN else f"{page.code(other)} wins.")
+        for noun, flips in (("tag", without_tag), ("term", without_term))
+        for item, other in flips.items()
+    ]
+    if top > 0 and not lines:
+        lines.append("Removing any one tag or term leaves the selection as it is.")
+    if challenger and top <= 0:
+        lacking = page.codes(sorted(scorer.strategy(challenger).triggers - evidence.tags))
+        nearest = f"The nearest card, {page.code(challenger)}, is {count(1 - top, 'point')} short"
+        lines.append(f"{nearest}, and lacks {lacking}." if lacking else f"{nearest}.")
+    if challenger and with_tag:
+        tags = f"{'any one of the tags' if with_tag[1:] else 'the tag'} {page.codes(with_tag)}"
+        lines.append(f"With {tags}, {page.code(challenger)} wins.")
+    elif challenger:
+        lines.append(f"No one added tag lets {page.code(challenger)} win.")
+    caveat = "" if exhaustive else f", from the first {MOST_TRIED} tags and terms"
+    page.paragraph(page.strong("What would change it") + caveat)
+    page.bullets(lines)
 
 
 def _sum(page: Page, breakdown: Breakdown) -> None:

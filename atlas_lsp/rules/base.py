@@ -20,6 +20,12 @@ class Severity(IntEnum):
     hint = 4
 
 
+class Safety(IntEnum):
+    safe = 0  # Changes no score and no claim.
+    unsafe = 1  # Can change the evidence.
+    manual = 2  # Is only ever offered one at a time.
+
+
 RULES: dict[str, "Rule"] = {}
 
 
@@ -35,6 +41,7 @@ class Rule:
         example: str,
         cure: str,
         severity: Severity = Severity.error,
+        fix: Safety | None = None,
     ) -> None:
         self.code = code
         self.summary = summary
@@ -42,13 +49,8 @@ class Rule:
         self.example = example
         self.cure = cure
         self.severity = severity
+        self.fix = fix  # The safest that its fixes can be.
         RULES[code] = self
-
-
-class Safety(IntEnum):
-    safe = 0  # Changes no score and no claim.
-    unsafe = 1  # Can change the evidence.
-    manual = 2  # Is only ever offered one at a time.
 
 
 class Fix(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from atlas_lsp.atlas.files import CARDS, RICH_FIELDS
+from atlas_lsp.atlas.files import BLANK_CARD, CARDS, RICH_FIELDS
 from atlas_lsp.atlas.model import Atlas, Card, is_blank, whole_number
 from atlas_lsp.atlas.scoring import BONUS_CAP, NEGATIVE_PENALTY, TERM_BONUS, TRIGGER_WEIGHT, UNKNOWN
 from atlas_lsp.rules.base import Detail, Finding, Fix, Rule, Safety, on_atlas, on_entries
@@ -16,6 +16,7 @@ RICH_CARD = Rule(
     "cannot be audited. It is still scored, on match_features and retrieval_term_additions.",
     example='{"strategy_id": "induction", "match_features": ["nat_forall"]}',
     cure="Fill in each field that the message names.",
+    fix=Safety.unsafe,
 )
 MODEL_MISMATCH = Rule(
     "ATLAS_SCORING_MODEL_MISMATCH",
@@ -47,8 +48,8 @@ def rich_fields(cards: Sequence[Card]) -> Iterator[Finding]:
             f"{name} lacks {series(lacking)}. A card must say what triggers it, what counts "
             "against it, what to retrieve and how to begin."
         )
-        absent = {f: "" if f == "proof_plan_template" else [] for f in lacking if f not in written}
-        fix = Fix("Add the missing keys, to fill in", Safety.unsafe, Assign((), dict(absent)))
+        absent = {f: BLANK_CARD[f] for f in lacking if f not in written}
+        fix = Fix("Add the missing keys, to fill in", Safety.unsafe, Assign((), absent))
         yield Finding(RICH_CARD, card.record, (), Detail(message, fix=fix if absent else None))
 
 

@@ -27,6 +27,7 @@ def _stale(name: str, field: str, example: str) -> Rule:
         why="A declaration is a claim about the evidence, and the evidence now says otherwise.",
         example=example,
         cure="If the tags, terms and cards are as you want them, write the recomputed value.",
+        fix=Safety.unsafe,
     )
 
 
@@ -51,6 +52,7 @@ LABEL_ONLY = Rule(
     example='{"case_id": "first", "problem_id": "gauss", "selected_strategy_id": "induction"}',
     cure="Declare the score, classifier and bonus too. If the label is a test, call it "
     "expected_strategy_id.",
+    fix=Safety.unsafe,
 )
 EXPECTATION = Rule(
     "ATLAS_EXPECTATION_NOT_MET",
@@ -58,6 +60,7 @@ EXPECTATION = Rule(
     why="Expected fields are the author's regression tests, and this one fails.",
     example='"expected_strategy_id": "induction", when parity wins',
     cure="Mend the tags or the cards. Change the expectation only if the new result is right.",
+    fix=Safety.manual,
 )
 
 
@@ -71,11 +74,13 @@ def scored_case(atlas: Atlas, finding: Finding) -> tuple[Case, Evidence, Outcome
 
 def evidence_links(case: Case, *strategies: object) -> list[Link]:
     assert case.problem_id
-    links = [Link("The problem's tags", PROBLEMS, case.problem_id, ("feature_tags",))]
-    for name in dict.fromkeys(name for name in strategies if isinstance(name, str)):
-        if name != UNKNOWN:
-            links.append(Link(f"The card {quote(name)}", CARDS, name))
-    return links
+    tags = Link("The problem's tags", PROBLEMS, case.problem_id, ("feature_tags",))
+    return [tags, *card_links(*strategies)]
+
+
+def card_links(*strategies: object) -> list[Link]:
+    names = dict.fromkeys(name for name in strategies if isinstance(name, str) and name != UNKNOWN)
+    return [Link(f"The card {quote(name)}", CARDS, name) for name in names]
 
 
 def why_selected(atlas: Atlas, evidence: Evidence, outcome: Outcome) -> str:

@@ -19,6 +19,7 @@ SYNTAX = Rule(
     "findings that depend on the broken one are held back.",
     example='{"feature_tags": ["parity",]}',
     cure="Follow the message, which names the cause.",
+    fix=Safety.safe,
 )
 DUPLICATE_KEY = Rule(
     "ATLAS_DUPLICATE_KEY",

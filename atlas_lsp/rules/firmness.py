@@ -6,7 +6,7 @@ from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS
 from atlas_lsp.atlas.model import Atlas, Case
 from atlas_lsp.atlas.scoring import BONUS_CAP, MISSED, UNKNOWN, break_down, hit_kind
 from atlas_lsp.rules.base import Cases, Detail, Finding, Rule, Severity, on_atlas, on_cases
-from atlas_lsp.rules.declared import evidence_links, scored_case, why_selected
+from atlas_lsp.rules.declared import card_links, evidence_links, scored_case, why_selected
 from atlas_lsp.source.display import listing, quote
 
 RETRIEVAL_ONLY = Rule(
@@ -90,14 +90,14 @@ def _admits_miss(case: Case) -> bool:
 
 
 def _explain_outsider(atlas: Atlas, finding: Finding) -> Detail:
-    case, evidence, outcome = scored_case(atlas, finding)
+    _, evidence, outcome = scored_case(atlas, finding)
     best = atlas.scorer.select(evidence._replace(candidates=None))
     instead = f"{quote(outcome.strategy)} with {outcome.score}" if outcome.score else "a miss"
     message = (
         f"{quote(best.strategy)} is not a candidate, but would win with {best.score}, "
         f"in place of {instead}."
     )
-    return Detail(message, evidence_links(case, best.strategy))
+    return Detail(message, card_links(best.strategy))
 
 
 def _explain_miss(atlas: Atlas, finding: Finding) -> Detail:
@@ -107,12 +107,12 @@ def _explain_miss(atlas: Atlas, finding: Finding) -> Detail:
 
 
 def _explain_tie(atlas: Atlas, finding: Finding) -> Detail:
-    case, _, outcome = scored_case(atlas, finding)
+    _, _, outcome = scored_case(atlas, finding)
     message = (
         f"{quote(outcome.strategy)} ties with {quote(outcome.tied_with or '')} at {outcome.score}, "
         "and wins only because its card comes earlier."
     )
-    return Detail(message, evidence_links(case, outcome.strategy, outcome.tied_with))
+    return Detail(message, card_links(outcome.tied_with))
 
 
 def _explain_keywords(atlas: Atlas, finding: Finding) -> Detail:

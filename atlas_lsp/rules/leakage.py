@@ -26,6 +26,7 @@ PROOF_BODY = Rule(
     why="A selection made with the proof in view shows nothing about the features.",
     example='{"case_id": "first", "proofBody": "..."}',
     cure="Remove the key, and treat what was tagged with it in view as contaminated.",
+    fix=Safety.manual,
 )
 ORACLE_LABEL = Rule(
     "MATH_STRATEGY_ORACLE_LABEL_FORBIDDEN",
@@ -33,6 +34,7 @@ ORACLE_LABEL = Rule(
     why="A selection made with the answer in view shows nothing about the features.",
     example='{"problem_id": "gauss", "Oracle-Label": "..."}',
     cure="Remove the key, and treat what was tagged with it in view as contaminated.",
+    fix=Safety.manual,
 )
 POST_ORACLE = Rule(
     "MATH_STRATEGY_POST_ORACLE_SELECTION_FORBIDDEN",

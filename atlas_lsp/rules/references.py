@@ -30,6 +30,7 @@ UNKNOWN_ID = Rule(
     why="The candidate is left out of the ranking, so the selection may not be the one intended.",
     example='{"candidate_strategy_ids": ["inductoin"]}',
     cure="Correct the id, or write the card.",
+    fix=Safety.unsafe,
 )
 UNKNOWN_PROBLEM = Rule(
     "ATLAS_UNKNOWN_PROBLEM",
@@ -37,6 +38,7 @@ UNKNOWN_PROBLEM = Rule(
     why="Without the problem's tags there is nothing to score.",
     example='{"case_id": "first", "problem_id": "sum_of_ods"}',
     cure="Correct the id, or write the problem.",
+    fix=Safety.unsafe,
 )
 DUPLICATE_ID = Rule(
     "ATLAS_DUPLICATE_ID",
@@ -93,7 +95,7 @@ def _explain_candidate(name: str, atlas: Atlas, finding: Finding) -> Detail:
 
 def _duplicate_ids(layout: Layout, atlas: Atlas) -> Iterator[Finding]:
     table = atlas.table(layout)
-    if table.document is None or len(table.by_id) == len(table.entries):
+    if table.document is None or not table.repeats_id:
         return
     if any(fault.cause == faults.CONFLICT for _, fault in table.document.faults()):
         return  # The two sides of a merge conflict define the same ids.

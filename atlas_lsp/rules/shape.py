@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from atlas_lsp import schemas
-from atlas_lsp.atlas.files import CARDS, RICH_FIELDS
+from atlas_lsp.atlas.files import BLANK_CARD, CARDS, RICH_FIELDS
 from atlas_lsp.atlas.model import is_blank
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.rules.base import Finding, Rule
@@ -27,6 +27,8 @@ _NAMES = {"object": "an object", "boolean": "true or false", "null": "null", "st
 
 def check_shape(record: Record) -> tuple[list[Finding], frozenset[str]]:
     """The findings on a record that the quick validator did not pass, and the fields at fault."""
+    if _only_lacks_rich_fields(record):
+        return [], frozenset()
     findings: list[Finding] = []
     flawed: set[str] = set()
     for violation in schemas.violations(record.layout, record.is_shell, record.value):
@@ -52,6 +54,13 @@ def key_speller(layout: Layout, is_shell: bool, path: Path) -> Speller:
 
 def without_indexes(path: Path) -> Path:
     return tuple(0 if isinstance(step, int) else step for step in path)
+
+
+def _only_lacks_rich_fields(record: Record) -> bool:
+    """As every card in the older format does. Seeing it here spares the import of jsonschema."""
+    if record.layout != CARDS or record.is_shell or not isinstance(record.value, dict):
+        return False
+    return schemas.validator(CARDS, False)(BLANK_CARD | record.value)
 
 
 def _is_rich(record: Record, path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Advice on slips of the pen: misspelt tags and keys, repeats, and lists that disagree."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, compress
@@ -34,6 +35,7 @@ TAG_NEAR_MISS = Rule(
     example='"feature_tags": ["finite-sum"], when the card says "finite_sum"',
     cure="Spell the tag the same way in the problem and in the card.",
     severity=Severity.warning,
+    fix=Safety.unsafe,
 )
 KEY_NEAR_MISS = Rule(
     "ATLAS_KEY_NEAR_MISS",
@@ -42,6 +44,7 @@ KEY_NEAR_MISS = Rule(
     example='{"candidate_strategy_id": ["induction"]}',
     cure="Correct the key.",
     severity=Severity.warning,
+    fix=Safety.unsafe,
 )
 DUPLICATE_ITEM = Rule(
     "ATLAS_DUPLICATE_ITEM",
@@ -50,6 +53,7 @@ DUPLICATE_ITEM = Rule(
     example='"feature_tags": ["parity", "parity"]',
     cure="Remove the repeat.",
     severity=Severity.warning,
+    fix=Safety.safe,
 )
 CONTRADICTORY = Rule(
     "ATLAS_CONTRADICTORY_TRIGGER",
@@ -66,6 +70,7 @@ KNOWN_IDS = Rule(
     example="A card was added, and known_strategy_ids was left as it was.",
     cure="List each card's id, and no other.",
     severity=Severity.warning,
+    fix=Safety.safe,
 )
 
 
@@ -76,14 +81,32 @@ def misspelt_tags(atlas: Atlas) -> Iterator[Finding]:
         return
     of_cards = frozenset(t for c in cards.entries for f in CARD_TAG_FIELDS for t in c.items(f))
     of_problems = frozenset[str]().union(*[problem.tags for problem in problems.entries])
-    if slips := _slips(of_problems - of_cards, of_cards):
-        for problem in problems.entries:
-            if not problem.tags.isdisjoint(slips):
-                yield from _tag_findings(problem, "feature_tags", slips)
-    if slips := _slips(of_cards - of_problems, of_problems):
-        for card in cards.entries:
-            yield from _tag_findings(card, card.trigger_field, slips)
-            yield from _tag_findings(card, "negative_triggers", slips)
+    in_problems = _slips(of_problems - of_cards, of_cards)
+    in_cards = _slips(of_cards - of_problems, of_problems)
+    found = [
+        *(
+            slip
+            for problem in (problems.entries if in_problems else ())
+            if not problem.tags.isdisjoint(in_problems)
+            for slip in _slips_in(problem, "feature_tags", in_problems)
+        ),
+        *(
+            slip
+            for card in (cards.entries if in_cards else ())
+            for field in (card.trigger_field, "negative_triggers")
+            for slip in _slips_in(card, field, in_cards)
+        ),
+    ]
+    uses = Counter(tag for _, _, tag, _ in found)
+    holders: dict[str, Record] = {}
+    for problem in reversed(problems.entries) if in_cards else ():
+        holders |= dict.fromkeys(problem.tags, problem.record)
+    for record, path, tag, near in found:
+        # Where each side is a slip from the other, the rarer gives way, or else the problem.
+        is_card = record.layout == CARDS
+        safety = Safety.manual if uses[near] and uses[tag] + is_card > uses[near] else Safety.unsafe
+        explain = partial(_explain_tag, tag, near, safety, holders[near] if is_card else None)
+        yield Finding(TAG_NEAR_MISS, record, path, explain)
 
 
 def _slips(strays: frozenset[str], known: frozenset[str]) -> dict[str, str]:
@@ -93,25 +116,26 @@ def _slips(strays: frozenset[str], known: frozenset[str]) -> dict[str, str]:
     return {tag: near for tag in strays if (near := nearest(tag))}
 
 
-def _tag_findings(entry: Entry, field: str, slips: dict[str, str]) -> Iterator[Finding]:
-    for index, tag in enumerate(entry.items(field)):
-        if tag in slips:
-            explain = partial(_explain_tag, tag, slips[tag])
-            yield Finding(TAG_NEAR_MISS, entry.record, (field, index), explain)
+def _slips_in(
+    entry: Entry, field: str, slips: dict[str, str]
+) -> list[tuple[Record, Path, str, str]]:
+    listed = enumerate(entry.items(field))
+    return [(entry.record, (field, i), tag, slips[tag]) for i, tag in listed if tag in slips]
 
 
-def _explain_tag(tag: str, near: str, atlas: Atlas, finding: Finding) -> Detail:
+def _explain_tag(
+    tag: str, near: str, safety: Safety, holder: Record | None, atlas: Atlas, finding: Finding
+) -> Detail:
     other, links = "card knows", []
-    if finding.file == CARDS.file:
+    if holder:
         other = "problem has"
-        holder = next(problem for problem in atlas.problems.entries if near in problem.tags)
-        links = [Link(f"A problem with {quote(near)}", PROBLEMS, holder.record, ("feature_tags",))]
+        links = [Link(f"A problem with {quote(near)}", PROBLEMS, holder, ("feature_tags",))]
     elif cards := atlas.scorer.triggered.get(near) or atlas.scorer.penalised.get(near):
         links = [Link(f"A card with {quote(near)}", CARDS, atlas.scorer.ids[cards[0]])]
     return Detail(
         f"No {other} the tag {quote(tag)}, so it never hits. Did you mean {quote(near)}?",
         links,
-        Fix(f"Change to {quote(near)}", Safety.unsafe, Replace(finding.path, near)),
+        Fix(f"Change to {quote(near)}", safety, Replace(finding.path, near)),
     )
 
 
@@ -144,11 +168,13 @@ for _layout in INPUTS:
 
 def _key_findings(record: Record, path: Path, members: dict[str, Any]) -> Iterator[Finding]:
     speller = key_speller(record.layout, record.is_shell, without_indexes(path))
+    taken = set(members)
     for key in members:
         if near := speller.nearest(key):
             fix = Fix(f"Change to {quote(near)}", Safety.unsafe, RenameKey((*path, key), near))
             message = f"The key {quote(key)} is unknown, so it is ignored. Did you mean {near}?"
-            detail = Detail(message, fix=None if near in members else fix)
+            detail = Detail(message, fix=None if near in taken else fix)
+            taken.add(near)
             yield Finding(KEY_NEAR_MISS, record, (*path, key), detail, key=True)
 
 

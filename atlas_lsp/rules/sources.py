@@ -26,10 +26,10 @@ def _class_rule(name: str, summary: str, example: str) -> Rule:
     return Rule(PREFIX + name, summary, why=why, example=example, cure=cure)
 
 
-def _drift_rule(name: str, summary: str, example: str) -> Rule:
+def _drift_rule(name: str, summary: str, example: str, fix: Safety | None = None) -> Rule:
     why = "The manifest vouches for an exact copy, and this file is not the one that it describes."
     cure = "Restore the file, or refresh the row if the change was meant."
-    return Rule(PREFIX + name, summary, why=why, example=example, cure=cure)
+    return Rule(PREFIX + name, summary, why=why, example=example, cure=cure, fix=fix)
 
 
 def _demand_rule(name: str, summary: str, example: str) -> Rule:
@@ -74,14 +74,17 @@ ARTIFACT_MISSING = _drift_rule(
     "A renamed copy.",
 )
 DIGEST = _drift_rule(
-    "MODULE_DIGEST_MISMATCH", "A row's sha256 is absent or wrong.", "git changed the line endings."
+    "MODULE_DIGEST_MISMATCH",
+    "A row's sha256 is absent or wrong.",
+    "git changed the line endings.",
+    Safety.unsafe,
 )
 COUNTS = {
     "line_count": _drift_rule(
-        "MODULE_LINE_COUNT_MISMATCH", "line_count is wrong.", "An added line."
+        "MODULE_LINE_COUNT_MISMATCH", "line_count is wrong.", "An added line.", Safety.unsafe
     ),
     "byte_count": _drift_rule(
-        "MODULE_BYTE_COUNT_MISMATCH", "byte_count is wrong.", "An added word."
+        "MODULE_BYTE_COUNT_MISMATCH", "byte_count is wrong.", "An added word.", Safety.unsafe
     ),
 }
 ANCHOR = _drift_rule(

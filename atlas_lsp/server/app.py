@@ -6,7 +6,7 @@ import re
 from lsprotocol import types
 from pygls.capabilities import ServerCapabilitiesBuilder
 
-from atlas_lsp.server import features
+from atlas_lsp.server import authoring, features, refresh
 from atlas_lsp.server.core import AtlasServer
 from atlas_lsp.server.session import OpenAtlas
 from atlas_lsp.server.watch import end_with
@@ -17,7 +17,8 @@ def serve() -> int:
     server = AtlasServer()
     _follow_lifecycle(server)
     _follow_changes(server)
-    features.register(server)
+    for part in features, authoring, refresh:
+        part.register(server)
     return server.transport.run(server.publish)
 
 
@@ -32,6 +33,7 @@ def _follow_lifecycle(server: AtlasServer) -> None:
         roots.extend(folder.uri for folder in params.workspace_folders or ())
         if not roots and server.workspace.root_uri:
             roots.append(server.workspace.root_uri)
+        server.configure(params.initialization_options)
         if params.process_id:
             end_with(params.process_id)
 

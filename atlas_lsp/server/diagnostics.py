@@ -1,31 +1,31 @@
-"""Publishes findings. They are written straight as JSON, since this runs on every keystroke."""
+"""Publishes findings. Each file's are sent when they have changed, and cleared when it is gone."""
 
 import json
 import os
 from collections import Counter
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Any, NamedTuple
 
 from lsprotocol import types
 
-from atlas_lsp.analysis.snapshot import Place, Snapshot
+from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.rules.base import Finding, Severity
 from atlas_lsp.server import uris
+from atlas_lsp.server.rendering import Rendered, Source, moved, on_line, render, shifts_between
 from atlas_lsp.server.session import OpenAtlas, Session
 from atlas_lsp.server.transport import Transport
 from atlas_lsp.source.display import count
-from atlas_lsp.source.lines import Lines
 from atlas_lsp.workspace.settings import SettingsError
 
-SOURCE = "atlas-lsp"
 MOST_PER_FILE = 1000
 
 
 class _Sent(NamedTuple):
     diagnostics: str
     findings: list[Finding]
-    sources: dict[str, tuple[str, Lines]]  # The files that its ranges were measured in.
-    fields: dict[Finding, str]  # All of each diagnostic but its places.
+    sources: dict[str, Source]  # The files that its ranges were measured in.
+    rendered: dict[Finding, Rendered]
 
 
 _NOTHING = _Sent("", [], {}, {})
@@ -86,34 +86,25 @@ class Publisher:
     def _render(
         self, atlas: OpenAtlas, snapshot: Snapshot, name: str, findings: list[Finding], old: _Sent
     ) -> _Sent:
-        def source(file: str) -> tuple[str, Lines]:
-            return json.dumps(self._session.uri(atlas, file)), self._session.lines(atlas, file)
+        @cache
+        def source(file: str) -> Source:
+            return Source(self._session.uri(atlas, file), self._session.lines(atlas, file))
 
-        if findings == old.findings and all(
-            file in snapshot.files and source(file) == was for file, was in old.sources.items()
-        ):
+        sources = {file: source(file) for file in old.sources if file in snapshot.files}
+        if findings == old.findings and sources == old.sources:
             return old
         shown, rest = _most_urgent(snapshot, name, findings)
-        sources = {name: source(name)}
-        fields = {f: old.fields.get(f) or _fields_of(snapshot, f) for f in shown}
-        locations: dict[Place, str] = {}
-        written = []
+        shifts = shifts_between(snapshot, old.sources, sources)
+        kept = old.rendered if shifts is not None else {}
+        rendered = {}
         for finding in shown:
-            links = []
-            for link in finding.explain(snapshot.atlas).links:
-                if link.layout.file in snapshot.files and link.layout.file not in sources:
-                    sources[link.layout.file] = source(link.layout.file)
-            for place, label, *_ in snapshot.related(finding):
-                if place not in locations:
-                    uri, lines = sources[place.file]
-                    locations[place] = f'{{"uri":{uri},"range":{_range(lines, place.span)}}}'
-                links.append(f'{{"location":{locations[place]},"message":{json.dumps(label)}}}')
-            related = f',"relatedInformation":[{",".join(links)}]' if links else ""
-            where = _range(sources[name][1], snapshot.place(finding).span)
-            written.append(f'{{"range":{where},{fields[finding]}{related}}}')
-        if rest:
-            written.append(_notice(rest))
-        return _Sent(",".join(written), findings, sources, fields)
+            one = kept.get(finding)
+            if one is None or (shifts and (one := moved(one, shifts)) is None):
+                one = render(snapshot, finding, source)
+                sources |= {file: source(file) for file in one.files}
+            rendered[finding] = one
+        written = [one.text for one in rendered.values()] + ([_notice(rest)] if rest else [])
+        return _Sent(",".join(written), findings, sources, rendered)
 
     def _settings_uri(self, atlas: OpenAtlas, failure: SettingsError) -> str:
         if buffer := self._session.buffers.get(os.path.normcase(failure.path)):
@@ -131,12 +122,9 @@ class Publisher:
         if (news := f"{failure.path}: {message}") not in self._announced:
             self._announced.add(news)
             self._transport.notify(types.WINDOW_SHOW_MESSAGE, {"type": 1, "message": news})
-        line = failure.line - 1
-        where = (
-            f'{{"start":{{"line":{line},"character":0}},"end":{{"line":{line + 1},"character":0}}}}'
+        return _NOTHING._replace(
+            diagnostics=on_line(failure.line - 1, Severity.error, "ATLAS_SETTINGS", message)
         )
-        fields = _fields(Severity.error, "ATLAS_SETTINGS", message)
-        return _NOTHING._replace(diagnostics=f'{{"range":{where},{fields}}}')
 
 
 def _most_urgent(
@@ -144,34 +132,18 @@ def _most_urgent(
 ) -> tuple[list[Finding], Counter[Severity]]:
     """Errors first, then in file order; and how many do not fit."""
     room = len(findings) if len(findings) <= MOST_PER_FILE else MOST_PER_FILE - 1
-    index = snapshot.documents[name].index if name in snapshot.documents and findings else {}
+    index: Mapping[Any, int] = {}
+    if findings and name in snapshot.documents:
+        index = snapshot.documents[name].index
+    severities = [finding.rule.severity for finding in findings]
     shown: list[Finding] = []
-    rest: Counter[Severity] = Counter()
-    for severity in Severity:
-        group = [finding for finding in findings if finding.rule.severity is severity]
-        fitting = min(len(group), room - len(shown))
-        if fitting:
-            group.sort(key=lambda finding: index.get(finding.record, -1))  # type: ignore[arg-type]
-        shown += group[:fitting]
-        rest[severity] = len(group) - fitting
+    rest = Counter(severities)
+    for severity in sorted(rest):
+        if fitting := min(rest[severity], room - len(shown)):
+            group = [f for f, own in zip(findings, severities, strict=True) if own is severity]
+            shown += sorted(group, key=lambda finding: index.get(finding.record, -1))[:fitting]
+            rest[severity] -= fitting
     return shown, +rest
-
-
-def _range(lines: Lines, span: tuple[int, int]) -> str:
-    (line, column), (end_line, end_column) = lines.position(span[0]), lines.position(span[1])
-    return (
-        f'{{"start":{{"line":{line},"character":{column}}},'
-        f'"end":{{"line":{end_line},"character":{end_column}}}}}'
-    )
-
-
-def _fields(severity: Severity, code: str, message: str) -> str:
-    text = json.dumps(message)
-    return f'"severity":{severity:d},"code":"{code}","source":"{SOURCE}","message":{text}'
-
-
-def _fields_of(snapshot: Snapshot, finding: Finding) -> str:
-    return _fields(finding.rule.severity, finding.rule.code, snapshot.message(finding))
 
 
 def _notice(rest: Counter[Severity]) -> str:
@@ -180,6 +152,4 @@ def _notice(rest: Counter[Severity]) -> str:
         f"{rest.total()} more findings in this file are not shown{errors}. "
         "`atlas-lsp --check --format concise` lists them all."
     )
-    return (
-        f'{{"range":{_range(Lines(""), (0, 0))},{_fields(Severity.info, "ATLAS_MORE", message)}}}'
-    )
+    return on_line(0, Severity.info, "ATLAS_MORE", message)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from lsprotocol import types
 
 from atlas_lsp.analysis.analyse import analyse
-from atlas_lsp.analysis.snapshot import Place, Snapshot
+from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.server import uris
 from atlas_lsp.source.file import File
 from atlas_lsp.source.lines import Lines
@@ -161,8 +161,7 @@ class Session:
             atlas.failure = error
             return
         with self._busy(settings.policy.mask(os.path.basename(atlas.folder))):
-            folder = AtlasFolder(atlas.folder, self.disk, self._files)
-            atlas.snapshot = analyse(folder, settings, earlier)
+            atlas.snapshot = analyse(self.folder(atlas), settings, earlier)
 
     def buffer(self, atlas: OpenAtlas, name: str) -> Buffer | None:
         return self.buffers.get(os.path.normcase(os.path.join(atlas.folder, name)))
@@ -180,9 +179,8 @@ class Session:
             atlas.lines[name] = Lines(text, self.encoding)
         return atlas.lines[name]
 
-    def range(self, atlas: OpenAtlas, place: Place) -> types.Range:
-        position = self.lines(atlas, place.file).position
-        return types.Range(*(types.Position(*position(offset)) for offset in place.span))
+    def folder(self, atlas: OpenAtlas) -> AtlasFolder:
+        return AtlasFolder(atlas.folder, self.disk, self._files)
 
     def _store(self, key: str, buffer: Buffer) -> None:
         self.buffers[key] = buffer

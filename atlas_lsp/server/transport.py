@@ -4,6 +4,7 @@ One thread reads, and the main thread handles every message in order, so a reque
 always sees the text that it was sent for.
 """
 
+import itertools
 import json
 import logging
 import os
@@ -14,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakValueDictionary
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -45,13 +47,19 @@ class Protocol(LanguageServerProtocol):
     def lsp_text_document__did_close(self, params: Any) -> None:
         self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
 
+    def _send_response(self, msg_id: Any, result: Any = None, error: Any = None) -> None:
+        """pygls would first walk a plain answer item by item, looking for its own types."""
+        answer = {"result": result} if error is None else {"error": error}
+        self._send_data({"jsonrpc": "2.0", "id": msg_id} | answer)
+
 
 class Transport:
     def __init__(self, server: LanguageServer) -> None:
         self._server = server
         self._inbox: queue.SimpleQueue[list[Any] | None] = queue.SimpleQueue()
         self._lock = threading.Lock()
-        self._awaited: dict[str, threading.Event] = {}
+        self._numbers = itertools.count()
+        self._awaited: WeakValueDictionary[str, threading.Event] = WeakValueDictionary()
         self._initialized = self._shut_down = False
         # The stream gets a descriptor of its own, so that a stray print cannot corrupt it.
         self._output = os.fdopen(os.dup(1), "wb")
@@ -78,10 +86,12 @@ class Transport:
     def notify(self, method: str, params: Any) -> None:
         self.send(json.dumps({"jsonrpc": "2.0", "method": method, "params": params}))
 
-    def ask(self, name: str, method: str, params: Any) -> threading.Event:
+    def ask(self, method: str, params: Any) -> threading.Event:
         """Safe off the main thread. The event is set when the client agrees."""
+        name = f"atlas-lsp/{next(self._numbers)}"
         self._awaited[name] = agreed = threading.Event()
-        self.send(json.dumps({"jsonrpc": "2.0", "id": name, "method": method, "params": params}))
+        request = {"jsonrpc": "2.0", "id": name, "method": method}
+        self.send(json.dumps(request if params is None else request | {"params": params}))
         return agreed
 
     def run(self, when_idle: Callable[[], None]) -> int:
@@ -123,7 +133,7 @@ class Transport:
             self._refuse(message, codes.ServerNotInitialized, "The server is not initialized.")
             return
         protocol = self._server.protocol
-        defaults = {"jsonrpc": "2.0", "params": message.get("params")} if method else {}
+        defaults = {"jsonrpc": "2.0", "params": message.get("params")}
         try:
             structured = protocol.structure_message(message | defaults)
         except JsonRpcException:
@@ -165,9 +175,9 @@ class Transport:
             return False
         if message.get("method") == types.EXIT:
             self._end_soon()
-        if "method" in message or not (agreed := self._awaited.pop(str(message.get("id")), None)):
+        if "method" in message:
             return False
-        if "error" not in message:
+        if (agreed := self._awaited.get(str(message.get("id")))) and "error" not in message:
             agreed.set()
         return True
 

@@ -74,7 +74,7 @@ class Progress:
     def _show(self, message: str, began: float, done: threading.Event) -> None:
         token = f"atlas-lsp/{began}"
         transport = self._transport
-        agreed = transport.ask(token, types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token})
+        agreed = transport.ask(types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token})
         if not agreed.wait(5):
             done.wait()
             return

@@ -50,7 +50,7 @@ class Document:
             self.faulty = [record for record in self.records if record.fault]
             self.splice = Splice(0, 0, len(self.records))
             return
-        changed_from, changed_to = _changed_range(old.text, self.text)
+        changed_from, changed_to = changed_range(old.text, self.text)
         shift = len(self.text) - len(old.text)
         start = old._first_affected(changed_from) if first == old.starts[0] else 0
         starts = [*old.starts[:start], old.starts[start] if start else first]
@@ -135,7 +135,7 @@ class Document:
 _STYLES = (faults.SINGLE_QUOTES, faults.CURLY_QUOTES, faults.BARE_KEY)
 
 
-def _changed_range(old: str, new: str) -> Span:
+def changed_range(old: str, new: str) -> Span:
     """The stretch of `new` outside of which it equals `old`."""
     most = min(len(old), len(new))
     prefix, step = 0, _CHUNK

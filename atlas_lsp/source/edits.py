@@ -87,7 +87,7 @@ def edits_for(record: Record, change: Change) -> list[Edit]:
 def apply(text: str, edits: Iterable[Edit]) -> str:
     """Applies edits that do not overlap."""
     pieces, at = [], 0
-    for edit in sorted(edits):
+    for edit in sorted(edits, key=lambda edit: edit[:2]):
         pieces += [text[at : edit.start], edit.text]
         at = edit.end
     return "".join([*pieces, text[at:]])

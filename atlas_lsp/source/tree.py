@@ -15,7 +15,7 @@ Kind = Literal["object", "list", "string", "literal", "missing"]
 
 COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)|\#[^\r\n]*+"
 CONFLICT = r"(?:<{7}|={7}|>{7}|\|{7})[^\r\n]*+"
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"""[ \t\r\n]*+(?:
         (?P<string>"(?:[^"\\\r\n]++|\\[^\r\n])*+")
       | (?P<mark>[\[\]{{}}:,])
@@ -135,7 +135,7 @@ class _Parser:
     def advance(self) -> None:
         self.previous_end = self.end
         while True:
-            token = _TOKEN.match(self.text, self.end, self.limit)
+            token = TOKEN.match(self.text, self.end, self.limit)
             assert token and token.lastgroup
             self.start, self.end = token.span(token.lastgroup)
             self.kind = token["mark"] or token.lastgroup

@@ -224,3 +224,20 @@ def test_at_most_a_thousand_diagnostics_are_published(atlas, serve):
     path = atlas(cases=[case(f"c{i}", score=1) for i in range(1200)]) / CASES
     *shown, notice = serve(path.parent).diagnostics(path, severity=None)
     assert len(shown) == 999 and notice["message"].startswith("201 more findings")
+
+
+SLOW_SERVER = """
+import time, atlas_lsp.server.session as session, atlas_lsp.server.watch as watch
+watch._PATIENCE_SECONDS, quick = 0, session.analyse
+session.analyse = lambda *given: time.sleep(0.8) or quick(*given)
+from atlas_lsp.cli.main import main; main()
+"""
+
+
+def test_a_long_check_shows_progress(atlas, launch):
+    client = launch([sys.executable, "-c", SLOW_SERVER])
+    client.initialize(atlas(), {"window": {"workDoneProgress": True}})
+    client.until(lambda: len(client.received("$/progress")) == 2)
+    (created,) = client.received("window/workDoneProgress/create")
+    steps = [(step["token"], step["value"]["kind"]) for step in client.received("$/progress")]
+    assert steps == [(created["token"], "begin"), (created["token"], "end")]

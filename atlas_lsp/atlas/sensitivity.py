@@ -1,0 +1,43 @@
+"""What would change a selection. Each answer comes from scoring the changed evidence."""
+
+from typing import NamedTuple
+
+from atlas_lsp.atlas.scoring import Evidence, Scorer, query_terms
+
+MOST_TRIED = 60
+
+
+class Sensitivity(NamedTuple):
+    without_tag: dict[str, str]  # A tag, and what is selected once it is removed.
+    without_term: dict[str, str]
+    challenger: str | None  # The runner-up, or for a miss the best card.
+    with_tag: list[str]  # The tags that would each let the challenger win.
+    exhaustive: bool
+
+
+def sensitivity(scorer: Scorer, evidence: Evidence) -> Sensitivity:
+    tags = frozenset(t for t in evidence.tags if t in scorer.triggered or t in scorer.penalised)
+    terms = query_terms(evidence.terms)
+    selected = scorer.select(evidence).strategy
+
+    def selection(tags: frozenset[str], terms: list[str]) -> str:
+        return scorer.select(Evidence(tags, terms, evidence.candidates)).strategy
+
+    without_tag = {tag: selection(tags - {tag}, terms) for tag in sorted(tags)[:MOST_TRIED]}
+    without_term = {
+        term: selection(tags, [other for other in terms if other != term])
+        for term in terms[:MOST_TRIED]
+    }
+    challenger = next((name for name, _ in scorer.ranking(evidence) if name != selected), None)
+    # Only the challenger's triggers and the winner's negative triggers can close the gap.
+    helpful = scorer.strategy(challenger).triggers if challenger else frozenset()
+    if challenger and selected in scorer.position:
+        helpful |= scorer.strategy(selected).negatives
+    additions = sorted(helpful - tags)
+    return Sensitivity(
+        {tag: other for tag, other in without_tag.items() if other != selected},
+        {term: other for term, other in without_term.items() if other != selected},
+        challenger,
+        [tag for tag in additions[:MOST_TRIED] if selection(tags | {tag}, terms) == challenger],
+        max(len(tags), len(terms), len(additions)) <= MOST_TRIED,
+    )

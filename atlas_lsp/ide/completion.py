@@ -1,0 +1,106 @@
+"""Where a completion goes, and what it must add to leave valid JSON."""
+
+import re
+from typing import Any, NamedTuple
+
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import DESCRIBED
+from atlas_lsp.ide.offers import Offer, Slot, offers
+from atlas_lsp.source.caret import Caret, caret_in
+from atlas_lsp.source.document import Document
+from atlas_lsp.source.edits import Edit, apply
+from atlas_lsp.source.tree import Span
+
+MOST_OFFERS = 300
+_NEXT = re.compile(r"\s*+(.?)")
+_CLOSERS = ("]", "],", "}", "},", "]}", "]},")
+
+
+class Completions(NamedTuple):
+    """Each offer replaces `span`, and is followed by `suffix`."""
+
+    offers: list[Offer]
+    span: Span
+    quoted: bool
+    suffix: str
+    comma_at: int | None
+    newline: str
+    incomplete: bool
+
+
+def complete(snapshot: Snapshot, file: str, offset: int) -> Completions | None:
+    document = snapshot.documents.get(file)
+    if document is None or document.layout not in DESCRIBED:
+        return None
+    record, inner = document.record_at(max(0, offset - 1))
+    inner += offset > 0
+    caret = caret_in(record, inner)
+    if not caret.path and not caret.is_key and (caret.comma_at is not None or not record.is_shell):
+        return None
+    base = offset - inner
+    span = base + caret.start, base + caret.end
+    comma_at = (
+        None if caret.comma_at is None else document.absolute(record, (caret.comma_at,) * 2)[1]
+    )
+    following = _NEXT.match(document.text, span[1])
+    after = following[1] if following else ""
+    bare_key = caret.is_key and after == ":"
+
+    suffix, repaired = _repair(document, caret, span, comma_at, after)
+    path = caret.path if record.is_shell else (document.layout.key, *caret.path)
+    holder, _ = repaired.record_at(span[0] + (comma_at is not None))
+    slot = Slot(
+        document.layout,
+        path,
+        caret.is_key,
+        bare_key,
+        holder.value,
+        _siblings(holder.value, caret, record.is_shell),
+    )
+    found = [offer for offer in offers(snapshot, slot) if snapshot.mask(offer.label) == offer.label]
+    incomplete = len(found) > MOST_OFFERS
+    if incomplete:
+        typed = caret.typed.casefold()
+        found = [offer for offer in found if typed in offer.label.casefold()]
+        found.sort(key=lambda offer: not offer.label.casefold().startswith(typed))
+    newline = re.search(r"\r\n?|\n|$", document.text[:4096])
+    return Completions(
+        found[:MOST_OFFERS],
+        span,
+        caret.quoted,
+        suffix,
+        comma_at,
+        (newline and newline[0]) or "\n",
+        incomplete,
+    )
+
+
+def _repair(
+    document: Document, caret: Caret, span: Span, comma_at: int | None, after: str
+) -> tuple[str, Document]:
+    """What must follow a completion, found by trying it; and the file as it would then read."""
+    stand_in = '""' if not caret.is_key or after == ":" else '"": 0'
+    if not caret.is_key and caret.path == (0,):
+        stand_in = "{}"
+    comma = [] if comma_at is None else [Edit(comma_at, comma_at, ",")]
+    usual = "," if after and after not in ",:]}" else ""
+    attempts = []
+    for suffix in (usual, *_CLOSERS):
+        text = apply(document.text, [*comma, Edit(*span, stand_in + suffix)])
+        attempt = Document(text, document.layout, document)
+        if not attempt.record_at(span[0] + len(comma))[0].fault:
+            return suffix, attempt
+        attempts.append(attempt)
+    return usual, attempts[0]
+
+
+def _siblings(value: Any, caret: Caret, is_shell: bool) -> set[str]:
+    """The keys or the items that stand beside the one being typed."""
+    path = caret.path[not is_shell :]
+    for step in path if caret.is_key else path[:-1]:
+        try:
+            value = value[step]
+        except (LookupError, TypeError):
+            return set()
+    wanted = dict if caret.is_key else list
+    return {item for item in value if isinstance(item, str)} if isinstance(value, wanted) else set()

@@ -1,0 +1,98 @@
+"""What is shown beside the text: symbols, inlay hints and code lenses."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import CARDS, CASES
+from atlas_lsp.atlas.model import Entry
+from atlas_lsp.atlas.scoring import UNKNOWN, Outcome
+from atlas_lsp.ide.cursor import DEFINED_IN, Kind
+from atlas_lsp.source.display import count, printable, shorten
+from atlas_lsp.source.tree import Span
+
+MOST_HINTED_CASES = 1000
+
+
+class Symbol(NamedTuple):
+    kind: Kind
+    name: str
+    detail: str
+    span: Span
+    name_span: Span
+
+
+class Note(NamedTuple):
+    span: Span
+    text: str
+
+
+def _label(snapshot: Snapshot, text: str) -> str:
+    return snapshot.mask(printable(shorten(text)))
+
+
+def _outcome(snapshot: Snapshot, outcome: Outcome | None) -> str:
+    if outcome is None:
+        return "no score"
+    if not outcome.score:
+        return "miss"
+    return (
+        f"{_label(snapshot, outcome.strategy)} {outcome.score}{' (tie)' * bool(outcome.tied_with)}"
+    )
+
+
+def symbols(snapshot: Snapshot, only_file: str | None = None, query: str = "") -> Iterator[Symbol]:
+    wanted = query.casefold().split()
+    for kind, layout in DEFINED_IN.items():
+        table = snapshot.atlas.table(layout)
+        if table.document is None or only_file not in (None, layout.file):
+            continue
+        entry: Entry
+        for index, entry in enumerate(table.entries):
+            if not entry.id or not all(word in entry.id.casefold() for word in wanted):
+                continue
+            if kind is Kind.case:
+                detail = _outcome(snapshot, snapshot.outcomes[index])
+            else:
+                field = {Kind.strategy: "title", Kind.problem: "statement_shape"}.get(kind, "")
+                detail = _label(snapshot, entry.fields.get(field) or "")
+            start, named = table.document.starts[index], snapshot.place_of(entry.record).span
+            end = max(named[1], start + len(entry.record.text.rstrip(" \t\r\n,")))
+            name = _label(snapshot, entry.id)
+            yield Symbol(kind, name if name.strip() else f'"{name}"', detail, (start, end), named)
+
+
+def inlay_hints(snapshot: Snapshot, file: str, span: Span) -> Iterator[Note]:
+    """The outcome beside each case's id, and the score beside each candidate."""
+    atlas, document = snapshot.atlas, snapshot.atlas.cases.document
+    if file != CASES.file or document is None:
+        return
+    first = max(0, bisect_right(document.starts, span[0]) - 1)
+    last = min(bisect_right(document.starts, span[1]), first + MOST_HINTED_CASES)
+    mark = " (untrusted)" * snapshot.leaks
+    for index, case in enumerate(atlas.cases.entries[first:last], first):
+        if not (evidence := atlas.evidence(case)):
+            continue
+        outcome = f"→ {_outcome(snapshot, snapshot.outcomes[index])}{mark}"
+        notes = [Note(snapshot.place_of(case.record).span, outcome)]
+        scores = dict(atlas.scorer.ranking(evidence)) if case.candidates else {}
+        for position, name in enumerate(case.candidates or ()):
+            if name in scores:
+                place = snapshot.place_of(case.record, ("candidate_strategy_ids", position))
+                notes.append(Note(place.span, str(scores[name])))
+        yield from (note for note in notes if span[0] <= note.span[1] <= span[1])
+
+
+def code_lenses(snapshot: Snapshot, file: str) -> Iterator[Note]:
+    """How many cases each card wins."""
+    if file != CARDS.file:
+        return
+    wins = Counter([outcome.strategy for _, outcome in snapshot.cases() if outcome])
+    unscored = snapshot.outcomes.count(None)
+    caveat = f" ({unscored:,} with no score)" if unscored else ""
+    for name, card in snapshot.atlas.cards.by_id.items():
+        if card.readable:
+            text = f"{'stands for' if name == UNKNOWN else 'wins'} {count(wins[name], 'case')}"
+            yield Note(snapshot.place_of(card.record).span, text + caveat)

@@ -1,0 +1,106 @@
+import json
+import re
+import shlex
+import subprocess
+
+import pytest
+from hypothesis import given
+
+from atlas_lsp.cli import fix
+from atlas_lsp.ide.fixes import fix_all
+from atlas_lsp.rules.base import Safety
+from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.load import load
+from atlas_lsp.workspace.report import CheckedAtlas
+from tests.support import CARDS, CASES, PROBLEMS, ROOT, TOKEN, atlas_texts, card, case, cli, problem
+from tests.support.memory import ATLASES, MemoryFolder, snapshot_of
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_stale_value_needs_an_unsafe_fix_which_changes_only_its_bytes(atlas, encoding):
+    stale = case(score=123, retrieval_bonus=1.0, expected_score=456, proof_body="x")
+    text = atlas_texts(cases=[stale])[CASES].replace("\n", "\r\n")
+    path = atlas(cases=text.encode(encoding)) / CASES
+    path.chmod(0o640)
+    result = cli("--check", "--fix", path)
+    assert result.returncode == 1 and "An unsafe fix exists for 1 finding" in result.stdout
+    assert path.read_bytes() == text.encode(encoding)
+    cli("--check", "--fix", "--unsafe-fixes", path)
+    assert path.read_bytes() == text.replace("123", "9").encode(encoding)
+    assert path.stat().st_mode & 0o777 == 0o640
+
+
+def test_evidence_is_mended_before_declarations_and_the_rarer_spelling_gives_way(atlas):
+    problems = [problem(name, ["finite_sum"]) for name in "pq"]
+    folder = atlas([card("a", ["finite-sum"])], problems, [case(score="4")])
+    before = (folder / CASES).read_text(), (folder / PROBLEMS).read_text()
+    assert cli("--check", "--fix", "--unsafe-fixes", "--strict", folder).returncode == 0
+    assert ((folder / CASES).read_text(), (folder / PROBLEMS).read_text()) == before
+
+
+def test_a_diff_writes_nothing_applies_as_a_patch_and_shows_no_leak(atlas):
+    folder = atlas(cases=[case(f"c{i}", pre_oracle=True, score=i % 10) for i in range(250)])
+    before = (folder / CASES).read_text()
+    diff = cli("--check", "--diff", "--unsafe-fixes", cwd=folder).stdout
+    assert (folder / CASES).read_text() == before
+    subprocess.run(
+        ["git", "apply", "-p0", "--unidiff-zero"], input=diff.encode(), cwd=folder, check=True
+    )
+    assert cli("--check", folder).returncode == 0
+    diff = cli(
+        "--check",
+        "--diff",
+        "--unsafe-fixes",
+        atlas(cases=[case(TOKEN, score=1, proof_body="HUSH")]),
+    )
+    assert (
+        '+      "score": 9' in diff.stdout
+        and "HUSH" not in diff.stdout
+        and TOKEN not in diff.stdout
+    )
+
+
+def test_nothing_is_written_if_a_file_changed_since_it_was_read(atlas):
+    folder = atlas(cases=[case(score=1)])
+    checked = CheckedAtlas(str(folder), load(str(folder)))
+    fixed = fix.plan(checked, unsafe=True)
+    atlas(cases=[case(score=2)])
+    with pytest.raises(AtlasError, match="changed since it was read"):
+        fix.write(checked, fixed)
+    assert '"score": 2' in (folder / CASES).read_text()
+
+
+@given(ATLASES)
+def test_fixes_converge_leave_valid_json_and_the_safe_ones_change_no_score(parts):
+    cards, problems, cases = parts
+    texts = atlas_texts({"known_strategy_ids": ["z", "a"], "strategies": cards}, problems, cases)
+    original = snapshot_of(texts)
+    for most in Safety.safe, Safety.unsafe:
+        fixed = fix_all(MemoryFolder(texts), original, most, lambda _: True).snapshot
+        assert all(json.loads(file.text) for file in fixed.files.values())
+        assert fix_all(MemoryFolder(texts), fixed, most, lambda _: True).fixes == 0
+        assert most is Safety.unsafe or fixed.outcomes == original.outcomes
+
+
+def test_init_passes_strictly_and_overwrites_nothing(tmp_path):
+    assert cli("init", tmp_path / "new").returncode == 0
+    assert cli("--check", "--strict", "--format", "concise", tmp_path).stdout == ""
+    (tmp_path / CARDS).write_text("mine")
+    assert cli("init", tmp_path).returncode == 2
+    assert (tmp_path / CARDS).read_text() == "mine" and not (tmp_path / CASES).exists()
+
+
+def test_the_tutorial_works_word_for_word(tmp_path):
+    page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"(?:`(\S+\.json)`[^`]*)?```(console|diff)\n(.*?)```", page, re.DOTALL)
+    assert len(blocks) > 5
+    for file, kind, body in blocks:
+        if kind == "diff":
+            path, lines = tmp_path / "my-atlas" / file, body.splitlines()
+            old, new = ("\n".join(x[1:] for x in lines if x[0] in kept) for kept in (" -", " +"))
+            assert old in path.read_text(encoding="utf-8")
+            path.write_text(path.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
+            continue
+        for command, *shown in (step.splitlines() for step in body.split("$ atlas-lsp ")[1:]):
+            output = cli(*shlex.split(command), cwd=tmp_path).stdout
+            assert all(piece in output for line in shown for piece in line.split("…")), output
