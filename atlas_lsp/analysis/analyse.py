@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from atlas_lsp.analysis import reach
+from atlas_lsp.analysis import case_findings, reach
+from atlas_lsp.analysis.case_findings import CaseFindings
 from atlas_lsp.analysis.companions import read_companions
 from atlas_lsp.analysis.folder import Folder, Settings
 from atlas_lsp.analysis.snapshot import Readings, Snapshot
@@ -10,11 +11,11 @@ from atlas_lsp.analysis.tables import read_table
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS
 from atlas_lsp.atlas.model import Atlas, Card, Case, Problem
 from atlas_lsp.atlas.scoring import Outcome, Scorer
-from atlas_lsp.rules.base import ATLAS_CHECKS, CASE_CHECKS, Cases, Finding, Scored
+from atlas_lsp.rules.base import ATLAS_CHECKS, CASE_CHECKS, Across, Cases, Finding, Scored
 
 
 def analyse(folder: Folder, settings: Settings, earlier: Snapshot | None = None) -> Snapshot:
-    if earlier and earlier.settings.policy is not settings.policy:
+    if earlier and earlier.settings != settings:
         earlier = None
     old = earlier.readings if earlier else None
     policy = settings.policy
@@ -33,12 +34,12 @@ def analyse(folder: Folder, settings: Settings, earlier: Snapshot | None = None)
         scorer = earlier.atlas.scorer.revised(strategies) if earlier else Scorer(strategies)
     atlas = Atlas(cards, problems, cases, scorer)
 
-    outcomes, of_cases = _score(atlas, readings, earlier)
+    outcomes, of_cases = _score(atlas, readings, settings.ignore, earlier)
     of_atlas = [
         earlier.of_atlas[index]
-        if earlier and all(earlier.atlas.table(one) is atlas.table(one) for one in layouts)
-        else list(check(atlas))
-        for index, (layouts, check) in enumerate(ATLAS_CHECKS)
+        if earlier and _still_holds(across, earlier.of_atlas[index], earlier.atlas, atlas)
+        else list(across.check(atlas))
+        for index, across in enumerate(ATLAS_CHECKS)
     ]
     same_cards = earlier is not None and earlier.atlas.cards is cards
     beside = earlier.companions if earlier else None
@@ -46,12 +47,29 @@ def analyse(folder: Folder, settings: Settings, earlier: Snapshot | None = None)
     return Snapshot(settings, readings, atlas, outcomes, of_cases, of_atlas, companions)
 
 
+def _still_holds(across: Across, findings: list[Finding], old: Atlas, new: Atlas) -> bool:
+    for layout in across.layouts:
+        before, after = old.table(layout), new.table(layout)
+        if before is after:
+            continue
+        view = across.only.get(layout)
+        if not (view and after.document) or before.all_readable != after.all_readable:
+            return False
+        start, old_end, new_end = after.document.splice
+        was, now = before.entries[start:old_end], after.entries[start:new_end]
+        gone = {entry.record for entry in was}
+        if list(map(view, was)) != list(map(view, now)) or any(f.record in gone for f in findings):
+            return False
+    return True
+
+
 def _score(
-    atlas: Atlas, readings: Readings, earlier: Snapshot | None
-) -> tuple[list[Outcome | None], list[Finding]]:
+    atlas: Atlas, readings: Readings, ignore: frozenset[str], earlier: Snapshot | None
+) -> tuple[list[Outcome | None], CaseFindings]:
     cases = atlas.cases.entries
     if earlier is None:
-        return check_cases(atlas, cases)
+        outcomes, findings = _check_cases(atlas, cases, ignore)
+        return outcomes, case_findings.arranged(findings, atlas.cases.document)
     old = earlier.atlas
     outcomes = earlier.outcomes.copy()
     reached: set[int] = set()
@@ -70,14 +88,18 @@ def _score(
 
     indexes = sorted(reached)
     rescored = [cases[index] for index in indexes]
-    fresh, findings = check_cases(atlas, rescored)
+    fresh, findings = _check_cases(atlas, rescored, ignore)
     for index, outcome in zip(indexes, fresh, strict=True):
         outcomes[index] = outcome
     outdated = {case.record for case in (*rescored, *replaced)}
-    return outcomes, [f for f in earlier.of_cases if f.record not in outdated] + findings
+    return outcomes, case_findings.revised(
+        earlier.of_cases, outdated, findings, old.cases.document, atlas.cases.document
+    )
 
 
-def check_cases(atlas: Atlas, cases: Sequence[Case]) -> tuple[list[Outcome | None], list[Finding]]:
+def _check_cases(
+    atlas: Atlas, cases: Sequence[Case], ignore: frozenset[str]
+) -> tuple[list[Outcome | None], list[Finding]]:
     outcomes: list[Outcome | None] = []
     scored: list[Scored] = []
     for case in cases:
@@ -88,4 +110,5 @@ def check_cases(atlas: Atlas, cases: Sequence[Case]) -> tuple[list[Outcome | Non
             scored.append((case, evidence, outcome))
         outcomes.append(outcome)
     batch = Cases(cases, scored)
-    return outcomes, [finding for check in CASE_CHECKS for finding in check(atlas, batch)]
+    found = [finding for check in CASE_CHECKS for finding in check(atlas, batch)]
+    return outcomes, [f for f in found if f.rule.code not in ignore] if ignore else found

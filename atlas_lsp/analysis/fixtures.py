@@ -36,9 +36,10 @@ def read_fixture(name: str, file: File, atlas: Atlas, policy: Policy) -> Fixture
         findings.append(Finding(NOT_OBSERVED, shell, (), message, span=shell.fault[1:]))
         return Fixture(file, document, [], findings)
 
-    drawn: list[Finding] = []
     top = shell.value if isinstance(shell.value, dict) else {}
-    for layout in [layout for layout in _KINDS if layout.key in top] or [CASES]:
+    lists = [layout for layout in _KINDS if layout.key in top]
+    drawn = [] if lists else list(leakage.forbidden_keys([shell]))
+    for layout in lists:
         reading: Reading[Any] = read_table(file, layout, _KINDS[layout], policy, None)
         drawn += reading.of_records + reading.of_file
         if layout == CASES:

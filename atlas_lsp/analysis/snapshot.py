@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
+from atlas_lsp.analysis.case_findings import CaseFindings, by_severity, place_in
 from atlas_lsp.analysis.companions import Companions
 from atlas_lsp.analysis.folder import Settings
 from atlas_lsp.analysis.tables import Reading
-from atlas_lsp.atlas.files import INPUTS
+from atlas_lsp.atlas.files import CASES, INPUTS
 from atlas_lsp.atlas.model import Atlas, Card, Case, Problem
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.rules import files as file_rules
@@ -49,7 +50,7 @@ class Snapshot:
         readings: Readings,
         atlas: Atlas,
         outcomes: list[Outcome | None],
-        of_cases: list[Finding],
+        of_cases: CaseFindings,
         of_atlas: list[list[Finding]],
         companions: Companions,
     ) -> None:
@@ -76,11 +77,14 @@ class Snapshot:
     @cached_property
     def findings(self) -> list[Finding]:
         """In no particular order."""
+        return list(chain(self._others, *self.of_cases.values()))
+
+    @cached_property
+    def _others(self) -> list[Finding]:
         found = list(
             chain(
                 file_rules.missing_files(self.files),
                 *(chain(reading.of_file, reading.of_records) for reading in self.readings),
-                self.of_cases,
                 *self.of_atlas,
                 self.companions.findings(),
             )
@@ -92,9 +96,22 @@ class Snapshot:
     def counts(self) -> Counter[Rule]:
         return Counter([finding.rule for finding in self.findings])
 
-    @property
+    @cached_property
     def leaks(self) -> bool:
-        return not _LEAKS.isdisjoint(self.counts)
+        return not _LEAKS.isdisjoint([finding.rule for finding in self._others])
+
+    def most_urgent(self, file: str, room: int) -> tuple[list[Finding], Counter[Severity]]:
+        """A file's first findings, errors first and then in order; and how many it has in all."""
+        shown: list[Finding] = []
+        totals: Counter[Severity] = Counter()
+        for severity, others in by_severity([f for f in self._others if f.file == file]).items():
+            of_cases = self.of_cases[severity] if file == CASES.file else []
+            totals[severity] = len(of_cases) + len(others)
+            group = of_cases[: room - len(shown)]
+            if others and len(shown) < room:
+                group = sorted(others + group, key=place_in(self.documents.get(file)))
+            shown += group[: room - len(shown)]
+        return shown, totals
 
     def is_input(self, name: str) -> bool:
         return any(layout.file == name for layout in INPUTS)

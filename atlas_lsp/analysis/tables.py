@@ -37,7 +37,7 @@ def read_table(
     if earlier:
         gone = {entry.record for entry in old.entries[start:old_end]}
         findings += [finding for finding in earlier.of_records if finding.record not in gone]
-    table = Table(document, old.entries[:start] + entries + old.entries[old_end:])
+    table = old.spliced(document, entries)
     shell = document.shell
     of_file = [*files.syntax(document), *_check_text([shell], policy), *shape.check_shell(shell)]
     return Reading(file, table, findings, of_file, document.splice)

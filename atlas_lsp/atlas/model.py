@@ -122,6 +122,17 @@ class Table(Generic[E]):
         self.document = document
         self.entries = entries
 
+    def spliced(self, document: Document, fresh: list[E]) -> "Table[E]":
+        """The table after an edit. Mostly the ids stay, and then the look-up is only patched."""
+        start, end, _ = document.splice
+        table = Table(document, self.entries[:start] + fresh + self.entries[end:])
+        ids = [entry.id for entry in fresh]
+        if ids == [entry.id for entry in self.entries[start:end]] and not self.repeats_id:
+            table.by_id = self.by_id | {entry.id: entry for entry in fresh if entry.id}
+        if self.all_readable:
+            table.all_readable = table.knows_every_id and all(entry.readable for entry in fresh)
+        return table
+
     @cached_property
     def by_id(self) -> dict[str, E]:
         """An id defined twice has its last definition and its first position."""

@@ -1,8 +1,8 @@
 """What a rule is, what it reports, and the three moments at which it can run."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from atlas_lsp.atlas.model import Atlas, Case
 from atlas_lsp.atlas.scoring import Evidence, Outcome
@@ -139,26 +139,22 @@ class Cases(NamedTuple):
 EntryCheck = Callable[[Sequence[Any]], Iterable[Finding]]
 CaseCheck = Callable[[Atlas, Cases], Iterable[Finding]]
 AtlasCheck = Callable[[Atlas], Iterable[Finding]]
-Check = TypeVar("Check", bound=Callable[..., Iterable[Finding]])
+
+
+class Across(NamedTuple):
+    check: AtlasCheck
+    layouts: tuple[Layout, ...]
+    only: Mapping[Layout, Callable[[Any], object]]
+
 
 ENTRY_CHECKS: list[tuple[tuple[Layout, ...], EntryCheck]] = []
 CASE_CHECKS: list[CaseCheck] = []
-ATLAS_CHECKS: list[tuple[tuple[Layout, ...], AtlasCheck]] = []
+ATLAS_CHECKS: list[Across] = []
 
 
-def _registering(
-    checks: list[tuple[tuple[Layout, ...], Any]], layouts: tuple[Layout, ...]
-) -> Callable[[Check], Check]:
-    def register(check: Check) -> Check:
-        checks.append((layouts, check))
-        return check
-
-    return register
-
-
-def on_entries(*layouts: Layout) -> Callable[[Check], Check]:
+def on_entries(*layouts: Layout) -> Callable[[EntryCheck], None]:
     """For a check that needs one record at a time. It is given those just read."""
-    return _registering(ENTRY_CHECKS, layouts)
+    return lambda check: ENTRY_CHECKS.append((layouts, check))
 
 
 def on_cases(check: CaseCheck) -> CaseCheck:
@@ -167,6 +163,11 @@ def on_cases(check: CaseCheck) -> CaseCheck:
     return check
 
 
-def on_atlas(*layouts: Layout) -> Callable[[Check], Check]:
-    """For a check across records. It runs when one of these files has changed."""
-    return _registering(ATLAS_CHECKS, layouts)
+def on_atlas(
+    *layouts: Layout, only: Mapping[Layout, Callable[[Any], object]] | None = None
+) -> Callable[[AtlasCheck], None]:
+    """For a check across records. It runs when one of these files has changed.
+
+    `only` gives all that it reads of a file's entries, so that other edits there pass it by.
+    """
+    return lambda check: ATLAS_CHECKS.append(Across(check, layouts, only or {}))

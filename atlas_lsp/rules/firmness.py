@@ -139,7 +139,7 @@ def _explain_fragment(atlas: Atlas, finding: Finding) -> Detail:
     return Detail(message, evidence_links(case, winner.id))
 
 
-@on_atlas(CARDS, CASES)
+@on_atlas(CARDS, CASES, only={CASES: lambda case: case.candidates})
 def unused_strategies(atlas: Atlas) -> Iterator[Finding]:
     cases = atlas.cases
     if not cases.all_readable or any(case.candidates is None for case in cases.entries):
@@ -154,7 +154,11 @@ def unused_strategies(atlas: Atlas) -> Iterator[Finding]:
             yield Finding(UNUSED, card.record, (), _NOT_LISTED)
 
 
-@on_atlas(PROBLEMS, CASES)
+@on_atlas(
+    PROBLEMS,
+    CASES,
+    only={PROBLEMS: lambda one: (one.id, one.readable), CASES: lambda one: one.problem_id},
+)
 def unused_problems(atlas: Atlas) -> Iterator[Finding]:
     if atlas.cases.all_readable:
         used = {case.problem_id for case in atlas.cases.entries}

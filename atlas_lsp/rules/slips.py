@@ -87,7 +87,7 @@ def misspelt_tags(atlas: Atlas) -> Iterator[Finding]:
         *(
             slip
             for problem in (problems.entries if in_problems else ())
-            if not problem.tags.isdisjoint(in_problems)
+            if not in_problems.keys().isdisjoint(problem.tags)
             for slip in _slips_in(problem, "feature_tags", in_problems)
         ),
         *(

@@ -3,9 +3,9 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lsprotocol import types
 
@@ -23,12 +23,12 @@ MOST_PER_FILE = 1000
 
 class _Sent(NamedTuple):
     diagnostics: str
-    findings: list[Finding]
+    shown: tuple[list[Finding], Counter[Severity]]
     sources: dict[str, Source]  # The files that its ranges were measured in.
     rendered: dict[Finding, Rendered]
 
 
-_NOTHING = _Sent("", [], {}, {})
+_NOTHING = _Sent("", ([], Counter()), {}, {})
 
 
 class Publisher:
@@ -49,18 +49,17 @@ class Publisher:
             if uri not in before or before[uri].diagnostics != now[uri].diagnostics:
                 self._send(uri, now[uri].diagnostics)
         elif snapshot and not atlas.excluded:
-            by_file: dict[str, list[Finding]] = {name: [] for name in snapshot.files}
-            for finding in snapshot.findings:
-                by_file[finding.file].append(finding)
             was_edited = {
                 name: os.path.normcase(os.path.join(atlas.folder, name)) in edited
-                for name in by_file
+                for name in snapshot.files
             }
-            self._clear(before.keys() - {session.uri(atlas, name) for name in by_file}, before)
-            for name in sorted(by_file, key=was_edited.__getitem__):
+            self._clear(
+                before.keys() - {session.uri(atlas, name) for name in snapshot.files}, before
+            )
+            for name in sorted(snapshot.files, key=was_edited.__getitem__):
                 uri, buffer = session.uri(atlas, name), session.buffer(atlas, name)
                 old = before.get(uri, _NOTHING)
-                now[uri] = new = self._render(atlas, snapshot, name, by_file[name], old)
+                now[uri] = new = self._render(atlas, snapshot, name, old)
                 is_news = new.diagnostics != old.diagnostics or was_edited[name]
                 if is_news or (snapshot.is_input(name) and uri not in before):
                     self._send(uri, new.diagnostics, buffer.version if buffer else None)
@@ -83,17 +82,17 @@ class Publisher:
             f'"params":{{"uri":{json.dumps(uri)},{stamp}"diagnostics":[{diagnostics}]}}}}'
         )
 
-    def _render(
-        self, atlas: OpenAtlas, snapshot: Snapshot, name: str, findings: list[Finding], old: _Sent
-    ) -> _Sent:
+    def _render(self, atlas: OpenAtlas, snapshot: Snapshot, name: str, old: _Sent) -> _Sent:
         @cache
         def source(file: str) -> Source:
             return Source(self._session.uri(atlas, file), self._session.lines(atlas, file))
 
         sources = {file: source(file) for file in old.sources if file in snapshot.files}
-        if findings == old.findings and sources == old.sources:
+        shown, totals = snapshot.most_urgent(name, MOST_PER_FILE)
+        if totals.total() > MOST_PER_FILE:
+            del shown[-1]  # The notice takes its place.
+        if (shown, totals) == old.shown and sources == old.sources:
             return old
-        shown, rest = _most_urgent(snapshot, name, findings)
         shifts = shifts_between(snapshot, old.sources, sources)
         kept = old.rendered if shifts is not None else {}
         rendered = {}
@@ -103,8 +102,8 @@ class Publisher:
                 one = render(snapshot, finding, source)
                 sources |= {file: source(file) for file in one.files}
             rendered[finding] = one
-        written = [one.text for one in rendered.values()] + ([_notice(rest)] if rest else [])
-        return _Sent(",".join(written), findings, sources, rendered)
+        written = [one.text for one in rendered.values()] + _notice(totals, len(shown))
+        return _Sent(",".join(written), (shown, totals), sources, rendered)
 
     def _settings_uri(self, atlas: OpenAtlas, failure: SettingsError) -> str:
         if buffer := self._session.buffers.get(os.path.normcase(failure.path)):
@@ -127,29 +126,13 @@ class Publisher:
         )
 
 
-def _most_urgent(
-    snapshot: Snapshot, name: str, findings: list[Finding]
-) -> tuple[list[Finding], Counter[Severity]]:
-    """Errors first, then in file order; and how many do not fit."""
-    room = len(findings) if len(findings) <= MOST_PER_FILE else MOST_PER_FILE - 1
-    index: Mapping[Any, int] = {}
-    if findings and name in snapshot.documents:
-        index = snapshot.documents[name].index
-    severities = [finding.rule.severity for finding in findings]
-    shown: list[Finding] = []
-    rest = Counter(severities)
-    for severity in sorted(rest):
-        if fitting := min(rest[severity], room - len(shown)):
-            group = [f for f, own in zip(findings, severities, strict=True) if own is severity]
-            shown += sorted(group, key=lambda finding: index.get(finding.record, -1))[:fitting]
-            rest[severity] -= fitting
-    return shown, +rest
-
-
-def _notice(rest: Counter[Severity]) -> str:
-    errors = f", {count(rest[Severity.error], 'error')} among them" if rest[Severity.error] else ""
+def _notice(totals: Counter[Severity], shown: int) -> list[str]:
+    if totals.total() == shown:
+        return []
+    errors = totals[Severity.error] - shown
+    among = f", {count(errors, 'error')} among them" if errors > 0 else ""
     message = (
-        f"{rest.total()} more findings in this file are not shown{errors}. "
+        f"{totals.total() - shown} more findings in this file are not shown{among}. "
         "`atlas-lsp --check --format concise` lists them all."
     )
-    return on_line(0, Severity.info, "ATLAS_MORE", message)
+    return [on_line(0, Severity.info, "ATLAS_MORE", message)]

@@ -72,6 +72,10 @@ class Document:
         if old.faulty or any(record.fault for record in fresh):
             self.faulty = [record for record in self.records if record.fault]
         self.splice = Splice(start, resume, start + len(fresh))
+        if len(fresh) == resume - start:  # No record has moved, so the index is only patched.
+            self.index = old.index.copy()
+            for index, record in enumerate(fresh, start):
+                self.index[record] = self.index.pop(old.records[index])
 
     def _first_affected(self, offset: int) -> int:
         first = min(len(self.records) - 1, max(0, bisect_left(self.starts, offset) - 1))

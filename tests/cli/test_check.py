@@ -10,6 +10,7 @@ import pytest
 
 import atlas_lsp
 from tests.support import COMMAND, FIXTURES, ROOT, case, cli, short, summary
+from tests.support.bundle import write_bundle
 
 
 def test_the_broken_fixture_shows_the_four_faults():
@@ -74,8 +75,16 @@ def test_a_terminal_gets_colour_and_help():
     assert "usage:" in on_a_terminal()
 
 
-def test_check_loads_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "atlas_lsp", "--check", FIXTURES / "clean"]
+def test_check_loads_nothing_heavy(tmp_path):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "atlas_lsp",
+        "--check",
+        write_bundle(tmp_path),
+    ]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "atlas_lsp.analysis.analyse" in loaded
     assert not {"pygls", "lsprotocol", "jsonschema", "networkx", "scipy", "numpy"} & set(loaded)

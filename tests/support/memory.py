@@ -6,7 +6,7 @@ from atlas_lsp.analysis.analyse import analyse
 from atlas_lsp.analysis.folder import Settings
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.source.file import File
-from tests.support import card, case, problem
+from tests.support import CASES, card, case, problem
 
 SETTINGS = Settings(Policy())
 
@@ -34,7 +34,8 @@ def everything_in(snapshot):
         )
         for finding in snapshot.findings
     ]
-    return sorted(found), snapshot.outcomes
+    urgent = [snapshot.place(finding) for finding in snapshot.most_urgent(CASES, 3)[0]]
+    return sorted(found), urgent, snapshot.outcomes
 
 
 TAGS = st.lists(st.sampled_from(["nat", "sum", "even", "real", "Nat", "∀"]), max_size=4)
