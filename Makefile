@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint docs bench fuzz
+.PHONY: demo test lint docs bench fuzz lint-extension vsix test-editors screenshots
 
 $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.12")'
@@ -44,3 +44,28 @@ SECONDS ?= 600
 fuzz: $(INSTALLED)-fuzz
 	mkdir -p .tools/corpus
 	$(BIN)/python tests/source/fuzz.py -max_total_time=$(SECONDS) -max_len=1024 -artifact_prefix=.tools/ .tools/corpus fixtures/broken
+
+EXTENSION := vscode-extension
+export EDITORS ?= $(CURDIR)/.tools/editors
+
+$(EXTENSION)/node_modules: $(EXTENSION)/package-lock.json
+	npm ci --prefix $(EXTENSION) --no-audit --no-fund
+	@touch $@
+
+lint-extension: $(EXTENSION)/node_modules
+	npm run --prefix $(EXTENSION) lint
+
+vsix: $(INSTALLED) $(EXTENSION)/node_modules
+	rm -rf $(EXTENSION)/dist && mkdir -p dist
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir $(EXTENSION)/dist .
+	npm run --prefix $(EXTENSION) package
+
+$(EDITORS):
+	micromamba create --yes --quiet --prefix $@ --channel conda-forge code-server=4.114 nvim=0.12
+
+# Needs Node.js 20, micromamba, and Chromium on PATH or in CHROMIUM.
+test-editors: $(INSTALLED)-dev vsix $(EDITORS)
+	npm test --prefix $(EXTENSION)
+
+screenshots: test-editors
+	cp .tools/screenshots/hover.png .tools/screenshots/board-light.png docs/images

@@ -25,6 +25,7 @@ exit status: 0 with no error, 1 with errors, 2 for a wrong call, no atlas, or a 
 _COMMANDS = {
     "score": "show each case's selection, or one case's breakdown",
     "diff": "list the cases whose outcome differs between two atlases",
+    "board": "draw the score board, as one HTML file",
     "run": "write the reference scorer's four records",
     "run-strategy-bundle": "write the reference scorer's bundle record",
     "init": "start a small atlas",
@@ -121,6 +122,9 @@ def _command_parser(name: str) -> ArgumentParser:
         add("--input", required=True, metavar="DIR", help="the atlas")
         add("--out", required=True, metavar="DIR", help="where the records go")
         add("--card", action="store_true", help="print a short summary as JSON")
+    elif name == "board":
+        add_atlas()
+        add("--output", required=True, metavar="FILE.html", help="where the page goes")
     elif name == "init":
         add("folder", metavar="DIR", help="where the three files go")
     elif name == "rule":

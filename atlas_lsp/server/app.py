@@ -6,7 +6,7 @@ import re
 from lsprotocol import types
 from pygls.capabilities import ServerCapabilitiesBuilder
 
-from atlas_lsp.server import authoring, features, refresh
+from atlas_lsp.server import authoring, features, overview, refresh
 from atlas_lsp.server.core import AtlasServer
 from atlas_lsp.server.session import OpenAtlas
 from atlas_lsp.server.watch import end_with
@@ -17,7 +17,7 @@ def serve() -> int:
     server = AtlasServer()
     _follow_lifecycle(server)
     _follow_changes(server)
-    for part in features, authoring, refresh:
+    for part in features, authoring, refresh, overview:
         part.register(server)
     return server.transport.run(server.publish)
 

@@ -60,7 +60,7 @@ class AtlasServer(LanguageServer):
         self.busy = Progress(self.transport)
         self.session = Session(self.busy.during)
         self.publisher = Publisher(self.session, self.transport)
-        self.options = {"inlayHints": True, "codeLens": True}
+        self.options = {"inlayHints": True, "codeLens": True, "status": False}
         self.asked: set[str] = set()  # The kinds of request that the client has made.
         self.edited: set[str] = set()
         self.after_publishing: list[Callable[[list[OpenAtlas]], None]] = []

@@ -1,0 +1,42 @@
+"""Self-contained HTML pages. Their policy lets only their own style and script run."""
+
+import hashlib
+import json
+from base64 import b64encode
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+from atlas_lsp.source.display import printable
+
+
+def asset(name: str) -> str:
+    return (files(__name__) / name).read_text(encoding="utf-8")
+
+
+def text(words: str) -> str:
+    return escape(printable(words))
+
+
+def page(title: str, body: str, sheet: str, script: str = "") -> str:
+    style = asset("base.css") + asset(sheet)
+    policy = f"default-src 'none'; base-uri 'none'; form-action 'none'; style-src {_hash(style)}"
+    if script:
+        policy += f"; script-src {_hash(script)}"
+        body += f'<script type="module">{script}</script>'
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{text(title)}</title><style>{style}</style></head>\n<body>{body}</body></html>\n"
+    )
+
+
+def board_page(board: dict[str, Any]) -> str:
+    data = json.dumps(board, separators=(",", ":")).replace("<", "\\u003c")
+    body = f'{asset("board.html")}<script type="application/json" id="data">{data}</script>'
+    return page(f"Score board: {board['title']}", body, "board.css", asset("board.js"))
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,100 @@
+import { execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const BIN = join(ROOT, ".venv/bin");
+export const EDITORS = process.env.EDITORS ?? join(ROOT, ".tools/editors");
+export const shot = (name) => ({ path: join(ROOT, ".tools/screenshots", `${name}.png`) });
+export const atlasLsp = (...words) => execFileSync(join(BIN, "atlas-lsp"), words);
+
+/** With a space in its name, as users' folders have. */
+export function scratch(test) {
+  const folder = fs.mkdtempSync(join(tmpdir(), "atlas test "));
+  process.once("exit", () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return test ? join(folder, test) : folder;
+}
+
+export function edit(path, old, replacement) {
+  fs.writeFileSync(path, fs.readFileSync(path, "utf8").replace(old, replacement));
+}
+
+export function launchBrowser() {
+  const places = process.env.PATH.split(delimiter).flatMap((folder) =>
+    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
+  );
+  return chromium.launch({
+    executablePath: process.env.CHROMIUM ?? places.find((path) => fs.existsSync(path)),
+    args: [
+      "--disable-background-networking",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ],
+  });
+}
+
+/** A page that records each console error, and each request for anything but itself. */
+export async function openFile(browser, path, colorScheme = "light") {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 680 }, colorScheme });
+  const faults = [];
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
+  await page.goto(`file://${path}`);
+  return { page, faults };
+}
+
+/** Real VS Code, with the packaged extension and nothing else. */
+export async function openVsCode(test, folder, { path, trusted = true }) {
+  const home = scratch();
+  const settings = {
+    "workbench.startupEditor": "none",
+    "workbench.colorTheme": "Default Dark Modern",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "chat.disableAIFeatures": true,
+    "json.schemaDownload.enable": false,
+    "extensions.autoCheckUpdates": false,
+    "remote.autoForwardPorts": false,
+    "security.workspace.trust.startupPrompt": "never",
+    "editor.minimap.enabled": false,
+    "editor.stickyScroll.enabled": false,
+    "files.autoSave": "off",
+  };
+  fs.mkdirSync(join(home, "data/User"), { recursive: true });
+  fs.writeFileSync(join(home, "data/User/settings.json"), JSON.stringify(settings));
+  const { PORT, VSCODE_IPC_HOOK_CLI, ...inherited } = process.env;
+  const password = randomUUID();
+  const own = { XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, EXTENSIONS_GALLERY: "{}" };
+  const env = { ...inherited, ...own, PASSWORD: password, PATH: path };
+  const node = join(EDITORS, "bin/node");
+  const words = [
+    join(EDITORS, "share/code-server/out/node/entry.js"),
+    `--user-data-dir=${join(home, "data")}`,
+    `--extensions-dir=${join(home, "extensions")}`,
+    "--disable-telemetry",
+    "--disable-update-check",
+  ];
+  execFileSync(node, [...words, "--install-extension", join(ROOT, "dist/atlas-lsp.vsix")], { env });
+  words.push("--bind-addr=127.0.0.1:0", "--disable-proxy", "--disable-getting-started-override");
+  if (trusted) words.push("--disable-workspace-trust");
+  const server = spawn(node, words, { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+  const browser = await launchBrowser();
+  const page = await browser.newPage({ viewport: { width: 1440, height: 820 } });
+  test.after(async () => {
+    await page.screenshot(shot(`last ${test.name}`));
+    await browser.close();
+    process.kill(-server.pid, "SIGKILL");
+  });
+  let log = "";
+  while (!/listening on (http:\S+)/.test(log)) log += (await once(server.stdout, "data"))[0];
+  server.stdout.resume();
+  const address = log.match(/listening on (http:\S+)/)[1];
+  page.setDefaultTimeout(90_000);
+  await page.request.post(`${address}login`, { form: { password } });
+  await page.goto(`${address}?folder=${encodeURIComponent(folder)}`);
+  return { page, home };
+}

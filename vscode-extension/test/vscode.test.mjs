@@ -1,0 +1,154 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { BIN, edit, openVsCode, ROOT, scratch, shot } from "./support.mjs";
+
+const SYSTEM = "/usr/bin:/bin";
+const [CASES, PROBLEMS] = ["hypothesis_cases.json", "problem_features.json"];
+
+function staleAtlas() {
+  const folder = scratch("my atlas");
+  fs.cpSync(join(ROOT, "fixtures/clean"), folder, { recursive: true });
+  edit(join(folder, CASES), '"score": 10', '"score": 12');
+  return folder;
+}
+
+/** A server in the workspace's environment, which notes its process id each time it starts. */
+function workspaceServer(folder) {
+  const [program, ids] = [join(folder, ".venv/bin/atlas-lsp"), join(folder, ".venv/started")];
+  fs.mkdirSync(dirname(program), { recursive: true });
+  const script = `#!/bin/sh\necho $$ >> "${ids}"\nexec "${BIN}/atlas-lsp" "$@"\n`;
+  fs.writeFileSync(program, script, { mode: 0o755 });
+  return () => (fs.existsSync(ids) ? fs.readFileSync(ids, "utf8").trim().split("\n") : []);
+}
+
+function driver(page) {
+  const editor = page.locator(".editor-instance .monaco-editor").first();
+  const status = (text) => page.locator(".statusbar-item", { hasText: `Atlas: ${text}` }).waitFor();
+  const word = (text) => editor.locator(".view-lines").getByText(text, { exact: true }).first();
+  async function focus(text, options) {
+    await word(text).click(options);
+    await page.locator(".editor-instance .monaco-editor.focused").waitFor();
+  }
+  async function open(name) {
+    await page.getByRole("treeitem", { name }).first().dblclick();
+    await page.locator(`.editor-instance .monaco-editor[data-uri$="${name}"]`).waitFor();
+  }
+  async function command(title) {
+    await page.keyboard.press("F1");
+    await page.locator(".quick-input-box input").fill(`>${title}`);
+    await page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click();
+  }
+  return { editor, status, word, focus, open, command };
+}
+
+test("editing an atlas", async (t) => {
+  const folder = staleAtlas();
+  const started = workspaceServer(folder);
+  const { page } = await openVsCode(t, folder, { path: SYSTEM });
+  const { editor, status, word, focus, open, command } = driver(page);
+  const problems = page.locator(".markers-panel .monaco-list-row");
+  const board = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+
+  // A stale value has a squiggle, a row in Problems, and a hover with the sum.
+  await status("1 error");
+  await open(CASES);
+  await editor.locator(".squiggly-error").waitFor();
+  await page.keyboard.press("Control+Shift+M");
+  await problems.filter({ hasText: "score is 12, but recomputes to 10" }).waitFor();
+  await page.keyboard.press("Control+J");
+  await editor.getByText("→ induction 10").first().waitFor();
+  await focus("12");
+  await page.keyboard.press("Control+K");
+  await page.keyboard.press("Control+I");
+  await page.locator(".monaco-hover:visible", { hasText: "Runner-up" }).waitFor();
+  await page.screenshot(shot("hover"));
+  await page.keyboard.press("Escape");
+
+  // A quick fix clears it.
+  await focus("12");
+  await editor
+    .locator(".codicon-lightbulb-autofix, .codicon-gutter-lightbulb-auto-fix")
+    .first()
+    .waitFor();
+  await page.keyboard.press("Control+.");
+  await page.locator(".action-widget .focused", { hasText: "Update score to 10" }).waitFor();
+  await page.keyboard.press("Enter");
+  await status("passing");
+
+  // A tag edited in one file raises a problem in another, and the board follows.
+  await command("Atlas: Open Score Board");
+  await board.getByText("passing").waitFor();
+  await focus('"open_gauss_sum"');
+  await open(PROBLEMS);
+  await focus('"forall_nat"');
+  await page.keyboard.type("9");
+  await status("1 error");
+  await board.getByRole("rowheader", { name: "open_gauss_sum stale" }).waitFor();
+  await board.getByRole("rowheader", { name: "open_fibonacci_bound" }).click();
+  await page.locator(`.editor-instance .monaco-editor[data-uri$="${CASES}"]`).waitFor();
+  await expectSelected(page, "(22 selected)");
+  await page.screenshot(shot("vscode-board"));
+  await command("Atlas: Refresh Stale Declarations");
+  await status("passing");
+
+  // Hints are turned off without a restart, and a server that crashes is started again.
+  fs.mkdirSync(join(folder, ".vscode"));
+  await editor.getByText("→ induction").first().waitFor();
+  fs.writeFileSync(join(folder, ".vscode/settings.json"), '{"atlasLsp.inlayHints": false}');
+  await editor.getByText("→ induction").first().waitFor({ state: "detached" });
+  assert.equal(started().length, 1);
+  process.kill(Number(started()[0]), "SIGKILL");
+  await focus('"open_fibonacci_bound"');
+  await focus('"fibonacci_bound"');
+  await page.keyboard.type("9");
+  await status("1 error");
+  assert.equal(started().length, 2);
+
+  await command("Atlas: New Atlas");
+  await page.locator(".quick-input-title", { hasText: "New Atlas" }).waitFor();
+  await page.keyboard.press("Enter");
+  await word('"anti_claim"').waitFor();
+  await status("passing");
+});
+
+async function expectSelected(page, selection) {
+  await page.locator(".editor-instance .monaco-editor .selected-text").first().waitFor();
+  await page.locator(".tab", { hasText: CASES }).first().click();
+  await page.locator(".statusbar-item", { hasText: selection }).waitFor();
+}
+
+test("with no server, one click installs it", async (t) => {
+  const python = execFileSync(join(BIN, "python"), [
+    "-c",
+    "import sys; print(sys._base_executable)",
+  ]);
+  const tools = scratch();
+  const { page } = await openVsCode(t, staleAtlas(), { path: tools });
+  const { status, command } = driver(page);
+  const install = page.getByRole("button", { name: "Install", exact: true });
+  await install.click();
+  await page.getByText("needs Python 3.11 or later").first().waitFor();
+  await status("server stopped");
+
+  fs.symlinkSync(String(python).trim(), join(tools, "python3"));
+  await command("Atlas: Restart Server");
+  await install.click();
+  await page.getByText("Installing atlas-lsp").first().waitFor();
+  await page
+    .locator(".statusbar-item", { hasText: "Atlas: 1 error" })
+    .waitFor({ timeout: 300_000 });
+});
+
+test("an untrusted workspace does not choose what runs", async (t) => {
+  const folder = staleAtlas();
+  const started = workspaceServer(folder);
+  fs.mkdirSync(join(folder, ".vscode"));
+  const settings = { "atlasLsp.path": join(folder, ".venv/bin/atlas-lsp") };
+  fs.writeFileSync(join(folder, ".vscode/settings.json"), JSON.stringify(settings));
+  const { page } = await openVsCode(t, folder, { path: `${BIN}:${SYSTEM}`, trusted: false });
+  await driver(page).status("1 error");
+  assert.deepEqual(started(), []);
+});
