@@ -14,7 +14,10 @@ _TERMS_OF_ART = frozenset(
     homeomorphism homomorphism, homeomorphic homomorphic holomorphic, coset closet, unity units,
     moduli modulo module modules modulus, string strong, simple sample simplex, parity purity,
     product produce, real rel, cons cos, sign sin, ring rng rig, trial triad, state stage,
-    scale stale, causal casual, form from, adjoint adjoin, score scope store core, title tile
+    scale stale, causal casual, form from, adjoint adjoin, score scope store core, title tile,
+    interval internal, even event, plane place, trace track,
+    fraction friction,
+    contract contrast, compute commute
     """)
 )
 
@@ -27,16 +30,13 @@ def _without_one_letter(word: str) -> list[str]:
     return [word, *(word[:at] + word[at + 1 :] for at in range(len(word)))]
 
 
-def _is_slip(written: str, meant: str, cautious: bool) -> bool:
-    """One letter added, dropped or changed, or two swapped."""
+def _is_slip(written: str, meant: str, cautious: bool, alone: bool) -> bool:
+    """One letter added, dropped or changed, or two swapped. `alone`: it is the name's only word."""
     short, long = sorted((written, meant), key=len)
     at = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
-    swapped = len(short) == len(long) and short[at : at + 2] == long[at : at + 2][::-1]
-    if len(short) < len(long):
-        one_edit = short[at:] == long[at + 1 :]
-    else:
-        one_edit = short[at + 1 + swapped :] == long[at + 1 + swapped :]
-    if not one_edit:
+    changed = len(short) == len(long)
+    swapped = changed and short[at : at + 2] == long[at : at + 2][::-1] and at + 1 < len(long)
+    if len(long) < 3 or short[at + changed + swapped :] != long[at + 1 + swapped :]:
         return False
     if long == short + "s" and len(short) > 2:
         return True
@@ -44,13 +44,14 @@ def _is_slip(written: str, meant: str, cautious: bool) -> bool:
         return False
     if not cautious:
         return True
-    if swapped:
-        return len(long) >= 4
-    if at == 0:  # asymmetric, acyclic, conic: the first letter carries meaning.
-        return long[0] == long[1] or (len(long) >= 6 and long[1:] == short and long[0] not in "aen")
-    # Short words lie close together: add and odd, sin and sinh.
-    doubled = len(short) < len(long) and long[at] == long[at - 1]
-    return len(long) >= 5 or (len(long) == 4 and len(short) == 3 and (doubled or at < 3))
+    if swapped or (not changed and at and long[at] == long[at - 1]):
+        return len(long) >= 3 + alone
+    if at == 0:  # asymmetric, conic, border: the first letter carries meaning.
+        return not changed and len(long) >= 8 and long[0] not in "aen"
+    # Short words lie close together: add and odd, even and event, plane and place.
+    if changed or at == len(short):
+        return len(long) >= (7 if alone else 5)
+    return len(long) >= 4 + alone
 
 
 class Speller:
@@ -91,9 +92,11 @@ class Speller:
     def _search(self, name: str) -> str | None:
         folded = name.casefold()
         guesses = [folded]
-        for word in _WORD.finditer(folded):
+        words = list(_WORD.finditer(folded))
+        for word in words:
             for near in self._near(word[0]):
-                guesses.append(folded[: word.start()] + near + folded[word.end() :])
+                if _is_slip(word[0], near, self._cautious, len(words) == 1):
+                    guesses.append(folded[: word.start()] + near + folded[word.end() :])
         for guess in guesses:
             found = self._by_plain.get(_plain(guess))
             if found and _DIGITS.findall(found) == _DIGITS.findall(name):
@@ -103,9 +106,7 @@ class Speller:
     def _near(self, word: str) -> list[str]:
         if word not in self._near_words:
             close = {w for key in _without_one_letter(word) for w in self._words.get(key, ())}
-            self._near_words[word] = sorted(
-                other for other in close - {word} if _is_slip(word, other, self._cautious)
-            )
+            self._near_words[word] = sorted(close - {word})
         return self._near_words[word]
 
 

@@ -33,7 +33,7 @@ def main() -> NoReturn:
 
 def _run(words: list[str]) -> int:
     # Buffered whatever the environment says, since an unbuffered write may stop short.
-    sys.stdout = open(1, "w", errors="backslashreplace", closefd=False)  # noqa: SIM115
+    sys.stdout = open(1, "w", encoding="utf-8", errors="backslashreplace", closefd=False)  # noqa: SIM115
     arguments = parse(words)
     if arguments.command == "serve":
         from atlas_lsp.server.app import serve

@@ -9,7 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from atlas_lsp.workspace.discovery import COMPANIONS, MARKERS
 from atlas_lsp.workspace.disk import write_atomically
+from atlas_lsp.workspace.errors import AtlasError
 
 _CODES = {
     "error": "1;31",
@@ -71,6 +73,8 @@ def emit(text: str, path: str | None) -> None:
     if path is None or path == "-":
         sys.stdout.write(text)
         sys.stdout.flush()
+    elif os.path.basename(path) in MARKERS | COMPANIONS:
+        raise AtlasError(f"{path} is the name of an atlas's file, so nothing was written there")
     else:
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
         write_atomically(path, text.encode("utf-8", "backslashreplace"))

@@ -85,7 +85,7 @@ def _repair(
     comma = [] if comma_at is None else [Edit(comma_at, comma_at, ",")]
     usual = "," if after and after not in ",:]}" else ""
     attempts = []
-    for suffix in (usual, *_CLOSERS):
+    for suffix in (usual, *_CLOSERS) if after else (caret.closers,):
         text = apply(document.text, [*comma, Edit(*span, stand_in + suffix)])
         attempt = Document(text, document.layout, document)
         if not attempt.record_at(span[0] + len(comma))[0].fault:

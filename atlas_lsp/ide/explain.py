@@ -73,8 +73,8 @@ def _what_would_change(page: Page, scorer: Scorer, evidence: Evidence, top: int)
         nearest = f"The nearest card, {page.code(challenger)}, is {count(1 - top, 'point')} short"
         lines.append(f"{nearest}, and lacks {lacking}." if lacking else f"{nearest}.")
     if challenger and with_tag:
-        tags = f"{'any one of the tags' if with_tag[1:] else 'the tag'} {page.codes(with_tag)}"
-        lines.append(f"With {tags}, {page.code(challenger)} wins.")
+        which = "any one of these tags" if with_tag[1:] else "this tag"
+        lines.append(f"{page.code(challenger)} wins if {which} is added: {page.codes(with_tag)}.")
     elif challenger:
         lines.append(f"No one added tag lets {page.code(challenger)} win.")
     caveat = "" if exhaustive else f", from the first {MOST_TRIED} tags and terms"

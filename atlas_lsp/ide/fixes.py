@@ -8,12 +8,12 @@ from atlas_lsp.analysis.analyse import analyse
 from atlas_lsp.analysis.folder import Folder
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.copies import Target
+from atlas_lsp.atlas.policy import withheld_spans
 from atlas_lsp.rules.base import Finding, Fix, Safety
 from atlas_lsp.rules.declared import LABEL_ONLY, STALE
 from atlas_lsp.rules.files import SYNTAX
 from atlas_lsp.rules.slips import KEY_NEAR_MISS
-from atlas_lsp.source.document import changed_range
-from atlas_lsp.source.edits import Edit, apply, edits_for
+from atlas_lsp.source.edits import Edit, apply, compose, edits_for
 from atlas_lsp.source.file import File
 from atlas_lsp.source.tree import Span
 
@@ -39,7 +39,12 @@ def edits_of(snapshot: Snapshot, finding: Finding, fix: Fix) -> list[Edit]:
     assert record
     document = snapshot.documents[finding.file]
     edits = [Edit(*document.absolute(record, e[:2]), e.text) for e in edits_for(record, fix.change)]
-    return [] if any(snapshot.mask(edit.text) != edit.text for edit in edits) else edits
+    # An editor shows an edit before it makes it, so none may carry a leak along.
+    withheld = [document.absolute(record, span) for span in withheld_spans(record)]
+    for start, end, text in edits:
+        if snapshot.mask(text) != text or (text and any(start <= at < end for at, _ in withheld)):
+            return []
+    return edits
 
 
 def fixes_at(snapshot: Snapshot, file: str, span: Span) -> Iterator[tuple[Finding, Fix]]:
@@ -86,11 +91,9 @@ def fix_all(folder: Folder, original: Snapshot, most: Safety, wanted: Wanted) ->
             break
         total += fixes
         for name, own in edits.items():
-            before, after = original.files[name].text, apply(snapshot.files[name].text, own)
-            overlay.files[name] = File(after)
-            start, end = changed_range(before, after)
-            whole = Edit(start, end + len(before) - len(after), after[start:end])
-            combined[name] = [whole] if name in combined else own
+            text = snapshot.files[name].text
+            overlay.files[name] = File(apply(text, own))
+            combined[name] = compose(combined.get(name, []), text, own)
         snapshot = analyse(overlay, snapshot.settings, snapshot)
     return Fixed(snapshot, combined, total)
 

@@ -74,6 +74,16 @@ def _paths(record: Record, patterns: list[Path], text: str) -> Iterator[Path]:
 def require_renamable(snapshot: Snapshot, name: Name) -> None:
     if name.kind is Kind.strategy and name.text == UNKNOWN:
         raise Refusal(f'"{UNKNOWN}" stands for a miss, and cannot be renamed.')
+    for layout in _USED_IN[name.kind]:
+        for entry in snapshot.atlas.table(layout).entries:
+            value = entry.record.value
+            mistyped = (
+                not entry.record.broken and value is not entry.fields and value != entry.fields
+            )
+            if mistyped and name.text in entry.record.text:
+                raise Refusal(
+                    f"{layout.file} has a value of the wrong type beside a use. Mend it first."
+                )
     own = [layout.file for layout in _USED_IN[name.kind]]
     for file in filter(holds_names, snapshot.files):
         text, document = snapshot.files[file].text, snapshot.documents.get(file)

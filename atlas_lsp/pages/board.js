@@ -50,6 +50,8 @@ function named(text) {
   return Object.assign(make("span", "name", text), { title: text });
 }
 
+/** With this many columns the winner is mostly out of view, so each row names it. */
+const isWide = () => board.strategies.length > 16;
 /** @param {string} mark */
 const badge = (mark) => make("span", `badge ${mark}`, Reflect.get(MARKS, mark));
 /** @param {number} number @param {string} one */
@@ -159,7 +161,9 @@ function drawRow(row, columns) {
     }
     return inColumn(cell, column);
   });
-  const label = labelCell("rowheader", named(item.id || "?"), ...item.marks.map(badge));
+  const winner = board.strategies[item.winner ?? -1];
+  const reminder = winner && isWide() ? [make("span", "name won", `★ ${winner.id}`)] : [];
+  const label = labelCell("rowheader", named(item.id || "?"), ...item.marks.map(badge), ...reminder);
   const line = make("div", row === chosen.row ? "row current" : "row", label, ...cells);
   line.style.top = `${size.head + 4 + row * ROW}px`;
   line.dataset.row = String(row);
@@ -286,7 +290,7 @@ function drawAll() {
 
   const longest = (/** @type {{id: string}[]} */ items) =>
     items.reduce((most, one) => Math.max(most, one.id.length), 8);
-  const label = Math.min(longest(board.cases) * 7.3 + 110, 440, grid.clientWidth * 0.5);
+  const label = Math.min(longest(board.cases) * 7.3 + (isWide() ? 300 : 110), 440, grid.clientWidth * 0.5);
   size = {
     label,
     head: Math.min(longest(board.strategies) * 5.7, 140) + 26,
@@ -315,7 +319,7 @@ function choose(row, column) {
   );
   grid.scrollLeft = Math.min(
     left,
-    Math.max(grid.scrollLeft, left + size.cell + size.label - grid.clientWidth),
+    Math.max(grid.scrollLeft, left + size.cell + size.label + 100 - grid.clientWidth),
   );
   drawGrid();
   drawSum();

@@ -88,7 +88,7 @@ def why_selected(atlas: Atlas, evidence: Evidence, outcome: Outcome) -> str:
         breakdown = break_down(atlas.scorer.strategy(outcome.strategy), evidence)
         return f"{quote(outcome.strategy)} wins with {arithmetic.reason(breakdown)}"
     if not (ranking := atlas.scorer.ranking(evidence)):
-        return "the case has no candidate, so it is a miss"
+        return "the case has no candidate with a card, so it is a miss"
     best = break_down(atlas.scorer.strategy(ranking[0][0]), evidence)
     return (
         "no candidate scores above 0, so the case is a miss; "
@@ -172,7 +172,10 @@ def _explain_ranking(atlas: Atlas, finding: Finding) -> Detail:
     ranking = atlas.scorer.ranking(evidence)
     row = claims.first_wrong_row(rows, ranking) or 0
     if row < len(rows):
-        name, score = (describe(rows[row].get(key)) for key in ("strategy_id", "score"))
+        name, score = (
+            describe(rows[row][key]) if key in rows[row] else f"no {key}"
+            for key in ("strategy_id", "score")
+        )
         message = f"Row {row + 1} of candidate_scores is {name} at {score}, but "
     else:
         message = f"candidate_scores has no row {row + 1}, but "

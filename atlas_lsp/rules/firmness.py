@@ -62,8 +62,10 @@ UNUSED = Rule(
 
 @on_cases
 def weak_selections(atlas: Atlas, cases: Cases) -> Iterator[Finding]:
-    scorer = atlas.scorer
+    scorer, known = atlas.scorer, {UNKNOWN, *atlas.cards.by_id}
     for case, evidence, (strategy, score, bonus, lead, tied_with, outsider) in cases.scored:
+        if (outsider or not score) and not known.issuperset(case.candidates or ()):
+            continue  # The unknown candidate is the cause, and has its own finding.
         if outsider:
             yield Finding(BETTER_EXCLUDED, case.record, (), _explain_outsider)
         if not score:

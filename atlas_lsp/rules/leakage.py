@@ -96,6 +96,11 @@ def _is_true(value: Any) -> bool:
     return value is True
 
 
+def _grants(value: Any) -> bool:
+    """No schema holds these flags to true and false, and another program may take "true"."""
+    return value in (True, "true")
+
+
 def _is_false(value: Any) -> bool:
     return value is False
 
@@ -117,8 +122,11 @@ _WATCHED = {
         (ORACLE_KEYS, _Watch(ORACLE_LABEL, "is forbidden: an atlas may not hold the answer.")),
         (["oracle_labels_visible"], _Watch(ORACLE_LABEL, f"must be false. {_BEFORE}", _is_true)),
         (["pre_oracle"], _Watch(POST_ORACLE, f"must be true. {_BEFORE}", _is_false)),
-        (["selection_stage"], _Watch(POST_ORACLE, f'starts with "post". {_BEFORE}', _is_post)),
-        (_AUTHORITIES, _Watch(OVERCLAIM, "must be false: an atlas has no authority.", _is_true)),
+        (
+            ["selection_stage"],
+            _Watch(POST_ORACLE, f'has a value that starts with "post". {_BEFORE}', _is_post),
+        ),
+        (_AUTHORITIES, _Watch(OVERCLAIM, "must be false: an atlas has no authority.", _grants)),
         (
             ["legacy_overlap_only_scoring_allowed"],
             _Watch(OVERLAP_ONLY, f"must be false. {_UNSCORED}", _is_true),
@@ -202,6 +210,8 @@ def tokens_in_text(name: str, text: str, policy: Policy) -> Iterator[Finding]:
 
 
 def _leak(token: Token) -> str:
-    message = f"Forbidden token {quote(token.term_id)} of class {quote(token.class_id)}."
+    message = (
+        f"A forbidden token is here: term {quote(token.term_id)} of class {quote(token.class_id)}."
+    )
     advice = printable(shorten(token.remediation, 300))
     return f"{message} {advice or 'Remove the private material that came with it.'}"

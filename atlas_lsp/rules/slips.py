@@ -23,6 +23,7 @@ from atlas_lsp.rules.base import (
     on_entries,
 )
 from atlas_lsp.rules.shape import key_speller, without_indexes
+from atlas_lsp.schemas import schema_at
 from atlas_lsp.source.display import listing, quote
 from atlas_lsp.source.edits import Append, Remove, RenameKey, Replace
 from atlas_lsp.source.record import Layout, Record
@@ -102,11 +103,16 @@ def misspelt_tags(atlas: Atlas) -> Iterator[Finding]:
     for problem in reversed(problems.entries) if in_cards else ():
         holders |= dict.fromkeys(problem.tags, problem.record)
     for record, path, tag, near in found:
-        # Where each side is a slip from the other, the rarer gives way, or else the problem.
         is_card = record.layout == CARDS
-        safety = Safety.manual if uses[near] and uses[tag] + is_card > uses[near] else Safety.unsafe
+        # Where each is a slip from the other, the rarer gives way, or the odder, or the problem's.
+        stays = (uses[tag], _is_plain(tag), is_card) > (uses[near], _is_plain(near), not is_card)
+        safety = Safety.manual if uses[near] and stays else Safety.unsafe
         explain = partial(_explain_tag, tag, near, safety, holders[near] if is_card else None)
         yield Finding(TAG_NEAR_MISS, record, path, explain)
+
+
+def _is_plain(tag: str) -> bool:
+    return tag == tag.lower() and not {"-", " ", "."}.intersection(tag)
 
 
 def _slips(strays: frozenset[str], known: frozenset[str]) -> dict[str, str]:
@@ -132,8 +138,9 @@ def _explain_tag(
         links = [Link(f"A problem with {quote(near)}", PROBLEMS, holder, ("feature_tags",))]
     elif cards := atlas.scorer.triggered.get(near) or atlas.scorer.penalised.get(near):
         links = [Link(f"A card with {quote(near)}", CARDS, atlas.scorer.ids[cards[0]])]
+    hint = "Did you mean" if safety is Safety.unsafe else "Is it misspelt elsewhere, as"
     return Detail(
-        f"No {other} the tag {quote(tag)}, so it never hits. Did you mean {quote(near)}?",
+        f"No {other} the tag {quote(tag)}, so it never hits. {hint} {quote(near)}?",
         links,
         Fix(f"Change to {quote(near)}", safety, Replace(finding.path, near)),
     )
@@ -171,8 +178,11 @@ def _key_findings(record: Record, path: Path, members: dict[str, Any]) -> Iterat
     taken = set(members)
     for key in members:
         if near := speller.nearest(key):
-            fix = Fix(f"Change to {quote(near)}", Safety.unsafe, RenameKey((*path, key), near))
-            message = f"The key {quote(key)} is unknown, so it is ignored. Did you mean {near}?"
+            wanted = schema_at(record.layout, record.is_shell, (*path, near)) or {}
+            fits = isinstance(members[key], list) == (wanted.get("type") == "array")
+            safety = Safety.unsafe if fits and not isinstance(members[key], dict) else Safety.manual
+            fix = Fix(f"Change to {quote(near)}", safety, RenameKey((*path, key), near))
+            message = f"The key {quote(key)} is unknown. Did you mean {near}?"
             detail = Detail(message, fix=None if near in taken else fix)
             taken.add(near)
             yield Finding(KEY_NEAR_MISS, record, (*path, key), detail, key=True)

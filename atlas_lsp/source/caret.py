@@ -24,6 +24,7 @@ class Caret(NamedTuple):
     typed: str
     quoted: bool
     comma_at: int | None  # Where a comma is missing before it.
+    closers: str  # What would close all that is open there.
 
 
 def caret_in(record: Record, offset: int) -> Caret:
@@ -55,7 +56,9 @@ def caret_in(record: Record, offset: int) -> Caret:
     path = tuple("" if step is None else step for step in (steps[:-1] if is_key else steps))
     quoted = text.startswith('"', start, offset)
     typed = text[start + quoted : offset]
-    return Caret(path, is_key, start, _end(text, offset, quoted), typed, quoted, comma_at)
+    closers = "".join("]" if isinstance(step, int) else "}" for step in reversed(steps))
+    closers += "}" * (not record.is_shell)
+    return Caret(path, is_key, start, _end(text, offset, quoted), typed, quoted, comma_at, closers)
 
 
 def _unquoted(token: str) -> str:

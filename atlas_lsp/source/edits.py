@@ -93,6 +93,26 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*pieces, text[at:]])
 
 
+def compose(first: list[Edit], text: str, second: list[Edit]) -> list[Edit]:
+    """Edits to the original that do what `first`, which gave `text`, and then `second` do."""
+    pieces: list[tuple[int, int, int, Edit | None]] = [(e.start, e.end, 0, e) for e in second]
+    growth = 0
+    for start, end, new in sorted(first):
+        pieces.append((start + growth, start + growth + len(new), len(new) - (end - start), None))
+        growth += len(new) - (end - start)
+    pieces.sort(key=lambda piece: piece[:2], reverse=True)
+    composed, growth = [], 0
+    while pieces:
+        start = end = pieces[-1][0]
+        before, inside = growth, []
+        while pieces and pieces[-1][0] <= end:
+            _, stop, grown, edit = pieces.pop()
+            end, growth = max(end, stop), growth + grown
+            inside += [Edit(edit.start - start, edit.end - start, edit.text)] if edit else []
+        composed.append(Edit(start - before, end - growth, apply(text[start:end], inside)))
+    return composed
+
+
 def _lead(text: str, node: Node) -> str:
     """The white space before a member or an item."""
     start = node.outer_start

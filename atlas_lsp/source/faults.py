@@ -47,6 +47,8 @@ def word_cause(word: str) -> str:
         return f"{word} is a Python literal. JSON writes {_PYTHON[word]}."
     if word in ("NaN", "Infinity", "-Infinity"):
         return f"{word} is not a JSON number."
+    if word.startswith("```"):
+        return "A Markdown code fence is no part of JSON. Remove it."
     if not word[0].isprintable():
         return character_cause(word[0])
     return BAD_NUMBER if word[0] in "+-.0123456789" else BARE_WORD

@@ -32,6 +32,7 @@ class SettingsError(AtlasError):
     """Nothing is checked under broken settings: the scan might be weaker than was asked for."""
 
     def __init__(self, path: str, cause: str, line: int = 1) -> None:
+        cause = _BUILT_IN.mask(cause)
         super().__init__(f"{shown_path(path)}:{line}: {cause}")
         self.path = path
         self.cause = cause
@@ -59,7 +60,7 @@ def settings_for(folder: str, disk: Disk) -> Settings:
     policy = _BUILT_IN
     if config and "policy" in values:
         path = os.path.normpath(os.path.join(os.path.dirname(config.path), values["policy"]))
-        if (file := disk.read(path)) is None:
+        if (file := disk.read(path)) is None or os.path.isdir(path):
             cause = f"the policy file {quote(values['policy'])} does not exist"
             raise SettingsError(config.path, cause, _line_of("policy", config.text))
         policy = _policy(path, file)

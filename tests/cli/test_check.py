@@ -103,6 +103,7 @@ def test_a_closed_pipe_and_an_interrupt_end_quietly(atlas):
 @pytest.mark.parametrize(
     ("words", "says"),
     [
+        (["--check", FIXTURES, "--output", "/absent/strategy_atlas.json"], "nothing was written"),
         (["scor"], "did you mean score?"),
         (["--format", "json"], "needs --check"),
         (["score", FIXTURES / "clean", "--case", "open_sqrt_tow"], 'did you mean "open_sqrt_two"'),

@@ -9,6 +9,7 @@ from hypothesis import given
 from atlas_lsp.cli import fix
 from atlas_lsp.ide.fixes import fix_all
 from atlas_lsp.rules.base import Safety
+from atlas_lsp.source.edits import apply
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import load
 from atlas_lsp.workspace.report import CheckedAtlas
@@ -60,6 +61,21 @@ def test_a_diff_writes_nothing_applies_as_a_patch_and_shows_no_leak(atlas):
     )
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"scores": [1, 2]},
+        {"problem_id": "q"},
+        {"candidate_scores": [{"strategy_id": "induct", "score": 1, "proof_body": "HUSH"}]},
+    ],
+)
+def test_a_doubtful_fix_is_not_made(atlas, fields):
+    path = atlas(cases=[case() | fields]) / CASES
+    before = path.read_text()
+    cli("--check", "--fix", "--unsafe-fixes", path)
+    assert path.read_text() == before
+
+
 def test_nothing_is_written_if_a_file_changed_since_it_was_read(atlas):
     folder = atlas(cases=[case(score=1)])
     checked = CheckedAtlas(str(folder), load(str(folder)))
@@ -76,7 +92,8 @@ def test_fixes_converge_leave_valid_json_and_the_safe_ones_change_no_score(parts
     texts = atlas_texts({"known_strategy_ids": ["z", "a"], "strategies": cards}, problems, cases)
     original = snapshot_of(texts)
     for most in Safety.safe, Safety.unsafe:
-        fixed = fix_all(MemoryFolder(texts), original, most, lambda _: True).snapshot
+        fixed, edits, _ = fix_all(MemoryFolder(texts), original, most, lambda _: True)
+        assert all(apply(texts[name], edits[name]) == fixed.files[name].text for name in edits)
         assert all(json.loads(file.text) for file in fixed.files.values())
         assert fix_all(MemoryFolder(texts), fixed, most, lambda _: True).fixes == 0
         assert most is Safety.unsafe or fixed.outcomes == original.outcomes

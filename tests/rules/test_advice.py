@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import atlas_lsp
+from atlas_lsp.atlas.spelling import Speller
 from tests.support import CASES, FIXTURES, card, case, cli, problem, summary
 
 ADVICE = ("warning", "info", "hint")
@@ -12,6 +15,7 @@ SLIPS = [
     ("finite_sum", "finite_sums"),
     ("iff_goal", "iff_gaol"),
     ("iff_goal", "iff_gol"),
+    ("forall_nat", "forall_nta"),
     ("equivalence", "equivalance"),
     ("recursive_data", "recursve_data"),
     ("commutativity", "ommutativity"),
@@ -27,6 +31,12 @@ DIFFERENT = [
     ("sin", "sinh"),
     ("homomorphism", "homeomorphism"),
     ("nat_mul", "rat_mul"),
+    ("p_adic", "n_ary"),
+    ("even", "event"),
+    ("interval", "internal"),
+    ("plane", "place"),
+    ("order", "border"),
+    ("parse", "sparse"),
 ]
 
 
@@ -38,6 +48,14 @@ def test_a_slip_is_noticed_and_another_word_is_not(atlas, known, written):
     slip = (known, written) in SLIPS
     assert in_problem == [("TAG_NEAR_MISS", "/problems/1/feature_tags/0")] * slip
     assert in_card == [("TAG_NEAR_MISS", "/strategies/1/trigger_features/0")] * slip
+
+
+NAMES = st.text("abs_1 İ", max_size=6)
+
+
+@given(st.lists(NAMES, max_size=4), NAMES, st.booleans())
+def test_any_name_gets_a_known_suggestion_or_none(known, name, cautious):
+    assert Speller(known, cautious=cautious).nearest(name) in {None, *known} - {name}
 
 
 ONE = [card("a", ["nat"], expansion=["string"])]

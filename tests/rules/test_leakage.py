@@ -37,7 +37,10 @@ def test_the_nearest_policy_file_adds_tokens(atlas, tmp_path):
     (tmp_path / "core").mkdir()
     (tmp_path / "core/private_state_forbidden_classes.json").write_text(json.dumps(policy))
     (found,) = findings(atlas(cases=[case(note="a blue/héron")]))
-    assert found.message == 'Forbidden token "codename" of class "internal". Ask first.'
+    assert (
+        found.message
+        == 'A forbidden token is here: term "codename" of class "internal". Ask first.'
+    )
 
 
 LEAKY = [

@@ -39,6 +39,7 @@ COMPLETIONS = [
     (CASES, HEAD + ', "candidate_strategy_ids": ["parity"|]}]}', "induct", {}),
     (CASES, HEAD + ', "retrieval_query_terms": ["|"]}]}', "modulo", {}),
     (CASES, '{"cases": [{\n"problem_id": "|\n"case_id": "c"}]}', "p", {"problem_id": "p"}),
+    (CASES, '{"cases": [{"case_id": "c", "problem_id": "|', "p", {"problem_id": "p"}),
     (CASES, '{"cases": [|]}', "new case", {"case_id": ""}),
     (CASES, HEAD + "}\n|]}", "new case", {}),
     (CASES, '{"cases": [\n|\n{"case_id": "a", "problem_id": "p"}]}', "new case", {"case_id": ""}),
@@ -193,6 +194,8 @@ def test_a_rename_reaches_fixtures_and_never_copies(tmp_path, serve):
         ("unknown", "miss"),
     ]:
         assert reason in rename(client, tmp_path / CARDS, '"|induct', name)["error"]["message"]
+    client.open(tmp_path / CASES, HEAD + ', "candidate_strategy_ids": "induct"}]}')
+    assert "wrong type" in rename(client, tmp_path / CARDS, '"|induct', "new")["error"]["message"]
     client.open(tmp_path / CASES, HEAD)
     assert "is broken" in rename(client, tmp_path / CARDS, '"|induct', "new")["error"]["message"]
 
