@@ -69,7 +69,8 @@ export async function openVsCode(test, folder, { path, trusted = true }) {
   const { PORT, VSCODE_IPC_HOOK_CLI, ...inherited } = process.env;
   const password = randomUUID();
   const own = { XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, EXTENSIONS_GALLERY: "{}" };
-  const env = { ...inherited, ...own, PASSWORD: password, PATH: path };
+  // VSCODE_CLI keeps it from taking PATH from a login shell.
+  const env = { ...inherited, ...own, PASSWORD: password, PATH: path, VSCODE_CLI: "1" };
   const node = join(EDITORS, "bin/node");
   const words = [
     join(EDITORS, "share/code-server/out/node/entry.js"),
@@ -93,7 +94,7 @@ export async function openVsCode(test, folder, { path, trusted = true }) {
   while (!/listening on (http:\S+)/.test(log)) log += (await once(server.stdout, "data"))[0];
   server.stdout.resume();
   const address = log.match(/listening on (http:\S+)/)[1];
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(60_000);
   await page.request.post(`${address}login`, { form: { password } });
   await page.goto(`${address}?folder=${encodeURIComponent(folder)}`);
   return { page, home };
