@@ -9,7 +9,9 @@ if TYPE_CHECKING:
         AtlasError,
         CandidateScore,
         CheckResult,
+        Claim,
         Finding,
+        Ledger,
         Position,
         Range,
         RelatedLocation,
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
         ScoreResult,
         UnscoredCase,
         check,
+        read_ledger,
         score,
     )
 else:
@@ -37,7 +40,9 @@ __all__ = [
     "AtlasError",
     "CandidateScore",
     "CheckResult",
+    "Claim",
     "Finding",
+    "Ledger",
     "Position",
     "Range",
     "RelatedLocation",
@@ -46,5 +51,6 @@ __all__ = [
     "UnscoredCase",
     "__version__",
     "check",
+    "read_ledger",
     "score",
 ]

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from atlas_lsp.analysis.scores import score_report
+from atlas_lsp.lemmas import covers
 from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.errors import AtlasError as AtlasError
-from atlas_lsp.workspace.load import atlases_to_check, load
+from atlas_lsp.workspace.load import atlases_to_check, ledger_report, load
 from atlas_lsp.workspace.report import CheckedAtlas, Report
 
 
@@ -92,6 +93,30 @@ class ScoreResult:
     unscored_cases: tuple[UnscoredCase, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Claim:
+    claim_id: str
+    statement: str
+    domain: str
+    status: Literal["BINDING_LEMMA", "SCRATCHPAD", "UNVERIFIED_HYPOTHESIS", "NO_DOMAIN"]
+    is_binding: bool
+    directive: Literal["PRESERVE", "DISCARD", "HALT"]
+    boundary_digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    """`unreadable_count` counts the claims that an error keeps out of `claims`."""
+
+    claims: tuple[Claim, ...]
+    unreadable_count: int
+
+    def may_use(self, claim_id: str, domain: str) -> bool:
+        """Whether the claim binds, and `domain` is its own, letter for letter."""
+        named = (claim for claim in self.claims if claim.claim_id == claim_id)
+        return any(claim.is_binding and covers(claim.domain, domain) for claim in named)
+
+
 def check(path: str | os.PathLike[str] = ".", *, strict: bool = False) -> CheckResult:
     """Checks every atlas at or below `path`, as `atlas-lsp --check` does.
 
@@ -114,6 +139,15 @@ def score(path: str | os.PathLike[str] = ".") -> ScoreResult:
         tuple(map(_scored_case, report["scored_cases"])),
         tuple(UnscoredCase(**case) for case in report["unscored_cases"]),
     )
+
+
+def read_ledger(path: str | os.PathLike[str] = ".", *, binding_only: bool = False) -> Ledger:
+    """The claims and their verdicts, as `atlas-lsp lemmas` gives them.
+
+    Raises `AtlasError` if there is no ledger, or its list of claims cannot be read.
+    """
+    report = ledger_report(os.fspath(path), binding_only)
+    return Ledger(tuple(Claim(**claim) for claim in report["claims"]), report["unreadable_count"])
 
 
 def _ranged(data: dict[str, Any]) -> dict[str, Any]:

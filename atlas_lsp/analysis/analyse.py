@@ -8,8 +8,8 @@ from atlas_lsp.analysis.companions import read_companions
 from atlas_lsp.analysis.folder import Folder, Settings
 from atlas_lsp.analysis.snapshot import Readings, Snapshot
 from atlas_lsp.analysis.tables import read_table
-from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS
-from atlas_lsp.atlas.model import Atlas, Card, Case, Problem
+from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, TABLES
+from atlas_lsp.atlas.model import Atlas, Case
 from atlas_lsp.atlas.scoring import Outcome, Scorer
 from atlas_lsp.rules.base import ATLAS_CHECKS, CASE_CHECKS, Across, Cases, Finding, Scored
 
@@ -17,22 +17,15 @@ from atlas_lsp.rules.base import ATLAS_CHECKS, CASE_CHECKS, Across, Cases, Findi
 def analyse(folder: Folder, settings: Settings, earlier: Snapshot | None = None) -> Snapshot:
     if earlier and earlier.settings != settings:
         earlier = None
-    old = earlier.readings if earlier else None
-    policy = settings.policy
-    readings = Readings(
-        read_table(folder.read(CARDS.file), CARDS, Card, policy, old.cards if old else None),
-        read_table(
-            folder.read(PROBLEMS.file), PROBLEMS, Problem, policy, old.problems if old else None
-        ),
-        read_table(folder.read(CASES.file), CASES, Case, policy, old.cases if old else None),
-    )
-    cards, problems, cases = readings.cards.table, readings.problems.table, readings.cases.table
+    policy, old = settings.policy, earlier.readings if earlier else {}
+    readings = {one: read_table(folder.read(one.file), one, policy, old.get(one)) for one in TABLES}
+    cards = readings[CARDS].table
     if earlier and earlier.atlas.cards is cards:
         scorer = earlier.atlas.scorer
     else:
         strategies = [card.strategy for card in cards.by_id.values()]
         scorer = earlier.atlas.scorer.revised(strategies) if earlier else Scorer(strategies)
-    atlas = Atlas(cards, problems, cases, scorer)
+    atlas = Atlas({layout: reading.table for layout, reading in readings.items()}, scorer)
 
     outcomes, of_cases = _score(atlas, readings, settings.ignore, earlier)
     of_atlas = [
@@ -75,12 +68,12 @@ def _score(
     reached: set[int] = set()
     replaced: Sequence[Case] = ()
     if old.cases is not atlas.cases:
-        start, old_end, new_end = readings.cases.splice
+        start, old_end, new_end = readings[CASES].splice
         outcomes[start:old_end] = [None] * (new_end - start)
         reached.update(range(start, new_end))
         replaced = old.cases.entries[start:old_end]
     if old.problems is not atlas.problems:
-        reached.update(reach.through_problems(old, atlas, readings.problems.splice))
+        reached.update(reach.through_problems(old, atlas, readings[PROBLEMS].splice))
     if old.cards is not atlas.cards:
         reached.update(reach.through_cards(old, atlas))
     if not (reached or replaced):

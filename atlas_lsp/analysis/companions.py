@@ -6,7 +6,7 @@ from typing import NamedTuple
 from atlas_lsp.analysis.fixtures import Fixture, read_fixture
 from atlas_lsp.analysis.folder import Folder
 from atlas_lsp.atlas.copies import CARDS_ARTIFACT, Copy, Row, Target, artifacts_among, objects_in
-from atlas_lsp.atlas.files import INPUTS, MANIFEST
+from atlas_lsp.atlas.files import MANIFEST, TABLES
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.rules import artifacts, files, leakage, shape, sources
@@ -15,7 +15,7 @@ from atlas_lsp.rules.negative import FIXTURES
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.file import File
 
-_SCANNED_ANYWAY = {MANIFEST.file, *FIXTURES, *(layout.file for layout in INPUTS)}
+_SCANNED_ANYWAY = {MANIFEST.file, *FIXTURES, *(layout.file for layout in TABLES)}
 
 
 class Sources(NamedTuple):

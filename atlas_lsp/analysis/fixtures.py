@@ -1,10 +1,10 @@
 """Runs a negative fixture through the rules that real input goes through."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from atlas_lsp.analysis.tables import Reading, read_table
-from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS
-from atlas_lsp.atlas.model import Atlas, Card, Case, Entry, Problem
+from atlas_lsp.analysis.tables import read_table
+from atlas_lsp.atlas.files import CASES, INPUTS
+from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.rules import files, leakage, references
 from atlas_lsp.rules.base import Cases, Finding
@@ -12,8 +12,6 @@ from atlas_lsp.rules.negative import FIXTURES, NOT_OBSERVED
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.file import File
 from atlas_lsp.source.record import Layout
-
-_KINDS: dict[Layout, type[Entry]] = {CARDS: Card, PROBLEMS: Problem, CASES: Case}
 
 
 class Fixture(NamedTuple):
@@ -37,10 +35,10 @@ def read_fixture(name: str, file: File, atlas: Atlas, policy: Policy) -> Fixture
         return Fixture(file, document, [], findings)
 
     top = shell.value if isinstance(shell.value, dict) else {}
-    lists = [layout for layout in _KINDS if layout.key in top]
+    lists = [layout for layout in INPUTS if layout.key in top]
     drawn = [] if lists else list(leakage.forbidden_keys([shell]))
     for layout in lists:
-        reading: Reading[Any] = read_table(file, layout, _KINDS[layout], policy, None)
+        reading = read_table(file, layout, policy, None)
         drawn += reading.of_records + reading.of_file
         if layout == CASES:
             drawn += references.unknown_candidates(atlas, Cases(reading.table.entries, []))

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from atlas_lsp.analysis.case_findings import CaseFindings, by_severity, place_in
 from atlas_lsp.analysis.companions import Companions
 from atlas_lsp.analysis.folder import Settings
 from atlas_lsp.analysis.tables import Reading
-from atlas_lsp.atlas.files import CASES, INPUTS
-from atlas_lsp.atlas.model import Atlas, Card, Case, Problem
+from atlas_lsp.atlas.files import CASES
+from atlas_lsp.atlas.model import Atlas, Case
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.rules import files as file_rules
 from atlas_lsp.rules.artifacts import MUST_BE_CLEAN
@@ -19,16 +19,13 @@ from atlas_lsp.rules.base import Finding, Link, Rule, Severity
 from atlas_lsp.rules.leakage import LEAKS
 from atlas_lsp.source.document import Document, pointer
 from atlas_lsp.source.file import File
-from atlas_lsp.source.record import Record
+from atlas_lsp.source.record import Layout, Record
 from atlas_lsp.source.tree import Path, Span
 
 _LEAKS = frozenset((*LEAKS, *(rule for _, rule in MUST_BE_CLEAN.values())))
 
 
-class Readings(NamedTuple):
-    cards: Reading[Card]
-    problems: Reading[Problem]
-    cases: Reading[Case]
+Readings = dict[Layout, Reading]
 
 
 class Place(NamedTuple):
@@ -64,8 +61,7 @@ class Snapshot:
         self.mask = settings.policy.mask
         self.files: dict[str, File] = {}
         self.documents: dict[str, Document] = {}
-        every: tuple[Reading[Any], ...] = readings
-        for layout, reading in zip(INPUTS, every, strict=True):
+        for layout, reading in readings.items():
             if reading.file:
                 self.files[layout.file] = reading.file
             if reading.table.document:
@@ -84,7 +80,7 @@ class Snapshot:
         found = list(
             chain(
                 file_rules.missing_files(self.files),
-                *(chain(reading.of_file, reading.of_records) for reading in self.readings),
+                *(chain(reading.of_file, reading.of_records) for reading in self.readings.values()),
                 *self.of_atlas,
                 self.companions.findings(),
             )
@@ -112,9 +108,6 @@ class Snapshot:
                 group = sorted(others + group, key=place_in(self.documents.get(file)))
             shown += group[: room - len(shown)]
         return shown, totals
-
-    def is_input(self, name: str) -> bool:
-        return any(layout.file == name for layout in INPUTS)
 
     def blocks(self, rule: Rule, strict: bool = False) -> bool:
         return rule.severity <= (

@@ -24,8 +24,12 @@ CASES = Layout(
     ("problem_id", "candidate_strategy_ids", "candidate_scores", "body_redacted"),
 )
 INPUTS = (CARDS, PROBLEMS, CASES)
+LEDGER = Layout(
+    "lemma_claims.json", "claims", "claim_id", "claim", ("symbolic_statement", "proof_type")
+)
+TABLES = (*INPUTS, LEDGER)
 MANIFEST = Layout("source_module_manifest.json")
-DESCRIBED = (*INPUTS, MANIFEST)  # These have a schema.
+DESCRIBED = (*TABLES, MANIFEST)  # These have a schema.
 
 BLANK_CARD: dict[str, object] = {
     "trigger_features": [],

@@ -7,7 +7,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
-from atlas_lsp.atlas.files import CARD_TERM_FIELDS, CARDS, CASES, PROBLEMS
+from atlas_lsp.atlas.files import CARD_TERM_FIELDS, CARDS, CASES, LEDGER, PROBLEMS
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Scorer, Strategy
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.source.display import quote
@@ -112,14 +112,29 @@ class Case(Entry):
         self.terms: Sequence[str] = fields.get("retrieval_query_terms", ())
 
 
+class Claim(Entry):
+    __slots__ = ()
+    NEEDS = frozenset(
+        (
+            *("claim_id", "proof_type", "domain_of_validity"),
+            *("symbolic_statement", "lemma_statement", "proof_receipt", "proof_obligation_receipt"),
+        )
+    )
+
+
+KINDS: dict[Layout, type[Entry]] = {CARDS: Card, PROBLEMS: Problem, CASES: Case, LEDGER: Claim}
+
 E = TypeVar("E", bound=Entry)
 
 
 class Table(Generic[E]):
     """One file's entries, in step with its document's records. No document: no readable file."""
 
-    def __init__(self, document: Document | None, entries: list[E]) -> None:
+    def __init__(
+        self, document: Document | None, entries: list[E], *, absent: bool = False
+    ) -> None:
         self.document = document
+        self.absent = absent
         self.entries = entries
 
     def spliced(self, document: Document, fresh: list[E]) -> "Table[E]":
@@ -171,21 +186,13 @@ class Table(Generic[E]):
 
 
 class Atlas:
-    def __init__(
-        self, cards: Table[Card], problems: Table[Problem], cases: Table[Case], scorer: Scorer
-    ) -> None:
-        self.cards = cards
-        self.problems = problems
-        self.cases = cases
+    def __init__(self, tables: dict[Layout, Table[Any]], scorer: Scorer) -> None:
+        self.table = tables.__getitem__
+        self.cards: Table[Card] = tables[CARDS]
+        self.problems: Table[Problem] = tables[PROBLEMS]
+        self.cases: Table[Case] = tables[CASES]
+        self.ledger: Table[Claim] = tables[LEDGER]
         self.scorer = scorer
-
-    def table(self, layout: Layout) -> Table[Any]:
-        tables: dict[Layout, Table[Any]] = {
-            CARDS: self.cards,
-            PROBLEMS: self.problems,
-            CASES: self.cases,
-        }
-        return tables[layout]
 
     @cached_property
     def query_terms(self) -> set[str]:

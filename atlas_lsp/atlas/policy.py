@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.source.display import ELLIPSIS, printable
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Node, Path, Span
@@ -18,8 +19,14 @@ ORACLE_KEYS = (
     "needed_strategy_id",
     "ground_truth_strategy_id",
 )
-# No fault, but the lemma ledger's receipts and notes are shown nowhere either.
-PRIVATE_KEYS = ("proof_receipt", "proof_obligation_receipt", "scratchpad")
+_RECEIPTS = ("proof_receipt", "proof_obligation_receipt", "scratchpad")
+# In a claim only these are shown, since any other key could be a misspelt receipt.
+_PUBLIC_IN_CLAIM = frozenset(
+    (
+        *("claim_id", "symbolic_statement", "lemma_statement", "domain_of_validity"),
+        *("proof_type", "is_binding", "boundary_digest"),
+    )
+)
 
 _SEPARATORS = re.compile(r"[-_\s]+")
 _ESCAPE = re.compile(
@@ -35,49 +42,54 @@ def plain_spelling(key: str) -> str:
     return _SEPARATORS.sub("", key).casefold()
 
 
-_WITHHELD_KEYS = frozenset(map(plain_spelling, PROOF_BODY_KEYS + ORACLE_KEYS + PRIVATE_KEYS))
+_FORBIDDEN = frozenset(map(plain_spelling, PROOF_BODY_KEYS + ORACLE_KEYS))
+_PRIVATE = _FORBIDDEN | frozenset(map(plain_spelling, _RECEIPTS))
 
 
-@lru_cache(maxsize=4096)
-def is_withheld(step: str | int) -> bool:
-    return isinstance(step, str) and plain_spelling(step) in _WITHHELD_KEYS
+def is_withheld(record: Record, step: str | int) -> bool:
+    """Whether the value under this key may not be shown."""
+    if isinstance(step, int):
+        return False
+    if record.layout != LEDGER:
+        return plain_spelling(step) in _FORBIDDEN
+    return plain_spelling(step) in _PRIVATE if record.is_shell else step not in _PUBLIC_IN_CLAIM
 
 
-def public_part(path: Path) -> Path:
+def public_part(record: Record, path: Path) -> Path:
     """`path`, cut where it enters a withheld value."""
-    return next((path[: index + 1] for index, step in enumerate(path) if is_withheld(step)), path)
+    return next((path[: i + 1] for i, step in enumerate(path) if is_withheld(record, step)), path)
 
 
-def public_nodes(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
-    """Every node but those inside a withheld value."""
-    yield path, node
-    if not (path and is_withheld(path[-1])):
-        for step, child in node.steps():
-            yield from public_nodes(child, (*path, step))
+def public_nodes(record: Record) -> Iterator[tuple[Path, Node, bool]]:
+    """Every node but those inside a withheld value, and whether it is such a value."""
+    pending: list[tuple[Path, Node]] = [((), record.tree)]
+    while pending:
+        path, node = pending.pop()
+        withheld = bool(path) and is_withheld(record, path[-1])
+        yield path, node, withheld
+        if node.children and not withheld:
+            pending += reversed([((*path, step), child) for step, child in node.steps()])
 
 
 @cache
-def _withheld_key_in_text() -> re.Pattern[str]:
-    names = "|".join(r"[-_ ]*+".join(name) for name in sorted(_WITHHELD_KEYS, reverse=True))
+def _key_in_text(keys: frozenset[str]) -> re.Pattern[str]:
+    names = "|".join(r"[-_ ]*+".join(name) for name in sorted(keys, reverse=True))
     return re.compile(rf"""(?<![^\W_])(?:{names})(?![^\W_])["'”’]?[ \t]*:?[ \t]*""", re.IGNORECASE)
 
 
 def withheld_spans(record: Record) -> list[Span]:
     """The values that may not be shown. In broken text, where one ends is anyone's guess."""
-    text = record.text
     plain = not (record.fault or record.repeats_key)
-    if plain and not any(map(is_withheld, set[str]().union(*record.objects))):
+    if plain and not any(is_withheld(record, key) for key in set[str]().union(*record.objects)):
         return []
-    spans = [
-        node.span for path, node in public_nodes(record.tree) if path and is_withheld(path[-1])
-    ]
+    spans = [node.span for _, node, withheld in public_nodes(record) if withheld]
     if record.fault:
-        start = 0 if record.broken else record.tree.end
         starts = [span[0] for span in spans if record.broken]
-        if found := _withheld_key_in_text().search(text, start):
+        key = _key_in_text(_PRIVATE if record.layout == LEDGER else _FORBIDDEN)
+        if found := key.search(record.text, 0 if record.broken else record.tree.end):
             starts.append(found.end())
         if starts:
-            spans.append((min(starts), len(text)))
+            spans.append((min(starts), len(record.text)))
     return spans
 
 

@@ -26,6 +26,7 @@ _COMMANDS = {
     "score": "show each case's selection, or one case's breakdown",
     "diff": "list the cases whose outcome differs between two atlases",
     "board": "draw the score board, as one HTML file",
+    "lemmas": "list the ledger's claims and their verdicts",
     "run": "write the reference scorer's four records",
     "run-strategy-bundle": "write the reference scorer's bundle record",
     "init": "start a small atlas",
@@ -125,6 +126,10 @@ def _command_parser(name: str) -> ArgumentParser:
     elif name == "board":
         add_atlas()
         add("--output", required=True, metavar="FILE.html", help="where the page goes")
+    elif name == "lemmas":
+        add_atlas()
+        add("--binding-only", action="store_true", help="only what the next stage may rely on")
+        add_format("text", "json")
     elif name == "init":
         add("folder", metavar="DIR", help="where the three files go")
     elif name == "rule":

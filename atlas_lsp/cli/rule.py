@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
 
 def _find(code: str) -> Rule:
     wanted = code.upper().replace("-", "_")
-    for prefix in ("", "ATLAS_", "MATH_STRATEGY_", "MATH_STRATEGY_SOURCE_"):
+    for prefix in ("", "ATLAS_", "MATH_STRATEGY_", "MATH_STRATEGY_SOURCE_", "LEMMA_"):
         if prefix + wanted in RULES:
             return RULES[prefix + wanted]
     near = get_close_matches(wanted, RULES, n=1)

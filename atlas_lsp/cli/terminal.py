@@ -47,7 +47,7 @@ def width(text: str) -> int:
 
 def table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:
     """Aligned columns under a heading row. The columns in `right` hold numbers."""
-    widths = [min(48, max(map(width, column))) for column in zip(*rows, strict=True)]
+    widths = [min(64, max(map(width, column))) for column in zip(*rows, strict=True)]
 
     def cell(column: int, text: str) -> str:
         padding = " " * (widths[column] - width(text))

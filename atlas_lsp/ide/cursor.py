@@ -4,7 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import CARD_TAG_FIELDS, CARDS, CASES, PROBLEMS
+from atlas_lsp.atlas.files import CARD_TAG_FIELDS, CARDS, CASES, LEDGER, PROBLEMS
 from atlas_lsp.rules.negative import FIXTURES
 from atlas_lsp.rules.shape import without_indexes
 from atlas_lsp.source.document import Document
@@ -17,6 +17,7 @@ class Kind(Enum):
     problem = "problem"
     case = "case"
     tag = "tag"
+    claim = "claim"
 
 
 class Name(NamedTuple):
@@ -37,8 +38,10 @@ SITES: dict[Path, Kind] = {
     (CASES.key, 0, "selected_strategy_id"): Kind.strategy,
     (CASES.key, 0, "expected_strategy_id"): Kind.strategy,
     (CASES.key, 0, "candidate_scores", 0, "strategy_id"): Kind.strategy,
+    (LEDGER.key, 0, "claim_id"): Kind.claim,
+    (CARDS.key, 0, "lemma_refs", 0, "claim_id"): Kind.claim,
 }
-DEFINED_IN = {Kind.strategy: CARDS, Kind.problem: PROBLEMS, Kind.case: CASES}
+DEFINED_IN = {Kind.strategy: CARDS, Kind.problem: PROBLEMS, Kind.case: CASES, Kind.claim: LEDGER}
 
 
 def holds_names(file: str) -> bool:

@@ -9,6 +9,7 @@ from atlas_lsp.atlas.model import Card
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, Outcome
 from atlas_lsp.ide.cursor import Cursor, Kind, cursor_at
 from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
+from atlas_lsp.ide.ledger import claim_at, explain_claim
 from atlas_lsp.ide.page import Page
 from atlas_lsp.source.display import count
 from atlas_lsp.source.tree import Span
@@ -35,6 +36,9 @@ def hover(snapshot: Snapshot, file: str, offset: int, markdown: bool) -> Hover |
     if case:
         page.divide()
         explain_case(page, snapshot, case)
+    if claim := claim_at(snapshot, cursor):
+        page.divide()
+        explain_claim(page, snapshot, claim)
     if not page.text():
         return None
     if case or (name and name.kind in (Kind.strategy, Kind.problem)):

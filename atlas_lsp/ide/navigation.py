@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Place, Snapshot
-from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS
+from atlas_lsp.atlas.files import CARDS, CASES, LEDGER, PROBLEMS
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.ide.cursor import DEFINED_IN, SITES, Kind, Name, holds_names
 from atlas_lsp.source.display import quote
@@ -17,6 +17,7 @@ _USED_IN = {
     Kind.problem: (PROBLEMS, CASES),
     Kind.case: (CASES,),
     Kind.tag: (CARDS, PROBLEMS),
+    Kind.claim: (LEDGER, CARDS),
 }
 
 

@@ -7,10 +7,19 @@ from typing import Any, Literal, NamedTuple
 from atlas_lsp import schemas
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import claims
-from atlas_lsp.atlas.files import CARD_TAG_FIELDS, CARD_TERM_FIELDS, CARDS, CASES, RICH_FIELDS
+from atlas_lsp.atlas.copies import objects_in
+from atlas_lsp.atlas.files import (
+    CARD_TAG_FIELDS,
+    CARD_TERM_FIELDS,
+    CARDS,
+    CASES,
+    LEDGER,
+    RICH_FIELDS,
+)
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence
 from atlas_lsp.ide.cursor import DEFINED_IN, SITES, Kind
+from atlas_lsp.lemmas import judge
 from atlas_lsp.rules.shape import without_indexes
 from atlas_lsp.schemas import Schema
 from atlas_lsp.source.display import listing, printable, shorten
@@ -45,7 +54,7 @@ def offers(snapshot: Snapshot, slot: Slot) -> list[Offer]:
         return []
     atlas = snapshot.atlas
     evidence = _evidence(atlas, slot.record) if slot.layout == CASES else None
-    right = _right_values(atlas, evidence, slot) if evidence else {}
+    right = _right_values(atlas, evidence, slot) if evidence else _of_cited_lemma(atlas, slot)
     if slot.is_key:
         return list(_keys(slot, schema, right))
     found: dict[str, Offer] = {}
@@ -85,6 +94,16 @@ def _right_values(atlas: Atlas, evidence: Evidence, slot: Slot) -> dict[str, Any
     return {}
 
 
+def _of_cited_lemma(atlas: Atlas, slot: Slot) -> dict[str, Any]:
+    for index, citation in objects_in(slot.record if slot.layout == CARDS else None, "lemma_refs"):
+        name = citation.get("claim_id")
+        if slot.path[2:4] == ("lemma_refs", index) and isinstance(name, str):
+            verdict = judge(atlas.ledger.by_id.get(name))
+            if verdict and verdict.binds:
+                return {"target_domain": verdict.domain, "boundary_digest": verdict.digest}
+    return {}
+
+
 def _blank(schema: Schema) -> str:
     if "default" in schema:
         return to_json(schema["default"])
@@ -107,6 +126,14 @@ def _whole(schema: Schema, layout: Layout, is_record: bool) -> str:
     keys = schema.get("required") or list(properties)
     if is_record and layout == CARDS:
         keys = [*keys, *RICH_FIELDS]
+    elif is_record and layout == LEDGER:
+        keys = [
+            "claim_id",
+            "symbolic_statement",
+            "domain_of_validity",
+            "proof_type",
+            "proof_receipt",
+        ]
     return "{" + ", ".join(f"{to_json(key)}: {_blank(properties[key])}" for key in keys) + "}"
 
 
@@ -156,9 +183,15 @@ def _names(atlas: Atlas, slot: Slot, kind: Kind, evidence: Evidence | None) -> I
         yield from (Offer("name", name) for name in atlas.scorer.ids)
         if isinstance(slot.path[-1], str) and "candidate_scores" not in slot.path:
             yield Offer("name", UNKNOWN, None, "a miss")
+    elif kind is Kind.claim:
+        verdicts = filter(None, map(judge, atlas.ledger.by_id.values()))
+        for verdict in sorted(verdicts, key=lambda verdict: not verdict.binds):
+            yield Offer(
+                "name", verdict.claim_id, None, f"{verdict.gate.status}: {verdict.statement}"
+            )
     else:
-        for name, entry in atlas.table(DEFINED_IN[kind]).by_id.items():
-            yield Offer("name", name, None, entry.fields.get("statement_shape") or "")
+        for name, problem in atlas.problems.by_id.items():
+            yield Offer("name", name, None, problem.fields.get("statement_shape") or "")
 
 
 def _cards(atlas: Atlas, verb: str, positions: Iterable[int]) -> str:

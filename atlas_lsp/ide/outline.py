@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import CARDS, CASES
-from atlas_lsp.atlas.model import Entry
+from atlas_lsp.atlas.model import Claim, Entry
 from atlas_lsp.atlas.scoring import UNKNOWN, Outcome
 from atlas_lsp.ide.cursor import DEFINED_IN, Kind
+from atlas_lsp.lemmas import judge
 from atlas_lsp.source.display import count, printable, shorten
 from atlas_lsp.source.tree import Span
 
@@ -55,8 +56,10 @@ def symbols(snapshot: Snapshot, only_file: str | None = None, query: str = "") -
                 continue
             if kind is Kind.case:
                 detail = _outcome(snapshot, snapshot.outcomes[index])
+            elif isinstance(entry, Claim):
+                detail = verdict.gate.status if (verdict := judge(entry)) else "no verdict"
             else:
-                field = {Kind.strategy: "title", Kind.problem: "statement_shape"}.get(kind, "")
+                field = "title" if kind is Kind.strategy else "statement_shape"
                 detail = _label(snapshot, entry.fields.get(field) or "")
             start, named = table.document.starts[index], snapshot.place_of(entry.record).span
             end = max(named[1], start + len(entry.record.text.rstrip(" \t\r\n,")))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from atlas_lsp.atlas.files import INPUTS
-from atlas_lsp.atlas.policy import is_withheld, public_nodes
+from atlas_lsp.atlas.policy import public_nodes
 from atlas_lsp.rules.base import Detail, Finding, Fix, Rule, Safety
 from atlas_lsp.source import faults
 from atlas_lsp.source.display import quote, series
@@ -79,8 +79,8 @@ def syntax(document: Document) -> Iterator[Finding]:
 
 def repeated_keys(records: Sequence[Record]) -> Iterator[Finding]:
     for record in [record for record in records if record.repeats_key and not record.broken]:
-        for path, node in public_nodes(record.tree):
-            if path and is_withheld(path[-1]):
+        for path, node, withheld in public_nodes(record):
+            if withheld:
                 continue
             seen = set()
             for child in node.children:

@@ -155,7 +155,7 @@ def is_forbidden_key(step: str | int) -> bool:
 
 def forbidden_keys(records: Sequence[Record]) -> Iterator[Finding]:
     for record in _suspects(records):
-        for path, node in public_nodes(record.tree):
+        for path, node, _ in public_nodes(record):
             watch = _WATCHED.get(plain_spelling(node.name)) if node.key else None
             if not (watch and node.key):
                 continue
@@ -201,7 +201,9 @@ def tokens(records: Sequence[Record], policy: Policy) -> Iterator[Finding]:
                 span = holder.span
             if (span, token) not in reported:
                 reported.add((span, token))
-                yield Finding(PRIVATE_STATE, record, public_part(path), _leak(token), span=span)
+                yield Finding(
+                    PRIVATE_STATE, record, public_part(record, path), _leak(token), span=span
+                )
 
 
 def tokens_in_text(name: str, text: str, policy: Policy) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from atlas_lsp.atlas.files import CARDS, INPUTS
+from atlas_lsp.atlas.files import CARDS, TABLES
 from atlas_lsp.atlas.model import Atlas, Table
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.rules.base import (
@@ -112,5 +112,5 @@ def _duplicate_ids(layout: Layout, atlas: Atlas) -> Iterator[Finding]:
             yield Finding(DUPLICATE_ID, entry.record, (layout.id_key,), detail)
 
 
-for _layout in INPUTS:
+for _layout in TABLES:
     on_atlas(_layout)(partial(_duplicate_ids, _layout))

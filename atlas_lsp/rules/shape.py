@@ -6,6 +6,7 @@ from functools import cache
 from atlas_lsp import schemas
 from atlas_lsp.atlas.files import BLANK_CARD, CARDS, RICH_FIELDS
 from atlas_lsp.atlas.model import is_blank
+from atlas_lsp.atlas.policy import is_withheld
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.rules.base import Finding, Rule
 from atlas_lsp.schemas import Schema, Violation
@@ -96,7 +97,9 @@ def _wrong(record: Record, violation: Violation) -> str:
     wanted = _forms(violation.schema)
     if record.is_shell and record.layout.key and not violation.path:
         wanted += f' at the top, as in {{"{record.layout.key}": [ ]}}'
-    return f"{_subject(record, violation.path)} must be {wanted}, not {describe(violation.value)}."
+    secret = any(is_withheld(record, step) for step in violation.path)
+    instead = "" if secret else f", not {describe(violation.value)}"
+    return f"{_subject(record, violation.path)} must be {wanted}{instead}."
 
 
 def _subject(record: Record, path: Path) -> str:
@@ -119,6 +122,6 @@ def _forms(schema: Schema) -> str:
         return f"a list of {_types(schema['items'])[0]}s"
     if "minLength" in schema:
         return "a string that is not empty"
-    if "x-choices" in schema:
-        return f"one of {series(schema['x-choices'], 'or')}"
+    if "pattern" in schema:
+        return f"one of {series(schema['examples'], 'or')}"
     return series([_NAMES[name] for name in types], "or")

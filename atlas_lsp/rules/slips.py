@@ -7,7 +7,7 @@ from itertools import chain, compress
 from operator import ne
 from typing import Any
 
-from atlas_lsp.atlas.files import CARD_TAG_FIELDS, CARDS, INPUTS, PROBLEMS
+from atlas_lsp.atlas.files import CARD_TAG_FIELDS, CARDS, PROBLEMS, TABLES
 from atlas_lsp.atlas.model import Atlas, Card, Entry
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, term_key
 from atlas_lsp.atlas.spelling import speller_for
@@ -146,7 +146,7 @@ def _explain_tag(
     )
 
 
-@on_entries(*INPUTS)
+@on_entries(*TABLES)
 def misspelt_keys(entries: Sequence[Entry]) -> Iterator[Finding]:
     if not entries:
         return
@@ -169,7 +169,7 @@ def _misspelt_top_keys(layout: Layout, atlas: Atlas) -> Iterator[Finding]:
             yield from _key_findings(table.document.shell, ("scoring_model",), model)
 
 
-for _layout in INPUTS:
+for _layout in TABLES:
     on_atlas(_layout)(partial(_misspelt_top_keys, _layout))
 
 
@@ -197,7 +197,7 @@ _SAMENESS: dict[str, Callable[[str], str]] = {
 }
 
 
-@on_entries(*INPUTS)
+@on_entries(*TABLES)
 def repeated_items(entries: Sequence[Entry]) -> Iterator[Finding]:
     known = key_speller(entries[0].record.layout, False, ()).names if entries else ()
     for field, key in _SAMENESS.items():

@@ -10,6 +10,7 @@ from pygls.exceptions import JsonRpcException
 from atlas_lsp.ide import fixes, navigation
 from atlas_lsp.ide.completion import Completions, complete
 from atlas_lsp.ide.cursor import cursor_at
+from atlas_lsp.ide.ledger import pin
 from atlas_lsp.ide.offers import STOP, Offer, spread
 from atlas_lsp.rules.base import Safety
 from atlas_lsp.server.core import AtlasServer, View
@@ -198,4 +199,7 @@ def _quick_fixes(server: AtlasServer, view: View, params: types.CodeActionParams
             title, preferred = snapshot.mask(fix.title), fix.safety < Safety.manual
             action = {"title": title, "kind": "quickfix", "isPreferred": preferred, "edit": edit}
             actions.append(action | {"diagnostics": [diagnostic]})
+    if edits := pin(snapshot, view.file, view.offset(params.range.start)):
+        edit = _workspace_edit(server, view, {view.file: edits})
+        actions.append({"title": "Pin the lemma's digest", "kind": "quickfix", "edit": edit})
     return actions

@@ -16,6 +16,7 @@ from atlas_lsp.server.rendering import Rendered, Source, moved, on_line, render,
 from atlas_lsp.server.session import OpenAtlas, Session
 from atlas_lsp.server.transport import Transport
 from atlas_lsp.source.display import count
+from atlas_lsp.workspace.discovery import MARKERS
 from atlas_lsp.workspace.settings import SettingsError
 
 MOST_PER_FILE = 1000
@@ -61,7 +62,7 @@ class Publisher:
                 old = before.get(uri, _NOTHING)
                 now[uri] = new = self._render(atlas, snapshot, name, old)
                 is_news = new.diagnostics != old.diagnostics or was_edited[name]
-                if is_news or (snapshot.is_input(name) and uri not in before):
+                if is_news or (name in MARKERS and uri not in before):
                     self._send(uri, new.diagnostics, buffer.version if buffer else None)
         self._clear(before.keys() - now.keys(), before)
         self._sent[atlas] = now

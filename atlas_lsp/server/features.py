@@ -21,6 +21,7 @@ _SYMBOL_KINDS = {
     Kind.strategy: types.SymbolKind.Class,
     Kind.problem: types.SymbolKind.Object,
     Kind.case: types.SymbolKind.Function,
+    Kind.claim: types.SymbolKind.Constant,
 }
 
 

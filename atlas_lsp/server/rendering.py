@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Place, Snapshot
-from atlas_lsp.atlas.files import INPUTS
+from atlas_lsp.atlas.files import TABLES
 from atlas_lsp.rules.base import Finding, Severity
 from atlas_lsp.source.document import changed_range
 from atlas_lsp.source.lines import Lines, Position
@@ -84,7 +84,7 @@ def shifts_between(
             return None
         if (new := now[file].lines) is old:
             continue
-        table = next((snapshot.atlas.table(one) for one in INPUTS if one.file == file), None)
+        table = next((snapshot.atlas.table(one) for one in TABLES if one.file == file), None)
         # With an id defined twice, an edit to one record can lead a link to another.
         if table is None or table.document is None or table.repeats_id:
             return None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from atlas_lsp.atlas.files import INPUTS, MANIFEST
+from atlas_lsp.atlas.files import INPUTS, MANIFEST, TABLES
 from atlas_lsp.rules.negative import FIXTURES
 from atlas_lsp.source.display import series
 from atlas_lsp.workspace.errors import AtlasError
@@ -13,7 +13,7 @@ from atlas_lsp.workspace.errors import AtlasError
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-MARKERS = frozenset(layout.file for layout in INPUTS)
+MARKERS = frozenset(layout.file for layout in TABLES)
 COMPANIONS = frozenset((MANIFEST.file, *FIXTURES))
 _SKIPPED = frozenset((".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox"))
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")

@@ -4,14 +4,24 @@ import os
 from collections.abc import Sequence
 
 from atlas_lsp.analysis.analyse import analyse
+from atlas_lsp.analysis.scores import Json, masked
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import INPUTS
-from atlas_lsp.workspace.discovery import ancestors, find_atlases, is_atlas, walk
+from atlas_lsp.atlas.files import INPUTS, LEDGER
+from atlas_lsp.lemmas import judge
+from atlas_lsp.rules.files import FILE_MISSING
+from atlas_lsp.source.record import Layout
+from atlas_lsp.workspace.discovery import ancestors, atlas_of, find_atlases, is_atlas, walk
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.folder import AtlasFolder
 from atlas_lsp.workspace.report import CheckedAtlas
-from atlas_lsp.workspace.settings import POLICY_FILE, SETTINGS_FILES, is_excluded, settings_for
+from atlas_lsp.workspace.settings import (
+    POLICY_FILE,
+    SETTINGS_FILES,
+    is_excluded,
+    settings_for,
+    shown_path,
+)
 
 
 def load(folder: str, *, to_score: bool = False) -> Snapshot:
@@ -26,13 +36,33 @@ def load(folder: str, *, to_score: bool = False) -> Snapshot:
 
 
 def require_lists(folder: str, snapshot: Snapshot, name: str = "the atlas") -> None:
-    """Without its three lists an atlas would look empty, and it is not."""
     for layout in INPUTS:
-        document = snapshot.documents.get(layout.file)
-        if document is None or not document.has_list:
-            causes = [f for f in snapshot.findings if f.file == layout.file]
-            first = CheckedAtlas(folder, snapshot).locate((causes or snapshot.findings)[0])
-            raise AtlasError(f"{name} cannot be scored: {first.position}: {first.message}")
+        _require_list(folder, snapshot, layout, f"{name} cannot be scored")
+
+
+def _require_list(folder: str, snapshot: Snapshot, layout: Layout, failure: str) -> None:
+    """Without its list a file would look empty, and it is not."""
+    document = snapshot.documents.get(layout.file)
+    if document and document.has_list:
+        return
+    for finding in snapshot.findings:
+        if finding.file == layout.file and finding.rule is not FILE_MISSING:
+            first = CheckedAtlas(folder, snapshot).locate(finding)
+            raise AtlasError(f"{failure}: {first.position}: {first.message}")
+    raise AtlasError(f"{failure}: there is no {layout.file} in {shown_path(folder)}")
+
+
+def ledger_report(path: str, binding_only: bool) -> Json:
+    """In file order. Of an id defined twice, the last definition at the first position."""
+    snapshot = load(folder := atlas_of(path))
+    _require_list(folder, snapshot, LEDGER, "the ledger cannot be read")
+    ledger = snapshot.atlas.ledger
+    verdicts = filter(None, map(judge, ledger.by_id.values()))
+    report = {
+        "claims": [verdict.to_json() for verdict in verdicts if verdict.binds or not binding_only],
+        "unreadable_count": sum(not claim.readable for claim in ledger.entries),
+    }
+    return masked(report, snapshot)
 
 
 def atlases_to_check(paths: Sequence[str]) -> list[str]:

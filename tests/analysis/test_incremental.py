@@ -28,7 +28,10 @@ SNIPPETS = [
 @pytest.mark.parametrize("seed", range(12))
 def test_any_typing_equals_a_fresh_analysis(seed):
     chance = random.Random(seed)
-    original = {p.name: p.read_text(encoding="utf-8") for p in (FIXTURES / "clean").glob("*.json")}
+    original = {
+        p.name: p.read_text(encoding="utf-8")
+        for p in (FIXTURES / ("clean" if seed % 4 else "ledger")).glob("*.json")
+    }
     if seed % 3 == 0:
         original = {name: json.dumps(json.loads(text)) for name, text in original.items()}
     texts, snapshot = dict(original), None

@@ -1,0 +1,58 @@
+"""The claim or the citation under the cursor: its hover, and pinning it."""
+
+from atlas_lsp import lemmas
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import CARDS
+from atlas_lsp.atlas.model import Claim
+from atlas_lsp.ide.cursor import Cursor, cursor_at
+from atlas_lsp.ide.page import Page
+from atlas_lsp.lemmas import Citation
+from atlas_lsp.source.edits import Assign, Edit, edits_for
+
+
+def _citation_at(snapshot: Snapshot, cursor: Cursor) -> Citation | None:
+    card = snapshot.atlas.cards.entry_of(cursor.record)
+    cited = lemmas.citations_of(card) if card else ()
+    return next((one for one in cited if one.path == cursor.path[:2]), None)
+
+
+def claim_at(snapshot: Snapshot, cursor: Cursor) -> Claim | None:
+    ledger = snapshot.atlas.ledger
+    citation = _citation_at(snapshot, cursor)
+    return ledger.by_id.get(citation.claim_id) if citation else ledger.entry_of(cursor.record)
+
+
+def explain_claim(page: Page, snapshot: Snapshot, claim: Claim) -> None:
+    heading = f"Claim {page.strong(page.code(claim.id))}" if claim.id else "This claim"
+    if (verdict := lemmas.judge(claim)) is None:
+        page.paragraph(f"{heading} has an error, so it has no verdict.")
+        return
+    status, directive, reason = verdict.gate
+    citing = [
+        one.card.id or "" for one in lemmas.citations(snapshot.atlas) if one.claim_id == claim.id
+    ]
+    page.paragraph(f"{heading}: {page.code(status)}, {page.code(directive)}")
+    page.paragraph(f"It {'binds' if verdict.binds else 'does not bind'}, since {reason}.")
+    page.bullets(
+        [
+            f"Statement: {page.code(verdict.statement, 400)}",
+            f"Domain: {page.code(verdict.domain) if verdict.domain.strip() else 'none'}",
+            f"Digest: {page.code(verdict.digest)}",
+            f"Cited by: {page.codes(list(dict.fromkeys(citing))) or 'no card'}",
+        ]
+    )
+    if verdict.binds:
+        page.paragraph("The receipt is sealed. The proof is not checked.")
+
+
+def pin(snapshot: Snapshot, file: str, offset: int) -> list[Edit]:
+    """The edit that pins the citation at `offset`, if it cites a lemma and has no pin."""
+    cursor = cursor_at(snapshot, file, offset) if file == CARDS.file else None
+    citation = cursor and _citation_at(snapshot, cursor)
+    if not (cursor and citation) or "boundary_digest" in citation.fields:
+        return []
+    verdict = lemmas.judge(snapshot.atlas.ledger.by_id.get(citation.claim_id))
+    if not (verdict and verdict.binds):
+        return []
+    edits = edits_for(cursor.record, Assign(citation.path, {"boundary_digest": verdict.digest}))
+    return [Edit(*cursor.document.absolute(cursor.record, edit[:2]), edit.text) for edit in edits]

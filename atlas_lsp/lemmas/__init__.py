@@ -1,0 +1,110 @@
+"""Claims and their verdicts. A receipt is sealed here, and never checked."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from atlas_lsp.atlas.copies import objects_in
+from atlas_lsp.atlas.model import Atlas, Card, Claim, is_blank
+from atlas_lsp.source.file import File
+from atlas_lsp.source.tree import Path
+
+UNDEFINED = "UNDEFINED"
+
+
+class Gate(NamedTuple):
+    status: str
+    directive: str
+    reason: str
+
+
+SAMPLED = Gate("SCRATCHPAD", "DISCARD", "it was only sampled")
+UNPROVEN = Gate("UNVERIFIED_HYPOTHESIS", "DISCARD", "it has no proof receipt")
+UNBOUNDED = Gate("NO_DOMAIN", "HALT", "it has no domain of validity")
+BINDING = Gate(
+    "BINDING_LEMMA", "PRESERVE", "it is more than sampled, and has a receipt and a domain"
+)
+
+
+class Verdict(NamedTuple):
+    """All that may be shown of a claim. The receipt goes into the digest, and no further."""
+
+    claim_id: str
+    statement: str
+    domain: str
+    gate: Gate
+    digest: str
+
+    @property
+    def binds(self) -> bool:
+        return self.gate is BINDING
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "claim_id": self.claim_id,
+            "statement": self.statement,
+            "domain": self.domain,
+            "status": self.gate.status,
+            "is_binding": self.binds,
+            "directive": self.gate.directive,
+            "boundary_digest": self.digest,
+        }
+
+
+def _sha256(text: str) -> str:
+    return File(text).sha256
+
+
+def _either(fields: dict[str, Any], name: str, other_name: str) -> str:
+    own = fields.get(name)
+    return str((fields.get(other_name) or own if is_blank(own) else own) or "")
+
+
+def judge(claim: Claim | None) -> Verdict | None:
+    """The first gate that applies decides. None for a claim that cannot be read."""
+    if not (claim and claim.readable and claim.id):
+        return None
+    fields, name = claim.fields, claim.id
+    statement = _either(fields, "symbolic_statement", "lemma_statement")
+    receipt = _either(fields, "proof_receipt", "proof_obligation_receipt")
+    domain, kind = fields.get("domain_of_validity") or "", fields["proof_type"].upper()
+    if kind == "EMPIRICAL_SAMPLING":
+        return Verdict(name, statement, domain, SAMPLED, _sha256(f"EMPIRICAL:{name}"))
+    if is_blank(receipt):
+        return Verdict(name, statement, domain, UNPROVEN, _sha256(f"UNPROVEN:{name}"))
+    if is_blank(domain):
+        return Verdict(name, statement, UNDEFINED, UNBOUNDED, _sha256(f"NO_DOMAIN:{name}"))
+    seal = {
+        "claim": statement,
+        "domain": domain,
+        "proof_hash": _sha256(receipt),
+        "proof_type": kind,
+    }
+    digest = _sha256(json.dumps(seal, sort_keys=True, separators=(",", ":")))
+    return Verdict(name, statement, domain, BINDING, digest)
+
+
+def covers(own: str, wanted: str) -> bool:
+    """Domains are compared as text."""
+    return own == wanted != UNDEFINED
+
+
+class Citation(NamedTuple):
+    card: Card
+    path: Path
+    claim_id: str
+    fields: dict[str, Any]
+
+
+def citations_of(card: Card) -> Iterator[Citation]:
+    """Read one by one, so that a malformed citation does not hide the others."""
+    for index, fields in objects_in(
+        None if card.record.broken else card.record.value, "lemma_refs"
+    ):
+        if (name := fields.get("claim_id")) and isinstance(name, str):
+            yield Citation(card, ("lemma_refs", index), name, fields)
+
+
+def citations(atlas: Atlas) -> Iterator[Citation]:
+    for card in atlas.cards.entries:
+        yield from citations_of(card)
