@@ -12,7 +12,7 @@ $(INSTALLED): pyproject.toml
 
 .PRECIOUS: $(INSTALLED)-%
 $(INSTALLED)-%: $(INSTALLED)
-	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(BIN)/pip install --quiet --editable '.[$*,metrics]'
 	@touch $@
 
 demo: $(INSTALLED)
@@ -36,7 +36,7 @@ docs: $(INSTALLED)
 .tools/peer:
 	npm install --prefix $@ --no-audit --no-fund vscode-langservers-extracted@4.10.0
 
-# PARTS narrows the run to some of: targets memory shapes
+# PARTS narrows the run to some of: targets memory shapes distances
 bench: $(INSTALLED)-bench .tools/peer
 	$(BIN)/python -m benchmarks $(PARTS)
 
@@ -68,4 +68,4 @@ test-editors: $(INSTALLED)-dev vsix $(EDITORS)
 	npm test --prefix $(EXTENSION)
 
 screenshots: test-editors
-	cp .tools/screenshots/hover.png .tools/screenshots/board-light.png docs/images
+	cp .tools/screenshots/hover.png .tools/screenshots/board-light.png .tools/screenshots/report.png docs/images

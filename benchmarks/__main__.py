@@ -2,7 +2,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import editing, shapes, targets
+from benchmarks import distances, editing, shapes, targets
 from benchmarks.generate import generate, write
 
 
@@ -12,7 +12,12 @@ def memory(scratch):
     return sizes[-1] < 1.1 * sizes[0]
 
 
-PARTS = {"targets": targets.main, "memory": memory, "shapes": shapes.main}
+PARTS = {
+    "targets": targets.main,
+    "memory": memory,
+    "shapes": shapes.main,
+    "distances": distances.main,
+}
 
 with tempfile.TemporaryDirectory() as folder:
     held = [PARTS[name](Path(folder)) for name in sys.argv[1:] or PARTS]

@@ -21,3 +21,4 @@ class Settings(NamedTuple):
     policy: Policy
     ignore: frozenset[str] = frozenset()
     strict: bool = False
+    search_run: str | None = None  # For hovers only.

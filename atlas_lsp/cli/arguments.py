@@ -1,7 +1,14 @@
 """The commands and their flags. Each command is run by the module of its name."""
 
 import sys
-from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import (
+    SUPPRESS,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
+from contextlib import suppress
 
 from atlas_lsp._version import __version__
 
@@ -27,6 +34,7 @@ _COMMANDS = {
     "diff": "list the cases whose outcome differs between two atlases",
     "board": "draw the score board, as one HTML file",
     "lemmas": "list the ledger's claims and their verdicts",
+    "metrics": "measure attractors and efficiency in proof-search logs",
     "run": "write the reference scorer's four records",
     "run-strategy-bundle": "write the reference scorer's bundle record",
     "init": "start a small atlas",
@@ -62,6 +70,13 @@ def _not_a_command(word: str) -> str:
     near = get_close_matches(word, [*_COMMANDS, "--check"], n=1)
     hint = f"did you mean {near[0]}?" if near else f"to check it, use --check {word}"
     return f"{word!r} is not a command; {hint}"
+
+
+def _seconds(written: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (seconds := float(written)) < float("inf"):
+            return seconds
+    raise ArgumentTypeError(f"{written!r} is not a number of seconds")
 
 
 def _main_parser() -> ArgumentParser:
@@ -130,6 +145,13 @@ def _command_parser(name: str) -> ArgumentParser:
         add_atlas()
         add("--binding-only", action="store_true", help="only what the next stage may rely on")
         add_format("text", "json")
+    elif name == "metrics":
+        add("run", metavar="RUN", help="a folder of search logs")
+        add("--atlas", metavar="PATH", help="set each case's selection beside what the search did")
+        budget = "the time for each graph edit distance (default: 5)"
+        add("--ged-seconds", type=_seconds, default=5.0, metavar="SECONDS", help=budget)
+        add_format("text", "json", "html")
+        add("--output", metavar="FILE", help="write the report to FILE")
     elif name == "init":
         add("folder", metavar="DIR", help="where the three files go")
     elif name == "rule":

@@ -45,7 +45,9 @@ def width(text: str) -> int:
     )
 
 
-def table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:
+def table(
+    rows: Sequence[Sequence[str]], right: Sequence[int] = (), paint: Paint | None = None
+) -> str:
     """Aligned columns under a heading row. The columns in `right` hold numbers."""
     widths = [min(64, max(map(width, column))) for column in zip(*rows, strict=True)]
 
@@ -54,7 +56,7 @@ def table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:
         return padding + text if column in right else text + padding
 
     heading, *body = ("  ".join(cell(*pair) for pair in enumerate(row)).rstrip() for row in rows)
-    return "\n".join([Paint()("bold", heading), *body])
+    return "\n".join([(paint or Paint())("bold", heading), *body])
 
 
 def as_json(data: dict[str, Any]) -> str:

@@ -10,6 +10,7 @@ from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, O
 from atlas_lsp.ide.cursor import Cursor, Kind, cursor_at
 from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
 from atlas_lsp.ide.ledger import claim_at, explain_claim
+from atlas_lsp.ide.observed import Observe, explain_observed
 from atlas_lsp.ide.page import Page
 from atlas_lsp.source.display import count
 from atlas_lsp.source.tree import Span
@@ -22,7 +23,9 @@ class Hover(NamedTuple):
     span: Span | None
 
 
-def hover(snapshot: Snapshot, file: str, offset: int, markdown: bool) -> Hover | None:
+def hover(
+    snapshot: Snapshot, file: str, offset: int, markdown: bool, observe: Observe | None = None
+) -> Hover | None:
     cursor = cursor_at(snapshot, file, offset)
     if cursor is None:
         return None
@@ -36,6 +39,8 @@ def hover(snapshot: Snapshot, file: str, offset: int, markdown: bool) -> Hover |
     if case:
         page.divide()
         explain_case(page, snapshot, case)
+        if observe:
+            explain_observed(page, snapshot.atlas, case, observe)
     if claim := claim_at(snapshot, cursor):
         page.divide()
         explain_claim(page, snapshot, claim)

@@ -163,7 +163,12 @@ function drawRow(row, columns) {
   });
   const winner = board.strategies[item.winner ?? -1];
   const reminder = winner && isWide() ? [make("span", "name won", `★ ${winner.id}`)] : [];
-  const label = labelCell("rowheader", named(item.id || "?"), ...item.marks.map(badge), ...reminder);
+  const label = labelCell(
+    "rowheader",
+    named(item.id || "?"),
+    ...item.marks.map(badge),
+    ...reminder,
+  );
   const line = make("div", row === chosen.row ? "row current" : "row", label, ...cells);
   line.style.top = `${size.head + 4 + row * ROW}px`;
   line.dataset.row = String(row);
@@ -290,7 +295,11 @@ function drawAll() {
 
   const longest = (/** @type {{id: string}[]} */ items) =>
     items.reduce((most, one) => Math.max(most, one.id.length), 8);
-  const label = Math.min(longest(board.cases) * 7.3 + (isWide() ? 300 : 110), 440, grid.clientWidth * 0.5);
+  const label = Math.min(
+    longest(board.cases) * 7.3 + (isWide() ? 300 : 110),
+    440,
+    grid.clientWidth * 0.5,
+  );
   size = {
     label,
     head: Math.min(longest(board.strategies) * 5.7, 140) + 26,

@@ -3,6 +3,7 @@
 Long answers are plain dictionaries, which are many times quicker to send.
 """
 
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -12,6 +13,7 @@ from atlas_lsp.analysis.snapshot import Place
 from atlas_lsp.ide import navigation, outline
 from atlas_lsp.ide.cursor import DEFINED_IN, Kind
 from atlas_lsp.ide.hover import hover
+from atlas_lsp.search.logs import openings
 from atlas_lsp.server.core import AtlasServer, View
 
 Json = dict[str, Any]
@@ -29,7 +31,9 @@ def register(server: AtlasServer) -> None:
     @server.on_view(types.TEXT_DOCUMENT_HOVER)
     def on_hover(view: View, params: types.HoverParams) -> Json | None:
         markdown = "markdown" in (server.supports("text_document.hover.content_format") or ())
-        found = hover(view.snapshot, view.file, view.offset(params.position), markdown)
+        run = view.snapshot.settings.search_run
+        observe = partial(openings, run) if run else None
+        found = hover(view.snapshot, view.file, view.offset(params.position), markdown, observe)
         if found is None:
             return None
         contents = {"kind": "markdown" if markdown else "plaintext", "value": found.text}

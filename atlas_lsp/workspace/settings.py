@@ -24,6 +24,7 @@ _FORMS = {
     "exclude": (list, "a list of patterns"),
     "ignore": (list, "a list of advice codes"),
     "policy": (str, "a path"),
+    "search_run": (str, "a path"),
     "strict": (bool, "true or false"),
 }
 
@@ -69,7 +70,9 @@ def settings_for(folder: str, disk: Disk) -> Settings:
             if file := disk.read(path := os.path.join(above, POLICY_FILE)):
                 policy = _policy(path, file)
                 break
-    return Settings(policy, frozenset(values.get("ignore", ())), values.get("strict", False))
+    run = values.get("search_run")
+    run = os.path.join(os.path.dirname(config.path), run) if config and run else None
+    return Settings(policy, frozenset(values.get("ignore", ())), values.get("strict", False), run)
 
 
 def is_excluded(folder: str, disk: Disk) -> bool:

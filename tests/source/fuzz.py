@@ -8,8 +8,10 @@ import atheris
 with atheris.instrument_imports(include=["atlas_lsp"]):
     from atlas_lsp.atlas.files import CASES
     from atlas_lsp.atlas.policy import withheld_spans
-    from atlas_lsp.source import faults
+    from atlas_lsp.source import faults, reader
     from atlas_lsp.source.document import Document
+
+reader._SINGLY, reader._RUN = 40, 400  # So that short inputs are read in runs too.
 
 
 def reject(constant):

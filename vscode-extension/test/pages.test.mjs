@@ -87,3 +87,28 @@ test("of ten thousand cases, only those in view are drawn", async () => {
   assert.match(await page.locator("#size").innerText(), /^11 of 10,000 cases/);
   assert.deepEqual(faults, []);
 });
+
+function report(scheme, ...words) {
+  const path = scratch("report.html");
+  atlasLsp("metrics", ...words, "--format", "html", "--output", path);
+  return openFile(browser, path, scheme);
+}
+
+test("the metrics report of the example run", async () => {
+  const [run, atlas] = ["search-run", "clean"].map((name) => join(ROOT, "fixtures", name));
+  const { page, faults } = await report("light", run, "--atlas", atlas);
+  const theorem = page.locator("section", { hasText: "Graph edit distance" });
+  await theorem.screenshot(shot("report"));
+  await page.screenshot({ ...shot("report-whole"), fullPage: true });
+  assert.deepEqual(
+    [await theorem.locator("svg").count(), await page.locator(".diverges").count()],
+    [5, 2],
+  );
+  assert.deepEqual(faults, []);
+});
+
+test("the metrics report of the real run", needsReal, async () => {
+  const { page, faults } = await report("dark", join(REAL, "search-run"));
+  await page.screenshot({ ...shot("report-real"), fullPage: true });
+  assert.deepEqual([await page.locator(".goal").count(), faults], [29, []]);
+});

@@ -13,12 +13,11 @@ export const EDITORS = process.env.EDITORS ?? join(ROOT, ".tools/editors");
 export const shot = (name) => ({ path: join(ROOT, ".tools/screenshots", `${name}.png`) });
 export const atlasLsp = (...words) => execFileSync(join(BIN, "atlas-lsp"), words);
 
-/** With a space in its name, as users' folders have. */
-export function scratch(test) {
-  const folder = fs.mkdtempSync(join(tmpdir(), "atlas test "));
-  process.once("exit", () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  return test ? join(folder, test) : folder;
-}
+const SCRATCH = fs.mkdtempSync(join(tmpdir(), "atlas test "));
+process.once("exit", () => fs.rmSync(SCRATCH, { recursive: true, force: true, maxRetries: 5 }));
+
+/** A new folder, or a name in one. Its path has a space, as users' paths do. */
+export const scratch = (name = "") => join(fs.mkdtempSync(join(SCRATCH, "t")), name);
 
 export function edit(path, old, replacement) {
   fs.writeFileSync(path, fs.readFileSync(path, "utf8").replace(old, replacement));
