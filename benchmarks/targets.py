@@ -12,15 +12,16 @@ SHARES = {"case": (1 / 5, 1 / 20), "problem": (1 / 5, 1 / 20), "card": (1, 1 / 5
 
 
 def whole_processes(folder, times):
-    """The floor, `--check`, and check-jsonschema on the cases alone."""
+    """The floor, `--check`, check-jsonschema on the cases alone, and `--check` as JSON."""
     cases = folder / FILES["cases"]
     commands = [
         [sys.executable, "-c", FLOOR, *(folder / name for name in FILES.values())],
         [BIN / "atlas-lsp", "--check", folder],
         [BIN / "check-jsonschema", "--schemafile", editing.schema_of(cases.name), cases],
+        [BIN / "atlas-lsp", "--check", folder, "--format", "json"],
     ]
     runs = side_by_side(commands[:2], times) + side_by_side(commands[2:], times // 3)
-    assert [one.status for one in runs] == [0, 0, 0], [one.output[-300:] for one in runs]
+    assert [one.status for one in runs] == [0] * len(commands), [one.output[-300:] for one in runs]
     return runs
 
 
@@ -57,7 +58,14 @@ def main(scratch):
         name: whole_processes(path, 3 if "100,000" in name else 9) for name, path in folders.items()
     }
     table(
-        ["Atlas", "Floor", "`--check`", "check-jsonschema", "What `--check` said"],
+        [
+            "Atlas",
+            "Floor",
+            "`--check`",
+            "check-jsonschema",
+            "`--format json`",
+            "What `--check` said",
+        ],
         [
             (
                 name,

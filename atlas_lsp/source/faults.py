@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 MAX_DEPTH = 100
-MAX_DIGITS = 4000
+MAX_DIGITS = 4300  # As many as Python reads.
 
 
 class Fault(NamedTuple):

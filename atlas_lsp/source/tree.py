@@ -159,7 +159,7 @@ class _Parser:
         word = self.text[self.start : self.end]
         if not _LITERAL.fullmatch(word):
             self.note_token(faults.word_cause(word))
-        elif len(word) > faults.MAX_DIGITS and word.lstrip("-").isdigit():
+        elif len(digits := word.lstrip("-")) > faults.MAX_DIGITS and digits.isdigit():
             self.note_token(faults.TOO_MANY_DIGITS)
         else:
             return Node("literal", self.start, self.end, json.loads(word))

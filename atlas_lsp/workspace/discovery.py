@@ -1,6 +1,7 @@
 """Finds the atlases at or below a path."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 MARKERS = frozenset(layout.file for layout in TABLES)
 COMPANIONS = frozenset((MANIFEST.file, *FIXTURES))
 _SKIPPED = frozenset((".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox"))
+_WILD = re.compile(r"\[.*\]|[*?!/\\]")
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 
 # True if a path is ignored, False if it is expressly not, None if the patterns are silent.
@@ -156,7 +158,14 @@ def matcher(lines: list[str], named: str | None = None) -> Verdict:
 
         return GitIgnoreSpec.from_lines(filter(is_usable, lines))
 
-    return lambda relative: compiled().check_file(relative).include
+    # A pattern can match only a path that holds its plain parts, and mostly none does.
+    needs = [_WILD.split(line.strip()) for line in lines if line.strip() and line[0] != "#"]
+
+    def verdict(relative: str) -> bool | None:
+        possible = any(all(part in relative for part in parts) for parts in needs)
+        return compiled().check_file(relative).include if possible else None
+
+    return verdict
 
 
 def _is_ignored(path: str, ignores: Ignores) -> bool:

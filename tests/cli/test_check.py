@@ -75,6 +75,20 @@ def test_a_terminal_gets_colour_and_help():
     assert "usage:" in on_a_terminal()
 
 
+def test_a_long_check_shows_progress_on_a_terminal():
+    slow = (
+        "import time, atlas_lsp.cli.check as check, atlas_lsp.cli.terminal as terminal\n"
+        "terminal._PATIENCE_SECONDS, quick = 0, check.load\n"
+        "check.load = lambda folder: time.sleep(0.5) or quick(folder)\n"
+        "from atlas_lsp.cli.main import main; main()"
+    )
+    reader, terminal = pty.openpty()
+    command = [sys.executable, "-c", slow, "--check", "--format", "json", FIXTURES / "clean"]
+    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, timeout=60)
+    assert json.loads(result.stdout)["status"] == "pass"
+    assert "Checking 1/1" in os.read(reader, 4096).decode()
+
+
 def test_check_loads_nothing_heavy(tmp_path):
     command = [
         sys.executable,

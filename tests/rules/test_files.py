@@ -38,7 +38,7 @@ CAUSES = {
     "not a list": (json.dumps(json.loads(CLEAN)["cases"]), 1),
     '"Cases"': (CLEAN.replace("cases", "Cases"), 2),
     "ends before": (CLEAN[: CLEAN.rindex("]")], 12),
-    "limit of 4,000 digits": (CLEAN.replace(": 1", ": " + "9" * 5000), 6),
+    "limit of 4,300 digits": (CLEAN.replace(": 1", ": " + "9" * 5000), 6),
     "UTF-8 is expected": (CLEAN.replace("😀", "").encode("latin-1"), 4),
     "UTF-16 with no": (CLEAN.encode("utf-16-le"), 1),
 }
