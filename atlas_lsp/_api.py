@@ -106,10 +106,10 @@ class Claim:
 
 @dataclass(frozen=True, slots=True)
 class Ledger:
-    """`unreadable_count` counts the claims that an error keeps out of `claims`."""
+    """`error_count` counts the errors that `check` finds in the ledger. It should be 0."""
 
     claims: tuple[Claim, ...]
-    unreadable_count: int
+    error_count: int
 
     def may_use(self, claim_id: str, domain: str) -> bool:
         """Whether the claim binds, and `domain` is its own, letter for letter."""
@@ -147,7 +147,7 @@ def read_ledger(path: str | os.PathLike[str] = ".", *, binding_only: bool = Fals
     Raises `AtlasError` if there is no ledger, or its list of claims cannot be read.
     """
     report = ledger_report(os.fspath(path), binding_only)
-    return Ledger(tuple(Claim(**claim) for claim in report["claims"]), report["unreadable_count"])
+    return Ledger(tuple(Claim(**claim) for claim in report["claims"]), report["error_count"])
 
 
 def _ranged(data: dict[str, Any]) -> dict[str, Any]:

@@ -83,6 +83,7 @@ def test_every_conformance_claim_gets_its_verdict_and_digest(tmp_path):
         ),
         ({}, {"boundary_digest": "0"}, [("LEMMA_DECLARATION_STALE", CITED)]),
         ({"proof_type": "vibes"}, {}, [("SCHEMA", "/claims/0/proof_type")]),
+        ({"symbolic_statement": " "}, {}, [("SCHEMA", "/claims/0/symbolic_statement")]),
         ({"symbolic_statement": ...}, {}, [("SCHEMA", "/claims/0")]),
         ({"proof_receipt": TOKEN}, {}, [("PRIVATE_STATE_LEAK", "/claims/0/proof_receipt")]),
     ],
@@ -105,6 +106,7 @@ def test_a_ledger_stands_alone_and_a_citation_does_not(atlas, tmp_path):
     (tmp_path / "alone").mkdir()
     (tmp_path / "alone" / LEDGER).write_text(json.dumps({"claims": [claim(), claim()]}))
     assert summary(tmp_path / "alone") == [("DUPLICATE_ID", "/claims/1/claim_id")]
+    assert atlas_lsp.read_ledger(tmp_path).error_count == 1
     assert cli("score", tmp_path / "alone").returncode == 2
 
 

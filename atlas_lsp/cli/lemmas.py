@@ -25,7 +25,9 @@ def run(arguments: Namespace) -> int:
     if rows:
         print(table([[column.replace("_", " ").upper() for column in columns], *rows]), end="\n\n")
     binding = sum(claim["is_binding"] for claim in claims)
-    print(f"{count(len(claims), 'claim')}, {binding} binding. Receipts are sealed, not checked.")
-    if left_out := report["unreadable_count"]:
-        print(f"{count(left_out, 'more claim')} could not be read: --check says why.")
+    tally = count(binding, "binding lemma")
+    tally += "" if arguments.binding_only else f" among {count(len(claims), 'claim')}"
+    print(f"{tally}. Receipts are sealed, not checked.")
+    if errors := report["error_count"]:
+        print(f"The ledger has {count(errors, 'error')}, so do not rely on it yet: see --check.")
     return 0

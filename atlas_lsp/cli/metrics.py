@@ -8,16 +8,16 @@ from importlib.util import find_spec
 
 from atlas_lsp.analysis.scores import map_strings
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.cli.terminal import Paint, as_json, emit, progress, table
 from atlas_lsp.search import files, wording
 from atlas_lsp.search.files import Json, LogError
 from atlas_lsp.search.join import join
-from atlas_lsp.source.display import printable, shorten
+from atlas_lsp.source.display import count, printable, shorten
 from atlas_lsp.workspace.discovery import atlas_of
+from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import load
-from atlas_lsp.workspace.settings import shown_path
+from atlas_lsp.workspace.settings import settings_for, shown_path
 
 _NO_EXTRA = (
     "metrics needs networkx and SciPy, which are in the extra atlas-lsp[metrics]. "
@@ -31,14 +31,18 @@ def run(arguments: Namespace) -> int:
     from atlas_lsp.search.run import context, measure, workers
 
     snapshot = load(atlas_of(arguments.atlas), to_score=True) if arguments.atlas else None
-    mask = snapshot.mask if snapshot else Policy().mask
+    own_mask = settings_for(os.path.realpath(arguments.run), Disk()).policy.mask
+
+    def mask(text: str) -> str:
+        return own_mask(snapshot.mask(text) if snapshot else text)
+
     try:
         runs = files.runs_in(arguments.run)
         theorems = [(one, name) for one in runs for name in files.theorems_in(one)]
     except LogError as error:
         raise AtlasError(f"{error.path}: {error.cause}") from None
     if not theorems:
-        raise AtlasError(f"{arguments.run} is no run: none of its folders holds a theorem's logs")
+        raise AtlasError(f"{arguments.run} is no run: a run has a folder of logs for each theorem")
 
     errors: list[LogError] = []
     report: Json = context(runs, errors) | {"theorems": []}
@@ -106,4 +110,5 @@ def _blocks(report: Json, paint: Paint) -> Iterator[str]:
         cases, rates, rest = wording.joined(joined)
         yield paint("info", printable(wording.title(joined, wording.JOIN_TITLE)))
         yield from (rows(cases), rows(rates), lines(rest))
-    yield lines([f"Not read: {one['path']}: {one['cause']}." for one in report["errors"]])
+    if report["errors"]:
+        yield f"{count(len(report['errors']), 'file')} could not be read: see standard error."

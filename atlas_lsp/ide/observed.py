@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from atlas_lsp.atlas.model import Atlas, Case
 from atlas_lsp.ide.page import Page
+from atlas_lsp.search.files import LogError
 from atlas_lsp.search.join import is_held_out, is_hit
 from atlas_lsp.search.logs import Opening
 from atlas_lsp.search.tactics import family
@@ -16,11 +17,18 @@ def explain_observed(page: Page, atlas: Atlas, case: Case, observe: Observe) -> 
     if evidence is None or not case.problem_id or is_held_out(atlas, case.problem_id):
         return
     selected = atlas.scorer.select(evidence).strategy
+    try:
+        openings = observe(case.problem_id)
+    except LogError as error:
+        page.paragraph(
+            f"The {page.code('search_run')} setting leads to {page.code(error.path, 300)}, and {error.cause}."
+        )
+        return
     lines = [
         f"{f'With {page.code(provider)}, the' if provider else 'The'} proof opened with "
         f"{page.code(tactic)}, of the family {family(tactic)}: "
         f"{'a hit' if is_hit(atlas, selected, tactic) else 'no hit'} for {page.code(selected)}."
-        for provider, tactic in observe(case.problem_id)
+        for provider, tactic in openings
     ]
     if lines:
         page.paragraph(f"{page.strong('Observed after the search')}, and never scored")

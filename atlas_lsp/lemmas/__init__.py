@@ -21,9 +21,7 @@ class Gate(NamedTuple):
 SAMPLED = Gate("SCRATCHPAD", "DISCARD", "it was only sampled")
 UNPROVEN = Gate("UNVERIFIED_HYPOTHESIS", "DISCARD", "it has no proof receipt")
 UNBOUNDED = Gate("NO_DOMAIN", "HALT", "it has no domain of validity")
-BINDING = Gate(
-    "BINDING_LEMMA", "PRESERVE", "it is more than sampled, and has a receipt and a domain"
-)
+BINDING = Gate("BINDING_LEMMA", "PRESERVE", "it is stated as proved, with a receipt and a domain")
 
 
 class Verdict(NamedTuple):

@@ -74,6 +74,7 @@ def distances(theorem: Json) -> str:
             shown, strength, about = "·", 0.06, ""
             if pair:
                 shown = f"{'' if pair['exact'] else '≤ '}{wording.number(pair['upper'])}"
+                shown = "?" if pair["source"] == "missing" else shown
                 strength, about = 0.15 + 0.75 * pair["upper"] / largest, wording.distance(pair)
             box = f'x="{x:.0f}" y="{y}" width="{_CELL - 3}" height="{_CELL_HEIGHT - 3}" rx="4"'
             parts.append(f'<rect {box} fill-opacity="{strength:.2f}"><title>{about}</title></rect>')

@@ -110,10 +110,8 @@ def verdicts(claims: Sequence[Claim]) -> Iterator[Finding]:
             yield Finding(NOT_EVICTED, claim.record, ("scratchpad",), detail, key=True)
         for field, right in ("is_binding", verdict.binds), ("boundary_digest", verdict.digest):
             if (written := claim.fields.get(field, right)) != right:
-                message = (
-                    f"{field} is {describe(written)}, but recomputes to {describe(right)}: "
-                    f"{verdict.gate.reason}."
-                )
+                reason = verdict.gate.reason if field == "is_binding" else "the claim has changed"
+                message = f"{field} is {describe(written)}, but recomputes to {describe(right)}: {reason}."
                 fix = Fix(f"Refresh {field}", Safety.unsafe, Replace((field,), right))
                 yield Finding(STALE, claim.record, (field,), Detail(message, fix=fix))
 
@@ -149,7 +147,9 @@ def _against(citation: Citation, verdict: Verdict) -> Iterator[Finding]:
     if isinstance(target, str) and not lemmas.covers(domain, target):
         message = f"target_domain is {quote(target)}, but the claim's domain is {quote(domain)}."
         fix = None
-        if domain != lemmas.UNDEFINED and "".join(target.split()) == "".join(domain.split()):
+        if domain == lemmas.UNDEFINED:
+            message = f"The claim's domain is {domain}, so it covers no target_domain."
+        elif "".join(target.split()) == "".join(domain.split()):
             message += " Only the spacing differs."
             fix = Fix(
                 "Adopt the lemma's spelling", Safety.safe, Replace((*path, "target_domain"), domain)

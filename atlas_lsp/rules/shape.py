@@ -123,5 +123,6 @@ def _forms(schema: Schema) -> str:
     if "minLength" in schema:
         return "a string that is not empty"
     if "pattern" in schema:
-        return f"one of {series(schema['examples'], 'or')}"
+        choices = schema.get("examples")
+        return f"one of {series(choices, 'or')}" if choices else "a string that is not blank"
     return series([_NAMES[name] for name in types], "or")

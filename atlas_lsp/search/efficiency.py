@@ -55,8 +55,8 @@ def efficiency(variant: Variant, cache: GoalCache | None) -> Json:
     figures: Json = {"K": None, "tau_agent": attempts, "tau_blind": None, "null_model": None}
     figures |= {"valid": False, "null_models": {BY_CANDIDATE: None, BY_FAMILY: None}}
     lacking = {
-        "no goal cache": not cache,
-        "no solution path": not variant.solution,
+        "no readable goal cache": not cache,
+        "no history with a solution path": not variant.solution,
         "no attempt": not attempts,
     }
     if not (cache and variant.solution and attempts and attempts > 0):

@@ -45,6 +45,9 @@ def basin(path: str) -> Json:
     hashes = Counter(
         seed["structure_hash"] for seed in solved if isinstance(seed.get("structure_hash"), str)
     )
+    reason = None if seeds else "no seed is recorded"
+    if unhashed := len(solved) - hashes.total():
+        reason = f"{unhashed} of the solved have no structure hash"
     return {
         "seeds": len(seeds),
         "solved": len(solved),
@@ -54,5 +57,5 @@ def basin(path: str) -> Json:
         "dominant_structure_frequency": round(max(hashes.values()) / len(solved), 3)
         if hashes
         else 0,
-        "reason": None if seeds else "no seed is recorded",
+        "reason": reason,
     }

@@ -44,7 +44,9 @@ def _subfolders(folder: str) -> list[str]:
 def runs_in(folder: str) -> list[Run]:
     named = [name for name in _subfolders(folder) if name.startswith(_PROVIDER)]
     runs = [Run(os.path.join(folder, name), name.removeprefix(_PROVIDER)) for name in named]
-    return runs or [Run(folder, None)]
+    whole = os.path.abspath(folder)
+    own = os.path.basename(whole)
+    return runs or [Run(whole, own.removeprefix(_PROVIDER) if own.startswith(_PROVIDER) else None)]
 
 
 def variants_in(folder: str) -> list[str]:
@@ -91,7 +93,8 @@ def read_object(path: str) -> Json:
     try:
         value = json.loads(read_bytes(path), parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
-        raise LogError(path, f"it is not JSON at line {error.lineno}: {error.msg}") from None
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise LogError(path, f"it is not JSON at line {error.lineno}: {cause}") from None
     except UnicodeError:
         raise LogError(path, "it is not UTF-8") from None
     except (ValueError, RecursionError):

@@ -68,7 +68,7 @@ def read_variant(folder: str, name: str) -> Variant:
     if path := find(folder, f"{name}_history.json"):
         history, shape = read_object(path), Shape(path)
         solution = _solution(history, shape)
-        if history.get("iterations") is not None:
+        if history.get("iterations") or iterations is None:
             listed = enumerate(shape.items(history, "iterations"))
             iterations = [_iteration(record, place, shape, signatures) for place, record in listed]
         attempts = shape.mapping(history, "detour_metrics").get("total_attempts")
@@ -86,22 +86,26 @@ def _tree(path: str) -> dict[str, Goal]:
         children = {
             tactic: shape.items({"children": ids}, "children", str) for tactic, ids in moves.items()
         }
-        goals[name] = _goal(node, shape, children)
+        goals[name] = _goal(name, node, shape, children)
     root = tree.get("root_mvar_id")
     if root is not None and shape.text(tree, "root_mvar_id") not in goals:
         raise LogError(path, f"the root id {quote(root)} is dangling: no node has it")
     return goals
 
 
-def _goal(node: Json, shape: Shape, children: dict[str, list[str]]) -> Goal:
+def _goal(name: str, node: Json, shape: Shape, children: dict[str, list[str]]) -> Goal:
     text = node.get("goal_type")
     shown = text if isinstance(text, str) else ""
-    return Goal(shape.text(node, "goal_sig"), shown, children, node.get("is_dead") is True)
+    signature = shape.check(node.get("goal_sig"), str, f"the goal_sig of {quote(name)}")
+    return Goal(signature, shown, children, node.get("is_dead") is True)
 
 
 def _graph(path: str) -> dict[str, Goal]:
     graph, shape = read_object(path), Shape(path)
-    goals = {str(node.get("id")): _goal(node, shape, {}) for node in shape.items(graph, "nodes")}
+    goals = {
+        str(node.get("id")): _goal(str(node.get("id")), node, shape, {})
+        for node in shape.items(graph, "nodes")
+    }
     for edge in shape.items(graph, "edges"):
         source = str(edge.get("source"))
         if source not in goals:
@@ -179,7 +183,7 @@ class Opening(NamedTuple):
 
 
 def openings(folder: str, theorem: str) -> list[Opening]:
-    """The first tactic of each provider's wild-type solution. No other log is read for it."""
+    """The first tactic of each provider's wild-type solution. It reads no other log."""
     found: list[Opening] = []
     if os.path.basename(theorem) != theorem or theorem.startswith("."):
         return found
@@ -188,8 +192,8 @@ def openings(folder: str, theorem: str) -> list[Opening]:
             path = find(os.path.join(run.folder, theorem), f"{WILD_TYPE}_history.json")
             if path and (tactic := _first_tactic(path, os.stat(path).st_mtime_ns)):
                 found.append(Opening(run.provider, tactic))
-    except (LogError, OSError, ValueError):
-        pass  # `atlas-lsp metrics` says what is wrong. A log never causes a finding.
+    except (OSError, ValueError):
+        pass  # The id is no name that a folder could have.
     return found
 
 

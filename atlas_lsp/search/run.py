@@ -26,6 +26,7 @@ _SEVERAL_PROVIDERS = (
     "The providers' figures are not directly comparable. Possible confounds are shared training "
     "data, architecture and tactic vocabulary."
 )
+_UNRECORDED = 100
 _CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 Measured = tuple[Json, dict[str, Picture]]
@@ -91,10 +92,23 @@ def measure(
         solving = {(a, b): pool.submit(distance, graphs[a], graphs[b], seconds) for a, b in pairs}
         distances = []
         for a, b in sorted([*solving, *recorded]):
-            lower, upper = solving[a, b].result() if (a, b) in solving else (None, recorded[a, b])
-            distances.append(
-                {"a": a, "b": b, "lower": lower, "upper": upper, "exact": lower == upper}
-            )
+            if (a, b) in solving:
+                lower, upper = solving[a, b].result()
+                bounds: Json = {
+                    "lower": lower,
+                    "upper": upper,
+                    "exact": lower == upper,
+                    "source": "computed",
+                }
+            else:
+                known = recorded[a, b]
+                bounds = {
+                    "lower": None,
+                    "upper": _UNRECORDED if known is None else known,
+                    "exact": False,
+                }
+                bounds["source"] = "missing" if known is None else "recorded"
+            distances.append({"a": a, "b": b} | bounds)
         names = sorted({*graphs, *(name for pair in recorded for name in pair)})
         return report | {"distances": distances} | clusters(names, distances), pictures
 

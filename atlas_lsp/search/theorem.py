@@ -18,13 +18,11 @@ from atlas_lsp.search.matching import Graph
 from atlas_lsp.search.picture import Picture, picture
 from atlas_lsp.search.tactics import family
 
-_UNRECORDED = 100
-
 
 class Theorem(NamedTuple):
     report: Json
     graphs: dict[str, Graph]
-    recorded: dict[tuple[str, str], float]  # For the pairs that cannot be recomputed.
+    recorded: dict[tuple[str, str], float | None]  # For the pairs that cannot be recomputed.
     pictures: dict[str, Picture]
 
 
@@ -114,7 +112,7 @@ def _comparison(
 ) -> figures.Comparison | str:
     """Or why there is none."""
     if not (wild and wild.solution):
-        return "the wild type has no solution path"
+        return "there is no wild-type history with a solution path"
     if not variant.iterations:
         return "it has no iterations, in a history or a trace"
 
@@ -131,13 +129,15 @@ def _comparison(
     )
 
 
-def _recorded(folder: str, variants: set[str], drawn: set[str]) -> dict[tuple[str, str], float]:
+def _recorded(
+    folder: str, variants: set[str], drawn: set[str]
+) -> dict[tuple[str, str], float | None]:
     if (path := find(folder, "ged_matrix.json")) is None:
         return {}
     shape = Shape(path)
     written = shape.mapping(read_object(path), "ged_matrix")
     matrix = {name: shape.mapping(written, name) for name in written}
-    recorded: dict[tuple[str, str], float] = {}
+    recorded: dict[tuple[str, str], float | None] = {}
     for a, b in combinations(sorted(variants.union(matrix, *matrix.values())), 2):
         if not {a, b} <= drawn:
             known = [
@@ -145,5 +145,5 @@ def _recorded(folder: str, variants: set[str], drawn: set[str]) -> dict[tuple[st
             ]
             if not all(type(v) in (int, float) and 0 <= v < 1e15 for v in known):
                 raise LogError(path, "each distance must be null, or a number that is not negative")
-            recorded[a, b] = math.fsum(known) / len(known) if known else _UNRECORDED
+            recorded[a, b] = math.fsum(known) / len(known) if known else None
     return recorded

@@ -71,7 +71,9 @@ def remarks(theorem: Json) -> list[str]:
 
 
 def distance(pair: Json) -> str:
-    if pair["lower"] is None:
+    if pair["source"] == "missing":
+        return f"not recorded, and counted as {pair['upper']}"
+    if pair["source"] == "recorded":
         return f"at most {number(pair['upper'])}, as recorded"
     return (
         f"exactly {pair['upper']}"
@@ -104,13 +106,14 @@ def clusters(theorem: Json) -> list[str]:
 
 def basin(theorem: Json) -> str:
     found = theorem["basin"]
-    if found is None or found["reason"]:
+    if found is None or not found["seeds"]:
         return f"Basin: null, since {found['reason'] if found else theorem['reasons']['basin']}."
     return (
         f"Basin: {found['solved']} of {count(found['seeds'], 'seed')} solved "
         f"(rate {number(found['solve_rate'])}), "
         f"in {count(found['unique_structures'], 'structure')}; "
         f"the dominant one has {number(found['dominant_structure_frequency'])} of those."
+        + (f" Note that {found['reason']}." if found["reason"] else "")
     )
 
 

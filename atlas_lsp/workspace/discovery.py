@@ -54,8 +54,8 @@ def find_atlases(paths: Iterable[str]) -> list[str]:
     return sorted(found.values())
 
 
-def atlas_of(path: str) -> str:
-    """The one atlas that a folder is, or that a file belongs to."""
+def atlas_of(path: str, holding: str = "") -> str:
+    """The atlas that a folder is or a file is in, or else the only one below, `holding` a file."""
     if not os.path.lexists(path):
         raise AtlasError(f"{path}: no such file or folder")
     absolute = os.path.abspath(path)
@@ -63,7 +63,9 @@ def atlas_of(path: str) -> str:
     for folder in nearby:
         if is_atlas(folder):
             return folder
-    if _is_folder(path) and (below := list(walk(path))):
+    if _is_folder(path) and (
+        below := [f for f in walk(path) if os.path.lexists(os.path.join(f, holding))]
+    ):
         if len(below) == 1:
             return below[0]
         names = ", ".join(os.path.relpath(folder) for folder in below[:5])

@@ -8,6 +8,7 @@ from atlas_lsp.analysis.scores import Json, masked
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import INPUTS, LEDGER
 from atlas_lsp.lemmas import judge
+from atlas_lsp.rules.base import Severity
 from atlas_lsp.rules.files import FILE_MISSING
 from atlas_lsp.source.record import Layout
 from atlas_lsp.workspace.discovery import ancestors, atlas_of, find_atlases, is_atlas, walk
@@ -54,13 +55,13 @@ def _require_list(folder: str, snapshot: Snapshot, layout: Layout, failure: str)
 
 def ledger_report(path: str, binding_only: bool) -> Json:
     """In file order. Of an id defined twice, the last definition at the first position."""
-    snapshot = load(folder := atlas_of(path))
+    snapshot = load(folder := atlas_of(path, holding=LEDGER.file))
     _require_list(folder, snapshot, LEDGER, "the ledger cannot be read")
     ledger = snapshot.atlas.ledger
     verdicts = filter(None, map(judge, ledger.by_id.values()))
     report = {
         "claims": [verdict.to_json() for verdict in verdicts if verdict.binds or not binding_only],
-        "unreadable_count": sum(not claim.readable for claim in ledger.entries),
+        "error_count": snapshot.most_urgent(LEDGER.file, 0)[1][Severity.error],
     }
     return masked(report, snapshot)
 

@@ -27,13 +27,20 @@ def test_the_real_run():
         "ebd4971fdf399d6a",
     ]
     assert list(blocked["trajectory_comparison"].values()) == [1, None, None, 1]
-    assert list(theorem["distances"][0].values()) == ["block_exact", "wild_type", 42, 42, True]
+    assert list(theorem["distances"][0].values()) == [
+        "block_exact",
+        "wild_type",
+        42,
+        42,
+        True,
+        "computed",
+    ]
     assert len(theorem["clusters"]) == 2
     saved = wild["k_search_efficiency"]
     assert (saved["K"], saved["tau_agent"], saved["reason"]) == (
         None,
         12,
-        "the logs have no goal cache",
+        "the logs have no readable goal cache",
     )
 
 
@@ -70,6 +77,9 @@ def test_a_run_shows_in_hovers_and_changes_nothing_else(tmp_path, serve):
     )[2]
     assert "`induction n`, of the family cases: a hit" in observed
     assert "Observed" not in client.hover(tmp_path / CASES, "open_|two_squares")
+    (tmp_path / "atlas-lsp.toml").write_text('search_run = "absent"')
+    assert answers() == without
+    assert "cannot be listed" in serve(tmp_path).hover(tmp_path / CASES, "open_|gauss_sum")
 
 
 def test_providers_gzip_graph_files_and_a_recorded_matrix(tmp_path):
@@ -91,6 +101,7 @@ def test_providers_gzip_graph_files_and_a_recorded_matrix(tmp_path):
     assert len({variant["structure_hash"] for variant in recomputed["variants"].values()}) == 1
     bounds = [(pair["lower"], pair["upper"], pair["exact"]) for pair in recorded["distances"]]
     assert bounds == [(None, 1.5, False), (None, 100, False), (None, 100, False)]
+    assert [pair["source"] for pair in recorded["distances"]] == ["recorded", "missing", "missing"]
     assert recorded["clusters_depend_on_inexact"]
 
 
@@ -113,6 +124,14 @@ def test_each_bad_log_is_named_and_the_rest_is_reported(tmp_path):
     assert (
         "torn" in good["warnings"][0] and good["variants"]["wild_type"]["skipped_trace_lines"] == 1
     )
+
+
+def test_the_nearest_policy_masks_a_report_and_one_provider_can_be_named(tmp_path):
+    policy = {"classes": [{"terms": [{"token": "HERON"}]}]}
+    write(tmp_path / "core/private_state_forbidden_classes.json", policy)
+    write_variant(tmp_path / "provider=a/t", "wild_type", "AB", "exact HERON")
+    html = cli("metrics", tmp_path / "provider=a", "--format", "html").stdout
+    assert "t (a)" in html and "exact [withheld]" in html and "HERON" not in html
 
 
 def test_deep_trees_and_hostile_text(tmp_path):
