@@ -67,7 +67,11 @@ def _read_entries(
         findings.extend(found)
         return kind(record, fields)
 
-    entries = [kind(r) if not r.broken and passes(r.value) else flawed(r) for r in records]
+    values = [None if record.broken else record.value for record in records]
+    if schemas.validator(layout, True)({layout.key: values}):
+        entries = list(map(kind, records))
+    else:
+        entries = [kind(r) if not r.broken and passes(r.value) else flawed(r) for r in records]
     for layouts, check in ENTRY_CHECKS:
         if layout in layouts:
             findings += check(entries)

@@ -231,11 +231,16 @@ class Scorer:
         else:
             total = sum(map(self._tag.__getitem__, tags), self._zeros)
         once = twice = 0
-        # Read backwards, so that of two equal terms the first spelling counts.
-        lookup = (self._word if whole_words else self._term).__getitem__
-        for hits in dict(map(lookup, reversed(terms))).values():
-            twice |= once & hits
-            once |= hits
+        lookup, seen = self._word if whole_words else self._term, set()
+        for term in terms:
+            key, hits = lookup[term]
+            if key not in seen:  # Of two equal terms, the first spelling counts.
+                seen.add(key)
+                if once:
+                    twice |= once & hits
+                    once |= hits
+                else:
+                    once = hits
         bonuses = once + twice
         packed = (total + bonuses).to_bytes(self._size, "little")
         if self._width == 1:

@@ -20,9 +20,8 @@ def explain_observed(page: Page, atlas: Atlas, case: Case, observe: Observe) -> 
     try:
         openings = observe(case.problem_id)
     except LogError as error:
-        page.paragraph(
-            f"The {page.code('search_run')} setting leads to {page.code(error.path, 300)}, and {error.cause}."
-        )
+        setting, path = page.code("search_run"), page.code(error.path, 300)
+        page.paragraph(f"The {setting} setting leads to {path}, and {error.cause}.")
         return
     lines = [
         f"{f'With {page.code(provider)}, the' if provider else 'The'} proof opened with "

@@ -111,7 +111,8 @@ def verdicts(claims: Sequence[Claim]) -> Iterator[Finding]:
         for field, right in ("is_binding", verdict.binds), ("boundary_digest", verdict.digest):
             if (written := claim.fields.get(field, right)) != right:
                 reason = verdict.gate.reason if field == "is_binding" else "the claim has changed"
-                message = f"{field} is {describe(written)}, but recomputes to {describe(right)}: {reason}."
+                message = f"{field} is {describe(written)}, but recomputes to {describe(right)}"
+                message += f": {reason}."
                 fix = Fix(f"Refresh {field}", Safety.unsafe, Replace((field,), right))
                 yield Finding(STALE, claim.record, (field,), Detail(message, fix=fix))
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, pairwise, repeat
 from typing import Any, NoReturn
 
 from atlas_lsp.source import faults
@@ -105,7 +106,7 @@ class Reader:
         try:
             value, end = self._scan(self.text, at)
             if gap := _GAP.match(self.text, end):
-                return self._sound(self.text[at : gap.end()], value, self._objects[:])
+                return self._sound([self.text[at : gap.end()]], [value], [self._objects[:]])[0]
         except _REJECTED:
             pass
         if type(self.text) is str:
@@ -135,18 +136,21 @@ class Reader:
             return []
         if not all(objects[end - 1] is value for end, value in zip(ends, values, strict=False)):
             return []
-        head, sound = opening[0], self._sound
-        return [
-            sound(head + piece, objects[end - 1], objects[start:end])
-            for piece, start, end in zip(pieces, [0, *ends], ends, strict=False)
-        ]
+        texts = [opening[0] + piece for piece in pieces]
+        owned = [objects[start:end] for start, end in pairwise([0, *ends])]
+        return self._sound(texts, values, owned)
 
-    def _sound(self, text: str, value: Any, objects: list[dict[str, Any]]) -> Record:
-        record = Record(self.layout, text, value, objects)
+    def _sound(self, texts: list[str], values: list[Any], objects: list[list[Any]]) -> list[Record]:
+        records = list(map(Record, repeat(self.layout), texts, values, objects))
         # Each key has a colon, and each level a bracket. Mostly that settles both questions.
-        if text.count(":") != sum(map(len, objects)) or text.count("[") + len(objects) > 90:
-            return _inspected(record)
-        return record
+        keys = sum(map(len, chain.from_iterable(objects)))
+        levels = max(map(str.count, texts, repeat("["))) + max(map(len, objects))
+        if (
+            sum(map(str.count, texts, repeat(":"))) != keys
+            or levels > faults.MAX_DEPTH - RECORD_DEPTH
+        ):
+            return list(map(_inspected, records))
+        return records
 
     def _recover(self, at: int) -> Record:
         text = self.text
@@ -248,7 +252,8 @@ def _inspected(record: Record) -> Record:
     """Looks for what the C scanner lets through: repeated keys and deep nesting."""
     text = record.text
     try:
-        _scan_distinct(text, _after(SPACE, text, int(text.startswith("\ufeff"))))
+        if text.count(":") != sum(map(len, record.objects)):
+            _scan_distinct(text, _after(SPACE, text, int(text.startswith("\ufeff"))))
     except (KeyError, RecursionError):
         record.repeats_key = True
     room = faults.MAX_DEPTH - (0 if record.is_shell else RECORD_DEPTH)
