@@ -75,13 +75,14 @@ def main(scratch):
             for name, sides in runs.items()
         ],
     )
-    large = runs["100,000 cases"][1]
+    sizes = [[BIN / "atlas-lsp", "--check", folders[name]] for name in (declared, "100,000 cases")]
+    usual, large = side_by_side(sizes, 5)
     rows = [
         *(
             (f"`--check`, {n}", "the floor", runs[n][1].seconds / runs[n][0].seconds, 6, 3)
             for n in answers
         ),
-        ("`--check`, 100,000 cases", declared, large.seconds / runs[declared][1].seconds, 13, 10),
+        ("`--check`, 100,000 cases", declared, large.seconds / usual.seconds, 13, 10),
         ("Its peak memory", "1 MiB", large.mebibytes, 800, 400),
         (
             f"`--check`, {small}",

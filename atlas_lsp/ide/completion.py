@@ -1,6 +1,8 @@
 """Where a completion goes, and what it must add to leave valid JSON."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
@@ -57,15 +59,10 @@ def complete(snapshot: Snapshot, file: str, offset: int) -> Completions | None:
         holder.value,
         _siblings(holder.value, caret, record.is_shell),
     )
-    found = [offer for offer in offers(snapshot, slot) if snapshot.mask(offer.label) == offer.label]
-    incomplete = len(found) > MOST_OFFERS
-    if incomplete:
-        typed = caret.typed.casefold()
-        found = [offer for offer in found if typed in offer.label.casefold()]
-        found.sort(key=lambda offer: not offer.label.casefold().startswith(typed))
+    found, incomplete = _shortlist(offers(snapshot, slot), caret.typed.casefold())
     newline = re.search(r"\r\n?|\n|$", document.text[:4096])
     return Completions(
-        found[:MOST_OFFERS],
+        found,
         span,
         caret.quoted,
         suffix,
@@ -73,6 +70,17 @@ def complete(snapshot: Snapshot, file: str, offset: int) -> Completions | None:
         (newline and newline[0]) or "\n",
         incomplete,
     )
+
+
+def _shortlist(every: Iterator[Offer], typed: str) -> tuple[list[Offer], bool]:
+    """All of a short list, for the editor to filter. Of a long one, the best for what is typed."""
+    first = list(islice(every, MOST_OFFERS + 1))
+    if len(first) <= MOST_OFFERS:
+        return first, False
+    matching = (offer for offer in chain(first, every) if typed in offer.label.casefold())
+    found = list(islice(matching, 5 * MOST_OFFERS))
+    found.sort(key=lambda offer: not offer.label.casefold().startswith(typed))
+    return found[:MOST_OFFERS], True
 
 
 def _repair(

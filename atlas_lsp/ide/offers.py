@@ -48,20 +48,21 @@ class Slot(NamedTuple):
     siblings: set[str]
 
 
-def offers(snapshot: Snapshot, slot: Slot) -> list[Offer]:
+def offers(snapshot: Snapshot, slot: Slot) -> Iterator[Offer]:
     schema = schemas.schema_at(slot.layout, True, without_indexes(slot.path))
     if schema is None:
-        return []
+        return
     atlas = snapshot.atlas
     evidence = _evidence(atlas, slot.record) if slot.layout == CASES else None
     right = _right_values(atlas, evidence, slot) if evidence else _of_cited_lemma(atlas, slot)
     if slot.is_key:
-        return list(_keys(slot, schema, right))
-    found: dict[str, Offer] = {}
+        yield from _keys(slot, schema, right)
+        return
+    seen = set(slot.siblings)
     for offer in _values(atlas, slot, schema, evidence, right):
-        if offer.label not in slot.siblings:
-            found.setdefault(offer.label, offer)
-    return list(found.values())
+        if offer.label not in seen:
+            seen.add(offer.label)
+            yield offer
 
 
 def _strings(value: object) -> list[str]:
