@@ -109,6 +109,8 @@ class Transport:
                     if method == types.EXIT:
                         return int(not self._shut_down)
                     edits += method == types.TEXT_DOCUMENT_DID_CHANGE
+                    if method and "id" in message and not self._shut_down:
+                        when_idle()  # An answer never runs ahead of its text's diagnostics.
                     self._dispatch(message)
                 if time.monotonic() > deadline:
                     break

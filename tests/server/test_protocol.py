@@ -213,6 +213,17 @@ def test_a_burst_collapses_to_its_newest_version(atlas, serve):
     assert len(client.received("textDocument/publishDiagnostics")) < 10
 
 
+def test_diagnostics_come_before_the_answer_to_a_later_request(atlas, serve):
+    path = atlas(cases=RIGHT) / CASES
+    client = serve()
+    client.open(path)
+    at = client.text(path).index("9")
+    request = {"id": "after", "method": "textDocument/hover", "params": client.at(path, '"|c"')}
+    client.send(client.change_message(path, at, at + 1, "1"), request)
+    client.receive(lambda message: message.get("id") == "after")
+    assert client.published[path.as_uri()]["version"] == 2
+
+
 def test_a_client_without_markdown_gets_plain_text(atlas, launch):
     path = atlas() / CASES
     client = launch().initialize()
