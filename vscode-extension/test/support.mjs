@@ -1,6 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -82,6 +81,15 @@ export async function openVsCode(test, folder, { path, trusted = true }) {
   words.push("--bind-addr=127.0.0.1:0", "--disable-proxy", "--disable-getting-started-override");
   if (trusted) words.push("--disable-workspace-trust");
   const server = spawn(node, words, { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+  const listening = new Promise((resolve, reject) => {
+    let log = "";
+    server.stdout.on("data", (chunk) => {
+      log += chunk;
+      const found = log.match(/listening on (http:\S+)\s/);
+      if (found) resolve(found[1]);
+    });
+    server.on("exit", () => reject(new Error(`code-server ended: ${log}`)));
+  });
   const browser = await launchBrowser();
   const page = await browser.newPage({ viewport: { width: 1440, height: 820 } });
   test.after(async () => {
@@ -89,10 +97,7 @@ export async function openVsCode(test, folder, { path, trusted = true }) {
     await browser.close();
     process.kill(-server.pid, "SIGKILL");
   });
-  let log = "";
-  while (!/listening on (http:\S+)/.test(log)) log += (await once(server.stdout, "data"))[0];
-  server.stdout.resume();
-  const address = log.match(/listening on (http:\S+)/)[1];
+  const address = await listening;
   page.setDefaultTimeout(60_000);
   await page.request.post(`${address}login`, { form: { password } });
   await page.goto(`${address}?folder=${encodeURIComponent(folder)}`);
