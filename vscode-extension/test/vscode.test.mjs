@@ -27,9 +27,15 @@ function workspaceServer(folder) {
 function driver(page) {
   const editor = page.locator(".editor-instance .monaco-editor").first();
   const status = (text) => page.locator(".statusbar-item", { hasText: `Atlas: ${text}` }).waitFor();
-  const word = (text) => editor.locator(".view-lines").getByText(text, { exact: true }).first();
-  async function focus(text, options) {
-    await word(text).click(options);
+  /** By keyboard: a click that meets a hover makes Playwright scroll the editor. */
+  async function goTo(line, column) {
+    await page.locator(".tab.active", { hasText: ".json" }).click();
+    await page.locator(".editor-instance .monaco-editor.focused").waitFor();
+    await page.keyboard.press("F1");
+    await page.locator(".quick-input-box input").fill(`:${line}:${column}`);
+    await page.locator(".quick-input-list .monaco-list-row", { hasText: `line ${line}` }).waitFor();
+    await page.keyboard.press("Enter");
+    await page.locator(".statusbar-item", { hasText: `Ln ${line}, Col ${column}` }).waitFor();
     await page.locator(".editor-instance .monaco-editor.focused").waitFor();
   }
   async function open(name) {
@@ -41,14 +47,14 @@ function driver(page) {
     await page.locator(".quick-input-box input").fill(`>${title}`);
     await page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click();
   }
-  return { editor, status, word, focus, open, command };
+  return { editor, status, goTo, open, command };
 }
 
 test("editing an atlas", async (t) => {
   const folder = staleAtlas();
   const started = workspaceServer(folder);
   const { page } = await openVsCode(t, folder, { path: SYSTEM });
-  const { editor, status, word, focus, open, command } = driver(page);
+  const { editor, status, goTo, open, command } = driver(page);
   const problems = page.locator(".markers-panel .monaco-list-row");
   const board = page.frameLocator("iframe.webview").frameLocator("#active-frame");
 
@@ -60,7 +66,7 @@ test("editing an atlas", async (t) => {
   await problems.filter({ hasText: "score is 12, but recomputes to 10" }).waitFor();
   await page.keyboard.press("Control+J");
   await editor.getByText("→ induction 10").first().waitFor();
-  await focus("12");
+  await goTo(8, 17);
   await page.keyboard.press("Control+K");
   await page.keyboard.press("Control+I");
   await page.locator(".monaco-hover:visible", { hasText: "Runner-up" }).waitFor();
@@ -68,7 +74,7 @@ test("editing an atlas", async (t) => {
   await page.keyboard.press("Escape");
 
   // A quick fix clears it.
-  await focus("12");
+  await goTo(8, 17);
   await editor
     .locator(".codicon-lightbulb-autofix, .codicon-gutter-lightbulb-auto-fix")
     .first()
@@ -81,15 +87,16 @@ test("editing an atlas", async (t) => {
   // A tag edited in one file raises a problem in another, and the board follows.
   await command("Atlas: Open Score Board");
   await board.getByText("passing").waitFor();
-  await focus('"open_gauss_sum"');
+  await goTo(1, 1);
   await open(PROBLEMS);
-  await focus('"forall_nat"');
+  await goTo(7, 27);
   await page.keyboard.type("9");
   await status("1 error");
   await board.getByRole("rowheader", { name: "open_gauss_sum stale" }).waitFor();
   await board.getByRole("rowheader", { name: "open_fibonacci_bound" }).click();
   await page.locator(`.editor-instance .monaco-editor[data-uri$="${CASES}"]`).waitFor();
-  await expectSelected(page, "(22 selected)");
+  await page.locator(".tab", { hasText: CASES }).click();
+  await page.locator(".statusbar-item", { hasText: "Ln 29, Col 40 (22 selected)" }).waitFor();
   await page.screenshot(shot("vscode-board"));
   await command("Atlas: Refresh Stale Declarations");
   await status("passing");
@@ -101,8 +108,7 @@ test("editing an atlas", async (t) => {
   await editor.getByText("→ induction").first().waitFor({ state: "detached" });
   assert.equal(started().length, 1);
   process.kill(Number(started()[0]), "SIGKILL");
-  await focus('"open_fibonacci_bound"');
-  await focus('"fibonacci_bound"');
+  await goTo(30, 25);
   await page.keyboard.type("9");
   await status("1 error");
   assert.equal(started().length, 2);
@@ -110,15 +116,9 @@ test("editing an atlas", async (t) => {
   await command("Atlas: New Atlas");
   await page.locator(".quick-input-title", { hasText: "New Atlas" }).waitFor();
   await page.keyboard.press("Enter");
-  await word('"anti_claim"').waitFor();
+  await editor.getByText('"anti_claim"').waitFor();
   await status("passing");
 });
-
-async function expectSelected(page, selection) {
-  await page.locator(".editor-instance .monaco-editor .selected-text").first().waitFor();
-  await page.locator(".tab", { hasText: CASES }).first().click();
-  await page.locator(".statusbar-item", { hasText: selection }).waitFor();
-}
 
 test("with no server, one click installs it", async (t) => {
   const python = execFileSync(join(BIN, "python"), [
