@@ -45,7 +45,8 @@ function driver(page) {
   async function command(title) {
     await page.keyboard.press("F1");
     await page.locator(".quick-input-box input").fill(`>${title}`);
-    await page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click();
+    await page.locator(".quick-input-list .monaco-list-row.focused", { hasText: title }).waitFor();
+    await page.keyboard.press("Enter");
   }
   return { editor, status, goTo, open, command };
 }
@@ -135,8 +136,13 @@ test("with no server, one click installs it", async (t) => {
 
   fs.symlinkSync(String(python).trim(), join(tools, "python3"));
   await command("Atlas: Restart Server");
-  await install.click();
-  await page.getByText("Installing atlas-lsp").first().waitFor();
+  // VS Code holds back toasts that come in quick succession, but its list has them all.
+  await page.locator('[id="status.notifications"]').click();
+  await page
+    .locator(".notifications-center")
+    .getByRole("button", { name: "Install", exact: true })
+    .click();
+  await page.getByText("Installing atlas-lsp").filter({ visible: true }).first().waitFor();
   await page
     .locator(".statusbar-item", { hasText: "Atlas: 1 error" })
     .waitFor({ timeout: 300_000 });
