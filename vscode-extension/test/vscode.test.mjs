@@ -71,7 +71,7 @@ test("editing an atlas", async (t) => {
   await page.keyboard.press("Control+K");
   await page.keyboard.press("Control+I");
   await page.locator(".monaco-hover:visible", { hasText: "Runner-up" }).waitFor();
-  await page.screenshot({ ...shot("hover"), clip: { x: 0, y: 35, width: 1440, height: 470 } });
+  await page.screenshot({ ...shot("hover"), clip: { x: 348, y: 130, width: 980, height: 375 } });
   await page.keyboard.press("Escape");
 
   // A quick fix clears it.
