@@ -1,0 +1,8 @@
+"""Keeps the programs and files of release 0.1.0, commit 5ececae, working.
+
+`probes` uses an installation as its users do, on the files in `inputs.json`: the release's
+fixtures, a bundle, and a few atlases with faults. They are one file so that no search for atlases
+finds them. `expected.json` is what the probes saw of the release, and only `record` writes it.
+
+A later version may add to what is there, and reword prose. If a test here fails, mend the product.
+"""
