@@ -6,10 +6,10 @@ from operator import eq
 
 import networkx as nx
 
+from atlas_lsp.moves.tactics import FAMILIES
 from atlas_lsp.search.distance import distance
 from atlas_lsp.search.files import Run
 from atlas_lsp.search.matching import Graph
-from atlas_lsp.search.tactics import FAMILIES
 from atlas_lsp.search.theorem import read_theorem, to_networkx
 from benchmarks.measure import ROOT, ms, table
 

@@ -9,10 +9,11 @@ from importlib.util import find_spec
 from atlas_lsp.analysis.scores import map_strings
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.cli.terminal import Paint, as_json, emit, progress, table
+from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search import files, wording
-from atlas_lsp.search.files import Json, LogError
 from atlas_lsp.search.join import join
 from atlas_lsp.source.display import count, printable, shorten
+from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError

@@ -4,10 +4,8 @@ from collections.abc import Callable, Sequence
 
 from atlas_lsp.atlas.model import Atlas, Case
 from atlas_lsp.ide.page import Page
-from atlas_lsp.search.files import LogError
-from atlas_lsp.search.join import is_held_out, is_hit
-from atlas_lsp.search.logs import Opening
-from atlas_lsp.search.tactics import family
+from atlas_lsp.moves.openings import LogError, Opening, is_held_out, is_hit
+from atlas_lsp.moves.tactics import family
 
 Observe = Callable[[str], Sequence[Opening]]
 

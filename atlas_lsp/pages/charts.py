@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from atlas_lsp.pages import text
 from atlas_lsp.search import wording
 from atlas_lsp.search.figures import CUT
-from atlas_lsp.search.files import Json
 from atlas_lsp.search.picture import Picture, Spot
 from atlas_lsp.source.display import shorten
+from atlas_lsp.source.values import Json
 
 _COLUMN, _LEVEL = 88, 56
 _CELL, _CELL_HEIGHT, _DENDROGRAM, _LETTER = 62, 30, 130, 7.3

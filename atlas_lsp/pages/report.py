@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from atlas_lsp.pages import charts, page, text
 from atlas_lsp.search import wording
-from atlas_lsp.search.files import Json
 from atlas_lsp.search.logs import WILD_TYPE
 from atlas_lsp.search.picture import Picture
+from atlas_lsp.source.values import Json
 
 _KEY = (
     "A thick line and a filled goal are on the solution path. ◆ marks the divergence, ✓ a closed "

@@ -6,7 +6,7 @@ from statistics import fmean
 from scipy.cluster import hierarchy
 
 from atlas_lsp.search.figures import CUT
-from atlas_lsp.search.files import Json
+from atlas_lsp.source.values import Json
 
 _ROUNDING = 1e-9
 

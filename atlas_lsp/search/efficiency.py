@@ -4,9 +4,10 @@ import math
 from collections import Counter
 from statistics import fmean
 
-from atlas_lsp.search.files import Json, Shape, read_object
+from atlas_lsp.moves.tactics import FAMILIES, family
+from atlas_lsp.search.files import Shape, read_object
 from atlas_lsp.search.logs import Iteration, Step, Variant
-from atlas_lsp.search.tactics import FAMILIES, family
+from atlas_lsp.source.values import Json
 
 BY_CANDIDATE, BY_FAMILY = "blind_uniform_candidate", "blind_uniform_family"
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from atlas_lsp.search.files import Json, Shape, read_object
+from atlas_lsp.search.files import Shape, read_object
+from atlas_lsp.source.values import Json
 
 CUT = 3.0  # The distance, inclusive, within which variants share an attractor.
 

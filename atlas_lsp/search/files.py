@@ -7,22 +7,15 @@ import re
 import zlib
 from typing import Any, NamedTuple
 
+from atlas_lsp.moves.openings import LogError
 from atlas_lsp.source.file import MAX_BYTES
-
-Json = dict[str, Any]
+from atlas_lsp.source.values import Json
 
 _OF_VARIANT = re.compile(
     r"([^.].*)_(?:mcts_tree\.json|graph\.json|history\.json|mcts_trace\.jsonl)"
 )
 _OF_THEOREM = ("ged_matrix.json", "basin_analysis.json")
 _PROVIDER = "provider="
-
-
-class LogError(Exception):
-    def __init__(self, path: str, cause: str) -> None:
-        super().__init__(path, cause)
-        self.path = path
-        self.cause = cause
 
 
 class Run(NamedTuple):

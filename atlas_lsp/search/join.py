@@ -5,24 +5,9 @@ from collections.abc import Iterable
 
 from atlas_lsp.atlas.model import Atlas, Case
 from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.search.files import Json
-from atlas_lsp.search.tactics import affords, family
-
-
-def is_held_out(atlas: Atlas, problem_id: str | None) -> bool:
-    """Nobody may tune cards on what a search did with a test problem."""
-    problem = atlas.problems.by_id.get(problem_id or "")
-    if problem is None:
-        return False
-    split = problem.fields.get("split")
-    if split is None:  # One that cannot be read might be "test".
-        return problem.record.broken or "split" in problem.record.value
-    return bool(split.strip().lower() == "test")
-
-
-def is_hit(atlas: Atlas, strategy: str, tactic: str) -> bool:
-    card = atlas.cards.by_id.get(strategy) if strategy in atlas.scorer.position else None
-    return card is not None and affords(card.items("lean_tactic_affordances"), tactic)
+from atlas_lsp.moves.openings import is_held_out, is_hit
+from atlas_lsp.moves.tactics import family
+from atlas_lsp.source.values import Json
 
 
 def _rate(hits: int, cases: int) -> Json:

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from atlas_lsp.search import tactics
-from atlas_lsp.search.files import Json, LogError, Shape, find, read_bytes, read_object, runs_in
+from atlas_lsp.moves import tactics
+from atlas_lsp.moves.openings import LogError, Opening
+from atlas_lsp.search.files import Shape, find, read_bytes, read_object, runs_in
 from atlas_lsp.source.display import count, quote
+from atlas_lsp.source.values import Json
 
 WILD_TYPE = "wild_type"
 
@@ -175,11 +177,6 @@ def _iteration(record: Json, place: int, shape: Shape, signatures: dict[str, str
 def _solution(history: Json, shape: Shape) -> list[Step] | None:
     steps = shape.items(history, "solution_path")
     return [Step(shape.text(step, "mvar_id"), shape.text(step, "tactic")) for step in steps] or None
-
-
-class Opening(NamedTuple):
-    provider: str | None
-    tactic: str
 
 
 def openings(folder: str, theorem: str) -> list[Opening]:

@@ -10,12 +10,14 @@ from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import combinations
 
+from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search.clusters import clusters
 from atlas_lsp.search.distance import distance
-from atlas_lsp.search.files import Json, LogError, Run, find, read_object
+from atlas_lsp.search.files import Run, find, read_object
 from atlas_lsp.search.picture import Picture
 from atlas_lsp.search.theorem import goal_cache, read_theorem
 from atlas_lsp.search.wording import CONFIGURATION, NOT_RECORDED
+from atlas_lsp.source.values import Json
 
 _CAVEATS = [
     "A basin belongs to this search configuration, and not to the theorem.",

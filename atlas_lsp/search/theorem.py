@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from atlas_lsp.moves.openings import LogError
+from atlas_lsp.moves.tactics import family
 from atlas_lsp.search import figures
 from atlas_lsp.search.efficiency import GoalCache, efficiency
-from atlas_lsp.search.files import Json, LogError, Run, Shape, find, read_object, variants_in
+from atlas_lsp.search.files import Run, Shape, find, read_object, variants_in
 from atlas_lsp.search.logs import WILD_TYPE, Goal, Variant, read_variant, subgoals
 from atlas_lsp.search.matching import Graph
 from atlas_lsp.search.picture import Picture, picture
-from atlas_lsp.search.tactics import family
+from atlas_lsp.source.values import Json
 
 
 class Theorem(NamedTuple):

@@ -3,8 +3,8 @@
 import json
 
 from atlas_lsp.search.efficiency import BY_CANDIDATE, BY_FAMILY
-from atlas_lsp.search.files import Json
 from atlas_lsp.source.display import count, listing
+from atlas_lsp.source.values import Json
 
 NOT_RECORDED = "not recorded"
 CONFIGURATION = {

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from atlas_lsp.moves.tactics import affords, family
 from atlas_lsp.search import figures
 from atlas_lsp.search.clusters import clusters
 from atlas_lsp.search.distance import distance
 from atlas_lsp.search.efficiency import GoalCache, efficiency
 from atlas_lsp.search.logs import read_variant
 from atlas_lsp.search.matching import Graph
-from atlas_lsp.search.tactics import affords, family
 from atlas_lsp.search.theorem import to_networkx
 from tests.support.logs import chain, write
 

@@ -1,0 +1,42 @@
+"""The tactic that a search's proof opened with, and whether the atlas foresaw it."""
+
+from typing import NamedTuple
+
+from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.moves.tactics import affords
+
+
+class Opening(NamedTuple):
+    """The first tactic of one provider's wild-type solution."""
+
+    provider: str | None
+    tactic: str
+
+
+class LogError(Exception):
+    """Says which file or folder of a run cannot be used, and why.
+
+    `search` raises it. It is declared here so that a hover can catch it without importing `search`.
+    """
+
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(path, cause)  # With both, it can be unpickled from a worker process.
+        self.path = path
+        self.cause = cause
+
+
+def is_held_out(atlas: Atlas, problem_id: str | None) -> bool:
+    """Whether the problem may be of the test split, on whose searches nobody may tune cards."""
+    problem = atlas.problems.by_id.get(problem_id or "")
+    if problem is None:
+        return False
+    split = problem.fields.get("split")
+    if split is None:  # One that cannot be read might be "test".
+        return problem.record.broken or "split" in problem.record.value
+    return bool(split.strip().lower() == "test")
+
+
+def is_hit(atlas: Atlas, strategy: str, tactic: str) -> bool:
+    """Whether the strategy's card affords the tactic. A miss selects no card, so it never hits."""
+    card = atlas.cards.by_id.get(strategy) if strategy in atlas.scorer.position else None
+    return card is not None and affords(card.items("lean_tactic_affordances"), tactic)

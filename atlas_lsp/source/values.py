@@ -1,0 +1,5 @@
+"""Decoded JSON values."""
+
+from typing import Any
+
+Json = dict[str, Any]
