@@ -1,4 +1,4 @@
-"""`atlas-lsp metrics`."""
+"""`atlas-lsp metrics`: measures a run's search logs, and writes the report."""
 
 import os
 import sys
@@ -6,14 +6,15 @@ from argparse import Namespace
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from atlas_lsp.analysis.scores import map_strings
 from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.cli.metrics_json import report_json
 from atlas_lsp.cli.terminal import Paint, as_json, emit, progress, table
 from atlas_lsp.moves.openings import LogError
-from atlas_lsp.search import files, wording
+from atlas_lsp.search import wording
+from atlas_lsp.search.files import Run, runs_in, theorems_in
 from atlas_lsp.search.join import join
+from atlas_lsp.search.results import Report, Theorem, Unread
 from atlas_lsp.source.display import count, printable, shorten
-from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
@@ -27,89 +28,104 @@ _NO_EXTRA = (
 
 
 def run(arguments: Namespace) -> int:
+    """Runs the command. The exit code is 1 if some log could not be read."""
     if not (find_spec("networkx") and find_spec("scipy")):
         raise AtlasError(_NO_EXTRA)
-    from atlas_lsp.search.run import context, measure, workers
-
     snapshot = load(atlas_of(arguments.atlas), to_score=True) if arguments.atlas else None
-    own_mask = settings_for(os.path.realpath(arguments.run), Disk()).policy.mask
+    run_policy = settings_for(os.path.realpath(arguments.run), Disk()).policy
 
     def mask(text: str) -> str:
-        return own_mask(snapshot.mask(text) if snapshot else text)
+        return run_policy.mask(snapshot.mask(text) if snapshot else text)
 
+    report = _measure(arguments, snapshot)
+    emit(mask(_render(report, arguments)), arguments.output)
+    for file in report.unread:
+        print(mask(printable(f"atlas-lsp: error: {file.path}: {file.cause}")), file=sys.stderr)
+    return 1 if report.unread else 0
+
+
+def _find_logs(folder: str) -> tuple[list[Run], list[tuple[Run, str]]]:
+    """The runs in the folder, and each theorem's name with its run."""
     try:
-        runs = files.runs_in(arguments.run)
-        theorems = [(one, name) for one in runs for name in files.theorems_in(one)]
+        runs = runs_in(folder)
+        theorems = [(one, name) for one in runs for name in theorems_in(one)]
     except LogError as error:
         raise AtlasError(f"{error.path}: {error.cause}") from None
     if not theorems:
-        raise AtlasError(f"{arguments.run} is no run: a run has a folder of logs for each theorem")
+        raise AtlasError(f"{folder} is no run: a run has a folder of logs for each theorem")
+    return runs, theorems
 
-    errors: list[LogError] = []
-    report: Json = context(runs, errors) | {"theorems": []}
-    pictures = []
-    with workers() as pool, progress(f"Measuring theorem 1 of {len(theorems)}") as status:
-        results = measure(pool, theorems, arguments.ged_seconds, arguments.format == "html")
-        for number, result in enumerate(results, 2):
-            status.text = f"Measuring theorem {min(number, len(theorems))} of {len(theorems)}"
+
+def _measure(arguments: Namespace, snapshot: Snapshot | None) -> Report:
+    # Imported late, since it needs the extra.
+    from atlas_lsp.search.measure import measure_theorems, read_run, worker_pool
+
+    runs, to_measure = _find_logs(arguments.run)
+    configurations, errors = [], []
+    for configuration, its_errors in map(read_run, runs):
+        configurations.append(configuration)
+        errors += its_errors
+
+    theorems: list[Theorem] = []
+    total = len(to_measure)
+    with worker_pool() as pool, progress(f"Measuring theorem 1 of {total}") as status:
+        results = measure_theorems(
+            pool,
+            to_measure,
+            seconds_a_pair=arguments.ged_seconds,
+            with_pictures=arguments.format == "html",
+        )
+        for done, result in enumerate(results, 1):
+            status.text = f"Measuring theorem {min(done + 1, total)} of {total}"
             if isinstance(result, LogError):
                 errors.append(result)
             else:
-                report["theorems"].append(result[0])
-                pictures.append(result[1])
-    report["errors"] = [{"path": shown_path(one.path), "cause": one.cause} for one in errors]
-    report["joins"] = [_join(snapshot, one.provider, report) for one in runs] if snapshot else []
-    for theorem in report["theorems"]:
-        del theorem["first_tactic"]
-    report = map_strings(report, mask)
+                theorems.append(result)
+    unread = [Unread(shown_path(error.path), error.cause) for error in errors]
+    joins = [join(snapshot, one.provider, theorems) for one in runs] if snapshot else []
+    return Report(configurations, theorems, unread, joins)
 
+
+def _render(report: Report, arguments: Namespace) -> str:
     if arguments.format == "html":
         from atlas_lsp.pages.report import report_page
 
-        output = report_page(
-            mask(os.path.basename(os.path.abspath(arguments.run))), report, pictures, mask
-        )
-    elif arguments.format == "json":
-        output = as_json(report) + "\n"
-    else:
-        output = "\n\n".join(filter(None, _blocks(report, Paint(arguments.output is None)))) + "\n"
-    emit(output, arguments.output)
-    for unread in report["errors"]:
-        print(printable(f"atlas-lsp: error: {unread['path']}: {unread['cause']}"), file=sys.stderr)
-    return int(bool(errors))
+        return report_page(os.path.basename(os.path.abspath(arguments.run)), report)
+    if arguments.format == "json":
+        return as_json(report_json(report)) + "\n"
+    blocks = _text_blocks(report, Paint(to_terminal=arguments.output is None))
+    return "\n\n".join(block for block in blocks if block) + "\n"
 
 
-def _join(snapshot: Snapshot, provider: str | None, report: Json) -> Json:
-    own = [theorem for theorem in report["theorems"] if theorem["provider"] == provider]
-    openings = {theorem["name"]: theorem["first_tactic"] for theorem in own}
-    about = {"provider": provider, "trusted": not snapshot.leaks}
-    return about | join(snapshot.atlas, snapshot.cases(), openings)
+def _text_blocks(report: Report, paint: Paint) -> Iterator[str]:
+    """The headings, tables and paragraphs of the text format. Some may be empty."""
 
+    def heading(subject: str, provider: str | None) -> str:
+        return paint("info", printable(wording.title(subject, provider)))
 
-def _blocks(report: Json, paint: Paint) -> Iterator[str]:
-    def rows(cells: wording.Rows) -> str:
-        safe = [[printable(shorten(cell)) for cell in row] for row in cells]
-        return table(safe, paint=paint) if cells[1:] else ""
+    def columns(rows: wording.Rows) -> str:
+        safe = [[printable(shorten(cell)) for cell in row] for row in rows]
+        return table(safe, paint=paint) if len(rows) > 1 else ""
 
-    def lines(texts: list[str]) -> str:
-        return "\n".join(map(printable, texts))
+    def paragraph(lines: list[str]) -> str:
+        return "\n".join(map(printable, lines))
 
-    heading = ["Search configuration", *[""] * len(report["configuration"])]
-    yield rows([heading, *wording.configuration(report)])
-    yield lines(report["caveats"])
-    for theorem in report["theorems"]:
-        yield paint("info", f"Theorem {printable(wording.title(theorem, theorem['name']))}")
-        yield rows(wording.variants(theorem))
-        pairs = [
-            f"Distance from {p['a']} to {p['b']}: {wording.distance(p)}"
-            for p in theorem["distances"]
-        ]
-        yield lines(
-            [*wording.remarks(theorem), *pairs, *wording.clusters(theorem), wording.basin(theorem)]
-        )
-    for joined in report["joins"]:
-        cases, rates, rest = wording.joined(joined)
-        yield paint("info", printable(wording.title(joined, wording.JOIN_TITLE)))
-        yield from (rows(cases), rows(rates), lines(rest))
-    if report["errors"]:
-        yield f"{count(len(report['errors']), 'file')} could not be read: see standard error."
+    first_row = ["Search configuration"] + [""] * len(report.configurations)
+    yield columns([first_row, *wording.configuration_rows(report)])
+    yield paragraph(wording.caveats(report))
+    for theorem in report.theorems:
+        yield heading(f"Theorem {theorem.name}", theorem.provider)
+        yield columns(wording.variant_rows(theorem))
+        lines = wording.remarks(theorem)
+        for pair in theorem.distances:
+            lines.append(f"Distance from {pair.a} to {pair.b}: {wording.distance_phrase(pair)}")
+        lines += wording.cluster_lines(theorem.clustering)
+        yield paragraph([*lines, wording.basin_line(theorem.basin)])
+    for one in report.joins:
+        section = wording.join_section(one)
+        yield heading(wording.JOIN_TITLE, one.provider)
+        yield columns(section.cases)
+        yield columns(section.hit_rates)
+        yield paragraph(section.notes)
+    if report.unread:
+        yield f"{count(len(report.unread), 'file')} could not be read: see standard error."

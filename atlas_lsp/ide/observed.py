@@ -1,4 +1,4 @@
-"""What a search did with a case's problem, for its hover."""
+"""Tells, in a case's hover, what a search did with its problem."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,10 +7,13 @@ from atlas_lsp.ide.page import Page
 from atlas_lsp.moves.openings import LogError, Opening, is_held_out, is_hit
 from atlas_lsp.moves.tactics import family
 
+# Gives the openings for a problem's id, or raises `LogError`. The caller does the reading, so that
+# this layer touches no disk.
 Observe = Callable[[str], Sequence[Opening]]
 
 
 def explain_observed(page: Page, atlas: Atlas, case: Case, observe: Observe) -> None:
+    """Adds to `page` how each proof of the case's problem opened, and whether that is a hit."""
     evidence = atlas.evidence(case)
     if evidence is None or not case.problem_id or is_held_out(atlas, case.problem_id):
         return
@@ -21,12 +24,14 @@ def explain_observed(page: Page, atlas: Atlas, case: Case, observe: Observe) -> 
         setting, path = page.code("search_run"), page.code(error.path, 300)
         page.paragraph(f"The {setting} setting leads to {path}, and {error.cause}.")
         return
-    lines = [
-        f"{f'With {page.code(provider)}, the' if provider else 'The'} proof opened with "
-        f"{page.code(tactic)}, of the family {family(tactic)}: "
-        f"{'a hit' if is_hit(atlas, selected, tactic) else 'no hit'} for {page.code(selected)}."
-        for provider, tactic in openings
-    ]
+    lines = []
+    for provider, tactic in openings:
+        subject = f"With {page.code(provider)}, the proof" if provider else "The proof"
+        hit = "a hit" if is_hit(atlas, selected, tactic) else "no hit"
+        lines.append(
+            f"{subject} opened with {page.code(tactic)}, of the family {family(tactic)}: "
+            f"{hit} for {page.code(selected)}."
+        )
     if lines:
         page.paragraph(f"{page.strong('Observed after the search')}, and never scored")
         page.bullets(lines)

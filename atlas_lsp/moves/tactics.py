@@ -1,4 +1,4 @@
-"""The family of a Lean tactic."""
+"""Sorts Lean tactics into families, so that a card's tactics can be compared with a search's."""
 
 import re
 from collections.abc import Iterable
@@ -20,47 +20,52 @@ _HEADS = {
 FAMILIES = tuple(_HEADS)
 _FAMILY_OF = {head: name for name, heads in _HEADS.items() for head in heads}
 
-_ENDS = r"(?![\w'.?!])"
-_WRAPPERS = re.compile(
+_WORD_END = r"(?![\w'.?!])"
+# Skips bullets, brackets and combinators, and takes the name that follows them.
+_FIRST_PRIMITIVE = re.compile(
     rf"""(?: [\s(·•;] | <;> | \.(?=\s)
            | first \s* \| | \| (?:[^\n;|]*?=>)?
-           | (?:try|all_goals|any_goals|repeat'?|focus|classical|with_reducible){_ENDS}
-           | iterate{_ENDS} \s* \d*
-           | (?:on_goal|case'?|next){_ENDS} [^\n;]*? =>
+           | (?:try|all_goals|any_goals|repeat'?|focus|classical|with_reducible){_WORD_END}
+           | iterate{_WORD_END} \s* \d*
+           | (?:on_goal|case'?|next){_WORD_END} [^\n;]*? =>
          )*+
         (?P<head>[\w'.?!]*)
-        (?P<splits>[ \t]+\(?(?:And\.intro|Iff\.intro|Or\.inl|Or\.inr){_ENDS})?""",
+        (?P<splits>[ \t]+\(?(?:And\.intro|Iff\.intro|Or\.inl|Or\.inr){_WORD_END})?""",
     re.VERBOSE,
 )
 
 
-class Move(NamedTuple):
+class _Primitive(NamedTuple):
     head: str
     family: str
 
 
-def move(tactic: str) -> Move:
-    """The first primitive tactic, with its combinators peeled off."""
-    found = _WRAPPERS.match(tactic)
-    assert found
-    head = found["head"].rstrip("0123456789")
-    return Move(
-        head, "split" if head == "apply" and found["splits"] else _FAMILY_OF.get(head, "other")
-    )
+def _first_primitive(tactic: str) -> _Primitive:
+    found = _FIRST_PRIMITIVE.match(tactic)
+    assert found, "every part of the pattern is optional"
+    head = found["head"].rstrip("0123456789")  # `norm_num1` is a form of `norm_num`.
+    if head == "apply" and found["splits"]:
+        return _Primitive(head, "split")
+    return _Primitive(head, _FAMILY_OF.get(head, "other"))
 
 
 def family(tactic: str) -> str:
-    return move(tactic).family
+    """The family of a tactic, which is that of its first primitive: `try simp` is simplify."""
+    return _first_primitive(tactic).family
 
 
 def affords(affordances: Iterable[str], tactic: str) -> bool:
-    """Whether one is of the tactic's family. In the catch-all family, the heads must be equal."""
-    made = move(tactic)
-    if made.family == "other":
-        return bool(made.head) and made in map(move, affordances)
-    return made.family in map(family, affordances)
+    """Whether a card's affordances cover a tactic, by having one of its family.
+
+    The catch-all family says nothing of a tactic, so there the heads must be equal.
+    """
+    primitive = _first_primitive(tactic)
+    if primitive.family == "other":
+        return bool(primitive.head) and primitive in map(_first_primitive, affordances)
+    return primitive.family in map(family, affordances)
 
 
 def example_of(name: str) -> str:
-    """A tactic of the family of this name. Any other text is taken for a tactic already."""
-    return next(iter(_HEADS.get(name, ())), name)
+    """A tactic to stand for a family, where a log names only that. Other text is kept as it is."""
+    heads = _HEADS.get(name)
+    return heads[0] if heads else name

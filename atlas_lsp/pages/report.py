@@ -1,86 +1,97 @@
-"""The metrics report. It is drawn here, so the page needs no script."""
+"""Writes the metrics report as a page. Everything is drawn here, so the page needs no script."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from atlas_lsp.pages import charts, page, text
 from atlas_lsp.search import wording
 from atlas_lsp.search.logs import WILD_TYPE
-from atlas_lsp.search.picture import Picture
-from atlas_lsp.source.values import Json
+from atlas_lsp.search.results import Basin, Join, Picture, Report, Theorem
 
-_KEY = (
+_LEGEND = (
     "A thick line and a filled goal are on the solution path. ◆ marks the divergence, ✓ a closed "
     "goal and ✕ a dead one. Point at a goal to read it."
 )
 
 
-def report_page(
-    name: str, report: Json, pictures: list[dict[str, Picture]], mask: Callable[[str], str]
-) -> str:
+def report_page(run_name: str, report: Report) -> str:
+    """The whole HTML document."""
     parts = [
-        f"<header><h1>{text(name)}</h1><span class=quiet>Attractor metrics</span></header>",
+        f"<header><h1>{text(run_name)}</h1><span class=quiet>Attractor metrics</span></header>",
         '<section class="pair panel"><div><h2>Search configuration</h2>',
-        _table(wording.configuration(report), heading=False),
-        f"</div><div><h2>How to read this</h2>{_lines(report['caveats'])}</div></section>",
+        _table(wording.configuration_rows(report), has_heading=False),
+        f"</div><div><h2>How to read this</h2>{_paragraphs(wording.caveats(report))}</div>",
+        "</section>",
     ]
-    if unread := [f"{one['path']}: {one['cause']}" for one in report["errors"]]:
-        parts.append(f"<section class=unread><h2>Not read</h2>{_lines(unread)}</section>")
-    for theorem, drawn in zip(report["theorems"], pictures, strict=True):
-        parts += ["<section>", *_theorem(theorem, drawn, mask), "</section>"]
-    for joined in report["joins"]:
-        cases, rates, rest = wording.joined(joined)
-        parts.append(f"<section><h3>{text(wording.title(joined, wording.JOIN_TITLE))}</h3>")
-        parts.append(f"<div class=pair><div>{_table(cases)}</div><div>{_table(rates)}</div></div>")
-        parts.append(f"{_lines(rest)}</section>")
-    return page(f"Attractor metrics: {name}", f"<main>{''.join(parts)}</main>", "report.css")
+    if unread := [f"{file.path}: {file.cause}" for file in report.unread]:
+        parts.append(f"<section class=unread><h2>Not read</h2>{_paragraphs(unread)}</section>")
+    for theorem in report.theorems:
+        parts += ["<section>", *_theorem(theorem), "</section>"]
+    for join in report.joins:
+        parts += ["<section>", *_join(join), "</section>"]
+    return page(f"Attractor metrics: {run_name}", f"<main>{''.join(parts)}</main>", "report.css")
 
 
-def _scroll(html: str) -> str:
+def _scrolling(html: str) -> str:
     return f"<div class=scroll>{html}</div>"
 
 
-def _lines(lines: list[str]) -> str:
+def _paragraphs(lines: list[str]) -> str:
     return "".join(f"<p>{text(line)}</p>" for line in lines)
 
 
-def _table(rows: wording.Rows, *, heading: bool = True) -> str:
+def _table(rows: wording.Rows, *, has_heading: bool = True) -> str:
     def row(cells: list[str], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{text(cell)}</{tag}>" for cell in cells) + "</tr>"
 
-    body = "".join(
-        row(cells, "th" if heading and not at else "td") for at, cells in enumerate(rows)
-    )
-    return _scroll(f"<table>{body}</table>") if rows[1:] else ""
+    if len(rows) < 2:
+        return ""
+    first = row(rows[0], "th" if has_heading else "td")
+    rest = "".join(row(cells, "td") for cells in rows[1:])
+    return _scrolling(f"<table>{first}{rest}</table>")
 
 
-def _theorem(
-    theorem: Json, pictures: dict[str, Picture], mask: Callable[[str], str]
-) -> Iterator[str]:
-    def figure(name: str, caption: str) -> str:
-        drawn = pictures[name]
-        notes = [caption] + ["solution read off the tree"] * drawn.inferred
-        if len(drawn.spots) < drawn.goals:
-            notes.append(f"the first {len(drawn.spots)} of {drawn.goals:,} goals")
-        about = text("; ".join(filter(None, notes)))
-        head = f"<b class=name>{text(mask(name))}</b> <span class=quiet>{about}</span>"
-        return (
-            f"<figure><figcaption>{head}</figcaption>{_scroll(charts.tree(drawn, mask))}</figure>"
-        )
-
-    yield f"<h3>{text(wording.title(theorem, theorem['name']))}</h3>"
-    yield _table(wording.variants(theorem))
-    yield f"<div class=quiet>{_lines(wording.remarks(theorem))}</div>"
-    wild = figure(WILD_TYPE, "") if WILD_TYPE in pictures else ""
-    perturbed = [
-        figure(name, wording.trajectory(theorem["variants"][mask(name)]))
-        for name in pictures
-        if name != WILD_TYPE
-    ]
-    if pictures:
-        yield f"<div class=trees>{wild}{''.join(perturbed)}</div><p class=quiet>{_KEY}</p>"
+def _theorem(theorem: Theorem) -> Iterator[str]:
+    yield f"<h3>{text(wording.title(theorem.name, theorem.provider))}</h3>"
+    yield _table(wording.variant_rows(theorem))
+    yield f"<div class=quiet>{_paragraphs(wording.remarks(theorem))}</div>"
+    if trees := _trees(theorem):
+        yield f"<div class=trees>{''.join(trees)}</div><p class=quiet>{_LEGEND}</p>"
     yield "<div class=pair>"
-    if theorem["distances"]:
-        yield f"<div><h2>Graph edit distance</h2>{_scroll(charts.distances(theorem))}"
-        yield f"{_lines(wording.clusters(theorem))}</div>"
-    shares = charts.shares(theorem["basin"]) if theorem["basin"] else ""
-    yield f"<div><h2>Basin shares</h2>{shares}{_lines([wording.basin(theorem)])}</div></div>"
+    if theorem.distances:
+        matrix = charts.distance_matrix(theorem.distances, theorem.clustering.merges)
+        yield f"<div><h2>Graph edit distance</h2>{_scrolling(matrix)}"
+        yield f"{_paragraphs(wording.cluster_lines(theorem.clustering))}</div>"
+    yield "<div><h2>Basin shares</h2>"
+    if isinstance(theorem.basin, Basin):
+        yield charts.basin_shares(theorem.basin)
+    yield f"{_paragraphs([wording.basin_line(theorem.basin)])}</div></div>"
+
+
+def _trees(theorem: Theorem) -> list[str]:
+    """Each variant's captioned tree. The wild type is first: the others are read against it."""
+    trees: list[str] = []
+    for name, variant in theorem.variants.items():
+        if variant.picture is None:
+            continue
+        if name == WILD_TYPE:
+            trees.insert(0, _captioned_tree(name, variant.picture, notes=[]))
+        else:
+            trajectory = wording.trajectory_phrase(variant.trajectory)
+            trees.append(_captioned_tree(name, variant.picture, notes=[trajectory]))
+    return trees
+
+
+def _captioned_tree(name: str, picture: Picture, notes: list[str]) -> str:
+    if picture.solution_inferred:
+        notes = [*notes, "solution read off the tree"]
+    if len(picture.goals) < picture.total_goals:
+        notes = [*notes, f"the first {len(picture.goals)} of {picture.total_goals:,} goals"]
+    caption = f"<b class=name>{text(name)}</b> <span class=quiet>{text('; '.join(notes))}</span>"
+    return f"<figure><figcaption>{caption}</figcaption>{_scrolling(charts.tree(picture))}</figure>"
+
+
+def _join(join: Join) -> Iterator[str]:
+    cases, hit_rates, notes = wording.join_section(join)
+    yield f"<h3>{text(wording.title(wording.JOIN_TITLE, join.provider))}</h3>"
+    yield f"<div class=pair><div>{_table(cases)}</div><div>{_table(hit_rates)}</div></div>"
+    yield _paragraphs(notes)

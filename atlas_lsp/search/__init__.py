@@ -1,4 +1,6 @@
-"""Proof-search logs and their metrics. All of it comes after the oracle, and none reaches a score.
+"""Reads proof-search logs and measures them. No figure here ever reaches a score.
 
-Only `distance`, `clusters`, `theorem` and `run` need the `metrics` extra.
+This package is not part of the core: it reads disk, watches the clock and starts processes.
+`results` declares what it yields. Only `distance`, `clusters`, `theorem` and `measure` need the
+`metrics` extra.
 """

@@ -1,60 +1,75 @@
-"""Attractors: variants that ended in nearly the same search graph."""
+"""Groups variants into attractors: those that ended in nearly the same search graph."""
 
 from itertools import combinations, product
 from statistics import fmean
 
 from scipy.cluster import hierarchy
 
-from atlas_lsp.search.figures import CUT
-from atlas_lsp.source.values import Json
+from atlas_lsp.search.results import (
+    CLUSTER_CUT,
+    Cluster,
+    ClusterDistance,
+    Clustering,
+    Distance,
+    Merge,
+)
 
-_ROUNDING = 1e-9
+_TOLERANCE = 1e-9  # So that rounding cannot push a mean that is exactly at the cut past it.
 
-
-def clusters(names: list[str], distances: list[Json]) -> Json:
-    """Average linkage on the upper bounds. `names` are sorted, and `distances` in their order."""
-    apart = {(one["a"], one["b"]): one["upper"] for one in distances}
-    apart |= {(b, a): value for (a, b), value in apart.items()}
-    merges: list[list[float]] = []
-    groups: dict[int, list[str]] = {0: names} if names else {}
-    if distances:
-        tree = hierarchy.linkage([one["upper"] for one in distances], method="average")
-        merges, groups = tree[:, :3].tolist(), {}
-        labels = hierarchy.fcluster(tree, CUT + _ROUNDING, criterion="distance")
-        for name, label in zip(names, labels, strict=True):
-            groups.setdefault(label, []).append(name)
-
-    def summary(members: list[str]) -> Json:
-        inner = [apart[pair] for pair in combinations(members, 2)] or [0]
-        return {
-            "members": members,
-            "representative": min(
-                members, key=lambda a: sum(apart.get((a, b), 0) for b in members)
-            ),
-            "mean_distance": round(fmean(inner), 3),
-            "max_distance": round(max(inner), 3),
-        }
-
-    return {
-        "clusters": [summary(members) for members in groups.values()],
-        "cluster_distances": [
-            {
-                "a": i,
-                "b": j,
-                "mean_distance": round(fmean(apart[pair] for pair in product(a, b)), 3),
-            }
-            for (i, a), (j, b) in combinations(enumerate(groups.values()), 2)
-        ],
-        "clusters_depend_on_inexact": _could_differ(names, distances),
-        "linkage": [[int(left), int(right), height] for left, right, height in merges],
-    }
+_UpperBounds = dict[tuple[str, str], float]
 
 
-def _could_differ(names: list[str], distances: list[Json]) -> bool:
-    """Groups merge only through a pair within the cut, so only those it might link can matter."""
+def cluster(names: list[str], distances: list[Distance]) -> Clustering:
+    """Clusters the variants by average linkage on the upper bounds.
+
+    `names` must be sorted, and `distances` must have every pair in that order, as SciPy expects.
+    """
+    upper = {(pair.a, pair.b): pair.upper for pair in distances}
+    upper |= {(pair.b, pair.a): pair.upper for pair in distances}
+    groups, merges = _link(names, distances)
+    between = [
+        ClusterDistance(a, b, _mean([upper[pair] for pair in product(groups[a], groups[b])]))
+        for a, b in combinations(range(len(groups)), 2)
+    ]
+    clusters = [_summarise(members, upper) for members in groups]
+    return Clustering(clusters, between, _depends_on_inexact(names, distances), merges)
+
+
+def _link(names: list[str], distances: list[Distance]) -> tuple[list[list[str]], list[Merge]]:
+    """The members of each cluster, and the whole dendrogram."""
+    if not distances:  # SciPy needs two variants.
+        return [[name] for name in names], []
+    linkage = hierarchy.linkage([pair.upper for pair in distances], method="average")
+    labels = hierarchy.fcluster(linkage, CLUSTER_CUT + _TOLERANCE, criterion="distance")
+    groups: dict[int, list[str]] = {}
+    for name, label in zip(names, labels, strict=True):
+        groups.setdefault(label, []).append(name)
+    merges = [Merge(int(left), int(right), height) for left, right, height, _ in linkage.tolist()]
+    return list(groups.values()), merges
+
+
+def _mean(values: list[float]) -> float:
+    return round(fmean(values), 3)
+
+
+def _summarise(members: list[str], upper: _UpperBounds) -> Cluster:
+    def distance_to_others(name: str) -> float:
+        return sum(upper[name, other] for other in members if other != name)
+
+    inner = [upper[pair] for pair in combinations(members, 2)] or [0]
+    representative = min(members, key=distance_to_others)
+    return Cluster(members, representative, _mean(inner), round(max(inner), 3))
+
+
+def _depends_on_inexact(names: list[str], distances: list[Distance]) -> bool:
+    """Whether the true value of an inexact distance could change the clusters.
+
+    Groups merge only through a pair within the cut. So a distance matters only between variants
+    that a chain of such pairs might link.
+    """
     linked = {name: {name} for name in names}
-    for one in distances:
-        if (one["lower"] or 0) <= CUT:
-            joined = linked[one["a"]] | linked[one["b"]]
-            linked |= dict.fromkeys(joined, joined)
-    return any(not one["exact"] and one["b"] in linked[one["a"]] for one in distances)
+    for pair in distances:
+        if (pair.lower or 0) <= CLUSTER_CUT:
+            group = linked[pair.a] | linked[pair.b]
+            linked |= dict.fromkeys(group, group)
+    return any(not pair.exact and pair.b in linked[pair.a] for pair in distances)

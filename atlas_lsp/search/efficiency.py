@@ -1,99 +1,137 @@
-"""K: the orders of magnitude of attempts that the search saved over a blind one."""
+"""Works out K: the orders of magnitude of attempts that a search saved over a blind one."""
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from statistics import fmean
+from typing import NamedTuple
 
 from atlas_lsp.moves.tactics import FAMILIES, family
-from atlas_lsp.search.files import Shape, read_object
-from atlas_lsp.search.logs import Iteration, Step, Variant
-from atlas_lsp.source.values import Json
+from atlas_lsp.search.files import FieldReader, read_object
+from atlas_lsp.search.logs import Iteration, Step, VariantLogs
+from atlas_lsp.search.results import Baseline, Efficiency
 
-BY_CANDIDATE, BY_FAMILY = "blind_uniform_candidate", "blind_uniform_family"
+_ANY_SIGNATURE = None
 
 
 class GoalCache:
-    """How often each family of tactics succeeded, at each signature and over all of them."""
+    """A run's record of how often each family of tactics succeeded at each signature."""
 
     def __init__(self, path: str) -> None:
-        cache, shape = read_object(path), Shape(path)
-        named = shape.mapping(cache, "mvar_to_sig").items()
+        cache, fields = read_object(path), FieldReader(path)
         self.signatures = {
-            goal: signature for goal, signature in named if isinstance(signature, str)
+            goal_id: signature
+            for goal_id, signature in fields.mapping(cache, "mvar_to_sig").items()
+            if isinstance(signature, str)
         }
         self._trials: Counter[tuple[str | None, str]] = Counter()
         self._successes: Counter[tuple[str | None, str]] = Counter()
-        for signature, entry in shape.mapping(cache, "entries").items():
-            for seen in shape.mapping(
-                shape.check(entry, dict, "each entry"), "occurrences"
-            ).values():
-                outcomes = shape.mapping(shape.check(seen, dict, "each occurrence"), "outcomes")
+        for signature, entry in fields.mapping(cache, "entries").items():
+            fields.require(entry, dict, "each entry")
+            for occurrence in fields.mapping(entry, "occurrences").values():
+                fields.require(occurrence, dict, "each occurrence")
+                outcomes = fields.mapping(occurrence, "outcomes")
                 for index, name in enumerate(FAMILIES):
-                    results = shape.check(outcomes.get(str(index), []), list, "each of outcomes")
-                    for key in ((signature, name), (None, name)) if results else ():
-                        self._trials[key] += len(results)
-                        self._successes[key] += results.count(True)
+                    results = fields.require(outcomes.get(str(index), []), list, "each of outcomes")
+                    if results:
+                        self._record(signature, name, results)
+
+    def _record(self, signature: str, family_name: str, results: list[object]) -> None:
+        for key in (signature, family_name), (_ANY_SIGNATURE, family_name):
+            self._trials[key] += len(results)
+            self._successes[key] += results.count(True)
 
     def tried_at(self, signature: str) -> list[str]:
+        """The families that have a trial at this signature."""
         return [name for name in FAMILIES if self._trials[signature, name]]
 
-    def chance(self, signature: str, name: str) -> float:
-        key = (signature if self._trials[signature, name] else None, name)
-        return (self._successes[key] + 1) / (self._trials[key] + 2)
+    def chance(self, signature: str, family_name: str) -> float:
+        """The family's smoothed chance of success here, or anywhere if it has no trial here."""
+        where = signature if self._trials[signature, family_name] else _ANY_SIGNATURE
+        return (self._successes[where, family_name] + 1) / (self._trials[where, family_name] + 2)
+
+
+def signature_of(goal_id: str, logs: VariantLogs, cache: GoalCache | None) -> str:
+    """A goal's signature, from its variant's logs or else the cache. Empty if neither has it."""
+    return logs.signatures.get(goal_id) or (cache.signatures.get(goal_id, "") if cache else "")
+
+
+class _StepChances(NamedTuple):
+    """A blind attempt's chance of success at one step of the solution, under each null model."""
+
+    by_candidate: float | None
+    by_family: float
+
+
+def efficiency(logs: VariantLogs, cache: GoalCache | None) -> Efficiency:
+    """A variant's K under the family model, and the candidate model if every step allows that."""
+    attempts, solution = logs.attempts, logs.solution
+    if not (cache and solution and attempts and attempts > 0):
+        return Efficiency(attempts, reason=f"the logs have {_what_is_lacking(logs, cache)}")
+    steps = list(_usable_steps(solution, logs, cache))
+    if not steps:
+        reason = "no step of the solution is usable: none has an iteration and tactics"
+        return Efficiency(attempts, reason=reason)
+
+    remarks = []
+    by_candidate = None
+    candidate_chances = [step.by_candidate for step in steps if step.by_candidate is not None]
+    if len(candidate_chances) == len(steps):
+        by_candidate = _baseline(candidate_chances, attempts)
+    else:
+        remarks.append("the candidate model needs a trace with each step's tactics")
+    if dropped := len(solution) - len(steps):
+        remarks.append(f"not valid: {dropped} of {len(solution)} steps had to be dropped")
+    by_family = _baseline([step.by_family for step in steps], attempts)
+    return Efficiency(
+        attempts, by_candidate, by_family, valid=not dropped, reason="; ".join(remarks) or None
+    )
+
+
+def _what_is_lacking(logs: VariantLogs, cache: GoalCache | None) -> str:
+    lacking = []
+    if not cache:
+        lacking.append("no readable goal cache")
+    if not logs.solution:
+        lacking.append("no history with a solution path")
+    if not logs.attempts or not lacking:  # If nothing else is wrong, the count is negative.
+        lacking.append("no attempt")
+    return " and ".join(lacking)
+
+
+def _usable_steps(
+    solution: list[Step], logs: VariantLogs, cache: GoalCache
+) -> Iterator[_StepChances]:
+    """The chances at each step that the logs show succeeding, among known alternatives."""
+
+    def mean_chance(signature: str, families: list[str]) -> float:
+        return fmean(cache.chance(signature, name) for name in families)
+
+    succeeded = _first_successes(logs.iterations or [])
+    traced = _first_successes(logs.trace.iterations)
+    # A trace line may list the candidates and no attempts. Then its number and goal identify it.
+    lines = {(line.number, line.goal_id): line for line in reversed(logs.trace.iterations)}
+    for step in solution:
+        signature = signature_of(step.goal_id, logs, cache)
+        if not signature or step not in succeeded:
+            continue
+        line = traced.get(step) or lines.get((succeeded[step].number, step.goal_id))
+        candidates = [family(tactic) for tactic in line.candidates] if line else []
+        if distinct := sorted(set(candidates)) or cache.tried_at(signature):
+            yield _StepChances(
+                by_candidate=mean_chance(signature, candidates) if candidates else None,
+                by_family=mean_chance(signature, distinct),
+            )
 
 
 def _first_successes(iterations: list[Iteration]) -> dict[Step, Iteration]:
-    return {
-        Step(one.goal or "", tactic): one
-        for one in reversed(iterations)
-        for tactic in one.successes
-    }
+    first: dict[Step, Iteration] = {}
+    for iteration in iterations:
+        for tactic in iteration.successes:
+            first.setdefault(Step(iteration.goal_id or "", tactic), iteration)
+    return first
 
 
-def efficiency(variant: Variant, cache: GoalCache | None) -> Json:
-    """The candidate model if every step has candidates, or else the family model throughout."""
-    attempts = variant.attempts
-    figures: Json = {"K": None, "tau_agent": attempts, "tau_blind": None, "null_model": None}
-    figures |= {"valid": False, "null_models": {BY_CANDIDATE: None, BY_FAMILY: None}}
-    lacking = {
-        "no readable goal cache": not cache,
-        "no history with a solution path": not variant.solution,
-        "no attempt": not attempts,
-    }
-    if not (cache and variant.solution and attempts and attempts > 0):
-        missing = [what for what, lacks in lacking.items() if lacks] or ["no attempt"]
-        return figures | {"reason": f"the logs have {' and '.join(missing)}"}
-
-    succeeded, traced = _first_successes(variant.iterations or []), _first_successes(variant.trace)
-    lines = {(one.number, one.goal): one for one in reversed(variant.trace)}
-    steps = []  # A signature, its candidates' families, and the family model's alphabet.
-    for step in variant.solution:
-        signature = variant.signatures.get(step.goal) or cache.signatures.get(step.goal)
-        if signature and step in succeeded:
-            line = traced.get(step) or lines.get((succeeded[step].number, step.goal))
-            candidates = [family(tactic) for tactic in line.candidates] if line else []
-            if alphabet := sorted(set(candidates)) or cache.tried_at(signature):
-                steps.append((signature, candidates, alphabet))
-    if not steps:
-        return figures | {
-            "reason": "no step of the solution is usable: none has an iteration and tactics"
-        }
-
-    def model(alphabets: list[tuple[str, list[str]]]) -> Json:
-        blind = sum(1 / fmean(cache.chance(at, name) for name in names) for at, names in alphabets)
-        return {"tau_blind": round(blind, 6), "K": round(math.log10(blind / attempts), 6)}
-
-    models = figures["null_models"]
-    models[BY_FAMILY] = model([(signature, alphabet) for signature, _, alphabet in steps])
-    remarks = []
-    if all(candidates for _, candidates, _ in steps):
-        models[BY_CANDIDATE] = model(
-            [(signature, candidates) for signature, candidates, _ in steps]
-        )
-    else:
-        remarks.append("the candidate model needs a trace with each step's tactics")
-    if dropped := len(variant.solution) - len(steps):
-        remarks.append(f"not valid: {dropped} of {len(variant.solution)} steps had to be dropped")
-    chosen = BY_CANDIDATE if models[BY_CANDIDATE] else BY_FAMILY
-    verdict = {"null_model": chosen, "valid": not dropped, "reason": "; ".join(remarks) or None}
-    return figures | dict(models[chosen]) | verdict
+def _baseline(chances: list[float], attempts: int) -> Baseline:
+    blind_attempts = sum(1 / chance for chance in chances)
+    return Baseline(round(blind_attempts, 6), round(math.log10(blind_attempts / attempts), 6))

@@ -1,29 +1,34 @@
-"""Finds a run's folders and reads its files, gzipped or not."""
+"""Finds a run's folders and reads its files, gzipped or not. Any failure is a `LogError`."""
 
 import gzip
 import json
 import os
 import re
 import zlib
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from atlas_lsp.moves.openings import LogError
 from atlas_lsp.source.file import MAX_BYTES
 from atlas_lsp.source.values import Json
 
-_OF_VARIANT = re.compile(
-    r"([^.].*)_(?:mcts_tree\.json|graph\.json|history\.json|mcts_trace\.jsonl)"
+_VARIANT_FILE = re.compile(
+    r"(?P<variant>[^.].*)_(?:mcts_tree\.json|graph\.json|history\.json|mcts_trace\.jsonl)"
 )
-_OF_THEOREM = ("ged_matrix.json", "basin_analysis.json")
-_PROVIDER = "provider="
+_THEOREM_FILES = ("ged_matrix.json", "basin_analysis.json")
+_PROVIDER_PREFIX = "provider="
+_TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
+
+_T = TypeVar("_T")
 
 
 class Run(NamedTuple):
+    """The logs of one provider: a folder that has a folder for each theorem."""
+
     folder: str
     provider: str | None  # As its folder names it.
 
 
-def _listing(folder: str) -> list[str]:
+def _names_in(folder: str) -> list[str]:
     try:
         return sorted(name for name in os.listdir(folder) if not name.startswith("."))
     except OSError as error:
@@ -31,44 +36,56 @@ def _listing(folder: str) -> list[str]:
 
 
 def _subfolders(folder: str) -> list[str]:
-    return [name for name in _listing(folder) if os.path.isdir(os.path.join(folder, name))]
+    return [name for name in _names_in(folder) if os.path.isdir(os.path.join(folder, name))]
+
+
+def _provider_of(folder: str) -> str | None:
+    name = os.path.basename(folder)
+    return name.removeprefix(_PROVIDER_PREFIX) if name.startswith(_PROVIDER_PREFIX) else None
 
 
 def runs_in(folder: str) -> list[Run]:
-    named = [name for name in _subfolders(folder) if name.startswith(_PROVIDER)]
-    runs = [Run(os.path.join(folder, name), name.removeprefix(_PROVIDER)) for name in named]
-    whole = os.path.abspath(folder)
-    own = os.path.basename(whole)
-    return runs or [Run(whole, own.removeprefix(_PROVIDER) if own.startswith(_PROVIDER) else None)]
+    """A run for each `provider=NAME` subfolder, or else the folder itself as the only run."""
+    named = [name for name in _subfolders(folder) if name.startswith(_PROVIDER_PREFIX)]
+    folders = [os.path.join(folder, name) for name in named] or [os.path.abspath(folder)]
+    return [Run(path, _provider_of(path)) for path in folders]
 
 
 def variants_in(folder: str) -> list[str]:
-    found = (_OF_VARIANT.fullmatch(name.removesuffix(".gz")) for name in _listing(folder))
-    return sorted({match[1] for match in found if match})
+    """The sorted names of the variants that have a log in a theorem's folder."""
+    matches = (_VARIANT_FILE.fullmatch(name.removesuffix(".gz")) for name in _names_in(folder))
+    return sorted({match["variant"] for match in matches if match})
 
 
 def theorems_in(run: Run) -> list[str]:
+    """The sorted names of the run's subfolders that hold logs."""
+
     def holds_logs(folder: str) -> bool:
         try:
-            return bool(variants_in(folder)) or any(find(folder, name) for name in _OF_THEOREM)
+            return bool(variants_in(folder)) or any(find(folder, name) for name in _THEOREM_FILES)
         except LogError:
-            return True  # So that it is reported.
+            return True  # Reading it will fail too, and then it is reported.
 
     return [name for name in _subfolders(run.folder) if holds_logs(os.path.join(run.folder, name))]
 
 
 def find(folder: str, name: str) -> str | None:
-    """The gzipped file if there is one, or else the plain one."""
-    path = os.path.join(folder, name)
-    return next(filter(os.path.lexists, (f"{path}.gz", path)), None)
+    """The path of the log of this name, if there is one. A gzipped file wins over a plain one."""
+    plain = os.path.join(folder, name)
+    for path in f"{plain}.gz", plain:
+        if os.path.lexists(path):
+            return path
+    return None
 
 
 def read_bytes(path: str) -> bytes:
+    """A log's content, unzipped if its name ends in `.gz`."""
     if not os.path.isfile(path):
         raise LogError(path, "it is not a regular file")
     try:
         with gzip.open(path) if path.endswith(".gz") else open(path, "rb") as file:
             data = bytearray()
+            # In chunks, since a small gzip file can expand past any memory.
             while len(data) <= MAX_BYTES and (chunk := file.read(1 << 20)):
                 data += chunk
     except EOFError:
@@ -83,6 +100,7 @@ def read_bytes(path: str) -> bytes:
 
 
 def read_object(path: str) -> Json:
+    """The JSON object that a log holds. NaN and Infinity are read as null."""
     try:
         value = json.loads(read_bytes(path), parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
@@ -97,30 +115,31 @@ def read_object(path: str) -> Json:
     return value
 
 
-class Shape:
-    """Takes fields from one file's JSON, naming the field that has the wrong type."""
-
-    _NAMES: tuple[tuple[type, str], ...] = (
-        (dict, "an object"),
-        (list, "a list"),
-        (str, "a string"),
-    )
+class FieldReader:
+    """Takes fields from one file's JSON, and names the file and field if a type is wrong."""
 
     def __init__(self, path: str) -> None:
-        self.path = path
+        self._path = path
 
-    def check(self, value: Any, kind: type, what: str) -> Any:
-        if not isinstance(value, kind):
-            raise LogError(self.path, f"{what} must be {dict(self._NAMES)[kind]}")
+    def require(self, value: object, expected: type[_T], what: str) -> _T:
+        """`value`, which must be of the `expected` type. The error calls it `what`."""
+        if not isinstance(value, expected):
+            raise LogError(self._path, f"{what} must be {_TYPE_NAMES[expected]}")
         return value
 
-    def text(self, holder: Json, key: str) -> str:
-        return str(self.check(holder.get(key), str, key))
+    def string(self, holder: Json, key: str) -> str:
+        """The string under `key`, which must be there."""
+        return self.require(holder.get(key), str, key)
 
     def mapping(self, holder: Json, key: str) -> Json:
-        """Empty if it is absent or null."""
-        return {} if holder.get(key) is None else dict(self.check(holder[key], dict, key))
+        """The object under `key`, or an empty one if it is absent or null."""
+        return {} if holder.get(key) is None else self.require(holder[key], dict, key)
 
-    def items(self, holder: Json, key: str, kind: type = dict) -> list[Any]:
-        listed = [] if holder.get(key) is None else self.check(holder[key], list, key)
-        return [self.check(item, kind, f"each of {key}") for item in listed]
+    def list_of(self, expected: type[_T], value: object, what: str) -> list[_T]:
+        """`value` as a list of the `expected` type, or an empty list if it is null."""
+        items = [] if value is None else self.require(value, list, what)
+        return [self.require(item, expected, f"each of {what}") for item in items]
+
+    def mappings(self, holder: Json, key: str) -> list[Json]:
+        """The list of objects under `key`, or an empty one if it is absent or null."""
+        return self.list_of(dict, holder.get(key), key)

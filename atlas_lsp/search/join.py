@@ -1,61 +1,71 @@
-"""Was the move that the atlas chose the one that worked?"""
+"""Sets an atlas beside a run, to see whether the move that it chose was the one that worked."""
 
 from collections import Counter
-from collections.abc import Iterable
 
-from atlas_lsp.atlas.model import Atlas, Case
-from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.moves.openings import is_held_out, is_hit
 from atlas_lsp.moves.tactics import family
-from atlas_lsp.source.values import Json
+from atlas_lsp.search.results import Join, MatchedCase, Tally, Theorem, UnmatchedCase
 
 
-def _rate(hits: int, cases: int) -> Json:
-    return {"hits": hits, "cases": cases, "hit_rate": round(hits / cases, 3) if cases else None}
-
-
-def join(
-    atlas: Atlas, cases: Iterable[tuple[Case, Outcome | None]], openings: dict[str, str | None]
-) -> Json:
-    """`openings` has the first tactic of each theorem's wild-type solution, if it was solved."""
-    rows, unmatched, held_out, used = [], [], 0, set()
-    for case, outcome in cases:
-        used.add(case.problem_id)
-        tactic = openings.get(case.problem_id or "")
-        ids = {"case_id": case.id, "problem_id": case.problem_id}
-        if is_held_out(atlas, case.problem_id):
+def join(snapshot: Snapshot, provider: str | None, theorems: list[Theorem]) -> Join:
+    """Matches the cases to one provider's theorems by problem id, and counts the hits."""
+    atlas = snapshot.atlas
+    first_tactics = {one.name: one.first_tactic for one in theorems if one.provider == provider}
+    matched: list[MatchedCase] = []
+    unmatched: list[UnmatchedCase] = []
+    problems_with_a_case = set()
+    held_out = 0
+    for case, outcome in snapshot.cases():
+        case_id, problem_id = case.id or "", case.problem_id
+        problems_with_a_case.add(problem_id)
+        if is_held_out(atlas, problem_id):
             held_out += 1
-        elif outcome and tactic:
-            hit = is_hit(atlas, outcome.strategy, tactic)
-            chosen = {"selected_strategy_id": outcome.strategy, "first_tactic": tactic}
-            rows.append(ids | chosen | {"family": family(tactic), "hit": hit})
         elif outcome is None:
-            unmatched.append(ids | {"reason": "the case has no score"})
+            unmatched.append(UnmatchedCase(case_id, problem_id, "the case has no score"))
+        elif tactic := first_tactics.get(problem_id or ""):
+            hit = is_hit(atlas, outcome.strategy, tactic)
+            matched.append(
+                MatchedCase(case_id, problem_id, outcome.strategy, tactic, family(tactic), hit)
+            )
         else:
-            why = "no wild-type solution" if case.problem_id in openings else "no readable theorem"
-            unmatched.append(ids | {"reason": f"the run has {why} for it"})
+            lack = "no wild-type solution" if problem_id in first_tactics else "no readable theorem"
+            unmatched.append(UnmatchedCase(case_id, problem_id, f"the run has {lack} for it"))
 
-    def hits_of(strategy: str, among: list[Json]) -> int:
-        tactics = Counter(row["first_tactic"] for row in among)
-        return sum(times for tactic, times in tactics.items() if is_hit(atlas, strategy, tactic))
+    best_card = _best_card(atlas, matched)
 
-    best = (
-        max(atlas.scorer.ids, key=lambda name: hits_of(name, rows), default=None) if rows else None
-    )
-    chosen_in: dict[str, list[Json]] = {}
-    for row in rows:
-        chosen_in.setdefault(str(row["selected_strategy_id"]), []).append(row)
-    return {
-        "cases": rows,
-        "strategies": [
-            {"strategy_id": name}
-            | _rate(hits_of(name, own), len(own))
-            | {"best_single_card_hits": hits_of(best or "", own)}
-            for name, own in sorted(chosen_in.items())
+    def tally(cases: list[MatchedCase]) -> Tally:
+        best_card_hits = 0 if best_card is None else _hits_if_always(atlas, best_card, cases)
+        return Tally(len(cases), sum(case.hit for case in cases), best_card_hits)
+
+    by_strategy: dict[str, list[MatchedCase]] = {}
+    for one in matched:
+        by_strategy.setdefault(one.strategy, []).append(one)
+    return Join(
+        provider=provider,
+        trusted=not snapshot.leaks,
+        matched=matched,
+        by_strategy={strategy: tally(by_strategy[strategy]) for strategy in sorted(by_strategy)},
+        overall=tally(matched),
+        best_card=best_card,
+        unmatched_cases=unmatched,
+        unmatched_theorems=[
+            name
+            for name in first_tactics
+            if name not in problems_with_a_case and not is_held_out(atlas, name)
         ],
-        "overall": _rate(sum(row["hit"] is True for row in rows), len(rows)),
-        "best_single_card": {"strategy_id": best} | _rate(hits_of(best or "", rows), len(rows)),
-        "unmatched_cases": unmatched,
-        "unmatched_theorems": [n for n in openings if n not in used and not is_held_out(atlas, n)],
-        "test_cases_left_out": held_out,
-    }
+        held_out_cases=held_out,
+    )
+
+
+def _best_card(atlas: Atlas, cases: list[MatchedCase]) -> str | None:
+    if not cases:
+        return None
+    return max(atlas.scorer.ids, key=lambda card: _hits_if_always(atlas, card, cases), default=None)
+
+
+def _hits_if_always(atlas: Atlas, strategy: str, cases: list[MatchedCase]) -> int:
+    """How many of the cases would be hits if each selected this strategy."""
+    tactics = Counter(case.first_tactic for case in cases)
+    return sum(times for tactic, times in tactics.items() if is_hit(atlas, strategy, tactic))

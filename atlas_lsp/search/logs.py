@@ -1,4 +1,4 @@
-"""One variant of a search, as its logs tell it."""
+"""Reads what the logs tell of one variant of a search: its goals, iterations and solution."""
 
 import json
 import os
@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from atlas_lsp.moves import tactics
 from atlas_lsp.moves.openings import LogError, Opening
-from atlas_lsp.search.files import Shape, find, read_bytes, read_object, runs_in
+from atlas_lsp.moves.tactics import example_of
+from atlas_lsp.search.files import FieldReader, find, read_bytes, read_object, runs_in
 from atlas_lsp.source.display import count, quote
 from atlas_lsp.source.values import Json
 
@@ -17,171 +17,212 @@ WILD_TYPE = "wild_type"
 
 
 class Goal(NamedTuple):
+    """One node of a search graph."""
+
     signature: str
     text: str
-    children: dict[str, list[str]]  # By tactic. A tactic with none closes the goal.
+    children: dict[str, list[str]]  # Ids, by tactic. A tactic with none closes the goal.
     dead: bool
+
+    def subgoals(self) -> Iterator[tuple[str, str]]:
+        """The id of each child, with the tactic that leads to it."""
+        for tactic, child_ids in self.children.items():
+            for child_id in child_ids:
+                yield child_id, tactic
 
 
 class Step(NamedTuple):
-    goal: str
+    """A tactic, applied to a goal."""
+
+    goal_id: str
     tactic: str
 
 
 class Iteration(NamedTuple):
+    """One round of a search: it selects a goal, and tries tactics on it."""
+
     number: int
-    goal: str | None  # The last that it selected.
+    goal_id: str | None  # The last that it selected.
+    signature: str | None  # Of that goal, if this iteration's record gives it.
     successes: list[str]
     attempts: int
     candidates: list[str]
 
 
-class Variant(NamedTuple):
-    goals: dict[str, Goal] | None
-    signatures: dict[str, str]
-    solution: list[Step] | None
-    iterations: list[Iteration] | None
-    trace: list[Iteration]
-    attempts: int | None
+class Trace(NamedTuple):
+    """What could be read of a trace file."""
+
+    iterations: list[Iteration]
     skipped_lines: int
-    warnings: list[str]
+    warning: str | None
 
 
-def read_variant(folder: str, name: str) -> Variant:
-    goals = None
-    if path := find(folder, f"{name}_mcts_tree.json"):
-        goals = _checked(_tree(path), path)
-    elif path := find(folder, f"{name}_graph.json"):
-        goals = _checked(_graph(path), path)
-    signatures: dict[str, str] = {}
-    trace: list[Iteration] = []
-    skipped: list[int] = []
-    warnings = []
+class VariantLogs(NamedTuple):
+    """All that one variant's files say. A field is None if no file gives it."""
+
+    goals: dict[str, Goal] | None  # By id, each before its subgoals.
+    signatures: dict[str, str]  # By goal id.
+    solution: list[Step] | None
+    iterations: list[Iteration] | None  # From the history, or else from the trace.
+    trace: Trace
+    attempts: int | None
+
+
+def read_variant(folder: str, name: str) -> VariantLogs:
+    """Reads whichever logs the variant has in a theorem's folder. A bad one raises `LogError`."""
+    goals = _read_goals(folder, name)
+    trace = Trace([], skipped_lines=0, warning=None)
     iterations = solution = attempts = None
     if path := find(folder, f"{name}_mcts_trace.jsonl"):
-        lines = read_bytes(path).splitlines()
-        iterations = trace = list(_trace(lines, Shape(path), signatures, skipped))
-        if skipped:
-            torn = "; the last line is torn" if skipped[-1] == len(lines) else ""
-            warnings.append(
-                f"{os.path.basename(path)}: skipped {count(len(skipped), 'line')} that did not "
-                f"parse, from line {skipped[0]}{torn}"
-            )
+        trace = _read_trace(path)
+        iterations = trace.iterations
     if path := find(folder, f"{name}_history.json"):
-        history, shape = read_object(path), Shape(path)
-        solution = _solution(history, shape)
+        history, fields = read_object(path), FieldReader(path)
+        solution = _solution(history, fields)
         if history.get("iterations") or iterations is None:
-            listed = enumerate(shape.items(history, "iterations"))
-            iterations = [_iteration(record, place, shape, signatures) for place, record in listed]
-        attempts = shape.mapping(history, "detour_metrics").get("total_attempts")
+            records = enumerate(fields.mappings(history, "iterations"))
+            iterations = [_iteration(record, index, fields) for index, record in records]
+        attempts = fields.mapping(history, "detour_metrics").get("total_attempts")
     if type(attempts) is not int:
         attempts = None if iterations is None else sum(one.attempts for one in iterations)
-    signatures |= {goal_id: goal.signature for goal_id, goal in (goals or {}).items()}
-    return Variant(goals, signatures, solution, iterations, trace, attempts, len(skipped), warnings)
+    signatures = _signatures(goals or {}, trace.iterations + (iterations or []))
+    return VariantLogs(goals, signatures, solution, iterations, trace, attempts)
 
 
-def _tree(path: str) -> dict[str, Goal]:
-    tree, shape = read_object(path), Shape(path)
+def _signatures(goals: dict[str, Goal], iterations: list[Iteration]) -> dict[str, str]:
+    """Each goal's signature: the graph's, or else that of the first iteration to give one."""
+    signatures = {goal_id: goal.signature for goal_id, goal in goals.items()}
+    for iteration in iterations:
+        if iteration.goal_id and iteration.signature is not None:
+            signatures.setdefault(iteration.goal_id, iteration.signature)
+    return signatures
+
+
+def _read_goals(folder: str, name: str) -> dict[str, Goal] | None:
+    if path := find(folder, f"{name}_mcts_tree.json"):
+        return _parents_first(_read_tree(path), path)
+    if path := find(folder, f"{name}_graph.json"):
+        return _parents_first(_read_graph(path), path)
+    return None
+
+
+def _read_tree(path: str) -> dict[str, Goal]:
+    tree, fields = read_object(path), FieldReader(path)
     goals = {}
-    for name, node in shape.check(tree.get("nodes"), dict, "nodes").items():
-        moves = shape.mapping(shape.check(node, dict, "each of nodes"), "children")
-        children = {
-            tactic: shape.items({"children": ids}, "children", str) for tactic, ids in moves.items()
-        }
-        goals[name] = _goal(name, node, shape, children)
+    for goal_id, node in fields.require(tree.get("nodes"), dict, "nodes").items():
+        written = fields.mapping(fields.require(node, dict, "each of nodes"), "children")
+        children = {tactic: fields.list_of(str, ids, "children") for tactic, ids in written.items()}
+        goals[goal_id] = _goal(goal_id, node, fields, children)
     root = tree.get("root_mvar_id")
-    if root is not None and shape.text(tree, "root_mvar_id") not in goals:
+    if root is not None and fields.string(tree, "root_mvar_id") not in goals:
         raise LogError(path, f"the root id {quote(root)} is dangling: no node has it")
     return goals
 
 
-def _goal(name: str, node: Json, shape: Shape, children: dict[str, list[str]]) -> Goal:
-    text = node.get("goal_type")
-    shown = text if isinstance(text, str) else ""
-    signature = shape.check(node.get("goal_sig"), str, f"the goal_sig of {quote(name)}")
-    return Goal(signature, shown, children, node.get("is_dead") is True)
-
-
-def _graph(path: str) -> dict[str, Goal]:
-    graph, shape = read_object(path), Shape(path)
-    goals = {
-        str(node.get("id")): _goal(str(node.get("id")), node, shape, {})
-        for node in shape.items(graph, "nodes")
-    }
-    for edge in shape.items(graph, "edges"):
+def _read_graph(path: str) -> dict[str, Goal]:
+    graph, fields = read_object(path), FieldReader(path)
+    goals = {}
+    for node in fields.mappings(graph, "nodes"):
+        goal_id = str(node.get("id"))
+        goals[goal_id] = _goal(goal_id, node, fields, children={})
+    for edge in fields.mappings(graph, "edges"):
         source = str(edge.get("source"))
         if source not in goals:
             raise LogError(path, f"the source id {quote(source)} is dangling: no node has it")
-        tactic = shape.text(edge, "tactic" if edge.get("tactic") else "tactic_norm")
-        if not edge.get("tactic"):
-            tactic = tactics.example_of(tactic)
+        if edge.get("tactic"):
+            tactic = fields.string(edge, "tactic")
+        else:
+            tactic = example_of(fields.string(edge, "tactic_norm"))
         goals[source].children.setdefault(tactic, []).append(str(edge.get("target")))
     return goals
 
 
-def subgoals(goal: Goal) -> Iterator[Step]:
-    for tactic, ids in goal.children.items():
-        yield from (Step(child, tactic) for child in ids)
-
-
-def _checked(goals: dict[str, Goal], path: str) -> dict[str, Goal]:
-    """The same goals, each before its subgoals."""
-    parents = Counter(child for goal in goals.values() for child, _ in subgoals(goal))
-    for child in parents.keys() - goals.keys():
-        raise LogError(path, f"the child id {quote(child)} is dangling: no node has it")
-    order = [name for name in goals if not parents[name]]
-    for name in order:
-        for child, _ in subgoals(goals[name]):
-            parents[child] -= 1
-            if not parents[child]:
-                order.append(child)
-    if len(order) < len(goals):
-        stuck = next(name for name in goals if parents[name])
-        raise LogError(path, f"the child ids are cyclic, at or above {quote(stuck)}")
-    return {name: goals[name] for name in order}
-
-
-def _trace(
-    lines: list[bytes], shape: Shape, signatures: dict[str, str], skipped: list[int]
-) -> Iterator[Iteration]:
-    for number, line in enumerate(lines, 1):
-        try:
-            record = json.loads(line) if line.strip() else {}
-            if shape.check(record, dict, "a line").get("event") == "iteration":
-                yield _iteration(record, number - 1, shape, signatures)
-        except (ValueError, RecursionError, LogError):
-            skipped.append(number)
-
-
-def _iteration(record: Json, place: int, shape: Shape, signatures: dict[str, str]) -> Iteration:
-    path, node = shape.items(record, "selected_path", str), shape.mapping(record, "node")
-    attempts = shape.items(record, "attempts")
-    goal = path[-1] if path else shape.text(node, "mvar_id") if "mvar_id" in node else None
-    for holder in node, *attempts[:1]:
-        if goal and isinstance(holder.get("goal_sig"), str):
-            signatures.setdefault(goal, holder["goal_sig"])
-    number = record.get("iteration")
-    return Iteration(
-        number if type(number) is int else place,
-        goal,
-        [
-            shape.text(attempt, "tactic")
-            for attempt in attempts
-            if attempt.get("outcome") == "success"
-        ],
-        len(attempts),
-        [shape.text(candidate, "tactic") for candidate in shape.items(record, "tactics")],
+def _goal(goal_id: str, node: Json, fields: FieldReader, children: dict[str, list[str]]) -> Goal:
+    text = node.get("goal_type")
+    return Goal(
+        signature=fields.require(node.get("goal_sig"), str, f"the goal_sig of {quote(goal_id)}"),
+        text=text if isinstance(text, str) else "",
+        children=children,
+        dead=node.get("is_dead") is True,
     )
 
 
-def _solution(history: Json, shape: Shape) -> list[Step] | None:
-    steps = shape.items(history, "solution_path")
-    return [Step(shape.text(step, "mvar_id"), shape.text(step, "tactic")) for step in steps] or None
+def _parents_first(goals: dict[str, Goal], path: str) -> dict[str, Goal]:
+    """The same goals, each before its subgoals. A dangling or cyclic id raises `LogError`."""
+    parents_left = Counter(child for goal in goals.values() for child, _ in goal.subgoals())
+    for child in parents_left:
+        if child not in goals:
+            raise LogError(path, f"the child id {quote(child)} is dangling: no node has it")
+    order = [goal_id for goal_id in goals if not parents_left[goal_id]]
+    for goal_id in order:  # The list is its own queue: it grows as it is walked.
+        for child, _ in goals[goal_id].subgoals():
+            parents_left[child] -= 1
+            if not parents_left[child]:
+                order.append(child)
+    if len(order) < len(goals):
+        stuck = next(goal_id for goal_id in goals if parents_left[goal_id])
+        raise LogError(path, f"the child ids are cyclic, at or above {quote(stuck)}")
+    return {goal_id: goals[goal_id] for goal_id in order}
+
+
+def _read_trace(path: str) -> Trace:
+    """Skips the lines that do not parse, since a search that was killed leaves a torn one."""
+    lines, fields = read_bytes(path).splitlines(), FieldReader(path)
+    iterations, skipped = [], []
+    for index, line in enumerate(lines):
+        try:
+            record = json.loads(line) if line.strip() else {}
+            if fields.require(record, dict, "a line").get("event") == "iteration":
+                iterations.append(_iteration(record, index, fields))
+        except (ValueError, RecursionError, LogError):
+            skipped.append(index + 1)
+    warning = None
+    if skipped:
+        torn = "; the last line is torn" if skipped[-1] == len(lines) else ""
+        warning = (
+            f"{os.path.basename(path)}: skipped {count(len(skipped), 'line')} that did not "
+            f"parse, from line {skipped[0]}{torn}"
+        )
+    return Trace(iterations, len(skipped), warning)
+
+
+def _iteration(record: Json, index: int, fields: FieldReader) -> Iteration:
+    """One record of a history or a trace. Its `index` there stands in for a missing number."""
+    selected = fields.list_of(str, record.get("selected_path"), "selected_path")
+    node = fields.mapping(record, "node")
+    attempts = fields.mappings(record, "attempts")
+    goal_id = None
+    if selected:
+        goal_id = selected[-1]
+    elif "mvar_id" in node:
+        goal_id = fields.string(node, "mvar_id")
+    signature = node.get("goal_sig")
+    if not isinstance(signature, str) and attempts:
+        signature = attempts[0].get("goal_sig")
+    number = record.get("iteration")
+    succeeded = [attempt for attempt in attempts if attempt.get("outcome") == "success"]
+    return Iteration(
+        number=number if type(number) is int else index,
+        goal_id=goal_id,
+        signature=signature if isinstance(signature, str) else None,
+        successes=[fields.string(attempt, "tactic") for attempt in succeeded],
+        attempts=len(attempts),
+        candidates=[fields.string(one, "tactic") for one in fields.mappings(record, "tactics")],
+    )
+
+
+def _solution(history: Json, fields: FieldReader) -> list[Step] | None:
+    steps = [
+        Step(fields.string(step, "mvar_id"), fields.string(step, "tactic"))
+        for step in fields.mappings(history, "solution_path")
+    ]
+    return steps or None
 
 
 def openings(folder: str, theorem: str) -> list[Opening]:
-    """The first tactic of each provider's wild-type solution. It reads no other log."""
+    """How each provider's proof of a theorem opened, for a hover. It reads only the histories."""
     found: list[Opening] = []
+    # The name is a problem's id, which must not lead out of the run.
     if os.path.basename(theorem) != theorem or theorem.startswith("."):
         return found
     try:
@@ -196,5 +237,6 @@ def openings(folder: str, theorem: str) -> list[Opening]:
 
 @lru_cache(maxsize=1024)
 def _first_tactic(path: str, _modified: int) -> str | None:
-    solution = _solution(read_object(path), Shape(path))
+    """The first tactic of a history's solution. `_modified` makes a changed file miss the cache."""
+    solution = _solution(read_object(path), FieldReader(path))
     return solution[0].tactic if solution else None

@@ -1,4 +1,4 @@
-"""Good matchings between two graphs, found quickly. Any matching bounds their edit distance.
+"""Finds good matchings between two graphs quickly. Any matching bounds their edit distance.
 
 Deleting one graph and inserting the other costs all their nodes and edges. Matching two nodes, or
 two edges, saves 1 of that, or 2 if their labels are equal.
@@ -10,127 +10,155 @@ import time
 from collections import deque
 from typing import NamedTuple
 
+# For each node of the small graph, its image: a node of the large graph that no other has.
+Matching = list[int]
+
+_UNMATCHED = -1
 _HOT, _COLD = 0.5, 0.1
-_MOVES_BETWEEN_LOOKS = 200
+_SWAPS_BETWEEN_CLOCK_READS = 200
+# A roll below the first proposes an image that could keep an edge; below the second, a label.
+_KEEP_EDGE, _KEEP_LABEL = 0.8, 0.9
 
 
 class Graph(NamedTuple):
+    """A directed graph with labelled edges, whose nodes are the indexes of `labels`."""
+
     labels: list[str]
     edges: dict[tuple[int, int], str]
 
     @property
     def size(self) -> int:
+        """What it costs to delete the whole graph."""
         return len(self.labels) + len(self.edges)
 
-    def neighbours(self) -> list[list[tuple[int, bool, str]]]:
-        """For each node: the other end of each edge, whether it leads out, and its label."""
-        around: list[list[tuple[int, bool, str]]] = [[] for _ in self.labels]
-        for (source, target), label in self.edges.items():
-            around[source].append((target, True, label))
-            around[target].append((source, False, label))
-        return around
+
+def _links(graph: Graph) -> list[list[tuple[int, bool, str]]]:
+    """For each edge at each node: its other end, whether it leads out, and its label."""
+    links: list[list[tuple[int, bool, str]]] = [[] for _ in graph.labels]
+    for (source, target), label in graph.edges.items():
+        for node, neighbour in (source, target), (target, source):
+            leads_out = node == source
+            links[node].append((neighbour, leads_out, label))
+    return links
 
 
 class Matcher:
-    """A matching gives each node of the `small` graph its own node of the `large` one."""
+    """Builds and improves matchings from a graph into one with at least as many nodes."""
 
     def __init__(self, small: Graph, large: Graph) -> None:
-        self.small, self.large = small, large
-        self._around, self._around_large = small.neighbours(), large.neighbours()
-        self._alike: dict[str, list[int]] = {}
-        for node, label in enumerate(large.labels):
-            self._alike.setdefault(label, []).append(node)
-        self._chance = random.Random(0)
+        self._small, self._large = small, large
+        self._small_links, self._large_links = _links(small), _links(large)
+        self._images_by_label: dict[str, list[int]] = {}
+        for image, label in enumerate(large.labels):
+            self._images_by_label.setdefault(label, []).append(image)
+        self._random = random.Random(0).random
 
-    def saving(self, matching: list[int]) -> int:
+    def saving(self, matching: Matching) -> int:
+        """What the matching saves in all."""
         return self._saving_at(range(len(matching)), matching)
 
-    def _saving_at(self, nodes: range | tuple[int, ...], matching: list[int]) -> int:
-        """Of these nodes and their edges. An edge between two of them counts once."""
-        edges, total = self.large.edges, 0
+    def _saving_at(self, nodes: range | tuple[int, ...], matching: Matching) -> int:
+        """What is saved on these nodes and their edges. An edge between two of them counts once."""
+        edges, total = self._large.edges, 0
         for node in nodes:
             image = matching[node]
-            total += 1 + (self.small.labels[node] == self.large.labels[image])
-            for other, leads_out, label in self._around[node]:
-                if leads_out or other not in nodes:
-                    there = edges.get(
-                        (image, matching[other]) if leads_out else (matching[other], image)
-                    )
-                    if there is not None:
-                        total += 1 + (there == label)
+            total += 1 + (self._small.labels[node] == self._large.labels[image])
+            for neighbour, leads_out, label in self._small_links[node]:
+                if leads_out:
+                    image_label = edges.get((image, matching[neighbour]))
+                elif neighbour not in nodes:
+                    image_label = edges.get((matching[neighbour], image))
+                else:
+                    continue
+                if image_label is not None:
+                    total += 1 + (image_label == label)
         return total
 
-    def greedy(self, *, by_label: bool) -> list[int]:
-        """Grows along edges, from the nodes with equal labels or else from the first nodes."""
-        matching, free = [-1] * len(self.small.labels), dict.fromkeys(range(len(self.large.labels)))
-        growing: deque[int] = deque()
+    def greedy(self, *, by_label: bool) -> Matching:
+        """A first matching, grown along edges from nodes with equal labels or from the roots."""
+        matching = [_UNMATCHED] * len(self._small.labels)
+        free = dict.fromkeys(range(len(self._large.labels)))  # A set that keeps its order.
+        frontier: deque[int] = deque()
 
         def match(node: int, image: int) -> None:
             matching[node] = image
             del free[image]
-            growing.append(node)
+            frontier.append(node)
 
-        unused = {label: deque(nodes) for label, nodes in self._alike.items()} if by_label else {}
-        for node, label in enumerate(self.small.labels):
-            if unused.get(label):
-                match(node, unused[label].popleft())
+        def match_neighbours(node: int) -> None:
+            for neighbour, leads_out, label in self._small_links[node]:
+                if matching[neighbour] != _UNMATCHED:
+                    continue
+                # The least is best: an equal node label first, and then an equal edge label.
+                wanted = self._small.labels[neighbour]
+                options = [
+                    (self._large.labels[image] != wanted, image_label != label, image)
+                    for image, image_leads_out, image_label in self._large_links[matching[node]]
+                    if image_leads_out == leads_out and image in free
+                ]
+                if options:
+                    *_, best_image = min(options)
+                    match(neighbour, best_image)
+
+        if by_label:
+            unused = {label: deque(images) for label, images in self._images_by_label.items()}
+            for node, label in enumerate(self._small.labels):
+                if unused.get(label):
+                    match(node, unused[label].popleft())
         for start in range(len(matching)):
-            if matching[start] < 0 and not growing:
-                match(start, next(iter(free)))
-            while growing:
-                node = growing.popleft()
-                for other, leads_out, label in self._around[node]:
-                    options = [
-                        (self.large.labels[image] != self.small.labels[other], its != label, image)
-                        for image, out, its in (
-                            self._around_large[matching[node]] if matching[other] < 0 else ()
-                        )
-                        if out == leads_out and image in free
-                    ]
-                    if options:
-                        match(other, min(options)[2])
-            if matching[start] < 0:
+            while frontier:
+                match_neighbours(frontier.popleft())
+            if matching[start] == _UNMATCHED:
                 match(start, next(iter(free)))
         return matching
 
-    def anneal(self, start: list[int], moves: int, deadline: float, enough: int) -> list[int]:
-        """Simulated annealing, cooled over the moves or the time, whichever runs out first."""
+    def anneal(self, start: Matching, swaps: int, deadline: float, ceiling: int) -> Matching:
+        """Improves a matching by simulated annealing, and stops early if it reaches `ceiling`.
+
+        It cools over the swaps or over the time, whichever runs out first.
+        """
         matching, best = start.copy(), start
-        holder = {image: node for node, image in enumerate(matching)}
-        now = most = self.saving(matching)
-        began, chance = time.monotonic(), self._chance.random
-        for done in range(0, moves, _MOVES_BETWEEN_LOOKS):
-            if most >= enough or (clock := time.monotonic()) >= deadline:
+        node_at = {image: node for node, image in enumerate(matching)}
+        saving = best_saving = self.saving(matching)
+        began, roll = time.monotonic(), self._random
+        for done in range(0, swaps, _SWAPS_BETWEEN_CLOCK_READS):
+            now = time.monotonic()
+            if best_saving >= ceiling or now >= deadline:
                 break
-            heat = _HOT + (_COLD - _HOT) * max(done / moves, (clock - began) / (deadline - began))
-            for _ in range(_MOVES_BETWEEN_LOOKS):
-                node = int(chance() * len(matching))
-                was, image = matching[node], self._propose(node, matching)
-                if image == was:
+            progress = max(done / swaps, (now - began) / (deadline - began))
+            heat = _HOT + (_COLD - _HOT) * progress
+            for _ in range(_SWAPS_BETWEEN_CLOCK_READS):
+                node = int(roll() * len(matching))
+                old_image, new_image = matching[node], self._propose(node, matching)
+                if new_image == old_image:
                     continue
-                other = holder.get(image)
-                moved = (node,) if other is None else (node, other)
-                before = self._saving_at(moved, matching)
-                matching[moved[-1]], matching[node] = was, image
-                change = self._saving_at(moved, matching) - before
-                if change < 0 and chance() > math.exp(change / heat):
-                    matching[moved[-1]], matching[node] = image, was
+                # A node that already has the new image takes the old one in exchange. With no
+                # such node, `swapped[-1]` is `node` itself, and the second assignment wins.
+                displaced = node_at.get(new_image)
+                swapped = (node,) if displaced is None else (node, displaced)
+                before = self._saving_at(swapped, matching)
+                matching[swapped[-1]], matching[node] = old_image, new_image
+                gain = self._saving_at(swapped, matching) - before
+                if gain < 0 and roll() > math.exp(gain / heat):
+                    matching[swapped[-1]], matching[node] = new_image, old_image
                     continue
-                del holder[was]
-                holder |= {matching[one]: one for one in moved}
-                now += change
-                if now > most:
-                    most, best = now, matching.copy()
+                del node_at[old_image]
+                node_at |= {matching[one]: one for one in swapped}
+                saving += gain
+                if saving > best_saving:
+                    best_saving, best = saving, matching.copy()
         return best
 
-    def _propose(self, node: int, matching: list[int]) -> int:
-        """Mostly a node that would keep one of this node's edges."""
-        chance, around = self._chance.random, self._around[node]
-        roll = chance()
-        if roll < 0.8 and around:
-            beside = self._around_large[matching[around[int(chance() * len(around))][0]]]
-            if beside:
-                return beside[int(chance() * len(beside))][0]
-        if roll < 0.9 and (alike := self._alike.get(self.small.labels[node])):
-            return alike[int(chance() * len(alike))]
-        return int(chance() * len(self.large.labels))
+    def _propose(self, node: int, matching: Matching) -> int:
+        """A new image to try for `node`: mostly one beside the image of one of its neighbours."""
+        # Scaling `random()` is quicker than `choice`, and this is the innermost loop.
+        roll, links = self._random, self._small_links[node]
+        rolled = roll()
+        if rolled < _KEEP_EDGE and links:
+            neighbour, _, _ = links[int(roll() * len(links))]
+            if beside := self._large_links[matching[neighbour]]:
+                image, _, _ = beside[int(roll() * len(beside))]
+                return image
+        if rolled < _KEEP_LABEL and (alike := self._images_by_label.get(self._small.labels[node])):
+            return alike[int(roll() * len(alike))]
+        return int(roll() * len(self._large.labels))

@@ -1,76 +1,68 @@
-"""A search tree laid out for drawing."""
+"""Lays a search tree out for drawing."""
 
-from typing import NamedTuple
+from atlas_lsp.search.logs import Goal, Step
+from atlas_lsp.search.results import Picture, PlacedGoal
 
-from atlas_lsp.search.logs import Goal, Step, subgoals
-
-MOST_GOALS = 250
-
-
-class Spot(NamedTuple):
-    column: float
-    depth: int
-    parent: int | None
-    tactic: str  # That led here.
-    goal: str
-    closed_by: str | None
-    solves: bool
-    dead: bool
-    diverges: bool
+_MOST_GOALS = 250
 
 
-class Picture(NamedTuple):
-    spots: list[Spot]
-    goals: int
-    inferred: bool  # The solution is read off the tree, since no history gives it.
+def lay_out(
+    goals: dict[str, Goal], solution: list[Step] | None, diverges_at: str | None
+) -> Picture:
+    """Places the first goals, each centred above its subgoals, with a column for each leaf.
 
+    `goals` has each goal before its subgoals, and `diverges_at` is the id of the one to mark.
+    """
+    on_solution = {step.goal_id for step in solution} if solution else _infer_solution(goals)
+    shown = list(goals)[:_MOST_GOALS]
+    index_of = {goal_id: index for index, goal_id in enumerate(shown)}
 
-def _proof(goals: dict[str, Goal]) -> set[str]:
-    """The goals of a proof of the first, if the tree holds one. Each stands before its subgoals."""
-    proofs: dict[str, list[str]] = {}
-    for name in reversed(goals):
-        for children in goals[name].children.values():
-            if all(child in proofs for child in children):
-                proofs.setdefault(name, children)
-    used = {name for name in list(goals)[:1] if name in proofs}
-    for name in goals:
-        used.update(proofs[name] if name in used else ())
-    return used
+    # A goal with several parents is drawn under the first.
+    parent_of: dict[str, Step] = {}
+    children_of: dict[str, list[str]] = {goal_id: [] for goal_id in shown}
+    for goal_id in shown:
+        for child, tactic in goals[goal_id].subgoals():
+            if child in index_of and child not in parent_of:
+                parent_of[child] = Step(goal_id, tactic)
+                children_of[goal_id].append(child)
+    width_of: dict[str, int] = {}
+    for goal_id in reversed(shown):
+        width_of[goal_id] = sum(width_of[child] for child in children_of[goal_id]) or 1
 
-
-def picture(goals: dict[str, Goal], solution: list[Step] | None, diverged: str | None) -> Picture:
-    solving = {step.goal for step in solution} if solution else _proof(goals)
-    names = list(goals)[:MOST_GOALS]
-    above: dict[str, Step] = {}
-    below: dict[str, list[str]] = {name: [] for name in names}
-    for name in names:
-        for child, tactic in subgoals(goals[name]):
-            if child in below and child not in above:
-                above[child] = Step(name, tactic)
-                below[name].append(child)
-    leaves: dict[str, int] = {}
-    for name in reversed(names):
-        leaves[name] = sum(leaves[child] for child in below[name]) or 1
-
-    spots: list[Spot] = []
-    number = {name: index for index, name in enumerate(names)}
-    next_free: dict[str | None, int] = {None: 0}
-    for name in names:
-        parent, tactic = above.get(name) or (None, "")
-        left = next_free[name] = next_free[parent]
-        next_free[parent] += leaves[name]
-        goal = goals[name]
-        spots.append(
-            Spot(
-                column=left + (leaves[name] - 1) / 2,
-                depth=0 if parent is None else spots[number[parent]].depth + 1,
-                parent=None if parent is None else number[parent],
-                tactic=tactic,
-                goal=goal.text or goal.signature,
-                closed_by=next((tactic for tactic, ids in goal.children.items() if not ids), None),
-                solves=name in solving,
+    placed: list[PlacedGoal] = []
+    next_column_under: dict[str | None, int] = {None: 0}  # The roots are under None.
+    for goal_id in shown:
+        goal = goals[goal_id]
+        parent, reached_by = parent_of.get(goal_id, (None, ""))
+        left = next_column_under[goal_id] = next_column_under[parent]
+        next_column_under[parent] += width_of[goal_id]
+        closers = [tactic for tactic, children in goal.children.items() if not children]
+        placed.append(
+            PlacedGoal(
+                column=left + (width_of[goal_id] - 1) / 2,
+                depth=0 if parent is None else placed[index_of[parent]].depth + 1,
+                parent=None if parent is None else index_of[parent],
+                reached_by=reached_by,
+                text=goal.text or goal.signature,
+                closed_by=closers[0] if closers else None,
+                on_solution=goal_id in on_solution,
                 dead=goal.dead,
-                diverges=name == diverged,
+                diverges=goal_id == diverges_at,
             )
         )
-    return Picture(spots, len(goals), inferred=bool(solving) and not solution)
+    return Picture(placed, len(goals), solution_inferred=bool(on_solution) and not solution)
+
+
+def _infer_solution(goals: dict[str, Goal]) -> set[str]:
+    """The ids of the goals in a proof of the root. Empty if the tree holds no proof."""
+    proved_through: dict[str, list[str]] = {}
+    for goal_id in reversed(goals):
+        for children in goals[goal_id].children.values():
+            if all(child in proved_through for child in children):
+                proved_through.setdefault(goal_id, children)
+    root = next(iter(goals))
+    used = {root} if root in proved_through else set()
+    for goal_id in goals:
+        if goal_id in used:
+            used.update(proved_through[goal_id])
+    return used

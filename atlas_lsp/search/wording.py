@@ -1,155 +1,211 @@
-"""The report's figures in words and rows, the same in a terminal and on a page."""
+"""Puts the report's figures into words and rows, the same for a terminal and for a page."""
 
 import json
+from typing import NamedTuple
 
-from atlas_lsp.search.efficiency import BY_CANDIDATE, BY_FAMILY
+from atlas_lsp.search.results import (
+    Baseline,
+    Basin,
+    Clustering,
+    Configuration,
+    Distance,
+    Join,
+    Missing,
+    Report,
+    Theorem,
+    Trajectory,
+)
 from atlas_lsp.source.display import count, listing
-from atlas_lsp.source.values import Json
 
-NOT_RECORDED = "not recorded"
-CONFIGURATION = {
+Rows = list[list[str]]
+
+JOIN_TITLE = "Was the chosen first move the one that worked?"
+_CONFIGURATION_LABELS = {
     "provider": "Provider",
     "budget_tiers": "Budget",
     "goal_sig_scheme": "Signature scheme",
     "sampling": "Sampling",
     "basin_seeds": "Seeds",
 }
-JOIN_TITLE = "Was the chosen first move the one that worked?"
-Rows = list[list[str]]
+_CAVEATS = (
+    "A basin belongs to this search configuration, and not to the theorem.",
+    "With deterministic search a single basin is trivial, since every seed repeats one search.",
+    "These figures come after the oracle. They change no score, and prove nothing.",
+)
+_SEVERAL_PROVIDERS = (
+    "The providers' figures are not directly comparable. Possible confounds are shared training "
+    "data, architecture and tactic vocabulary."
+)
 
 
-def configuration(report: Json) -> Rows:
+def caveats(report: Report) -> list[str]:
+    """What a reader must know so as not to make too much of the figures."""
+    return [*_CAVEATS, _SEVERAL_PROVIDERS] if len(report.configurations) > 1 else [*_CAVEATS]
+
+
+def recorded_values(configuration: Configuration) -> dict[str, object]:
+    """A run's configuration by its keys in run_config.json, with words for what is absent."""
+    return {
+        key: "not recorded" if value is None else value
+        for key, value in configuration._asdict().items()
+    }
+
+
+def configuration_rows(report: Report) -> Rows:
+    """A table with no heading: a row for each key, and a column for each run."""
+
     def shown(value: object) -> str:
         return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
+    runs = [recorded_values(configuration) for configuration in report.configurations]
     return [
-        [label, *(shown(run[key]) for run in report["configuration"])]
-        for key, label in CONFIGURATION.items()
+        [label, *(shown(run[key]) for run in runs)] for key, label in _CONFIGURATION_LABELS.items()
     ]
 
 
-def title(entry: Json, name: str) -> str:
-    return f"{name} ({entry['provider']})" if entry["provider"] else name
+def title(subject: str, provider: str | None) -> str:
+    """A section's heading, which names the provider if there is one."""
+    return f"{subject} ({provider})" if provider else subject
 
 
 def number(value: float | None) -> str:
+    """A figure to six decimals at most, or `null`."""
     return "null" if value is None else f"{value:.6f}".rstrip("0").rstrip(".")
 
 
-def trajectory(variant: Json) -> str:
-    if (compared := variant["trajectory_comparison"]) is None:
-        return f"none: {variant['reasons']['trajectory_comparison']}"
-    left, back = compared["divergence_iteration"], compared["reconvergence_iteration"]
-    if left is None:
+def trajectory_phrase(trajectory: Trajectory | Missing) -> str:
+    """Where a variant diverges and reconverges, or why that is not known."""
+    if isinstance(trajectory, Missing):
+        return f"none: {trajectory.reason}"
+    if trajectory.divergence_iteration is None:
         return "never diverges"
-    if back is None:
-        return f"diverges at {left}, never reconverges"
-    return f"diverges at {left}, reconverges at {back} (recovery {compared['recovery_iterations']})"
+    diverges = f"diverges at {trajectory.divergence_iteration}"
+    if trajectory.reconvergence_iteration is None:
+        return f"{diverges}, never reconverges"
+    return (
+        f"{diverges}, reconverges at {trajectory.reconvergence_iteration} "
+        f"(recovery {trajectory.recovery_iterations})"
+    )
 
 
-def variants(theorem: Json) -> Rows:
+def variant_rows(theorem: Theorem) -> Rows:
+    """A table with a heading, and a row for each variant."""
+
+    def k_of(baseline: Baseline | None) -> str:
+        return number(baseline.k if baseline else None)
+
+    heading = [
+        "Variant",
+        "Structure hash",
+        "Attempts",
+        "K by candidate",
+        "K by family",
+        "Trajectory",
+    ]
     rows = [
-        ["Variant", "Structure hash", "Attempts", "K by candidate", "K by family", "Trajectory"]
-    ]
-    for name, variant in theorem["variants"].items():
-        saved = variant["k_search_efficiency"]
-        models = [saved["null_models"][model] for model in (BY_CANDIDATE, BY_FAMILY)]
-        figures = [number(saved["tau_agent"]), *(number(model and model["K"]) for model in models)]
-        rows.append([name, variant["structure_hash"] or "null", *figures, trajectory(variant)])
-    return rows
-
-
-def remarks(theorem: Json) -> list[str]:
-    """Why a figure is null, and what was skipped."""
-    lines = []
-    for name, variant in theorem["variants"].items():
-        if why := variant["reasons"].get("structure_hash"):
-            lines.append(f"No hash for {name}: {why}.")
-        if why := variant["k_search_efficiency"]["reason"]:
-            lines.append(f"K of {name}: {why}.")
-    return lines + [f"{warning}." for warning in theorem["warnings"]]
-
-
-def distance(pair: Json) -> str:
-    if pair["source"] == "missing":
-        return f"not recorded, and counted as {pair['upper']}"
-    if pair["source"] == "recorded":
-        return f"at most {number(pair['upper'])}, as recorded"
-    return (
-        f"exactly {pair['upper']}"
-        if pair["exact"]
-        else f"between {pair['lower']} and {pair['upper']}"
-    )
-
-
-def clusters(theorem: Json) -> list[str]:
-    lines = [
-        f"Cluster {at}: {listing(one['members'], 12)}"
-        + (
-            f" (represented by {one['representative']}; mean distance "
-            f"{number(one['mean_distance'])}, largest {number(one['max_distance'])})"
-            if one["members"][1:]
-            else ""
-        )
-        for at, one in enumerate(theorem["clusters"], 1)
-    ]
-    lines += [
-        f"Clusters {one['a'] + 1} and {one['b'] + 1} are "
-        f"{number(one['mean_distance'])} apart on average."
-        for one in theorem["cluster_distances"]
-    ]
-    return (
-        lines
-        + ["The clusters depend on an inexact distance."] * theorem["clusters_depend_on_inexact"]
-    )
-
-
-def basin(theorem: Json) -> str:
-    found = theorem["basin"]
-    if found is None or not found["seeds"]:
-        return f"Basin: null, since {found['reason'] if found else theorem['reasons']['basin']}."
-    return (
-        f"Basin: {found['solved']} of {count(found['seeds'], 'seed')} solved "
-        f"(rate {number(found['solve_rate'])}), "
-        f"in {count(found['unique_structures'], 'structure')}; "
-        f"the dominant one has {number(found['dominant_structure_frequency'])} of those."
-        + (f" Note that {found['reason']}." if found["reason"] else "")
-    )
-
-
-def _share(figures: Json, hits: str = "hits") -> str:
-    cases = figures["cases"]
-    return f"{figures[hits]} of {cases}" + (f" ({figures[hits] / cases:.0%})" if cases else "")
-
-
-def joined(join: Json) -> tuple[Rows, Rows, list[str]]:
-    """The cases, the hit rates, and what was left out."""
-    best = join["best_single_card"]
-    cases = [["Case", "Selected", "First tactic", "Family", "Hit"]] + [
         [
-            *(row[key] for key in ("case_id", "selected_strategy_id", "first_tactic", "family")),
-            "yes" if row["hit"] else "no",
+            name,
+            "null" if isinstance(variant.structure_hash, Missing) else variant.structure_hash,
+            number(variant.efficiency.attempts),
+            k_of(variant.efficiency.by_candidate),
+            k_of(variant.efficiency.by_family),
+            trajectory_phrase(variant.trajectory),
         ]
-        for row in join["cases"]
+        for name, variant in theorem.variants.items()
     ]
-    rates = [
-        ["Strategy", "Hits", f"Always {best['strategy_id']}, the best single card"],
-        *(
-            [row["strategy_id"], _share(row), _share(row, "best_single_card_hits")]
-            for row in join["strategies"]
-        ),
-        ["All cases", _share(join["overall"]), _share(best)],
-    ]
-    reasons: dict[str, list[str]] = {}
-    for row in join["unmatched_cases"]:
-        reasons.setdefault(row["reason"], []).append(row["case_id"])
-    rest = [f"Not matched, since {why}: {listing(names, 20)}." for why, names in reasons.items()]
-    if join["unmatched_theorems"]:
-        rest.append(f"Theorems with no case: {listing(join['unmatched_theorems'], 20)}.")
-    if held_out := join["test_cases_left_out"]:
-        rest.append(f"Left out: {count(held_out, 'case')} of the test split.")
-    if not join["trusted"]:
-        rest.append("Untrusted: the atlas leaks.")
-    if not join["cases"]:
-        return [], [], ["No case was matched, so there is no hit rate.", *rest]
-    return cases, rates, rest
+    return [heading, *rows]
+
+
+def remarks(theorem: Theorem) -> list[str]:
+    """Why a figure in the table of variants is null, and what was skipped."""
+    lines = []
+    for name, variant in theorem.variants.items():
+        if isinstance(variant.structure_hash, Missing):
+            lines.append(f"No hash for {name}: {variant.structure_hash.reason}.")
+        if variant.efficiency.reason:
+            lines.append(f"K of {name}: {variant.efficiency.reason}.")
+    return lines + [f"{warning}." for warning in theorem.warnings]
+
+
+def distance_phrase(distance: Distance) -> str:
+    """A distance, and how well it is known."""
+    if distance.source == "missing":
+        return f"not recorded, and counted as {distance.upper}"
+    if distance.source == "recorded":
+        return f"at most {number(distance.upper)}, as recorded"
+    if distance.exact:
+        return f"exactly {distance.upper}"
+    return f"between {distance.lower} and {distance.upper}"
+
+
+def cluster_lines(clustering: Clustering) -> list[str]:
+    """A line for each cluster, and for each pair of them."""
+    lines = []
+    for ordinal, cluster in enumerate(clustering.clusters, 1):
+        line = f"Cluster {ordinal}: {listing(cluster.members, 12)}"
+        if len(cluster.members) > 1:
+            line += (
+                f" (represented by {cluster.representative}; mean distance "
+                f"{number(cluster.mean_distance)}, largest {number(cluster.max_distance)})"
+            )
+        lines.append(line)
+    for a, b, mean_distance in clustering.cluster_distances:
+        lines.append(f"Clusters {a + 1} and {b + 1} are {number(mean_distance)} apart on average.")
+    if clustering.depends_on_inexact:
+        lines.append("The clusters depend on an inexact distance.")
+    return lines
+
+
+def basin_line(basin: Basin | Missing) -> str:
+    """How the seeds fared, or why that is not known."""
+    if isinstance(basin, Missing) or not basin.seeds:
+        return f"Basin: null, since {basin.reason}."
+    line = (
+        f"Basin: {basin.solved} of {count(basin.seeds, 'seed')} solved "
+        f"(rate {number(basin.solve_rate)}), "
+        f"in {count(len(basin.seeds_by_structure), 'structure')}; "
+        f"the dominant one has {number(basin.dominant_share)} of those."
+    )
+    return f"{line} Note that {basin.reason}." if basin.reason else line
+
+
+class JoinSection(NamedTuple):
+    """A join in words: two tables with headings, empty if no case was matched, and notes."""
+
+    cases: Rows
+    hit_rates: Rows
+    notes: list[str]
+
+
+def join_section(join: Join) -> JoinSection:
+    """The matched cases, the hit rates, and what was left out."""
+    notes = _join_notes(join)
+    if not join.matched:
+        return JoinSection([], [], ["No case was matched, so there is no hit rate.", *notes])
+    cases = [["Case", "Selected", "First tactic", "Family", "Hit"]]
+    for case in join.matched:
+        hit = "yes" if case.hit else "no"
+        cases.append([case.case_id, case.strategy, case.first_tactic, case.family, hit])
+    hit_rates = [["Strategy", "Hits", f"Always {join.best_card}, the best single card"]]
+    for name, tally in [*join.by_strategy.items(), ("All cases", join.overall)]:
+        shares = _share(tally.hits, tally.cases), _share(tally.best_card_hits, tally.cases)
+        hit_rates.append([name, *shares])
+    return JoinSection(cases, hit_rates, notes)
+
+
+def _share(hits: int, cases: int) -> str:
+    return f"{hits} of {cases} ({hits / cases:.0%})"
+
+
+def _join_notes(join: Join) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for case in join.unmatched_cases:
+        by_reason.setdefault(case.reason, []).append(case.case_id)
+    notes = [f"Not matched, since {why}: {listing(ids, 20)}." for why, ids in by_reason.items()]
+    if join.unmatched_theorems:
+        notes.append(f"Theorems with no case: {listing(join.unmatched_theorems, 20)}.")
+    if join.held_out_cases:
+        notes.append(f"Left out: {count(join.held_out_cases, 'case')} of the test split.")
+    if not join.trusted:
+        notes.append("Untrusted: the atlas leaks.")
+    return notes

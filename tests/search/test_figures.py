@@ -1,18 +1,14 @@
-from operator import eq
+"""Each figure, on the worked examples of its definition."""
 
-import networkx as nx
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from atlas_lsp.moves.tactics import affords, family
-from atlas_lsp.search import figures
-from atlas_lsp.search.clusters import clusters
-from atlas_lsp.search.distance import distance
+from atlas_lsp.search.basin import read_basin
+from atlas_lsp.search.clusters import cluster
 from atlas_lsp.search.efficiency import GoalCache, efficiency
 from atlas_lsp.search.logs import read_variant
-from atlas_lsp.search.matching import Graph
-from atlas_lsp.search.theorem import to_networkx
+from atlas_lsp.search.results import Baseline, Cluster, Distance
+from atlas_lsp.search.trajectory import compare
 from tests.support.logs import chain, write
 
 
@@ -59,41 +55,43 @@ def test_in_the_catch_all_family_the_heads_must_be_equal():
     ],
 )
 def test_trajectories(visited, expected):
-    compared = figures.trajectory(figures.compare("ABCD", visited), range(len(visited)))
-    assert list(compared.values()) == expected
+    found = compare("ABCD", visited, range(len(visited)))
+    assert expected == [
+        found.divergence_iteration,
+        found.reconvergence_iteration,
+        found.recovery_iterations,
+        found.shared_prefix_length,
+    ]
 
 
-def clustered(*bounds):
-    pairs = zip(["ab", "ac", "bc"], bounds, strict=True)
-    return clusters(
-        list("abc"),
-        [
-            {"a": a, "b": b, "lower": low, "upper": up, "exact": low == up}
-            for (a, b), (low, up) in pairs
-        ],
-    )
+def clustered(*, ab, ac, bc):
+    """Clusters three variants, given the lower and upper bound of each pair."""
+    pairs = {"ab": ab, "ac": ac, "bc": bc}
+    distances = [Distance(a, b, *bounds, "computed") for (a, b), bounds in pairs.items()]
+    return cluster(["a", "b", "c"], distances)
 
 
 def test_clusters():
-    (one,) = clustered((2, 2), (3, 3), (3, 3))["clusters"]
-    assert list(one.values()) == [["a", "b", "c"], "a", 2.667, 3]
-    two = clustered((2, 2), (3, 3), (4, 4))
-    assert [cluster["members"] for cluster in two["clusters"]] == [["a", "b"], ["c"]]
-    assert two["cluster_distances"][0]["mean_distance"] == 3.5
-    doubts = [
-        clustered((2, 2), (low, 9), (9, 9))["clusters_depend_on_inexact"] for low in (3, 4, 9)
-    ]
-    assert doubts == [True, False, False]
+    one = clustered(ab=(2, 2), ac=(3, 3), bc=(3, 3))
+    assert one.clusters == [Cluster(["a", "b", "c"], "a", 2.667, 3)]
+    two = clustered(ab=(2, 2), ac=(3, 3), bc=(4, 4))
+    assert [found.members for found in two.clusters] == [["a", "b"], ["c"]]
+    assert two.cluster_distances[0].mean_distance == 3.5
+
+
+@pytest.mark.parametrize(("lower", "matters"), [(3, True), (4, False), (9, False)])
+def test_an_inexact_distance_matters_only_if_it_could_be_within_the_cut(lower, matters):
+    assert clustered(ab=(2, 2), ac=(lower, 9), bc=(9, 9)).depends_on_inexact == matters
 
 
 def test_a_basin(tmp_path):
     seeds = [
         {"solved": bool(found), "structure_hash": found or "z"} for found in ["x", "x", "y", ""]
     ]
-    write(tmp_path / "basin.json", {"seed_results": seeds})
-    basin = figures.basin(str(tmp_path / "basin.json"))
-    keys = "solve_rate", "unique_structures", "dominant_structure_frequency"
-    assert [basin[key] for key in keys] == [0.75, 2, 0.667]
+    write(tmp_path / "basin_analysis.json", {"seed_results": seeds})
+    basin = read_basin(str(tmp_path))
+    assert basin.seeds_by_structure == {"x": 2, "y": 1}
+    assert (basin.solve_rate, basin.dominant_share) == (0.75, 0.667)
 
 
 def test_search_efficiency(tmp_path):
@@ -112,34 +110,16 @@ def test_search_efficiency(tmp_path):
         write(tmp_path / "v_history.json", {"solution_path": solution, "iterations": [iteration]})
         return efficiency(read_variant(str(tmp_path), "v"), GoalCache(str(tmp_path / "cache.json")))
 
-    assert [measured(solution)[key] for key in ("tau_blind", "K")] == [2.181818, -0.138303]
+    assert measured(solution).by_candidate is None
+    assert measured(solution).by_family == Baseline(2.181818, -0.138303)
     candidates = [{"tactic": tactic} for tactic in ("simp", "simp_all", "ring", "rw [h]")]
     write(
         tmp_path / "v_mcts_trace.jsonl", [iteration | {"event": "iteration", "tactics": candidates}]
     )
-    assert measured(solution)["null_models"] == {
-        "blind_uniform_candidate": {"tau_blind": 2.4, "K": -0.09691},
-        "blind_uniform_family": {"tau_blind": 2.117647, "K": -0.151268},
-    }
+    assert measured(solution).by_candidate == Baseline(2.4, -0.09691)
+    assert measured(solution).by_family == Baseline(2.117647, -0.151268)
     never_tried = [{"mvar_id": "g0", "tactic": "omega"}]
-    assert [measured(solution + never_tried)[key] for key in ("K", "valid")] == [-0.09691, False]
-    assert "no step" in measured(never_tried)["reason"]
-
-
-@st.composite
-def graphs(draw):
-    labels = draw(st.lists(st.sampled_from("abc"), max_size=5))
-    pairs = [(i, j) for j in range(len(labels)) for i in range(j)]
-    return Graph(
-        labels,
-        draw(st.dictionaries(st.sampled_from(pairs), st.sampled_from("xy"))) if pairs else {},
-    )
-
-
-@settings(max_examples=80)
-@given(graphs(), graphs())
-def test_small_graphs_get_the_exact_distance_and_hurried_bounds_enclose_it(one, other):
-    exact = nx.graph_edit_distance(to_networkx(one), to_networkx(other), eq, eq)
-    assert distance(one, other, 30) == (exact, exact)
-    lower, upper = distance(one, other, 0)
-    assert lower <= exact <= upper
+    with_a_dropped_step = measured(solution + never_tried)
+    assert with_a_dropped_step.by_candidate.k == -0.09691
+    assert not with_a_dropped_step.valid
+    assert "no step" in measured(never_tried).reason

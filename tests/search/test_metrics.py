@@ -1,3 +1,5 @@
+"""`atlas-lsp metrics` and the hover, through their doors."""
+
 import gzip
 import json
 import subprocess
@@ -60,6 +62,19 @@ def test_the_join_on_the_example_leaves_out_the_test_problem():
     }
     assert (len(join["unmatched_cases"]), join["test_cases_left_out"]) == (8, 1)
     assert "two_squares" not in json.dumps(join)
+
+
+def test_the_headline_k_is_the_candidate_models_if_there_is_one():
+    theorems = metrics(RUN)["theorems"]
+    figures = [one["k_search_efficiency"] for t in theorems for one in t["variants"].values()]
+    assert {"blind_uniform_candidate", "blind_uniform_family"} <= {
+        one["null_model"] for one in figures
+    }
+    for one in figures:
+        models = one["null_models"]
+        if headline := models["blind_uniform_candidate"] or models["blind_uniform_family"]:
+            assert headline == models[one["null_model"]]
+            assert headline == {"tau_blind": one["tau_blind"], "K": one["K"]}
 
 
 def test_a_run_shows_in_hovers_and_changes_nothing_else(tmp_path, serve):
