@@ -36,8 +36,18 @@ docs: $(INSTALLED)
 .tools/peer:
 	npm install --prefix $@ --no-audit --no-fund vscode-langservers-extracted@4.10.0
 
-# PARTS narrows the run to some of: targets memory shapes distances
-bench: $(INSTALLED)-bench .tools/peer
+# The baseline that nothing may be slower than.
+RELEASE := 5ececae6de5a60159dbe73f0d8662cd6695e3599
+
+.tools/release/installed-$(RELEASE): | $(INSTALLED)
+	$(BIN)/python -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet "git+file://$(CURDIR)@$(RELEASE)"
+	@touch $@
+
+# PARTS narrows the run to some of: checks edits responsiveness memory shapes distances
+# An editable install has no byte code until it is compiled, and the release has.
+bench: $(INSTALLED)-bench .tools/peer .tools/release/installed-$(RELEASE)
+	$(BIN)/python -m compileall -q atlas_lsp
 	$(BIN)/python -m benchmarks $(PARTS)
 
 SECONDS ?= 600

@@ -1,24 +1,22 @@
+"""Runs the parts that are named, or all of them, and fails if any misses a required figure."""
+
 import sys
 import tempfile
+import time
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks import distances, editing, shapes, targets
-from benchmarks.generate import generate, write
+PARTS = ["checks", "edits", "responsiveness", "memory", "shapes", "distances"]
 
-
-def memory(scratch):
-    sizes = editing.memory_over_edits(write(scratch / "edited", generate(500)), 10_000)
-    print("\nMiB after each 2,000 of 10,000 edits:", ", ".join(f"{size:.1f}" for size in sizes))
-    return sizes[-1] < 1.1 * sizes[0]
-
-
-PARTS = {
-    "targets": targets.main,
-    "memory": memory,
-    "shapes": shapes.main,
-    "distances": distances.main,
-}
-
-with tempfile.TemporaryDirectory() as folder:
-    held = [PARTS[name](Path(folder)) for name in sys.argv[1:] or PARTS]
-sys.exit(0 if all(held) else "A required figure was missed.")
+chosen = sys.argv[1:] or PARTS
+if unknown := [name for name in chosen if name not in PARTS]:
+    sys.exit(f"No such part: {', '.join(unknown)}. The parts are: {', '.join(PARTS)}.")
+missed = []
+for name in chosen:
+    print(f"\n## {name.capitalize()}", flush=True)
+    began = time.perf_counter()
+    with tempfile.TemporaryDirectory() as folder:
+        if not import_module(f"benchmarks.{name}").main(Path(folder)):
+            missed.append(name)
+    print(f"\nThat took {time.perf_counter() - began:.0f} s.", flush=True)
+sys.exit(f"A required figure was missed in: {', '.join(missed)}." if missed else 0)

@@ -98,6 +98,37 @@ def declare(atlas):
     return atlas
 
 
+def stale(atlas):
+    """Makes every declared score too high by one."""
+    for case in atlas["cases"]:
+        case["score"] += 1
+    return atlas
+
+
+def full_of_advice(cases):
+    """An atlas that declares nothing, and draws nearly one piece of advice a case."""
+    atlas = generate(cases, declared=False, listed=1)
+    for case in atlas["cases"][::2]:  # With one chance candidate, it draws advice twice.
+        del case["candidate_strategy_ids"][1:]
+    return atlas
+
+
+def with_an_expectation(atlas, answers):
+    """The middle case that a trigger decides, made to expect its outcome in `answers`."""
+    half = len(atlas["cases"]) // 2
+    pairs = zip(atlas["cases"][half:], answers["cases"][half:], strict=True)
+    case, answer = next(pair for pair in pairs if pair[1]["score"] > 10)
+    case.update(expected_strategy_id=answer["selected_strategy_id"], expected_score=answer["score"])
+    return case
+
+
+def deciding_tag(atlas, case):
+    """A tag of the case's problem that triggers the card which the case expects."""
+    problem = next(one for one in atlas["problems"] if one["problem_id"] == case["problem_id"])
+    card = next(c for c in atlas["strategies"] if c["strategy_id"] == case["expected_strategy_id"])
+    return next(tag for tag in problem["feature_tags"] if tag in card["trigger_features"])
+
+
 def write(folder, atlas, **style):
     folder.mkdir(parents=True, exist_ok=True)
     for key, name in FILES.items():

@@ -1,16 +1,18 @@
-"""Timing whole processes, and printing what was measured."""
+"""Taking one measurement, and printing what was measured."""
 
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 BIN = Path(sys.executable).parent
 ROOT = Path(__file__).parents[1]
-# An installed package has its byte code, so every side is allowed to keep it.
-ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+COMMANDS = {"ours": BIN / "atlas-lsp", "release": ROOT / ".tools/release/bin/atlas-lsp"}
+# Every side may keep its byte code, and the release must not import this checkout.
+_WITHHELD = {"PYTHONDONTWRITEBYTECODE", "PYTHONPATH"}
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
 
 # A child starts with its parent's peak memory, so a small process stands between.
 _LAUNCHER = """
@@ -37,13 +39,10 @@ def run(*command):
     return Run(float(seconds), int(peak) / unit, int(status), done.stdout)
 
 
-def side_by_side(commands, times):
-    """Takes turns, so that a noisy moment falls on every side. The first round only warms up."""
-    rounds = [[run(*command) for command in commands] for _ in range(times + 1)][1:]
-    return [
-        runs[-1]._replace(seconds=median(one.seconds for one in runs))
-        for runs in zip(*rounds, strict=True)
-    ]
+def timed(action, *arguments):
+    began = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - began
 
 
 def resident_mebibytes(process):
@@ -53,6 +52,10 @@ def resident_mebibytes(process):
 
 def ms(seconds):
     return f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f} ms"
+
+
+def mib(mebibytes):
+    return f"{mebibytes:,.1f} MiB"
 
 
 def table(heading, rows):

@@ -1,11 +1,16 @@
-"""Awkward atlases, each at its usual size and at ten times that."""
+"""Awkward atlases, on which ten times the input must cost about ten times as much."""
 
 import json
 
-from benchmarks.generate import FILES, declare, generate, write
-from benchmarks.measure import BIN, ms, run, table
+from benchmarks.checks import check
+from benchmarks.generate import FILES, declare, generate, stale, write
+from benchmarks.measure import COMMANDS, mib, ms, table
 
 CASES = 10_000
+# Linear work grows 10 times, and up to 15 once it outgrows the caches. Quadratic work grows 100.
+MOST_GROWTH = 20
+# Noise seldom strikes three times running, and a real fault always does.
+ATTEMPTS = 3
 
 
 def minified(folder, scale):
@@ -13,10 +18,7 @@ def minified(folder, scale):
 
 
 def every_case_stale(folder, scale):
-    atlas = generate(CASES * scale)
-    for case in atlas["cases"]:
-        case["score"] += 1
-    write(folder, atlas, indent=None)
+    write(folder, stale(generate(CASES * scale)), indent=None)
     return CASES * scale
 
 
@@ -95,22 +97,32 @@ SHAPES = [
 ]
 
 
-def measure(shape, folder):
-    runs = []
-    folder.mkdir(exist_ok=True)
+def measure(shape, scratch):
+    """A row of the table, and whether the shape's growth is within the limit."""
+    sizes = []
     for scale in 1, 10:
-        errors = shape(folder, scale) or 0
-        runs.append(run(BIN / "atlas-lsp", "--check", folder))
-        assert f": {errors:,} error" in runs[-1].output.splitlines()[-1], runs[-1].output[-300:]
-    small, large = runs
-    return (
+        folder = scratch / str(scale)
+        folder.mkdir(exist_ok=True)
+        sizes.append((folder, shape(folder, scale) or 0))
+    for _ in range(ATTEMPTS):
+        # The short run goes on both sides of the long one, to follow the machine's drift.
+        before, large, after = (check(COMMANDS["ours"], *sizes[n]) for n in (0, 1, 0))
+        small = before._replace(seconds=(before.seconds + after.seconds) / 2)
+        growth = large.seconds / small.seconds, large.mebibytes / small.mebibytes
+        if holds := max(growth) <= MOST_GROWTH:
+            break
+    row = (
         shape.__name__.replace("_", " ").capitalize(),
-        *(f"{ms(one.seconds)}, {one.mebibytes:.0f} MiB" for one in runs),
-        f"{large.seconds / small.seconds:.1f}×, {large.mebibytes / small.mebibytes:.1f}×",
+        *(f"{ms(one.seconds)}, {mib(one.mebibytes)}" for one in (small, large)),
+        ", ".join(f"{factor:.1f}×" for factor in growth),
+        f"{MOST_GROWTH}×",
+        "met" if holds else "MISSED",
     )
+    return row, holds
 
 
 def main(scratch):
+    results = [measure(shape, scratch) for shape in SHAPES]
     heading = ["Shape", "Usual size", "Ten times that", "Growth in time, memory"]
-    table(heading, (measure(shape, scratch / "shape") for shape in SHAPES))
-    return True
+    table([*heading, "Must reach", "Result"], [row for row, _ in results])
+    return all(holds for _, holds in results)
