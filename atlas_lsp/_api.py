@@ -1,15 +1,18 @@
 """The library. Its results have the fields of the command line's JSON."""
 
 import os
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, Literal, TypeVar, cast
 
-from atlas_lsp.analysis.scores import score_report
-from atlas_lsp.lemmas import covers
-from atlas_lsp.workspace.discovery import atlas_of
+from atlas_lsp.analysis.scores import CaseScore, case_score, scored_by_id, unscored
+from atlas_lsp.atlas.files import LEDGER
+from atlas_lsp.lemmas import covers, verdicts
 from atlas_lsp.workspace.errors import AtlasError as AtlasError
-from atlas_lsp.workspace.load import atlases_to_check, ledger_report, load
-from atlas_lsp.workspace.report import CheckedAtlas, Report
+from atlas_lsp.workspace.load import Workspace
+from atlas_lsp.workspace.report import Located, Region, Report
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,10 +125,14 @@ def check(path: str | os.PathLike[str] = ".", *, strict: bool = False) -> CheckR
 
     Bad input gives findings. Raises `AtlasError` if there is no atlas or its settings are broken.
     """
-    folders = atlases_to_check([os.fspath(path)])
-    report = Report([CheckedAtlas(folder, load(folder)) for folder in folders], strict)
-    findings = tuple(_finding(located.to_json()) for located in report.located())
-    return CheckResult("blocked" if report.blocked else "pass", findings)
+
+    def work(workspace: Workspace) -> CheckResult:
+        folders = workspace.atlases_below([os.fspath(path)])
+        report = Report([workspace.check(folder) for folder in folders], strict=strict)
+        findings = tuple(map(_finding, report.located()))
+        return CheckResult("blocked" if report.blocked else "pass", findings)
+
+    return _at_the_door(work)
 
 
 def score(path: str | os.PathLike[str] = ".") -> ScoreResult:
@@ -133,12 +140,17 @@ def score(path: str | os.PathLike[str] = ".") -> ScoreResult:
 
     Raises `AtlasError` if there is no atlas, its settings are broken, or a file cannot be read.
     """
-    report = score_report(load(atlas_of(os.fspath(path)), to_score=True))
-    return ScoreResult(
-        report["trusted"],
-        tuple(map(_scored_case, report["scored_cases"])),
-        tuple(UnscoredCase(**case) for case in report["unscored_cases"]),
-    )
+
+    def work(workspace: Workspace) -> ScoreResult:
+        snapshot = workspace.to_score(os.fspath(path)).snapshot
+        atlas = snapshot.atlas
+        return ScoreResult(
+            not snapshot.leaks,
+            tuple(_scored_case(case_score(atlas, *pair)) for pair in scored_by_id(snapshot)),
+            tuple(UnscoredCase(case.id, atlas.why_unscored(case)) for case in unscored(snapshot)),
+        )
+
+    return _at_the_door(work)
 
 
 def read_ledger(path: str | os.PathLike[str] = ".", *, binding_only: bool = False) -> Ledger:
@@ -146,21 +158,77 @@ def read_ledger(path: str | os.PathLike[str] = ".", *, binding_only: bool = Fals
 
     Raises `AtlasError` if there is no ledger, or its list of claims cannot be read.
     """
-    report = ledger_report(os.fspath(path), binding_only)
-    return Ledger(tuple(Claim(**claim) for claim in report["claims"]), report["error_count"])
+
+    def work(workspace: Workspace) -> Ledger:
+        snapshot = workspace.with_ledger(os.fspath(path))
+        claims = tuple(
+            Claim(
+                claim_id=one.claim_id,
+                statement=one.statement,
+                domain=one.domain,
+                status=one.gate.status,
+                is_binding=one.binds,
+                directive=one.gate.directive,
+                boundary_digest=one.digest,
+            )
+            for one in verdicts(snapshot.context.ledger)
+            if one.binds or not binding_only
+        )
+        return Ledger(claims, snapshot.error_count(LEDGER.file))
+
+    return _at_the_door(work)
 
 
-def _ranged(data: dict[str, Any]) -> dict[str, Any]:
-    start, end = (Position(**data["range"][side]) for side in ("start", "end"))
-    return data | {"range": Range(start, end)}
+def _at_the_door(work: Callable[[Workspace], T]) -> T:
+    """Does the work of a call, and masks its result or its error on the way out."""
+    workspace = Workspace()
+    try:
+        result = work(workspace)
+    except AtlasError as error:
+        raise AtlasError(workspace.mask().text(str(error))) from None
+    return cast(T, _masked(result, workspace.mask().text)) if workspace.met_token else result
 
 
-def _finding(data: dict[str, Any]) -> Finding:
-    related = tuple(RelatedLocation(**_ranged(item)) for item in data["related"])
-    return Finding(**_ranged(data | {"related": related}))
+def _masked(value: Any, mask: Callable[[str], str]) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_masked(item, mask) for item in value)
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(
+            value, **{f.name: _masked(getattr(value, f.name), mask) for f in fields(value)}
+        )
+    return mask(value) if isinstance(value, str) else value
 
 
-def _scored_case(data: dict[str, Any]) -> ScoredCase:
-    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in data.items()}
-    fields["candidate_scores"] = tuple(CandidateScore(**row) for row in data["candidate_scores"])
-    return ScoredCase(**fields)
+def _range(region: Region) -> Range:
+    return Range(Position(region.line, region.column), Position(region.end_line, region.end_column))
+
+
+def _finding(located: Located) -> Finding:
+    own, *others = located.remarks()
+    return Finding(
+        code=located.rule.code,
+        severity=cast(Any, located.rule.severity.name),
+        message=own.message,
+        path=own.path,
+        pointer=own.pointer,
+        range=_range(own.region),
+        related=tuple(RelatedLocation(*remark[:3], _range(remark.region)) for remark in others),
+    )
+
+
+def _scored_case(score: CaseScore) -> ScoredCase:
+    return ScoredCase(
+        case_id=score.case.id or "",
+        problem_id=score.case.problem_id or "",
+        selected_strategy_id=score.outcome.strategy,
+        score=score.outcome.score,
+        classifier=score.outcome.classifier,
+        retrieval_bonus=score.outcome.bonus,
+        feature_overlap_count=score.overlap,
+        trigger_feature_hits=tuple(score.hits.trigger_hits),
+        negative_trigger_hits=tuple(score.hits.negative_hits),
+        retrieval_term_hits=tuple(score.hits.term_hits),
+        retrieval_term_additions=tuple(score.term_additions),
+        expectation_met=score.expectation_met,
+        candidate_scores=tuple(CandidateScore(*row) for row in score.ranking),
+    )

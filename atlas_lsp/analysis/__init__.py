@@ -1,1 +1,1 @@
-"""Texts and settings in, an immutable snapshot out. What an edit left alone is reused."""
+"""A folder's files and settings in, a snapshot out. What an edit left alone is reused."""

@@ -1,79 +1,56 @@
-"""Each case's result as plain data, in the reference scorer's words."""
+"""Each case's result in full, for the doors that report scores."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas import claims
-from atlas_lsp.atlas.model import Atlas, Case
-from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Outcome, break_down
+from atlas_lsp.atlas import declarations
+from atlas_lsp.atlas.entries import Card, Case
+from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down
 
-Json = dict[str, Any]
+
+class CaseScore(NamedTuple):
+    """A case, what it selects and why. A miss has no `card`, and no hits."""
+
+    case: Case
+    evidence: Evidence
+    outcome: Outcome
+    card: Card | None
+    hits: Breakdown
+    ranking: declarations.Ranking
+
+    @property
+    def overlap(self) -> int:
+        """How many of the problem's tags are in the selected card's `match_features`."""
+        return self.card.overlap(self.evidence.tags) if self.card else 0
+
+    @property
+    def term_additions(self) -> list[str]:
+        """The words that the selected card adds to a search's query."""
+        return self.card.term_additions if self.card else []
+
+    @property
+    def expectation_met(self) -> bool:
+        """Whether each of the case's expected fields is right."""
+        return not declarations.unmet_expectations(self.case, self.outcome)
 
 
-def scored_case(atlas: Atlas, case: Case, outcome: Outcome) -> Json:
+def case_score(atlas: Atlas, case: Case, outcome: Outcome) -> CaseScore:
+    """All that there is to say of a case's outcome."""
     evidence = atlas.evidence(case)
     assert evidence
     card = atlas.cards.by_id[outcome.strategy] if outcome.score else None
     hits = break_down(card.strategy, evidence) if card else Breakdown(UNKNOWN, [], [], [])
-    return {
-        "case_id": case.id,
-        "problem_id": case.problem_id,
-        **claims.recomputed(outcome),
-        "feature_overlap_count": card.overlap(evidence.tags) if card else 0,
-        **hit_lists(hits),
-        "retrieval_term_additions": card.term_additions if card else [],
-        "expectation_met": not claims.unmet_expectations(case, outcome),
-        "candidate_scores": [
-            {"strategy_id": name, "score": score} for name, score in atlas.scorer.ranking(evidence)
-        ],
-    }
-
-
-def hit_lists(breakdown: Breakdown) -> Json:
-    return {
-        "trigger_feature_hits": breakdown.trigger_hits,
-        "negative_trigger_hits": breakdown.negative_hits,
-        "retrieval_term_hits": breakdown.term_hits,
-    }
+    return CaseScore(case, evidence, outcome, card, hits, atlas.scorer.ranking(evidence))
 
 
 def scored_by_id(snapshot: Snapshot) -> list[tuple[Case, Outcome]]:
+    """The cases that have a score, with their outcomes, sorted by id."""
     scored = [(case, outcome) for case, outcome in snapshot.cases() if outcome]
     return sorted(scored, key=lambda pair: pair[0].id or "")
 
 
 def unscored(snapshot: Snapshot) -> list[Case]:
+    """The cases that have no score, in file order."""
     pairs = zip(snapshot.atlas.cases.entries, snapshot.outcomes, strict=True)
     return [case for case, outcome in pairs if outcome is None]
-
-
-def score_report(snapshot: Snapshot, only: str | None = None) -> Json:
-    atlas = snapshot.atlas
-    report = {
-        "trusted": not snapshot.leaks,
-        "scored_cases": [
-            scored_case(atlas, case, outcome)
-            for case, outcome in scored_by_id(snapshot)
-            if only in (None, case.id)
-        ],
-        "unscored_cases": [
-            {"case_id": case.id, "reason": atlas.why_unscored(case)}
-            for case in unscored(snapshot)
-            if only is None or only == case.id
-        ],
-    }
-    return masked(report, snapshot)
-
-
-def masked(data: Json, snapshot: Snapshot) -> Json:
-    """`data` with no forbidden token in any key or string."""
-    return dict(map_strings(data, snapshot.mask)) if snapshot.leaks else data
-
-
-def map_strings(value: Any, mask: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {mask(key): map_strings(item, mask) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [map_strings(item, mask) for item in value]
-    return mask(value) if isinstance(value, str) else value

@@ -1,172 +1,195 @@
 """All that is known of one atlas at one moment, and the one place that locates a finding."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, Final, NamedTuple
 
-from atlas_lsp.analysis.case_findings import CaseFindings, by_severity, place_in
-from atlas_lsp.analysis.companions import Companions
-from atlas_lsp.analysis.folder import Settings
-from atlas_lsp.analysis.tables import Reading
-from atlas_lsp.atlas.files import CASES
-from atlas_lsp.atlas.model import Atlas, Case
+from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.files import FILE_KINDS
 from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.rules import files as file_rules
-from atlas_lsp.rules.artifacts import MUST_BE_CLEAN
-from atlas_lsp.rules.base import Finding, Link, Rule, Severity
-from atlas_lsp.rules.leakage import LEAKS
+from atlas_lsp.engine.checks import run_checks
+from atlas_lsp.engine.context import Contents, Context
+from atlas_lsp.engine.findings import Detail, Finding, Fix, Later, Link, OfCase, Rule, Severity
+from atlas_lsp.engine.manifest import copies
+from atlas_lsp.engine.queries import Database
 from atlas_lsp.source.document import Document, pointer
 from atlas_lsp.source.file import File
-from atlas_lsp.source.record import Layout, Record
+from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path, Span
-
-_LEAKS = frozenset((*LEAKS, *(rule for _, rule in MUST_BE_CLEAN.values())))
-
-
-Readings = dict[Layout, Reading]
 
 
 class Place(NamedTuple):
+    """A stretch of a file, which is named from the atlas's folder."""
+
     file: str
     span: Span
 
 
 class Related(NamedTuple):
-    place: Place
+    """A link of a finding, once it has been looked up."""
+
     label: str
     record: Record
     path: Path
 
 
 class Snapshot:
-    def __init__(
-        self,
-        settings: Settings,
-        readings: Readings,
-        atlas: Atlas,
-        outcomes: list[Outcome | None],
-        of_cases: CaseFindings,
-        of_atlas: list[list[Finding]],
-        companions: Companions,
-    ) -> None:
-        self.settings = settings
-        self.readings = readings
-        self.atlas = atlas
-        self.outcomes = outcomes  # In step with `atlas.cases.entries`.
-        self.of_cases = of_cases
-        self.of_atlas = of_atlas
-        self.companions = companions
-        self.mask = settings.policy.mask
-        self.files: dict[str, File] = {}
-        self.documents: dict[str, Document] = {}
-        for layout, reading in readings.items():
-            if reading.file:
-                self.files[layout.file] = reading.file
-            if reading.table.document:
-                self.documents[layout.file] = reading.table.document
-        for name, file, document in companions.files():
-            if self.files.setdefault(name, file) is file and document:
-                self.documents.setdefault(name, document)
+    """An atlas's files, scores and findings. Nothing in it changes, so threads can share it.
 
-    @cached_property
-    def findings(self) -> list[Finding]:
-        """In no particular order."""
-        return list(chain(self._others, *self.of_cases.values()))
+    Making one runs every check. Messages, places and fixes are worked out when they are asked for.
+    """
 
-    @cached_property
-    def _others(self) -> list[Finding]:
-        found = list(
-            chain(
-                file_rules.missing_files(self.files),
-                *(chain(reading.of_file, reading.of_records) for reading in self.readings.values()),
-                *self.of_atlas,
-                self.companions.findings(),
-            )
+    def __init__(self, contents: Contents, database: Database) -> None:
+        context = Context(database)
+        self.database: Final = database
+        self.context: Final = context
+        self.settings: Final = context.settings
+        self.atlas: Final = context.atlas
+        self.outcomes: Final = context.outcomes  # In step with `atlas.cases.entries`.
+
+        files = {kind.file: file for kind, file in contents.files.items()}
+        documents = [context.table(kind).document for kind in FILE_KINDS]
+        for copy, as_json in copies(context).items():
+            files.setdefault(copy.name, File(copy.text) if copy.file.failure else copy.file)
+            documents += [copy.document] if as_json else []
+        self._document_of: Final[Mapping[FileKind[Any], Document]] = {
+            document.kind: document for document in documents if document
+        }
+        self.files: Final = MappingProxyType(files)
+        # A manifest can list one of the atlas's own files, and then the name stays with that one.
+        self.documents: Final = MappingProxyType(
+            {document.kind.file: document for document in reversed(documents) if document}
         )
-        ignore = self.settings.ignore
-        return [f for f in found if f.rule.code not in ignore] if ignore else found
+
+        ignored = self.settings.ignore
+        self._groups: Final = [g for g in run_checks(context) if g.rule.code not in ignored]
+        self.questions: Final = tuple(context.questions())
 
     @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Every finding that the settings do not ignore, in no particular order."""
+        return self.findings_of(lambda _: True)
+
+    def findings_of(self, wanted: Callable[[Rule], object]) -> tuple[Finding, ...]:
+        """The findings of some of the rules."""
+        return tuple(chain.from_iterable(g.findings for g in self._groups if wanted(g.rule)))
+
+    @property
     def counts(self) -> Counter[Rule]:
-        return Counter([finding.rule for finding in self.findings])
+        """How many findings each rule has."""
+        counts: Counter[Rule] = Counter()
+        for group in self._groups:
+            counts[group.rule] += len(group.findings)
+        return counts
 
-    @cached_property
-    def leaks(self) -> bool:
-        return not _LEAKS.isdisjoint([finding.rule for finding in self._others])
-
-    def most_urgent(self, file: str, room: int) -> tuple[list[Finding], Counter[Severity]]:
-        """A file's first findings, errors first and then in order; and how many it has in all."""
-        shown: list[Finding] = []
+    def totals(self, file: str) -> Counter[Severity]:
+        """How many findings of each severity a file has."""
         totals: Counter[Severity] = Counter()
-        for severity, others in by_severity([f for f in self._others if f.file == file]).items():
-            of_cases = self.of_cases[severity] if file == CASES.file else []
-            totals[severity] = len(of_cases) + len(others)
-            group = of_cases[: room - len(shown)]
-            if others and len(shown) < room:
-                group = sorted(others + group, key=place_in(self.documents.get(file)))
-            shown += group[: room - len(shown)]
-        return shown, totals
+        for group in self._groups:
+            if group.file == file:
+                totals[group.rule.severity] += len(group.findings)
+        return totals
 
-    def blocks(self, rule: Rule, strict: bool = False) -> bool:
-        return rule.severity <= (
-            Severity.warning if strict or self.settings.strict else Severity.error
-        )
+    def error_count(self, file: str) -> int:
+        """How many errors a file has."""
+        return self.totals(file)[Severity.error]
 
-    def is_blocked(self, strict: bool = False) -> bool:
-        return any(self.blocks(rule, strict) for rule in self.counts)
+    @property
+    def leaks(self) -> bool:
+        """Whether the atlas holds something that makes its scores untrusted."""
+        return any(group.rule.is_leak for group in self._groups)
+
+    def most_urgent(self, file: str, room: int) -> list[Finding]:
+        """As many of a file's findings as there is room for: errors first, and then in order."""
+        shown: list[Finding] = []
+        for severity in Severity:
+            left = room - len(shown)
+            groups = [g for g in self._groups if g.file == file and g.rule.severity is severity]
+            found = [finding for group in groups for finding in group.findings[:left]]
+            shown += sorted(found, key=self.record_number)[:left] if groups[1:] else found
+        return shown
+
+    def record_number(self, finding: Finding) -> int:
+        """The index of a finding's record in its file, or -1 outside the records."""
+        record = finding.where
+        if isinstance(record, str) or record.is_envelope:
+            return -1
+        return self._document_of[record.kind].index[record]
+
+    def blocks(self, rule: Rule, *, strict: bool = False) -> bool:
+        """Whether a finding of this rule fails the check."""
+        least = Severity.warning if strict or self.settings.strict else Severity.error
+        return rule.severity <= least
+
+    def is_blocked(self, *, strict: bool = False) -> bool:
+        """Whether the atlas fails the check."""
+        return any(self.blocks(group.rule, strict=strict) for group in self._groups)
 
     def cases(self) -> Iterator[tuple[Case, Outcome | None]]:
-        """In file order. Of an id defined twice, only the last definition."""
+        """Each case and its outcome, in file order. Of an id defined twice, only the last."""
         table = self.atlas.cases
         pairs = zip(table.entries, self.outcomes, strict=True)
         if len(table.by_id) == len(table.entries):
             return pairs
         return (pair for pair in pairs if table.by_id.get(pair[0].id or "") is pair[0])
 
-    def message(self, finding: Finding) -> str:
-        return self.mask(finding.explain(self.atlas).message)
+    def detail(self, finding: Finding) -> Detail:
+        """A finding's message and links."""
+        detail = finding.detail
+        if isinstance(detail, OfCase):
+            return detail.explain(self.context.case_at(finding.record), finding)
+        if isinstance(detail, Later):
+            return detail.explain(*detail.arguments)
+        return Detail(detail) if isinstance(detail, str) else detail
+
+    def fix(self, finding: Finding) -> Fix | None:
+        """A finding's fix, if it has one."""
+        return finding.fix(self.context, finding) if callable(finding.fix) else finding.fix
+
+    def document_of(self, record: Record) -> Document:
+        """The document that a record is part of."""
+        return self._document_of[record.kind]
 
     def place(self, finding: Finding) -> Place:
-        record = finding.record
-        if record is None:
-            return Place(finding.file, finding.span or (0, 0))
-        if finding.span is None:
-            path = finding.path if finding.at is None else finding.at
-            finding.span = _span(record, path, finding.key)
-        return Place(finding.file, self.documents[finding.file].absolute(record, finding.span))
+        """The stretch that a finding underlines."""
+        record = finding.where
+        if isinstance(record, str):
+            return Place(record, finding.span or (0, 0))
+        if finding.span:
+            return Place(record.kind.file, self.document_of(record).absolute(record, finding.span))
+        path = finding.path if finding.at is None else finding.at
+        return self.place_of(record, path, on_key=finding.on_key)
 
-    def place_of(self, record: Record, path: Path = (), *, key: bool = False) -> Place:
-        """The value at `path`, or for a whole record its id."""
-        file = record.layout.file
-        return Place(file, self.documents[file].absolute(record, _span(record, path, key)))
+    def place_of(self, record: Record, path: Path = (), *, on_key: bool = False) -> Place:
+        """The value at `path` or its key, or for a whole record its id."""
+        if path:
+            span = record.span(path, on_key=on_key)
+        elif record.id:
+            span = record.span((record.kind.id_key,))
+        else:
+            root = record.tree
+            span = (root.start, root.start + 1) if root.type in ("object", "list") else root.span
+        return Place(record.kind.file, self._document_of[record.kind].absolute(record, span))
 
     def pointer(self, record: Record | None, path: Path) -> str:
-        if record is None:
-            return ""
-        full = self.documents[record.layout.file].full_path(record, path)
-        return pointer(tuple(self.mask(step) if type(step) is str else step for step in full))
+        """The JSON pointer, from the top of the file, of a path in a record."""
+        return pointer(self.document_of(record).full_path(record, path)) if record else ""
 
-    def related(self, finding: Finding) -> list[Related]:
-        found = []
-        for link in finding.explain(self.atlas).links:
-            if record := self._target(link):
-                place = self.place_of(record, link.path)
-                found.append(Related(place, self.mask(link.label), record, link.path))
-        return found
+    def related(self, detail: Detail) -> list[Related]:
+        """The links of a detail that lead somewhere."""
+        return [
+            Related(link.label, record, link.path)
+            for link in detail.links
+            if (record := self.target(link))
+        ]
 
-    def _target(self, link: Link) -> Record | None:
+    def target(self, link: Link) -> Record | None:
+        """The record that a link leads to."""
         if isinstance(link.target, Record):
             return link.target
-        entry = self.atlas.table(link.layout).by_id.get(link.target)
+        entry = self.context.table(link.kind).by_id.get(link.target)
         return entry.record if entry else None
-
-
-def _span(record: Record, path: Path, key: bool) -> Span:
-    if path:
-        return record.span(path, key=key)
-    if record.id:
-        return record.span((record.layout.id_key,))
-    root = record.tree
-    return (root.start, root.start + 1) if root.kind in ("object", "list") else root.span

@@ -1,16 +1,35 @@
 """The files that a manifest lists as copied in."""
 
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.file import File
-from atlas_lsp.source.record import Layout
+from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.source.values import Json, objects_in
 
 CARDS_ARTIFACT = "strategy_cards.json"
 HYPOTHESES_ARTIFACT = "strategy_hypothesis_set.json"
 SKILLS_ARTIFACT = "prover_skill_atlas.json"
 ARTIFACTS = (CARDS_ARTIFACT, HYPOTHESES_ARTIFACT, SKILLS_ARTIFACT)
+
+
+class Reference(NamedTuple):
+    """A path that a row gives: from the atlas, or else from one of the folders above it."""
+
+    path: str
+    from_ancestor: bool
+
+
+def reference_of(row: Json) -> Reference | None:
+    """The path that a row of the manifest gives, if it gives one."""
+    path, target_ref = row.get("path"), row.get("target_ref")
+    if path and isinstance(path, str):
+        return Reference(path, from_ancestor=False)
+    if target_ref and isinstance(target_ref, str):
+        return Reference(target_ref.removeprefix("microcosm-substrate/"), from_ancestor=True)
+    return None
 
 
 class Target(NamedTuple):
@@ -49,19 +68,21 @@ class Copy:
 
     @cached_property
     def document(self) -> Document:
-        return Document(self.text, Layout(self.name))
+        return Document(self.text, FileKind(self.name, has_schema=False))
 
     @property
-    def payload(self) -> dict[str, Any] | None:
+    def payload(self) -> Json | None:
         """The file as a JSON object, if it is one."""
-        shell = self.document.shell
-        sound = not (shell.broken or self.file.failure) and isinstance(shell.value, dict)
-        return shell.value if sound else None
+        envelope = self.document.envelope
+        sound = not (envelope.broken or self.file.failure) and isinstance(envelope.value, dict)
+        return envelope.value if sound else None
 
 
 class Row(NamedTuple):
+    """A row of the manifest, where it leads, and the file there if that could be read."""
+
     number: int
-    fields: dict[str, Any]
+    fields: Json
     target: Target
     copy: Copy | None
 
@@ -82,7 +103,7 @@ class Row(NamedTuple):
         return stated.lower().removeprefix("sha256:") if isinstance(stated, str) else ""
 
 
-def artifacts_among(rows: list[Row]) -> dict[str, Copy]:
+def artifacts_among(rows: Iterable[Row]) -> dict[str, Copy]:
     """The known files that are there and are JSON objects."""
     return {
         row.artifact: row.copy
@@ -91,13 +112,7 @@ def artifacts_among(rows: list[Row]) -> dict[str, Copy]:
     }
 
 
-def objects_in(holder: object, key: str) -> list[tuple[int, dict[str, Any]]]:
-    """The objects in the list at `key`, with their indexes. Copied files follow no schema here."""
-    items = holder.get(key) if isinstance(holder, dict) else None
-    indexed = enumerate(items if isinstance(items, list) else ())
-    return [(index, item) for index, item in indexed if isinstance(item, dict)]
-
-
 def ids_in(holder: object, key: str) -> list[str]:
+    """The strategy ids in a list of a copied file, which follows no schema here."""
     found = (item.get("strategy_id") for _, item in objects_in(holder, key))
     return [name for name in found if name and isinstance(name, str)]

@@ -1,49 +1,130 @@
-"""The files of an atlas, and the fields that hold ids, tags and claims."""
+"""The kinds of file that an atlas can have. A new kind is one declaration here, and a schema."""
 
-from atlas_lsp.source.record import Layout
+from typing import Any, TypeVar
 
-CARDS = Layout(
-    "strategy_atlas.json",
-    "strategies",
-    "strategy_id",
-    "card",
-    ("title", "trigger_features", "authority_boundary", "body_redacted", "match_features"),
-)
-PROBLEMS = Layout(
-    "problem_features.json",
-    "problems",
-    "problem_id",
-    "problem",
-    ("feature_tags", "split", "body_redacted"),
-)
-CASES = Layout(
-    "hypothesis_cases.json",
-    "cases",
-    "case_id",
-    "case",
-    ("problem_id", "candidate_strategy_ids", "candidate_scores", "body_redacted"),
-)
-INPUTS = (CARDS, PROBLEMS, CASES)
-LEDGER = Layout(
-    "lemma_claims.json", "claims", "claim_id", "claim", ("symbolic_statement", "proof_type")
-)
-TABLES = (*INPUTS, LEDGER)
-MANIFEST = Layout("source_module_manifest.json")
-DESCRIBED = (*TABLES, MANIFEST)  # These have a schema.
+from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Card, Case, Claim, Entry, Problem
+from atlas_lsp.source.file_kind import EACH, FileKind
 
-BLANK_CARD: dict[str, object] = {
-    "trigger_features": [],
-    "negative_triggers": [],
-    "retrieval_expansion_terms": [],
-    "proof_plan_template": "",
-}
-RICH_FIELDS = tuple(BLANK_CARD)
-CARD_TAG_FIELDS = ("trigger_features", "negative_triggers", "match_features")
-CARD_TERM_FIELDS = ("retrieval_expansion_terms", "retrieval_term_additions")
-DECLARED_FIELDS = (
-    "selected_strategy_id",
-    "score",
-    "classifier",
-    "retrieval_bonus",
-    "candidate_scores",
+E = TypeVar("E")
+
+# The categories of name that the product knows more about than where they occur.
+STRATEGY, PROBLEM, CASE, TAG, CLAIM = "strategy", "problem", "case", "tag", "claim"
+
+FILE_KINDS: list[FileKind[Any]] = []
+
+
+def _declare(kind: FileKind[E]) -> FileKind[E]:
+    FILE_KINDS.append(kind)
+    return kind
+
+
+CARDS = _declare(
+    FileKind(
+        "strategy_atlas.json",
+        list_key="strategies",
+        id_key="strategy_id",
+        noun="card",
+        openers=(
+            *("title", "trigger_features", "authority_boundary"),
+            *("body_redacted", "match_features"),
+        ),
+        entry=Card,
+        required=True,
+        marks_atlas=True,
+        defines=STRATEGY,
+        uses={
+            ("known_strategy_ids", EACH): STRATEGY,
+            ("strategies", EACH, "lemma_refs", EACH, "claim_id"): CLAIM,
+            **{("strategies", EACH, field, EACH): TAG for field in CARD_TAG_FIELDS},
+        },
+        caption_key="title",
+        new_record_keys=tuple(Card.BLANKS),
+    )
 )
+PROBLEMS = _declare(
+    FileKind(
+        "problem_features.json",
+        list_key="problems",
+        id_key="problem_id",
+        noun="problem",
+        openers=("feature_tags", "split", "body_redacted"),
+        entry=Problem,
+        required=True,
+        marks_atlas=True,
+        defines=PROBLEM,
+        uses={("problems", EACH, "feature_tags", EACH): TAG},
+        caption_key="statement_shape",
+    )
+)
+CASES = _declare(
+    FileKind(
+        "hypothesis_cases.json",
+        list_key="cases",
+        id_key="case_id",
+        noun="case",
+        openers=("problem_id", "candidate_strategy_ids", "candidate_scores", "body_redacted"),
+        entry=Case,
+        required=True,
+        marks_atlas=True,
+        defines=CASE,
+        uses={
+            ("cases", EACH, "problem_id"): PROBLEM,
+            ("cases", EACH, "candidate_strategy_ids", EACH): STRATEGY,
+            ("cases", EACH, "selected_strategy_id"): STRATEGY,
+            ("cases", EACH, "expected_strategy_id"): STRATEGY,
+            ("cases", EACH, "candidate_scores", EACH, "strategy_id"): STRATEGY,
+        },
+    )
+)
+LEDGER = _declare(
+    FileKind(
+        "lemma_claims.json",
+        list_key="claims",
+        id_key="claim_id",
+        noun="claim",
+        openers=("symbolic_statement", "proof_type"),
+        entry=Claim,
+        marks_atlas=True,
+        defines=CLAIM,
+        new_record_keys=("symbolic_statement", "domain_of_validity", "proof_type", "proof_receipt"),
+        scan_keys=False,  # It is about proofs, and never touches a score.
+        # Any other key could be a misspelt receipt.
+        public_keys=frozenset(
+            (
+                *("claim_id", "symbolic_statement", "lemma_statement", "domain_of_validity"),
+                *("proof_type", "is_binding", "boundary_digest"),
+            )
+        ),
+    )
+)
+
+# The groups below follow from the declarations. New kinds go above them.
+REQUIRED = tuple(kind for kind in FILE_KINDS if kind.required)
+FIXTURES = tuple(
+    _declare(
+        FileKind[Entry](
+            f"{name}.json",
+            has_schema=False,
+            uses={path: category for kind in FILE_KINDS for path, category in kind.names.items()},
+            scan_keys=False,
+            must_draw=f"MATH_STRATEGY_{code}",
+        )
+    )
+    for name, code in {
+        "unknown_strategy_id": "UNKNOWN_ID",
+        "proof_body_with_strategy": "PROOF_BODY_FORBIDDEN",
+        "oracle_strategy_label_leakage": "ORACLE_LABEL_FORBIDDEN",
+        "post_oracle_strategy_selection": "POST_ORACLE_SELECTION_FORBIDDEN",
+        "release_overclaim": "RELEASE_OVERCLAIM",
+        "superficial_overlap_only_scoring": "OVERLAP_ONLY_SCORING_FORBIDDEN",
+        "missing_rich_strategy_card_fields": "RICH_CARD_FIELDS_REQUIRED",
+        "retrieval_bonus_ceiling_overclaim": "RETRIEVAL_BONUS_CEILING_REQUIRED",
+    }.items()
+)
+MANIFEST = _declare(FileKind[Entry]("source_module_manifest.json", scan_keys=False))
+
+WITH_RECORDS = tuple(kind for kind in FILE_KINDS if kind.list_key)
+WITH_SCHEMA = tuple(kind for kind in FILE_KINDS if kind.has_schema)
+KIND_OF_FILE = {kind.file: kind for kind in FILE_KINDS}
+KIND_DEFINING = {kind.defines: kind for kind in FILE_KINDS if kind.defines}
+MARKERS = frozenset(kind.file for kind in FILE_KINDS if kind.marks_atlas)

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from atlas_lsp.atlas.files import LEDGER
-from atlas_lsp.source.display import ELLIPSIS, printable
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Node, Path, Span
 
@@ -20,13 +18,6 @@ ORACLE_KEYS = (
     "ground_truth_strategy_id",
 )
 _RECEIPTS = ("proof_receipt", "proof_obligation_receipt", "scratchpad")
-# In a claim only these are shown, since any other key could be a misspelt receipt.
-_PUBLIC_IN_CLAIM = frozenset(
-    (
-        *("claim_id", "symbolic_statement", "lemma_statement", "domain_of_validity"),
-        *("proof_type", "is_binding", "boundary_digest"),
-    )
-)
 
 _SEPARATORS = re.compile(r"[-_\s]+")
 _ESCAPE = re.compile(
@@ -50,9 +41,10 @@ def is_withheld(record: Record, step: str | int) -> bool:
     """Whether the value under this key may not be shown."""
     if isinstance(step, int):
         return False
-    if record.layout != LEDGER:
+    public = record.kind.public_keys
+    if public is None:
         return plain_spelling(step) in _FORBIDDEN
-    return plain_spelling(step) in _PRIVATE if record.is_shell else step not in _PUBLIC_IN_CLAIM
+    return plain_spelling(step) in _PRIVATE if record.is_envelope else step not in public
 
 
 def public_part(record: Record, path: Path) -> Path:
@@ -85,7 +77,7 @@ def withheld_spans(record: Record) -> list[Span]:
     spans = [node.span for _, node, withheld in public_nodes(record) if withheld]
     if record.fault:
         starts = [span[0] for span in spans if record.broken]
-        key = _key_in_text(_PRIVATE if record.layout == LEDGER else _FORBIDDEN)
+        key = _key_in_text(_PRIVATE if record.kind.public_keys else _FORBIDDEN)
         if found := key.search(record.text, 0 if record.broken else record.tree.end):
             starts.append(found.end())
         if starts:
@@ -94,6 +86,8 @@ def withheld_spans(record: Record) -> list[Span]:
 
 
 class Token(NamedTuple):
+    """A forbidden piece of text, and how a message may refer to it."""
+
     text: str
     class_id: str
     term_id: str
@@ -119,7 +113,7 @@ class Policy:
     def __init__(self, extra: Iterable[Token] = ()) -> None:
         self._tokens = {token.text: token for token in (*_BUILT_IN, *extra)}
         self._raw = _any_of(self._tokens)
-        self._shown = _any_of({*self._tokens, *map(printable, self._tokens)})
+        self.token_texts = frozenset(self._tokens)
         letters = set("".join(self._tokens))
         units = {letter.encode("utf-16-be", "surrogatepass")[:2].hex() for letter in letters}
         short = [re.escape(name) for name, letter in _SHORT_ESCAPES.items() if letter in letters]
@@ -127,6 +121,7 @@ class Policy:
         self._escaped_letter = re.compile(rf"\\(?:{escapes})")
 
     def might_hold_token(self, text: str) -> bool:
+        """A quick test, which is false only if `find` would find nothing."""
         return bool(self._raw.search(text) or ("\\" in text and self._escaped_letter.search(text)))
 
     def find(self, text: str) -> list[tuple[Span, Token]]:
@@ -138,23 +133,6 @@ class Policy:
                 start, end = (at + lost[bisect_right(ends, at)] for at in hit.span())
                 found[start, end] = self._tokens[hit[0]]
         return sorted(found.items())
-
-    def mask(self, text: str) -> str:
-        """`text` without tokens, nor the start of one that shortening left behind."""
-        text = self._shown.sub(WITHHELD, text)
-        if ELLIPSIS not in text:
-            return text
-        *cut, last = text.split(ELLIPSIS)
-        return ELLIPSIS.join([*map(self._mask_end, cut), last])
-
-    def _mask_end(self, text: str) -> str:
-        for token in self._tokens:
-            at = text.find(token[:4], -len(token))
-            while at >= 0 and not token.startswith(text[at:]):
-                at = text.find(token[:4], at + 1)
-            if at >= 0:
-                return text[:at] + WITHHELD
-        return text
 
 
 def _any_of(texts: Iterable[str]) -> re.Pattern[str]:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from contextlib import suppress
+from functools import cached_property
 
 _WORD = re.compile(r"[^\W\d_]+")
 _DIGITS = re.compile(r"\d+")
 _LONGEST_WORD = 40
+_MOST_ANSWERS = 200_000
 
 # Each is a slip away from another word that mathematicians use, and is no typo of it.
 _TERMS_OF_ART = frozenset(
@@ -30,7 +32,7 @@ def _without_one_letter(word: str) -> list[str]:
     return [word, *(word[:at] + word[at + 1 :] for at in range(len(word)))]
 
 
-def _is_slip(written: str, meant: str, cautious: bool, alone: bool) -> bool:
+def _is_slip(written: str, meant: str, *, cautious: bool, alone: bool) -> bool:
     """One letter added, dropped or changed, or two swapped. `alone`: it is the name's only word."""
     short, long = sorted((written, meant), key=len)
     at = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
@@ -79,15 +81,16 @@ class Speller:
         return index
 
     def nearest(self, name: str) -> str | None:
-        """None for a name that is itself known."""
+        """The known name that `name` is a slip away from. None if it is itself known."""
         if name in self.names or len(name) > 8 * _LONGEST_WORD:
             return None
-        if name not in self._answers:
-            if len(self._answers) > 200_000:
-                self._answers.clear()
-                self._near_words.clear()
-            self._answers[name] = self._search(name)
-        return self._answers[name]
+        with suppress(KeyError):
+            return self._answers[name]
+        if len(self._answers) > _MOST_ANSWERS:
+            self._answers.clear()
+            self._near_words.clear()
+        answer = self._answers[name] = self._search(name)
+        return answer
 
     def _search(self, name: str) -> str | None:
         folded = name.casefold()
@@ -95,7 +98,7 @@ class Speller:
         words = list(_WORD.finditer(folded))
         for word in words:
             for near in self._near(word[0]):
-                if _is_slip(word[0], near, self._cautious, len(words) == 1):
+                if _is_slip(word[0], near, cautious=self._cautious, alone=len(words) == 1):
                     guesses.append(folded[: word.start()] + near + folded[word.end() :])
         for guess in guesses:
             found = self._by_plain.get(_plain(guess))
@@ -104,13 +107,17 @@ class Speller:
         return None
 
     def _near(self, word: str) -> list[str]:
-        if word not in self._near_words:
+        if (near := self._near_words.get(word)) is None:
             close = {w for key in _without_one_letter(word) for w in self._words.get(key, ())}
-            self._near_words[word] = sorted(close - {word})
-        return self._near_words[word]
+            near = self._near_words[word] = sorted(close - {word})
+        return near
 
 
-@lru_cache(maxsize=4)
-def speller_for(tags: frozenset[str]) -> Speller:
-    """Most edits leave the set of tags as it was, and with it every answer."""
-    return Speller(tags, cautious=True)
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    """The one of our own few words (commands, settings, codes) that a user probably meant.
+
+    It is looser than a `Speller`, since the word is known to be wrong and a guess costs nothing.
+    """
+    from difflib import get_close_matches  # Only ever needed on the way to an error.
+
+    return next(iter(get_close_matches(word, list(choices), n=1)), None)

@@ -1,16 +1,10 @@
-"""The commands and their flags. Each command is run by the module of its name."""
+"""Reads the command line: one of the commands, `--check`, or the server."""
 
 import sys
-from argparse import (
-    SUPPRESS,
-    ArgumentParser,
-    ArgumentTypeError,
-    Namespace,
-    RawDescriptionHelpFormatter,
-)
-from contextlib import suppress
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
 from atlas_lsp._version import __version__
+from atlas_lsp.cli.commands import COMMANDS
 
 _ABOUT = """\
 Recompute every selection in a strategy atlas, and report what no longer holds.
@@ -29,21 +23,10 @@ examples:
 
 exit status: 0 with no error, 1 with errors, 2 for a wrong call, no atlas, or a failure"""
 
-_COMMANDS = {
-    "score": "show each case's selection, or one case's breakdown",
-    "diff": "list the cases whose outcome differs between two atlases",
-    "board": "draw the score board, as one HTML file",
-    "lemmas": "list the ledger's claims and their verdicts",
-    "metrics": "measure attractors and efficiency in proof-search logs",
-    "run": "write the reference scorer's four records",
-    "run-strategy-bundle": "write the reference scorer's bundle record",
-    "init": "start a small atlas",
-    "rule": "list the rules, or explain one",
-}
-
 
 def parse(words: list[str]) -> Namespace:
-    if words and words[0] in _COMMANDS:
+    """The arguments. Their `module` is the one that runs them, or None for the server."""
+    if words and words[0] in COMMANDS:
         return _command_parser(words[0]).parse_args(words[1:])
     parser = _main_parser()
     arguments = parser.parse_intermixed_args(words)
@@ -54,7 +37,7 @@ def parse(words: list[str]) -> Namespace:
     if arguments.diff and arguments.format != "text":
         parser.error("--diff prints a diff, so it takes no --format")
     if arguments.check:
-        arguments.command = "check"
+        arguments.module = "check"
     elif arguments.paths:
         parser.error(_not_a_command(arguments.paths[0]))
     elif words and not arguments.stdio:
@@ -65,22 +48,15 @@ def parse(words: list[str]) -> Namespace:
 
 
 def _not_a_command(word: str) -> str:
-    from difflib import get_close_matches
+    from atlas_lsp.atlas.spelling import closest
 
-    near = get_close_matches(word, [*_COMMANDS, "--check"], n=1)
-    hint = f"did you mean {near[0]}?" if near else f"to check it, use --check {word}"
+    near = closest(word, [*COMMANDS, "--check"])
+    hint = f"did you mean {near}?" if near else f"to check it, use --check {word}"
     return f"{word!r} is not a command; {hint}"
 
 
-def _seconds(written: str) -> float:
-    with suppress(ValueError):
-        if 0 <= (seconds := float(written)) < float("inf"):
-            return seconds
-    raise ArgumentTypeError(f"{written!r} is not a number of seconds")
-
-
 def _main_parser() -> ArgumentParser:
-    commands = "\n".join(f"  {name:<22}{summary}" for name, summary in _COMMANDS.items())
+    commands = "\n".join(f"  {name:<22}{one.summary}" for name, one in COMMANDS.items())
     parser = ArgumentParser(
         "atlas-lsp",
         usage="%(prog)s --check [PATH ...] [options]\n       %(prog)s COMMAND ...\n"
@@ -90,7 +66,7 @@ def _main_parser() -> ArgumentParser:
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.set_defaults(command="serve")
+    parser.set_defaults(module=None)
     add = parser.add_argument
     add("--version", action="version", version=f"%(prog)s {__version__}")
     add("--stdio", action="store_true", help="serve an editor on standard input and output")
@@ -111,50 +87,10 @@ def _main_parser() -> ArgumentParser:
 
 
 def _command_parser(name: str) -> ArgumentParser:
-    summary = _COMMANDS[name]
+    module, summary, add_arguments = COMMANDS[name]
     parser = ArgumentParser(
         f"atlas-lsp {name}", description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
     )
-    parser.set_defaults(command=name)
-    add = parser.add_argument
-
-    def add_format(*formats: str) -> None:
-        add("--format", choices=formats, default=formats[0], help=f"default: {formats[0]}")
-
-    def add_atlas() -> None:
-        add("path", nargs="?", default=".", metavar="PATH", help="the atlas (default: .)")
-
-    if name == "score":
-        add_atlas()
-        add("--case", metavar="ID", help="explain this case")
-        add_format("text", "json")
-    elif name == "diff":
-        for side in "old", "new":
-            add(side, metavar=side.upper(), help="a folder, or REV:FOLDER in git")
-        add_format("text", "json", "markdown")
-        add("--output", metavar="FILE", help="write the report to FILE")
-    elif name.startswith("run"):
-        parser.set_defaults(command="run", name=name)
-        add("--input", required=True, metavar="DIR", help="the atlas")
-        add("--out", required=True, metavar="DIR", help="where the records go")
-        add("--card", action="store_true", help="print a short summary as JSON")
-    elif name == "board":
-        add_atlas()
-        add("--output", required=True, metavar="FILE.html", help="where the page goes")
-    elif name == "lemmas":
-        add_atlas()
-        add("--binding-only", action="store_true", help="only what the next stage may rely on")
-        add_format("text", "json")
-    elif name == "metrics":
-        add("run", metavar="RUN", help="a folder of search logs")
-        add("--atlas", metavar="PATH", help="set each case's selection beside what the search did")
-        budget = "the time for each graph edit distance (default: 5)"
-        add("--ged-seconds", type=_seconds, default=5.0, metavar="SECONDS", help=budget)
-        add_format("text", "json", "html")
-        add("--output", metavar="FILE", help="write the report to FILE")
-    elif name == "init":
-        add("folder", metavar="DIR", help="where the three files go")
-    elif name == "rule":
-        add("code", nargs="?", metavar="CODE", help="the code of a finding")
-        add_format("text", "markdown")
+    parser.set_defaults(module=module, name=name)
+    add_arguments(parser)
     return parser

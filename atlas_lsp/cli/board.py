@@ -1,18 +1,18 @@
-"""`atlas-lsp board`."""
+"""`atlas-lsp board`: writes the score board as one HTML file."""
 
 import os
 from argparse import Namespace
 
-from atlas_lsp.cli.terminal import emit, progress
+from atlas_lsp.cli.console import Console
 from atlas_lsp.ide.board import board
 from atlas_lsp.pages import board_page
-from atlas_lsp.workspace.discovery import atlas_of
-from atlas_lsp.workspace.load import load
+from atlas_lsp.workspace.load import Workspace
 
 
-def run(arguments: Namespace) -> int:
-    with progress("Drawing the board"):
-        folder = atlas_of(arguments.path)
-        html = board_page(board(load(folder, to_score=True), os.path.basename(folder)))
-    emit(html, arguments.output)
+def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+    """Runs the command, and gives its exit status."""
+    with console.progress("Drawing the board"):
+        atlas = workspace.to_score(arguments.path)
+        html = board_page(board(atlas.snapshot, os.path.basename(atlas.folder)))
+    console.markup(html, arguments.output)
     return 0

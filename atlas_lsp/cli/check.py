@@ -1,69 +1,81 @@
-"""`atlas-lsp --check`."""
+"""`atlas-lsp --check`: checks, and on request fixes, some atlases."""
 
 import sys
 from argparse import Namespace
+from json.encoder import encode_basestring_ascii as json_string
 
 from atlas_lsp.cli import text
-from atlas_lsp.cli.terminal import Paint, as_json, emit, progress
-from atlas_lsp.source.display import count, printable
-from atlas_lsp.workspace.load import atlases_to_check, atlases_touched, load
-from atlas_lsp.workspace.report import CheckedAtlas, Report
-from atlas_lsp.workspace.settings import shown_path
+from atlas_lsp.cli.console import Console, json_lines
+from atlas_lsp.cli.terminal import Paint
+from atlas_lsp.source.display import printable
+from atlas_lsp.workspace.load import Workspace
+from atlas_lsp.workspace.paths import shown_path
+from atlas_lsp.workspace.report import Located, Remark, Report
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+    """Runs the command, and gives its exit status."""
+    form = "diff" if arguments.diff else arguments.format
     fixing = arguments.fix or arguments.diff
-    atlases: list[CheckedAtlas] = []
-    diff: list[str] = []
-    fixes = 0
-    with progress("Looking for atlases") as status:
-        find = atlases_touched if arguments.changed else atlases_to_check
-        folders = find(arguments.paths or ["."])
+    notes: list[str] = []
+    output, paint = "", Paint(to_terminal=arguments.output is None)
+    with console.progress("Looking for atlases") as status:
+        find = workspace.atlases_touched if arguments.changed else workspace.atlases_below
+        folders, atlases = find(arguments.paths or ["."]), []
         for number, folder in enumerate(folders, 1):
             status.text = f"Checking {number}/{len(folders)}: {printable(shown_path(folder))}"
-            atlas = CheckedAtlas(folder, load(folder))
-            if fixing:
-                from atlas_lsp.cli import fix
+            atlases.append(workspace.check(folder))
+        if fixing:
+            from atlas_lsp.cli import fix
 
-                fixed = fix.plan(atlas, arguments.unsafe_fixes)
-                fixes += fixed.fixes
-                if arguments.diff:
-                    diff += fix.preview(atlas, fixed)
-                else:
-                    fix.write(atlas, fixed)
-                    atlas = CheckedAtlas(folder, fixed.snapshot)
-            atlases.append(atlas)
+            status.text = "Fixing"
+            plan = fix.Plan(atlases, workspace, unsafe=arguments.unsafe_fixes)
+            notes += plan.notes(applied=not arguments.diff)
+            if arguments.diff:
+                output = plan.preview()
+            else:
+                atlases = plan.write()
         status.text = "Writing the report"
-        report, paint = Report(atlases, arguments.strict), Paint(arguments.output is None)
-        output = "".join(diff) if arguments.diff else _render(report, arguments.format, paint)
+        report = Report(atlases, strict=arguments.strict)
+        output = output if arguments.diff else _render(report, form, paint)
 
-    notes = []
-    if fixing:
-        notes.append(
-            f"{count(fixes, 'fix', 'fixes')} {'to apply' if arguments.diff else 'applied'}."
-        )
-    if not arguments.unsafe_fixes and (fixing or arguments.format == "text"):
+    if not arguments.unsafe_fixes and (fixing or form == "text"):
         notes += text.fix_advice(report, safe=not fixing)
-    ends_in_summary = arguments.format == "text" and not arguments.diff
-    if ends_in_summary:
+    if form == "text":
         output += "".join(f"{line}\n" for line in [*notes, text.summary(report, paint)])
-    emit(output, arguments.output)
-    if arguments.output or (
-        not ends_in_summary and (fixing or arguments.format in ("concise", "github"))
-    ):
-        print(*notes, text.summary(report, Paint(sys.stderr.isatty())), sep="\n", file=sys.stderr)
+    write = {"json": console.json, "sarif": console.json, "junit": console.markup}
+    write.get(form, console.text)(output, arguments.output)
+    if arguments.output or (form != "text" and (fixing or form in ("concise", "github"))):
+        summary = text.summary(report, Paint(to_terminal=sys.stderr.isatty()))
+        console.note("\n".join([*notes, summary]))
     return int(report.blocked)
 
 
 def _render(report: Report, form: str, paint: Paint) -> str:
     if form == "json":
-        findings = [located.to_json() for located in report.located()]
-        return (
-            as_json({"status": "blocked" if report.blocked else "pass", "findings": findings})
-            + "\n"
-        )
+        findings = json_lines(list(map(_finding_json, report.located())))
+        status = "blocked" if report.blocked else "pass"
+        return f'{{"version": 1, "status": "{status}", "findings": {findings}}}\n'
     if form in ("text", "concise"):
         return (text.full if form == "text" else text.concise)(report, paint)
     from atlas_lsp.cli import ci
 
     return {"github": ci.github, "sarif": ci.sarif, "junit": ci.junit}[form](report)
+
+
+def _finding_json(located: Located) -> str:
+    """Written by hand, since building and encoding dictionaries would double the time."""
+    own, *related = map(_remark_members, located.remarks())
+    rule, others = located.rule, ", ".join([f"{{{members}}}" for members in related])
+    about = f'"code": "{rule.code}", "severity": "{rule.severity.name}"'
+    return f'{{{about}, {own}, "related": [{others}]}}'
+
+
+def _remark_members(remark: Remark) -> str:
+    message, path, pointer, (line, column, end_line, end_column) = remark
+    return (
+        f'"message": {json_string(message)}, "path": {json_string(path)}, '
+        f'"pointer": {json_string(pointer)}, '
+        f'"range": {{"start": {{"line": {line}, "column": {column}}}, '
+        f'"end": {{"line": {end_line}, "column": {end_column}}}}}'
+    )

@@ -10,11 +10,11 @@ from urllib.parse import quote as percent_encode
 from xml.etree import ElementTree
 
 from atlas_lsp._version import __version__
-from atlas_lsp.rules.base import RULES, Rule, Severity
+from atlas_lsp.engine.findings import RULES, Rule, Severity
 from atlas_lsp.source.display import printable
-from atlas_lsp.workspace.discovery import ancestors
-from atlas_lsp.workspace.report import Json, Located, Report
-from atlas_lsp.workspace.settings import shown_path
+from atlas_lsp.source.values import Json
+from atlas_lsp.workspace.paths import ancestors, shown_path
+from atlas_lsp.workspace.report import Located, Locator, Remark, Report
 
 
 @cache
@@ -28,16 +28,11 @@ def _in_repository(path: str) -> str:
     return path
 
 
-def _region(where: Json) -> tuple[int, int, int, int]:
-    start, end = where["range"]["start"], where["range"]["end"]
-    return start["line"], start["column"], end["line"], end["column"]
-
-
 def github(report: Report) -> str:
-    """Errors come first, since a step shows only ten annotations of a kind."""
+    """Workflow commands that annotate. Errors come first, since a step shows only ten."""
     lines = []
     for one in sorted(report.located(), key=lambda one: one.rule.severity):
-        line, column, end_line, end_column = _region(one.to_json())
+        line, column, end_line, end_column = one.region
         properties = {"title": one.rule.code, "file": _in_repository(one.path)}
         properties |= {"line": str(line), "endLine": str(end_line)}
         if line == end_line:  # GitHub takes columns only then.
@@ -58,22 +53,23 @@ def _escape(text: str, more: str = "") -> str:
 
 
 def sarif(report: Report) -> str:
+    """A SARIF 2.1.0 log, for code scanning."""
     codes = sorted(RULES)
     seen: Counter[str] = Counter()
     results = []
     for one in report.located():
-        data = one.to_json()
+        own, *related = one.remarks()
         identity = _identity(one)
         seen[identity] += 1
         result = {
             "ruleId": one.rule.code,
             "ruleIndex": codes.index(one.rule.code),
             "level": _level(one.rule),
-            "message": _message(data["message"]),
-            "locations": [_location(data)],
+            "message": _message(own.message),
+            "locations": [_location(own)],
             "relatedLocations": [
-                {"id": number, "message": _message(related["message"])} | _location(related)
-                for number, related in enumerate(data["related"])
+                {"id": number, "message": _message(remark.message)} | _location(remark)
+                for number, remark in enumerate(related)
             ],
             "partialFingerprints": {"atlasFinding/v1": f"{identity}:{seen[identity]}"},
         }
@@ -106,10 +102,10 @@ def _message(text: str) -> Json:
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", text)}
 
 
-def _location(where: Json) -> Json:
+def _location(remark: Remark) -> Json:
     keys = ("startLine", "startColumn", "endLine", "endColumn")
-    uri = percent_encode(_in_repository(where["path"]), errors="surrogateescape")
-    region = dict(zip(keys, _region(where), strict=True))
+    uri = percent_encode(_in_repository(remark.path), errors="surrogateescape")
+    region = dict(zip(keys, remark.region, strict=True))
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 
 
@@ -125,18 +121,16 @@ def _rule(rule: Rule) -> Json:
 
 
 def junit(report: Report) -> str:
-    """A suite an atlas, and a test a finding. A test fails if its finding blocks the run."""
+    """JUnit XML: a suite for each atlas, and a test for each finding, which fails if it blocks."""
     root = ElementTree.Element("testsuites", name="atlas-lsp")
-    suites = {
-        atlas: ElementTree.SubElement(
-            root, "testsuite", name=printable(atlas.snapshot.mask(shown_path(atlas.folder)))
-        )
+    suites: dict[Locator, ElementTree.Element] = {
+        atlas: ElementTree.SubElement(root, "testsuite", name=printable(shown_path(atlas.folder)))
         for atlas in report.atlases
     }
     for one in report.located():
         names = {"name": f"{one.rule.code} at {one.position}", "classname": printable(one.path)}
         test = ElementTree.SubElement(suites[one.atlas], "testcase", names)
-        if one.atlas.snapshot.blocks(one.rule, report.strict):
+        if one.atlas.snapshot.blocks(one.rule, strict=report.strict):
             body = ElementTree.SubElement(test, "failure", type=one.rule.code, message=one.message)
         else:
             body = ElementTree.SubElement(test, "system-out")

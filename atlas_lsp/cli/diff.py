@@ -1,24 +1,22 @@
-"""`atlas-lsp diff`."""
+"""`atlas-lsp diff`: lists the cases whose outcome differs between two atlases."""
 
 import os
 from argparse import Namespace
 from collections.abc import Callable
 
-from atlas_lsp.analysis.analyse import analyse
-from atlas_lsp.analysis.changes import CAUSES, KINDS, Cause, Change, changes
-from atlas_lsp.analysis.scores import Json, map_strings, unscored
+from atlas_lsp.analysis.differences import CAUSES, MOVEMENTS, Cause, Difference, differences
+from atlas_lsp.analysis.scores import unscored
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.cli.terminal import as_json, emit, progress
+from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.ide.page import Page
 from atlas_lsp.source.display import count, quote
+from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.discovery import atlas_of
-from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.git import GitFolder
-from atlas_lsp.workspace.load import load, require_lists
-from atlas_lsp.workspace.settings import settings_for
+from atlas_lsp.workspace.load import Workspace, require_lists
+from atlas_lsp.workspace.report import Locator
 
 _HEADINGS = {
     "flipped": "Selection flipped",
@@ -28,37 +26,36 @@ _HEADINGS = {
 }
 
 
-def run(arguments: Namespace) -> int:
-    with progress("Scoring both sides"):
-        old, new = _side(arguments.old), _side(arguments.new)
-        found = changes(old, new)
-
-    def mask(text: str) -> str:
-        return old.mask(new.mask(text))
-
+def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+    """Runs the command, and gives its exit status."""
+    with console.progress("Scoring both sides"):
+        old, new = _side(workspace, arguments.old), _side(workspace, arguments.new)
+        found = differences(old, new)
     trusted = not (old.leaks or new.leaks)
     if arguments.format == "json":
-        report = {"trusted": trusted, "changes": [_to_json(change) for change in found]}
-        output = as_json(map_strings(report, mask))
+        report = {"trusted": trusted, "changes": list(map(_to_json, found))}
+        console.json(as_json(report), arguments.output)
     else:
-        output = _prose(Page(mask, markdown=arguments.format == "markdown"), found, trusted)
-    emit(output + "\n", arguments.output)
+        page = Page(markdown=arguments.format == "markdown")
+        console.text(_prose(page, found, trusted=trusted) + "\n", arguments.output)
     return 0
 
 
-def _side(written: str) -> Snapshot:
+def _side(workspace: Workspace, written: str) -> Snapshot:
+    """The atlas that a folder or `REV:FOLDER` names, if every one of its cases has a score."""
     revision, colon, path = written.partition(":")
+    atlas: Locator
     if os.path.lexists(written) or not (colon and revision):
-        snapshot = load(folder := atlas_of(written))
+        atlas = workspace.check(atlas_of(written))
     else:
-        source = GitFolder(revision, path)
-        snapshot = analyse(source, settings_for(folder := source.path, Disk()))
-    require_lists(folder, snapshot, written)
+        atlas = workspace.at_revision(revision, path)
+    require_lists(atlas, written)
+    snapshot = atlas.snapshot
     if left_out := unscored(snapshot):
         case = left_out[0]
         name = f"case {quote(case.id)}" if case.id else "a case"
         reason = f"{name} has no score, since {snapshot.atlas.why_unscored(case)}"
-        raise AtlasError(snapshot.mask(f"{written} cannot be scored: {reason}"))
+        raise AtlasError(f"{written} cannot be scored: {reason}")
     document = snapshot.atlas.cases.document
     if document and not document.complete:
         raise AtlasError(f"{written} cannot be scored: its list of cases cannot be read in full")
@@ -71,13 +68,13 @@ def _words(cause: Cause, show: Callable[[str], str]) -> str:
     )
 
 
-def _to_json(change: Change) -> Json:
+def _to_json(change: Difference) -> Json:
     def outcome(of: Outcome | None) -> Json | None:
         return of and {"selected_strategy_id": of.strategy, "score": of.score}
 
     return {
         "case_id": change.case_id,
-        "change": change.kind,
+        "change": change.movement,
         "old": outcome(change.old),
         "new": outcome(change.new),
         "causes": [
@@ -87,17 +84,17 @@ def _to_json(change: Change) -> Json:
     }
 
 
-def _prose(page: Page, found: list[Change], trusted: bool) -> str:
-    def line(change: Change) -> str:
+def _prose(page: Page, found: list[Difference], *, trusted: bool) -> str:
+    def line(change: Difference) -> str:
         sides = [f"{page.code(o.strategy)} ({o.score})" for o in (change.old, change.new) if o]
         causes = "".join(f"\n  - {_words(cause, page.code)}" for cause in change.causes)
         return f"{page.code(change.case_id)}: {' → '.join(sides)}{causes}"
 
     if not trusted:
         page.paragraph(f"⚠ {page.strong('Untrusted:')} {UNTRUSTED}")
-    for kind in KINDS:
-        if group := [change for change in found if change.kind == kind]:
-            page.paragraph(page.strong(f"{_HEADINGS[kind]}: {count(len(group), 'case')}"))
+    for movement in MOVEMENTS:
+        if group := [change for change in found if change.movement == movement]:
+            page.paragraph(page.strong(f"{_HEADINGS[movement]}: {count(len(group), 'case')}"))
             page.bullets([line(change) for change in group])
     if not found:
         page.paragraph("No case changed its selection or its score.")

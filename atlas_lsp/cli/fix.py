@@ -1,4 +1,4 @@
-"""`--check --fix`, and its preview."""
+"""`--check --fix`: plans the fixes of a run, and previews or writes them."""
 
 import difflib
 import os
@@ -6,56 +6,89 @@ import re
 from collections.abc import Iterator
 
 from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.atlas.policy import WITHHELD
 from atlas_lsp.cli.frames import secrets
-from atlas_lsp.ide.fixes import Fixed, fix_all
-from atlas_lsp.rules.base import Safety
-from atlas_lsp.source.display import printable
-from atlas_lsp.source.lines import Lines
-from atlas_lsp.workspace.disk import Disk, write_atomically
+from atlas_lsp.engine.findings import Safety
+from atlas_lsp.source.display import count, printable
+from atlas_lsp.source.lines import LINE_BREAK, Lines
+from atlas_lsp.workspace.disk import still_holds, write_atomically
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.folder import AtlasFolder
+from atlas_lsp.workspace.fixing import Fixer
+from atlas_lsp.workspace.load import Workspace
+from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.report import CheckedAtlas
 
-_BREAK = re.compile(r"\r\n?|\n")
 _RECORDS_AT_ONCE = 100  # difflib is quadratic, so a long file is compared in pieces.
 
 
-def plan(atlas: CheckedAtlas, unsafe: bool) -> Fixed:
-    folder = AtlasFolder(os.path.realpath(atlas.folder), Disk())
-    return fix_all(folder, atlas.snapshot, Safety.unsafe if unsafe else Safety.safe, lambda _: True)
+class Plan:
+    """The fixes to some atlases, made in memory."""
 
+    def __init__(self, atlases: list[CheckedAtlas], workspace: Workspace, *, unsafe: bool) -> None:
+        self._atlases = {atlas.examined.folder: atlas for atlas in atlases}
+        self._workspace = workspace
+        self._fixer = Fixer([atlas.examined for atlas in atlases], workspace.disk, {})
+        most = Safety.unsafe if unsafe else Safety.safe
+        self._fixer.fix(list(self._atlases), most, lambda _: True)
 
-def write(atlas: CheckedAtlas, fixed: Fixed) -> None:
-    """A fix rests on all of the atlas, so nothing is written if any of it has changed."""
-    if not fixed.edits:
-        return
-    copies = {copy.name for copy in atlas.snapshot.companions.sources.leaks}
-    for name in atlas.snapshot.files.keys() - (copies - fixed.edits.keys()):
-        now = Disk().read(os.path.join(atlas.folder, name))
-        if now is None or now.data != atlas.snapshot.files[name].data:
-            raise AtlasError(f"{atlas.path(name)} changed since it was read, so nothing was fixed")
-    for name in fixed.edits:
-        data = atlas.snapshot.files[name].encode(fixed.snapshot.files[name].text)
-        write_atomically(os.path.join(atlas.folder, name), data)
+    def notes(self, *, applied: bool) -> Iterator[str]:
+        """How many fixes there are, and where some were left out."""
+        yield f"{count(self._fixer.fixes, 'fix', 'fixes')} {'applied' if applied else 'to apply'}."
+        for folder, name in self._fixer.contested.values():
+            yield (
+                f"A fix to {printable(self._atlases[folder].path(name))} was left out, since it "
+                "would not suit another atlas that reads that file."
+            )
 
+    def write(self) -> list[CheckedAtlas]:
+        """Writes the fixed files, and gives the atlases as they are on disk afterwards."""
+        edits = self._fixer.edits
+        touched = [a for a in self._atlases.values() if a.examined.inputs.include(edits.keys())]
+        for atlas in touched:
+            _require_unchanged(atlas)
+        for folder, name, _ in edits.values():
+            fixed = self._fixer.snapshot(folder).files[name]
+            write_atomically(os.path.join(self._atlases[folder].folder, name), fixed.data)
+        for key in edits:
+            self._workspace.disk.forget(key)
+        return [
+            self._workspace.check(atlas.folder, self._fixer.snapshot(folder))
+            if atlas in touched
+            else atlas
+            for folder, atlas in self._atlases.items()
+        ]
 
-def preview(atlas: CheckedAtlas, fixed: Fixed) -> Iterator[str]:
-    for name in sorted(fixed.edits):
-        path = printable(atlas.path(name))
-        yield f"--- {path}\n+++ {path}\n"
-        (old, old_cuts), (new, new_cuts) = (
-            _shown(atlas.snapshot, name),
-            _shown(fixed.snapshot, name),
+    def preview(self) -> str:
+        """The fixes as a unified diff."""
+        return "".join(
+            line
+            for folder, name, _ in sorted(self._fixer.edits.values())
+            for line in _diff(self._atlases[folder], self._fixer.snapshot(folder), name)
         )
-        if len(old_cuts) != len(new_cuts):
-            old_cuts, new_cuts = [0, len(old)], [0, len(new)]
-        for piece in range(len(old_cuts) - 1):
-            (a, b), (c, d) = old_cuts[piece : piece + 2], new_cuts[piece : piece + 2]
-            for line in list(difflib.unified_diff(old[a:b], new[c:d], lineterm=""))[2:]:
-                if hunk := re.fullmatch(r"@@ -(\d+)(,\d+|) \+(\d+)(,\d+|) @@", line):
-                    line = f"@@ -{int(hunk[1]) + a}{hunk[2]} +{int(hunk[3]) + c}{hunk[4]} @@"
-                yield "\t".join(map(printable, line.split("\t"))) + "\n"
+
+
+def _require_unchanged(atlas: CheckedAtlas) -> None:
+    """A fix rests on all that its analysis read, so nothing is written if any of it has changed."""
+    folder = atlas.examined.folder
+    own = {os.path.join(folder, n): f for n, f in atlas.snapshot.files.items() if n in KIND_OF_FILE}
+    differing = [path for path, file in own.items() if not still_holds(path, file)]
+    for path in differing + atlas.examined.inputs.changed():
+        raise AtlasError(f"{shown_path(path)} changed since it was read, so nothing was fixed")
+
+
+def _diff(atlas: CheckedAtlas, fixed: Snapshot, name: str) -> Iterator[str]:
+    path = printable(atlas.path(name))
+    yield f"--- {path}\n+++ {path}\n"
+    (old, old_cuts), (new, new_cuts) = _shown(atlas.snapshot, name), _shown(fixed, name)
+    if len(old_cuts) != len(new_cuts):
+        old_cuts, new_cuts = [0, len(old)], [0, len(new)]
+    for piece in range(len(old_cuts) - 1):
+        (a, b), (c, d) = old_cuts[piece : piece + 2], new_cuts[piece : piece + 2]
+        for line in list(difflib.unified_diff(old[a:b], new[c:d], lineterm=""))[2:]:
+            if hunk := re.fullmatch(r"@@ -(\d+)(,\d+|) \+(\d+)(,\d+|) @@", line):
+                line = f"@@ -{int(hunk[1]) + a}{hunk[2]} +{int(hunk[3]) + c}{hunk[4]} @@"
+            yield "\t".join(map(printable, line.split("\t"))) + "\n"
 
 
 def _shown(snapshot: Snapshot, name: str) -> tuple[list[str], list[int]]:
@@ -67,7 +100,7 @@ def _shown(snapshot: Snapshot, name: str) -> tuple[list[str], list[int]]:
             start = max(start, at)
             pieces += [text[at:start], re.sub(r"[^\r\n]+", WITHHELD, text[start:end])]
             at = end
-    lines = _BREAK.split("".join([*pieces, text[at:]]).rstrip("\r\n"))
+    lines = LINE_BREAK.split("".join([*pieces, text[at:]]).rstrip("\r\n"))
     position = Lines(text).position
     starts = document.starts[_RECORDS_AT_ONCE:-1:_RECORDS_AT_ONCE]
     return lines, [0, *(position(start)[0] for start in starts), len(lines)]

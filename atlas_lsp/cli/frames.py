@@ -52,7 +52,7 @@ def frame(document: Document, policy: Policy, span: Span) -> Frame:
 def secrets(document: Document, policy: Policy, left: int, right: int) -> list[Span]:
     """What may not be shown between two offsets."""
     first = max(0, bisect_right(document.starts, left) - 1)
-    records = [document.shell, *document.records[first : bisect_right(document.starts, right)]]
+    records = [document.envelope, *document.records[first : bisect_right(document.starts, right)]]
     spans = [document.absolute(r, span) for r in records for span in _secrets_of(r, policy)]
     # Text after a bracket too many is the rest of the record before it, and of its secret.
     for index, record in enumerate(records[1:], first):

@@ -1,18 +1,21 @@
-"""`atlas-lsp init`."""
+"""`atlas-lsp init`: starts a small atlas."""
 
 import os
 import shlex
 from argparse import Namespace
 from importlib.resources import files
 
-from atlas_lsp.atlas.files import INPUTS
+from atlas_lsp.atlas.files import REQUIRED
+from atlas_lsp.cli.console import Console
 from atlas_lsp.source.display import printable
 from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.load import Workspace
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+    """Runs the command, and gives its exit status."""
     folder = arguments.folder
-    paths = {layout.file: os.path.join(folder, layout.file) for layout in INPUTS}
+    paths = {kind.file: os.path.join(folder, kind.file) for kind in REQUIRED}
     for path in filter(os.path.lexists, paths.values()):
         raise AtlasError(f"{path} is already there, so nothing was written")
     os.makedirs(folder, exist_ok=True)
@@ -20,6 +23,6 @@ def run(arguments: Namespace) -> int:
         with open(path, "xb") as file:
             file.write((files("atlas_lsp.cli") / "starter" / name).read_bytes())
     shown = printable(shlex.quote(folder))
-    print(f"Wrote {', '.join(paths)}. Next:\n")
-    print(f"  atlas-lsp score {shown} --case open_gauss_sum\n  atlas-lsp --check {shown}")
+    console.line(f"Wrote {', '.join(paths)}. Next:\n")
+    console.line(f"  atlas-lsp score {shown} --case open_gauss_sum\n  atlas-lsp --check {shown}")
     return 0

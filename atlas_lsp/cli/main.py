@@ -3,47 +3,50 @@
 import gc
 import os
 import sys
+from argparse import Namespace
 from importlib import import_module
 from typing import NoReturn
 
 from atlas_lsp.cli.arguments import parse
-from atlas_lsp.source.display import printable
-from atlas_lsp.workspace.errors import AtlasError, describe_bug
 
 
 def main() -> NoReturn:
+    """Runs the command line, and ends the process."""
+    # Buffered whatever the environment says, since an unbuffered write may stop short.
+    sys.stdout = open(1, "w", encoding="utf-8", errors="backslashreplace", closefd=False)  # noqa: SIM115
     try:
-        status = _run(sys.argv[1:])
-        sys.stdout.flush()
+        arguments = parse(sys.argv[1:])
+        if arguments.module is None:
+            from atlas_lsp.server.app import serve
+
+            serve()
+        status = _run(arguments)
     except KeyboardInterrupt:
         status = 130
-    except BrokenPipeError:
-        status = 141
-    except AtlasError as error:
-        status = _fail(str(error))
-    except MemoryError:
-        status = _fail("out of memory")
-    except OSError as error:
-        status = _fail(f"{error.filename or 'input or output'}: {error.strerror}")
-    except Exception as error:
-        status = _fail(describe_bug(error))
     # Freeing a large atlas object by object would only delay the prompt.
     os._exit(status)
 
 
-def _run(words: list[str]) -> int:
-    # Buffered whatever the environment says, since an unbuffered write may stop short.
-    sys.stdout = open(1, "w", encoding="utf-8", errors="backslashreplace", closefd=False)  # noqa: SIM115
-    arguments = parse(words)
-    if arguments.command == "serve":
-        from atlas_lsp.server.app import serve
-
-        return serve()
+def _run(arguments: Namespace) -> int:
     gc.disable()  # Nearly all that a command allocates lives until it ends.
-    status: int = import_module(f"atlas_lsp.cli.{arguments.command}").run(arguments)
-    return status
+    from atlas_lsp.cli.console import Console
+    from atlas_lsp.workspace.errors import AtlasError, describe_bug
+    from atlas_lsp.workspace.load import Workspace
 
-
-def _fail(message: str) -> int:
-    print(f"atlas-lsp: error: {printable(message)}", file=sys.stderr, flush=True)
+    workspace = Workspace()
+    console = Console(workspace)
+    try:
+        command = import_module(f"atlas_lsp.cli.{arguments.module}")
+        status: int = command.run(arguments, workspace, console)
+        return status
+    except BrokenPipeError:
+        return 141
+    except AtlasError as error:
+        console.error(str(error))
+    except MemoryError:
+        console.error("out of memory")
+    except OSError as error:
+        console.error(f"{error.filename or 'input or output'}: {error.strerror}")
+    except Exception as error:
+        console.error(describe_bug(error))
     return 2

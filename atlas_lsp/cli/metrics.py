@@ -1,25 +1,23 @@
 """`atlas-lsp metrics`: measures a run's search logs, and writes the report."""
 
 import os
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from importlib.util import find_spec
 
 from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.cli.metrics_json import report_json
-from atlas_lsp.cli.terminal import Paint, as_json, emit, progress, table
+from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search import wording
 from atlas_lsp.search.files import Run, runs_in, theorems_in
 from atlas_lsp.search.join import join
 from atlas_lsp.search.results import Report, Theorem, Unread
 from atlas_lsp.source.display import count, printable, shorten
-from atlas_lsp.workspace.discovery import atlas_of
-from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.load import load
-from atlas_lsp.workspace.settings import settings_for, shown_path
+from atlas_lsp.workspace.load import Workspace
+from atlas_lsp.workspace.paths import shown_path
 
 _NO_EXTRA = (
     "metrics needs networkx and SciPy, which are in the extra atlas-lsp[metrics]. "
@@ -27,20 +25,17 @@ _NO_EXTRA = (
 )
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     """Runs the command. The exit code is 1 if some log could not be read."""
     if not (find_spec("networkx") and find_spec("scipy")):
         raise AtlasError(_NO_EXTRA)
-    snapshot = load(atlas_of(arguments.atlas), to_score=True) if arguments.atlas else None
-    run_policy = settings_for(os.path.realpath(arguments.run), Disk()).policy
-
-    def mask(text: str) -> str:
-        return run_policy.mask(snapshot.mask(text) if snapshot else text)
-
-    report = _measure(arguments, snapshot)
-    emit(mask(_render(report, arguments)), arguments.output)
+    snapshot = workspace.to_score(arguments.atlas).snapshot if arguments.atlas else None
+    workspace.settings(arguments.run)  # The policy where the logs are masks the output too.
+    report = _measure(arguments, snapshot, console)
+    write = {"text": console.text, "json": console.json, "html": console.markup}[arguments.format]
+    write(_render(report, arguments), arguments.output)
     for file in report.unread:
-        print(mask(printable(f"atlas-lsp: error: {file.path}: {file.cause}")), file=sys.stderr)
+        console.error(f"{file.path}: {file.cause}")
     return 1 if report.unread else 0
 
 
@@ -56,7 +51,7 @@ def _find_logs(folder: str) -> tuple[list[Run], list[tuple[Run, str]]]:
     return runs, theorems
 
 
-def _measure(arguments: Namespace, snapshot: Snapshot | None) -> Report:
+def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) -> Report:
     # Imported late, since it needs the extra.
     from atlas_lsp.search.measure import measure_theorems, read_run, worker_pool
 
@@ -68,7 +63,7 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None) -> Report:
 
     theorems: list[Theorem] = []
     total = len(to_measure)
-    with worker_pool() as pool, progress(f"Measuring theorem 1 of {total}") as status:
+    with worker_pool() as pool, console.progress(f"Measuring theorem 1 of {total}") as status:
         results = measure_theorems(
             pool,
             to_measure,
@@ -92,7 +87,7 @@ def _render(report: Report, arguments: Namespace) -> str:
 
         return report_page(os.path.basename(os.path.abspath(arguments.run)), report)
     if arguments.format == "json":
-        return as_json(report_json(report)) + "\n"
+        return as_json(report_json(report))
     blocks = _text_blocks(report, Paint(to_terminal=arguments.output is None))
     return "\n\n".join(block for block in blocks if block) + "\n"
 

@@ -1,13 +1,15 @@
-"""`atlas-lsp rule`. Its Markdown is the rules page."""
+"""`atlas-lsp rule`: lists the rules, or explains one. Its Markdown is the rules page."""
 
 from argparse import Namespace
-from difflib import get_close_matches
 from textwrap import fill, indent
 
+from atlas_lsp.atlas.spelling import closest
+from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint
-from atlas_lsp.rules.base import RULES, Rule, Safety
+from atlas_lsp.engine.findings import RULES, Rule, Safety
 from atlas_lsp.source.display import quote
 from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.load import Workspace
 
 _PREAMBLE = """\
 # Rules
@@ -23,16 +25,17 @@ _FIXES = {
 }
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+    """Runs the command, and gives its exit status."""
     every = sorted(RULES.values(), key=lambda rule: (rule.severity, rule.code))
     if arguments.code is not None:
         rule = _find(arguments.code)
-        print(_markdown(rule) if arguments.format == "markdown" else _text(rule))
+        console.line(_markdown(rule) if arguments.format == "markdown" else _text(rule))
     elif arguments.format == "markdown":
-        print("\n\n".join([_PREAMBLE, *map(_markdown, every)]))
+        console.line("\n\n".join([_PREAMBLE, *map(_markdown, every)]))
     else:
         for rule in every:
-            print(_heading(rule), indent(fill(rule.summary, 78), "  "), sep="\n")
+            console.line(f"{_heading(rule)}\n{indent(fill(rule.summary, 78), '  ')}")
     return 0
 
 
@@ -41,8 +44,8 @@ def _find(code: str) -> Rule:
     for prefix in ("", "ATLAS_", "MATH_STRATEGY_", "MATH_STRATEGY_SOURCE_", "LEMMA_"):
         if prefix + wanted in RULES:
             return RULES[prefix + wanted]
-    near = get_close_matches(wanted, RULES, n=1)
-    hint = f"did you mean {near[0]}?" if near else "`atlas-lsp rule` lists them"
+    near = closest(wanted, RULES)
+    hint = f"did you mean {near}?" if near else "`atlas-lsp rule` lists them"
     raise AtlasError(f"there is no rule {quote(code)}; {hint}")
 
 

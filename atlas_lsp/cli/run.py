@@ -1,48 +1,44 @@
-"""`atlas-lsp run` and `atlas-lsp run-strategy-bundle`."""
+"""`atlas-lsp run` and `run-strategy-bundle`: write the reference scorer's records."""
 
 import json
 import os
 import shlex
-import sys
 from argparse import Namespace
 from datetime import UTC, datetime
 
-from atlas_lsp.analysis.scores import Json, masked
+from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.records import layout
 from atlas_lsp.cli.records.facts import Facts
-from atlas_lsp.cli.terminal import progress
 from atlas_lsp.source.display import count, printable
+from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.discovery import atlas_of
-from atlas_lsp.workspace.disk import write_atomically
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.load import load
-from atlas_lsp.workspace.report import CheckedAtlas
-from atlas_lsp.workspace.settings import shown_path
+from atlas_lsp.workspace.load import Workspace
+from atlas_lsp.workspace.paths import shown_path
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+    """Runs the command, and gives its exit status."""
     created_at, folder = _now(), atlas_of(arguments.input)
     source, out = _public(folder), _public(arguments.out)
     words = ["atlas-lsp", arguments.name, "--input", source, "--out", out]
-    with progress("Scoring and writing records"):
-        snapshot = load(folder)
-        facts = Facts(snapshot, source, bundle=arguments.name != "run")
+    with console.progress("Scoring and writing records"):
+        atlas = workspace.check(folder)
+        facts = Facts(atlas.snapshot, source, bundle=arguments.bundle)
         command = shlex.join([*words, "--card"] if arguments.card else words)
         records = layout.records(facts, command, out, created_at)
-        os.makedirs(arguments.out, exist_ok=True)
         for name, record in records.items():
-            text = _text(masked(record, snapshot))
-            write_atomically(os.path.join(arguments.out, name), text.encode())
+            console.json(_text(record), os.path.join(arguments.out, name))
 
-    people = sys.stderr if arguments.card else sys.stdout
-    for one in map(CheckedAtlas(folder, snapshot).locate, facts.errors):
-        print(f"{one.position}: {one.rule.code} {one.message}", file=people)
+    tell = console.note if arguments.card else console.line
+    for one in map(atlas.locate, facts.errors):
+        tell(f"{one.position}: {one.rule.code} {one.message}")
     result = next(iter(records.values()))
     if arguments.card:
-        sys.stdout.write(_text(masked(layout.card(facts, result), snapshot)))
+        console.json(_text(layout.card(facts, result)))
     else:
         written = f"{count(len(records), 'record')} to {printable(arguments.out)}"
-        print(f"{result['status']}: wrote {written}")
+        console.line(f"{result['status']}: wrote {written}")
     return int(bool(facts.errors))
 
 

@@ -1,43 +1,87 @@
-"""`atlas-lsp score`."""
+"""`atlas-lsp score`: shows each case's selection, or one case's sum."""
 
 from argparse import Namespace
 
-from atlas_lsp.analysis.scores import score_report, scored_by_id, unscored
+from atlas_lsp.analysis.scores import CaseScore, case_score, scored_by_id, unscored
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.model import Case
-from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.cli.terminal import as_json, progress, table
+from atlas_lsp.atlas.declarations import recomputed
+from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.scoring import Breakdown, Outcome
+from atlas_lsp.cli.console import Console, as_json
+from atlas_lsp.cli.terminal import table
 from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
 from atlas_lsp.ide.page import Page
 from atlas_lsp.source.display import count, quote
-from atlas_lsp.workspace.discovery import atlas_of
+from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.load import load
+from atlas_lsp.workspace.load import Workspace
 
 
-def run(arguments: Namespace) -> int:
-    with progress("Scoring"):
-        snapshot = load(atlas_of(arguments.path), to_score=True)
-    case = None if arguments.case is None else _find(snapshot, arguments.case)
+def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+    """Runs the command, and gives its exit status."""
+    with console.progress("Scoring"):
+        snapshot = workspace.to_score(arguments.path).snapshot
+    case = None if arguments.case is None else find_case(snapshot, arguments.case)
     if arguments.format == "json":
-        print(as_json(score_report(snapshot, arguments.case)))
+        console.json(as_json(_report(snapshot, arguments.case)))
         return 0
-    page = Page(snapshot.mask, markdown=False)
+    page = Page(markdown=False)
     warn_if_untrusted(page, snapshot)
     if case:
         explain_case(page, snapshot, case)
     else:
         _overview(page, snapshot)
-    print(page.text())
+    console.line(page.text())
     return 0
 
 
-def _find(snapshot: Snapshot, name: str) -> Case:
+def _report(snapshot: Snapshot, only: str | None) -> Json:
+    atlas = snapshot.atlas
+    return {
+        "trusted": not snapshot.leaks,
+        "scored_cases": [
+            case_json(case_score(atlas, case, outcome))
+            for case, outcome in scored_by_id(snapshot)
+            if only in (None, case.id)
+        ],
+        "unscored_cases": [
+            {"case_id": case.id, "reason": atlas.why_unscored(case)}
+            for case in unscored(snapshot)
+            if only is None or only == case.id
+        ],
+    }
+
+
+def case_json(score: CaseScore) -> Json:
+    """A scored case, in the reference scorer's words."""
+    return {
+        "case_id": score.case.id,
+        "problem_id": score.case.problem_id,
+        **recomputed(score.outcome),
+        "feature_overlap_count": score.overlap,
+        **hits_json(score.hits),
+        "retrieval_term_additions": score.term_additions,
+        "expectation_met": score.expectation_met,
+        "candidate_scores": [{"strategy_id": name, "score": sum_} for name, sum_ in score.ranking],
+    }
+
+
+def hits_json(hits: Breakdown) -> Json:
+    """The three lists of hits, in the reference scorer's words."""
+    return {
+        "trigger_feature_hits": hits.trigger_hits,
+        "negative_trigger_hits": hits.negative_hits,
+        "retrieval_term_hits": hits.term_hits,
+    }
+
+
+def find_case(snapshot: Snapshot, name: str) -> Case:
+    """The case with this id. Raises `AtlasError`, with a suggestion, if there is none."""
     cases = snapshot.atlas.cases
     if name not in cases.by_id:
         near = cases.speller.nearest(name)
         hint = f"; did you mean {quote(near)}?" if near else ""
-        raise AtlasError(snapshot.mask(f"there is no case {quote(name)}{hint}"))
+        raise AtlasError(f"there is no case {quote(name)}{hint}")
     return cases.by_id[name]
 
 

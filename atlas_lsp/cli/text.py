@@ -5,14 +5,16 @@ from collections.abc import Iterator
 
 from atlas_lsp.cli.frames import frame
 from atlas_lsp.cli.terminal import Paint
-from atlas_lsp.rules.base import Rule, Safety, Severity
+from atlas_lsp.engine.findings import Rule, Safety, Severity
 from atlas_lsp.source.display import count, printable
-from atlas_lsp.workspace.report import Located, Report
+from atlas_lsp.workspace.report import Located, Report, in_order
 
-_PLENTIFUL = 10
+_MOST_ADVICE = 10  # Above this many, the infos or hints of one code are only counted.
+_MOST_IN_FULL = 20  # Of the errors or warnings of one code.
 
 
 def concise(report: Report, paint: Paint) -> str:
+    """One line for each finding."""
     return "".join(
         f"{paint('bold', one.position)}: {paint(one.rule.severity.name, one.rule.code)} "
         f"{one.message}\n"
@@ -21,27 +23,32 @@ def concise(report: Report, paint: Paint) -> str:
 
 
 def full(report: Report, paint: Paint) -> str:
-    def is_plentiful(rule: Rule) -> bool:
-        return rule.severity >= Severity.info and report.counts[rule] > _PLENTIFUL
-
-    blocks = [
-        "\n".join(_block(one, paint)) for one in report.located(lambda r: not is_plentiful(r))
-    ]
-    counted = [
-        f"{_title(rule, paint)}: {report.counts[rule]:,} times. {rule.summary}"
-        for rule in sorted(filter(is_plentiful, report.counts), key=lambda r: (r.severity, r.code))
-    ]
+    """The first findings of each code with their code frames, and a count of the rest."""
+    shown: list[Located] = []
+    counted = []
+    for rule in sorted(report.counts, key=lambda rule: (rule.severity, rule.code)):
+        number = report.counts[rule]
+        if rule.severity >= Severity.info and number > _MOST_ADVICE:
+            counted.append(f"{_title(rule, paint)}: {number:,} times. {rule.summary}")
+            continue
+        shown += report.first_of(rule, _MOST_IN_FULL)
+        if number > _MOST_IN_FULL:
+            counted.append(
+                f"{_title(rule, paint)}: {number - _MOST_IN_FULL:,} more. {rule.summary}"
+            )
+    blocks = ["\n".join(_block(one, paint)) for one in in_order(shown)]
     if counted:
         blocks.append("\n".join([*counted, paint("dim", "--format concise lists each of these.")]))
     return "".join(f"{block}\n\n" for block in blocks)
 
 
 def fix_advice(report: Report, *, safe: bool) -> Iterator[str]:
+    """Says how many findings have an unsafe fix, and with `safe` how many have a safe one."""
     available = Counter(
         fix.safety
         for atlas in report.atlases
-        for finding in atlas.snapshot.findings
-        if finding.rule.fix is not None and (fix := finding.explain(atlas.snapshot.atlas).fix)
+        for finding in atlas.snapshot.findings_of(lambda rule: rule.fix is not None)
+        if (fix := atlas.snapshot.fix(finding))
     )
     if safe and (number := available[Safety.safe]):
         yield f"A safe fix exists for {count(number, 'finding')}: use --fix."
@@ -53,6 +60,7 @@ def fix_advice(report: Report, *, safe: bool) -> Iterator[str]:
 
 
 def summary(report: Report, paint: Paint) -> str:
+    """The last line: the verdict, and what was found in how much."""
     totals = dict.fromkeys(Severity, 0)
     for rule, number in report.counts.items():
         totals[rule.severity] += number
@@ -73,17 +81,16 @@ def _title(rule: Rule, paint: Paint) -> str:
 
 
 def _block(one: Located, paint: Paint) -> Iterator[str]:
-    atlas, snapshot, file = one.atlas, one.atlas.snapshot, one.finding.file
-    number = str(atlas.lines(file).position(one.span[0])[0] + 1)
+    snapshot, record = one.atlas.snapshot, one.finding.record
+    own, *related = one.remarks()
+    number = str(own.region.line)
     gutter = " " * len(number)
-    yield f"{_title(one.rule, paint)}: {paint('bold', one.message)}"
+    yield f"{_title(one.rule, paint)}: {paint('bold', own.message)}"
     yield f"{gutter}{paint('dim', '-->')} {one.position}"
-    if one.finding.record and snapshot.files[file].text:
-        text, indent, length = frame(snapshot.documents[file], snapshot.settings.policy, one.span)
+    if record and (document := snapshot.document_of(record)).text:
+        text, indent, length = frame(document, snapshot.settings.policy, one.span)
         marks = paint(one.rule.severity.name, "^" * length)
         yield f"{paint('dim', f'{number} |')} {text}"
         yield f"{gutter} {paint('dim', '|')} {' ' * indent}{marks}"
-    for related in snapshot.related(one.finding):
-        start = atlas.range(related.place)["start"]
-        where = f"{printable(atlas.path(related.place.file))}:{start['line']}:{start['column']}"
-        yield paint("dim", f"{gutter} = {related.label}: {where}")
+    for label, path, _, (line, column, _, _) in related:
+        yield paint("dim", f"{gutter} = {label}: {printable(path)}:{line}:{column}")

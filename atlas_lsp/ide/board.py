@@ -1,17 +1,62 @@
 """The score board's data. The page only looks things up in it, and computes no score."""
 
 from collections import Counter
-from typing import Any
+from typing import TypedDict
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import scoring
 from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.ide.fixes import is_stale
-from atlas_lsp.rules.base import Severity
+from atlas_lsp.engine.findings import Severity
 from atlas_lsp.source.display import printable, shorten
 
 # A lead that query terms alone could undo.
 _NARROW = scoring.BONUS_CAP
+
+
+class CaseRow(TypedDict, total=False):
+    """A row of the board. A case with no score has a `reason` in place of the rest."""
+
+    id: str
+    problem: str
+    marks: list[str]
+    reason: str
+    winner: int
+    score: int
+    lead: int
+    listed: bool
+    cells: list[int]  # A card's place, then its score. With no list, the cards left out score 0.
+    tags: list[int]
+    terms: list[int]
+
+
+class StrategyColumn(TypedDict):
+    """A column of the board."""
+
+    id: str
+    title: str
+    wins: int
+    triggers: list[int]
+    negatives: list[int]
+
+
+class Term(TypedDict):
+    """A query term, and the places of the cards that it hits."""
+
+    text: str
+    hits: list[int]
+
+
+class Board(TypedDict):
+    """All that the page shows. Tags and terms go by number, so two stay distinct when withheld."""
+
+    title: str
+    trusted: bool
+    errors: int
+    weights: list[int]
+    strategies: list[StrategyColumn]
+    cases: list[CaseRow]
+    tags: list[str]
+    terms: list[Term]
 
 
 class _Numbering(dict[str, int]):
@@ -19,18 +64,18 @@ class _Numbering(dict[str, int]):
         return self.setdefault(name, len(self))
 
 
-def board(snapshot: Snapshot, title: str) -> dict[str, Any]:
-    """Tags and terms are numbered, so that two stay distinct when both are withheld."""
+def board(snapshot: Snapshot, title: str) -> Board:
+    """The board of an atlas."""
     atlas, scorer = snapshot.atlas, snapshot.atlas.scorer
     tags, terms = _Numbering(), _Numbering()
-    errors = [finding for finding in snapshot.findings if finding.rule.severity is Severity.error]
-    stale = {finding.record for finding in errors if is_stale(finding)}
-    faulty = {finding.record for finding in errors if not is_stale(finding)}
+    errors = snapshot.findings_of(lambda rule: rule.severity is Severity.error)
+    stale = {finding.record for finding in errors if finding.rule.is_stale}
+    faulty = {finding.record for finding in errors if not finding.rule.is_stale}
     wins = Counter([outcome.strategy for _, outcome in snapshot.cases() if outcome])
     scored = scorer.triggered.keys() | scorer.penalised.keys()
 
     def shown(text: str | None) -> str:
-        return snapshot.mask(printable(shorten(text or "")))
+        return printable(shorten(text or ""))
 
     cases = []
     for case, outcome in zip(atlas.cases.entries, snapshot.outcomes, strict=True):
@@ -39,7 +84,7 @@ def board(snapshot: Snapshot, title: str) -> dict[str, Any]:
             + ["stale"] * (case.record in stale)
             + ["error"] * (case.record in faulty)
         )
-        row: dict[str, Any] = {
+        row: CaseRow = {
             "id": shown(case.id),
             "problem": shown(case.problem_id),
             "marks": marks,
@@ -52,7 +97,6 @@ def board(snapshot: Snapshot, title: str) -> dict[str, Any]:
                 "score": outcome.score,
                 "lead": outcome.lead,
                 "listed": listed,
-                # A card's place, then its score. With no list, the cards left out score 0.
                 "cells": [
                     n for name, s in ranking if listed or s for n in (scorer.position[name], s)
                 ],
@@ -60,9 +104,9 @@ def board(snapshot: Snapshot, title: str) -> dict[str, Any]:
                 "terms": [terms[term] for term in sorted(scoring.query_terms(evidence.terms))],
             }
         else:
-            row["reason"] = snapshot.mask(atlas.why_unscored(case))
+            row["reason"] = atlas.why_unscored(case)
         cases.append(row)
-    strategies = [
+    strategies: list[StrategyColumn] = [
         {
             "id": shown(strategy.id),
             "title": shown(atlas.cards.by_id[strategy.id].fields.get("title")),

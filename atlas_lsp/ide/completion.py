@@ -6,11 +6,11 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import DESCRIBED
-from atlas_lsp.ide.offers import Offer, Slot, offers
+from atlas_lsp.ide.completion_items import Offer, Slot, offers
 from atlas_lsp.source.caret import Caret, caret_in
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.edits import Edit, apply
+from atlas_lsp.source.lines import LINE_BREAK
 from atlas_lsp.source.tree import Span
 
 MOST_OFFERS = 300
@@ -32,12 +32,16 @@ class Completions(NamedTuple):
 
 def complete(snapshot: Snapshot, file: str, offset: int) -> Completions | None:
     document = snapshot.documents.get(file)
-    if document is None or document.layout not in DESCRIBED:
+    if document is None or not document.kind.has_schema:
         return None
     record, inner = document.record_at(max(0, offset - 1))
     inner += offset > 0
     caret = caret_in(record, inner)
-    if not caret.path and not caret.is_key and (caret.comma_at is not None or not record.is_shell):
+    if (
+        not caret.path
+        and not caret.is_key
+        and (caret.comma_at is not None or not record.is_envelope)
+    ):
         return None
     base = offset - inner
     span = base + caret.start, base + caret.end
@@ -49,25 +53,29 @@ def complete(snapshot: Snapshot, file: str, offset: int) -> Completions | None:
     bare_key = caret.is_key and after == ":"
 
     suffix, repaired = _repair(document, caret, span, comma_at, after)
-    path = caret.path if record.is_shell else (document.layout.key, *caret.path)
+    path = caret.path if record.is_envelope else (document.kind.list_key, *caret.path)
     holder, _ = repaired.record_at(span[0] + (comma_at is not None))
     slot = Slot(
-        document.layout,
+        document.kind,
         path,
         caret.is_key,
         bare_key,
         holder.value,
-        _siblings(holder.value, caret, record.is_shell),
+        _siblings(holder.value, caret, envelope=record.is_envelope),
     )
-    found, incomplete = _shortlist(offers(snapshot, slot), caret.typed.casefold())
-    newline = re.search(r"\r\n?|\n|$", document.text[:4096])
+    # An offer is inserted as it stands, so one that would have to be masked is left out.
+    policy = snapshot.settings.policy
+    clean = (o for o in offers(snapshot, slot) if not policy.find(o.text or o.label))
+    every = clean if snapshot.leaks else offers(snapshot, slot)
+    found, incomplete = _shortlist(every, caret.typed.casefold())
+    newline = LINE_BREAK.search(document.text)
     return Completions(
         found,
         span,
         caret.quoted,
         suffix,
         comma_at,
-        (newline and newline[0]) or "\n",
+        newline[0] if newline else "\n",
         incomplete,
     )
 
@@ -95,16 +103,16 @@ def _repair(
     attempts = []
     for suffix in (usual, *_CLOSERS) if after else (caret.closers,):
         text = apply(document.text, [*comma, Edit(*span, stand_in + suffix)])
-        attempt = Document(text, document.layout, document)
+        attempt = Document(text, document.kind, document)
         if not attempt.record_at(span[0] + len(comma))[0].fault:
             return suffix, attempt
         attempts.append(attempt)
     return usual, attempts[0]
 
 
-def _siblings(value: Any, caret: Caret, is_shell: bool) -> set[str]:
+def _siblings(value: Any, caret: Caret, *, envelope: bool) -> set[str]:
     """The keys or the items that stand beside the one being typed."""
-    path = caret.path[not is_shell :]
+    path = caret.path if envelope else caret.path[1:]
     for step in path if caret.is_key else path[:-1]:
         try:
             value = value[step]

@@ -2,8 +2,8 @@
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.arithmetic import formula
-from atlas_lsp.atlas.claims import Ranking
-from atlas_lsp.atlas.model import Case
+from atlas_lsp.atlas.declarations import Ranking
+from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import (
     BONUS_CAP,
     MISSED,

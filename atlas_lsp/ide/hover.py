@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from atlas_lsp import schemas
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import CASES, DESCRIBED
-from atlas_lsp.atlas.model import Card
+from atlas_lsp.atlas.entries import Card
+from atlas_lsp.atlas.files import PROBLEM, STRATEGY, TAG
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, Outcome
-from atlas_lsp.ide.cursor import Cursor, Kind, cursor_at
+from atlas_lsp.ide.cursor import Cursor, cursor_at
 from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
 from atlas_lsp.ide.ledger import claim_at, explain_claim
 from atlas_lsp.ide.observed import Observe, explain_observed
@@ -24,18 +24,18 @@ class Hover(NamedTuple):
 
 
 def hover(
-    snapshot: Snapshot, file: str, offset: int, markdown: bool, observe: Observe | None = None
+    snapshot: Snapshot, file: str, offset: int, *, markdown: bool, observe: Observe | None = None
 ) -> Hover | None:
     cursor = cursor_at(snapshot, file, offset)
     if cursor is None:
         return None
-    page = Page(snapshot.mask, markdown)
+    page = Page(markdown=markdown)
     name = cursor.name
     if cursor.on_key:
         _key(page, cursor)
-    elif name and name.kind in ABOUT:
-        ABOUT[name.kind](page, snapshot, name.text)
-    case = snapshot.atlas.cases.entry_of(cursor.record) if file == CASES.file else None
+    elif name and name.category in ABOUT:
+        ABOUT[name.category](page, snapshot, name.text)
+    case = snapshot.atlas.cases.entry_of(cursor.record)
     if case:
         page.divide()
         explain_case(page, snapshot, case)
@@ -46,18 +46,16 @@ def hover(
         explain_claim(page, snapshot, claim)
     if not page.text():
         return None
-    if case or (name and name.kind in (Kind.strategy, Kind.problem)):
+    if case or (name and name.category in (STRATEGY, PROBLEM)):
         warn_if_untrusted(page, snapshot)
-    on_token = cursor.on_key or cursor.node.kind in ("string", "literal")
+    on_token = cursor.on_key or cursor.node.type in ("string", "literal")
     return Hover(page.text(), cursor.span if on_token else None)
 
 
 def _key(page: Page, cursor: Cursor) -> None:
     record = cursor.record
-    schema = record.layout in DESCRIBED and schemas.schema_at(
-        record.layout, record.is_shell, cursor.path
-    )
-    if schema:
+    schema = schemas.schema_at(record.kind, record.pattern(cursor.path))
+    if "description" in schema:
         page.paragraph(f"{page.strong(page.code(cursor.node.name))}: {schema['description']}")
 
 
@@ -74,7 +72,9 @@ def _strategy(page: Page, snapshot: Snapshot, name: str) -> None:
         return
     else:
         _card(page, heading, card)
-    won = [case.id or "" for case, outcome in snapshot.cases() if outcome and outcome[0] == name]
+    won = [
+        case.id or "" for case, outcome in snapshot.cases() if outcome and outcome.strategy == name
+    ]
     verb = "Stands for" if name == UNKNOWN else "Wins"
     listed = f": {page.codes(won, _CASES_SHOWN)}" if won else ""
     page.paragraph(f"{verb} {count(len(won), 'case')}{listed}.")
@@ -144,4 +144,4 @@ def _tag(page: Page, snapshot: Snapshot, tag: str) -> None:
     )
 
 
-ABOUT = {Kind.strategy: _strategy, Kind.problem: _problem, Kind.tag: _tag}
+ABOUT = {STRATEGY: _strategy, PROBLEM: _problem, TAG: _tag}

@@ -2,12 +2,12 @@
 
 from atlas_lsp import lemmas
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import CARDS
-from atlas_lsp.atlas.model import Claim
+from atlas_lsp.atlas.entries import Claim
 from atlas_lsp.ide.cursor import Cursor, cursor_at
+from atlas_lsp.ide.fixes import edits_of
 from atlas_lsp.ide.page import Page
 from atlas_lsp.lemmas import Citation
-from atlas_lsp.source.edits import Assign, Edit, edits_for
+from atlas_lsp.source.edits import Assign, Edit
 
 
 def _citation_at(snapshot: Snapshot, cursor: Cursor) -> Citation | None:
@@ -17,7 +17,7 @@ def _citation_at(snapshot: Snapshot, cursor: Cursor) -> Citation | None:
 
 
 def claim_at(snapshot: Snapshot, cursor: Cursor) -> Claim | None:
-    ledger = snapshot.atlas.ledger
+    ledger = snapshot.context.ledger
     citation = _citation_at(snapshot, cursor)
     return ledger.by_id.get(citation.claim_id) if citation else ledger.entry_of(cursor.record)
 
@@ -29,7 +29,9 @@ def explain_claim(page: Page, snapshot: Snapshot, claim: Claim) -> None:
         return
     status, directive, reason = verdict.gate
     citing = [
-        one.card.id or "" for one in lemmas.citations(snapshot.atlas) if one.claim_id == claim.id
+        one.card.id or ""
+        for one in lemmas.citations(snapshot.atlas.cards)
+        if one.claim_id == claim.id
     ]
     page.paragraph(f"{heading}: {page.code(status)}, {page.code(directive)}")
     page.paragraph(f"It {'binds' if verdict.binds else 'does not bind'}, since {reason}.")
@@ -47,12 +49,12 @@ def explain_claim(page: Page, snapshot: Snapshot, claim: Claim) -> None:
 
 def pin(snapshot: Snapshot, file: str, offset: int) -> list[Edit]:
     """The edit that pins the citation at `offset`, if it cites a lemma and has no pin."""
-    cursor = cursor_at(snapshot, file, offset) if file == CARDS.file else None
+    cursor = cursor_at(snapshot, file, offset)
     citation = cursor and _citation_at(snapshot, cursor)
     if not (cursor and citation) or "boundary_digest" in citation.fields:
         return []
-    verdict = lemmas.judge(snapshot.atlas.ledger.by_id.get(citation.claim_id))
+    verdict = lemmas.judge(snapshot.context.ledger.by_id.get(citation.claim_id))
     if not (verdict and verdict.binds):
         return []
-    edits = edits_for(cursor.record, Assign(citation.path, {"boundary_digest": verdict.digest}))
-    return [Edit(*cursor.document.absolute(cursor.record, edit[:2]), edit.text) for edit in edits]
+    pinning = Assign(citation.path, {"boundary_digest": verdict.digest})
+    return edits_of(snapshot, cursor.record, pinning)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from atlas_lsp.atlas.model import Atlas, Case
+from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.ide.page import Page
 from atlas_lsp.moves.openings import LogError, Opening, is_held_out, is_hit
 from atlas_lsp.moves.tactics import family

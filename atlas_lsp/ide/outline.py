@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import CARDS, CASES
-from atlas_lsp.atlas.model import Claim, Entry
+from atlas_lsp.atlas.entries import Claim, Entry
+from atlas_lsp.atlas.files import CARDS, CASES, KIND_DEFINING
 from atlas_lsp.atlas.scoring import UNKNOWN, Outcome
-from atlas_lsp.ide.cursor import DEFINED_IN, Kind
 from atlas_lsp.lemmas import judge
 from atlas_lsp.source.display import count, printable, shorten
 from atlas_lsp.source.tree import Span
@@ -18,7 +17,10 @@ MOST_HINTED_CASES = 1000
 
 
 class Symbol(NamedTuple):
-    kind: Kind
+    """A record that has an id."""
+
+    category: str
+    file: str
     name: str
     detail: str
     span: Span
@@ -30,41 +32,39 @@ class Note(NamedTuple):
     text: str
 
 
-def _label(snapshot: Snapshot, text: str) -> str:
-    return snapshot.mask(printable(shorten(text)))
+def _label(text: object) -> str:
+    return printable(shorten(text)) if isinstance(text, str) else ""
 
 
-def _outcome(snapshot: Snapshot, outcome: Outcome | None) -> str:
+def _outcome(outcome: Outcome | None) -> str:
     if outcome is None:
         return "no score"
     if not outcome.score:
         return "miss"
-    return (
-        f"{_label(snapshot, outcome.strategy)} {outcome.score}{' (tie)' * bool(outcome.tied_with)}"
-    )
+    return f"{_label(outcome.strategy)} {outcome.score}{' (tie)' * bool(outcome.tied_with)}"
 
 
 def symbols(snapshot: Snapshot, only_file: str | None = None, query: str = "") -> Iterator[Symbol]:
     wanted = query.casefold().split()
-    for kind, layout in DEFINED_IN.items():
-        table = snapshot.atlas.table(layout)
-        if table.document is None or only_file not in (None, layout.file):
+    for category, kind in KIND_DEFINING.items():
+        table = snapshot.context.table(kind)
+        if table.document is None or only_file not in (None, kind.file):
             continue
         entry: Entry
         for index, entry in enumerate(table.entries):
             if not entry.id or not all(word in entry.id.casefold() for word in wanted):
                 continue
-            if kind is Kind.case:
-                detail = _outcome(snapshot, snapshot.outcomes[index])
+            if kind is CASES:
+                detail = _outcome(snapshot.outcomes[index])
             elif isinstance(entry, Claim):
                 detail = verdict.gate.status if (verdict := judge(entry)) else "no verdict"
             else:
-                field = "title" if kind is Kind.strategy else "statement_shape"
-                detail = _label(snapshot, entry.fields.get(field) or "")
+                detail = _label(entry.fields.get(kind.caption_key))
             start, named = table.document.starts[index], snapshot.place_of(entry.record).span
             end = max(named[1], start + len(entry.record.text.rstrip(" \t\r\n,")))
-            name = _label(snapshot, entry.id)
-            yield Symbol(kind, name if name.strip() else f'"{name}"', detail, (start, end), named)
+            name = _label(entry.id)
+            shown = name if name.strip() else f'"{name}"'
+            yield Symbol(category, kind.file, shown, detail, (start, end), named)
 
 
 def inlay_hints(snapshot: Snapshot, file: str, span: Span) -> Iterator[Note]:
@@ -78,7 +78,7 @@ def inlay_hints(snapshot: Snapshot, file: str, span: Span) -> Iterator[Note]:
     for index, case in enumerate(atlas.cases.entries[first:last], first):
         if not (evidence := atlas.evidence(case)):
             continue
-        outcome = f"→ {_outcome(snapshot, snapshot.outcomes[index])}{mark}"
+        outcome = f"→ {_outcome(snapshot.outcomes[index])}{mark}"
         notes = [Note(snapshot.place_of(case.record).span, outcome)]
         scores = dict(atlas.scorer.ranking(evidence)) if case.candidates else {}
         for position, name in enumerate(case.candidates or ()):

@@ -1,23 +1,23 @@
 """A few paragraphs and lists, as Markdown or as plain text. Users' text can never be markup."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from atlas_lsp.source.display import printable, shorten
 
-_HARMLESS = re.compile(r"(?!.*(?:www\.|://))[^\W_](?:[^\W_]|[ ,.;:'()+=/?-])*")
+# A bracket must follow a space: straight after a masked token, it would make a link.
+_HARMLESS = re.compile(r"(?!.*(?:www\.|://|\S\())[^\W_](?:[^\W_]|[ ,.;:'()+=/?-])*")
 
 
 class Page:
     """Text from a file goes through `code`, `codes` or `prose`, and the rest is trusted."""
 
-    def __init__(self, mask: Callable[[str], str], markdown: bool) -> None:
-        self._mask = mask
+    def __init__(self, *, markdown: bool) -> None:
         self._markdown = markdown
         self._blocks: list[str] = []
 
     def code(self, text: str, longest: int = 120) -> str:
-        shown = self._mask(printable(shorten(text, longest)))
+        shown = printable(shorten(text, longest))
         if not self._markdown:
             return shown if shown.strip() == shown != "" else f'"{shown}"'
         fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
@@ -29,7 +29,7 @@ class Page:
         return ", ".join(map(self.code, texts[:most])) + rest
 
     def prose(self, text: str) -> str:
-        shown = self._mask(shorten(text, 400))
+        shown = shorten(text, 400)
         return shown if _HARMLESS.fullmatch(shown) else self.code(text, 400)
 
     def strong(self, text: str) -> str:

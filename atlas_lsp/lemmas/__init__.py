@@ -2,19 +2,25 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
-from atlas_lsp.atlas.copies import objects_in
-from atlas_lsp.atlas.model import Atlas, Card, Claim, is_blank
+from atlas_lsp.atlas.entries import Card, Claim
+from atlas_lsp.atlas.table import Table
 from atlas_lsp.source.file import File
 from atlas_lsp.source.tree import Path
+from atlas_lsp.source.values import Json, is_blank, objects_in
 
 UNDEFINED = "UNDEFINED"
 
+Status = Literal["BINDING_LEMMA", "SCRATCHPAD", "UNVERIFIED_HYPOTHESIS", "NO_DOMAIN"]
+Directive = Literal["PRESERVE", "DISCARD", "HALT"]
+
 
 class Gate(NamedTuple):
-    status: str
-    directive: str
+    """What becomes of a claim, and why."""
+
+    status: Status
+    directive: Directive
     reason: str
 
 
@@ -37,23 +43,12 @@ class Verdict(NamedTuple):
     def binds(self) -> bool:
         return self.gate is BINDING
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "claim_id": self.claim_id,
-            "statement": self.statement,
-            "domain": self.domain,
-            "status": self.gate.status,
-            "is_binding": self.binds,
-            "directive": self.gate.directive,
-            "boundary_digest": self.digest,
-        }
-
 
 def _sha256(text: str) -> str:
     return File(text).sha256
 
 
-def _either(fields: dict[str, Any], name: str, other_name: str) -> str:
+def _either(fields: Json, name: str, other_name: str) -> str:
     own = fields.get(name)
     return str((fields.get(other_name) or own if is_blank(own) else own) or "")
 
@@ -82,6 +77,11 @@ def judge(claim: Claim | None) -> Verdict | None:
     return Verdict(name, statement, domain, BINDING, digest)
 
 
+def verdicts(ledger: Table[Claim]) -> list[Verdict]:
+    """The verdict of each claim that can be read, in file order."""
+    return [verdict for claim in ledger.by_id.values() if (verdict := judge(claim))]
+
+
 def covers(own: str, wanted: str) -> bool:
     """Domains are compared as text."""
     return own == wanted != UNDEFINED
@@ -91,7 +91,7 @@ class Citation(NamedTuple):
     card: Card
     path: Path
     claim_id: str
-    fields: dict[str, Any]
+    fields: Json
 
 
 def citations_of(card: Card) -> Iterator[Citation]:
@@ -103,6 +103,7 @@ def citations_of(card: Card) -> Iterator[Citation]:
             yield Citation(card, ("lemma_refs", index), name, fields)
 
 
-def citations(atlas: Atlas) -> Iterator[Citation]:
-    for card in atlas.cards.entries:
+def citations(cards: Table[Card]) -> Iterator[Citation]:
+    """Every citation that a card makes."""
+    for card in cards.entries:
         yield from citations_of(card)

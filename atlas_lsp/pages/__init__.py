@@ -5,8 +5,8 @@ import json
 from base64 import b64encode
 from html import escape
 from importlib.resources import files
-from typing import Any
 
+from atlas_lsp.ide.board import Board
 from atlas_lsp.source.display import printable
 
 
@@ -32,7 +32,7 @@ def page(title: str, body: str, sheet: str, script: str = "") -> str:
     )
 
 
-def board_page(board: dict[str, Any]) -> str:
+def board_page(board: Board) -> str:
     data = json.dumps(board, separators=(",", ":")).replace("<", "\\u003c")
     body = f'{asset("board.html")}<script type="application/json" id="data">{data}</script>'
     return page(f"Score board: {board['title']}", body, "board.css", asset("board.js"))

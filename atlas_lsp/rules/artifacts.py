@@ -2,33 +2,32 @@
 
 import string
 from collections.abc import Iterator
-from typing import Any
 
 from atlas_lsp.atlas.copies import (
     CARDS_ARTIFACT,
     HYPOTHESES_ARTIFACT,
     SKILLS_ARTIFACT,
-    Copy,
-    Row,
     artifacts_among,
     ids_in,
-    objects_in,
 )
 from atlas_lsp.atlas.files import CARDS
-from atlas_lsp.atlas.model import Card, Table, whole_number
 from atlas_lsp.atlas.scoring import UNKNOWN
-from atlas_lsp.rules.base import Detail, Finding, Link, Rule
-from atlas_lsp.rules.leakage import forbidden_keys, is_forbidden_key
+from atlas_lsp.engine.checks import atlas_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Detail, Finding, Link, Rule
+from atlas_lsp.engine.manifest import manifest_rows
+from atlas_lsp.rules.leakage import forbidden_keys_in, is_forbidden_key
 from atlas_lsp.rules.sources import PREFIX, at_field, stated
 from atlas_lsp.source.display import quote
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path
+from atlas_lsp.source.values import Json, objects_in, strings_in, whole_number
 
 
-def _hindsight(name: str, summary: str, example: str) -> Rule:
+def _hindsight(name: str, summary: str, example: str, *, is_leak: bool = False) -> Rule:
     why = "What was copied in must have been made without proofs or answers in view."
     cure = "Copy the file from a run that had none in view."
-    return Rule(PREFIX + name, summary, why=why, example=example, cure=cure)
+    return Rule(PREFIX + name, summary, why=why, example=example, cure=cure, is_leak=is_leak)
 
 
 def _consistency(name: str, summary: str, example: str) -> Rule:
@@ -50,7 +49,9 @@ def _flags(artifact: str, flags: dict[str, str]) -> dict[Rule, list[str]]:
 
 def _unclean(name: str, artifact: str, noun: str) -> Rule:
     summary = f"A {noun} in {artifact} has a proof-body key or an oracle key."
-    return _hindsight(f"{name}_FORBIDDEN_PAYLOAD_KEY", summary, '{"proof_body": "..."}')
+    return _hindsight(
+        f"{name}_FORBIDDEN_PAYLOAD_KEY", summary, '{"proof_body": "..."}', is_leak=True
+    )
 
 
 def _no_card(name: str, what: str) -> Rule:
@@ -122,94 +123,106 @@ MAPPING_NO_CARD = _no_card("SKILL_MAPPING", "A row of strategy_card_mapping")
 PROVENANCE_NO_CARD = _no_card("SKILL_SOURCE_CARD", "One of a cell's source_strategy_cards")
 
 
-def check_artifacts(rows: list[Row]) -> Iterator[Finding]:
+@atlas_check
+def artifacts(context: Context) -> Iterator[Finding]:
+    """Reports hindsight in the three known copies, and where they disagree among themselves."""
+    rows = manifest_rows(context)
     cards = artifacts_among(rows).get(CARDS_ARTIFACT)
     card_ids = set(ids_in(cards.payload, "cards")) if cards else None
     for artifact, copy in dict.fromkeys((row.artifact, row.copy) for row in rows):
         if not (artifact and copy):
             continue
-        shell = copy.document.shell
+        envelope = copy.document.envelope
         if copy.payload is None:
-            fault = shell.fault
+            fault = envelope.fault
             message = f"{artifact} must be a JSON object in UTF-8. {fault.cause if fault else ''}"
-            yield Finding(UNSUPPORTED, shell, (), message.strip(), span=fault and fault[1:])
+            yield Finding(UNSUPPORTED, envelope, (), message.strip(), span=fault and fault[1:])
             continue
-        yield from _hindsight_findings(artifact, shell)
+        yield from _hindsight_findings(artifact, envelope)
         if artifact == CARDS_ARTIFACT:
-            yield from _count(CARD_COUNT, shell, "card_count", len(ids_in(shell.value, "cards")))
+            yield from _count(
+                CARD_COUNT, envelope, "card_count", len(ids_in(envelope.value, "cards"))
+            )
         elif artifact == HYPOTHESES_ARTIFACT:
-            yield from _hypotheses(shell, card_ids)
+            yield from _hypotheses(envelope, card_ids)
         else:
-            yield from _skills(shell, card_ids)
+            yield from _skills(envelope, card_ids)
 
 
-def _hindsight_findings(artifact: str, shell: Record) -> Iterator[Finding]:
+def _hindsight_findings(artifact: str, envelope: Record) -> Iterator[Finding]:
     for rule, (*above, flag) in MUST_BE_FALSE[artifact].items():
-        holder = shell.value.get(above[0]) if above else shell.value
+        holder = envelope.value.get(above[0]) if above else envelope.value
         if not isinstance(holder, dict):
-            yield at_field(rule, shell, (), above[0], f"{above[0]} must hold {flag}, set to false.")
+            yield at_field(
+                rule, envelope, (), above[0], f"{above[0]} must hold {flag}, set to false."
+            )
         elif holder.get(flag) is not False:
             message = f"{stated(holder, flag)}, and must be false."
-            yield at_field(rule, shell, tuple(above), flag, message)
+            yield at_field(rule, envelope, tuple(above), flag, message)
     key, rule = MUST_BE_CLEAN[artifact]
-    for found in forbidden_keys([shell]):
+    for found in forbidden_keys_in(envelope):
         if found.path[0] == key and is_forbidden_key(found.path[-1]):
             message = f"The key {quote(str(found.path[-1]))} is forbidden in a copied file too."
-            yield Finding(rule, shell, found.path, message, span=found.span)
+            yield Finding(rule, envelope, found.path, message, span=found.span)
 
 
-def _count(rule: Rule, shell: Record, field: str, right: int) -> Iterator[Finding]:
-    if shell.value.get(field) is not None and whole_number(shell.value[field]) != right:
+def _count(rule: Rule, envelope: Record, field: str, right: int) -> Iterator[Finding]:
+    if envelope.value.get(field) is not None and whole_number(envelope.value[field]) != right:
         yield Finding(
-            rule, shell, (field,), f"{stated(shell.value, field)}, but there are {right}."
+            rule, envelope, (field,), f"{stated(envelope.value, field)}, but there are {right}."
         )
 
 
 def _has_card(
-    rule: Rule, shell: Record, path: Path, name: object, ids: set[str] | None
+    rule: Rule, envelope: Record, path: Path, name: object, ids: set[str] | None
 ) -> Iterator[Finding]:
     if ids is not None and name and isinstance(name, str) and name not in ids:
-        yield Finding(rule, shell, path, f"{quote(name)} has no card in {CARDS_ARTIFACT}.")
+        yield Finding(rule, envelope, path, f"{quote(name)} has no card in {CARDS_ARTIFACT}.")
 
 
-def _listed(rule: Rule, shell: Record, key: str, ids: set[str] | None) -> Iterator[Finding]:
-    for index, item in objects_in(shell.value, key):
-        yield from _has_card(rule, shell, (key, index, "strategy_id"), item.get("strategy_id"), ids)
+def _listed(rule: Rule, envelope: Record, key: str, ids: set[str] | None) -> Iterator[Finding]:
+    for index, item in objects_in(envelope.value, key):
+        yield from _has_card(
+            rule, envelope, (key, index, "strategy_id"), item.get("strategy_id"), ids
+        )
 
 
-def _hypotheses(shell: Record, card_ids: set[str] | None) -> Iterator[Finding]:
-    payload = shell.value
+def _hypotheses(envelope: Record, card_ids: set[str] | None) -> Iterator[Finding]:
+    payload = envelope.value
     if payload.get("strategy_phase") != "pre_oracle":
         message = f"{stated(payload, 'strategy_phase')}, and must be pre_oracle."
-        yield at_field(PHASE, shell, (), "strategy_phase", message)
+        yield at_field(PHASE, envelope, (), "strategy_phase", message)
     selected = payload.get("selected_strategy_id")
     if selected and selected not in ids_in(payload, "strategy_hypotheses"):
         message = f"{stated(payload, 'selected_strategy_id')}, which is none of the hypotheses."
-        yield Finding(NOT_IN_SET, shell, ("selected_strategy_id",), message)
-    yield from _listed(HYPOTHESIS_NO_CARD, shell, "strategy_hypotheses", card_ids)
+        yield Finding(NOT_IN_SET, envelope, ("selected_strategy_id",), message)
+    yield from _listed(HYPOTHESIS_NO_CARD, envelope, "strategy_hypotheses", card_ids)
 
 
-def _skills(shell: Record, card_ids: set[str] | None) -> Iterator[Finding]:
-    cells = objects_in(shell.value, "cells")
-    yield from _count(CELL_COUNT, shell, "skill_cell_count", len(cells))
-    yield from _listed(MAPPING_NO_CARD, shell, "strategy_card_mapping", card_ids)
+def _skills(envelope: Record, card_ids: set[str] | None) -> Iterator[Finding]:
+    cells = objects_in(envelope.value, "cells")
+    yield from _count(CELL_COUNT, envelope, "skill_cell_count", len(cells))
+    yield from _listed(MAPPING_NO_CARD, envelope, "strategy_card_mapping", card_ids)
     for index, cell in cells:
         provenance = cell.get("provenance")
         names = provenance.get("source_strategy_cards") if isinstance(provenance, dict) else None
         for position, name in enumerate(names if isinstance(names, list) else ()):
             path = ("cells", index, "provenance", "source_strategy_cards", position)
-            yield from _has_card(PROVENANCE_NO_CARD, shell, path, name, card_ids)
+            yield from _has_card(PROVENANCE_NO_CARD, envelope, path, name, card_ids)
 
 
-def check_against_atlas(copy: Copy, cards: Table[Card]) -> Iterator[Finding]:
-    shell = copy.document.shell
-    shared = set(ids_in(shell.value, "cards")).intersection(cards.by_id) - {UNKNOWN}
+@atlas_check
+def copied_cards(context: Context) -> Iterator[Finding]:
+    """Reports copied cards that the atlas's own cannot have been drawn from."""
+    copy = artifacts_among(manifest_rows(context)).get(CARDS_ARTIFACT)
+    if copy is None:
+        return
+    envelope, cards = copy.document.envelope, context.cards
+    shared = set(ids_in(envelope.value, "cards")).intersection(cards.by_id) - {UNKNOWN}
     if not shared and cards.knows_every_id:
         message = f"None of these cards is in {CARDS.file}, so the atlas is not drawn from them."
-        finding = at_field(NO_OVERLAP, shell, (), "cards", message)
-        finding.key = True
-        yield finding
-    for index, copied in objects_in(shell.value, "cards"):
+        yield at_field(NO_OVERLAP, envelope, (), "cards", message)._replace(on_key=True)
+    for index, copied in objects_in(envelope.value, "cards"):
         name = copied.get("strategy_id")
         if not (isinstance(name, str) and name in shared and cards.by_id[name].readable):
             continue
@@ -220,17 +233,14 @@ def check_against_atlas(copy: Copy, cards: Table[Card]) -> Iterator[Finding]:
             )
             detail = Detail(message, [Link("The atlas's card", CARDS, name)])
             at = ("cards", index, "strategy_id")
-            yield Finding(DISCONNECTED, shell, at[:2], detail, at=at)
+            yield Finding(DISCONNECTED, envelope, at[:2], detail, at=at)
 
 
-def _connected(one: dict[str, Any], other: dict[str, Any]) -> bool:
-    def items(card: dict[str, Any], field: str) -> set[str]:
-        listed = card.get(field)
-        return (
-            {x.lower() for x in listed if isinstance(x, str)} if isinstance(listed, list) else set()
-        )
+def _connected(one: Json, other: Json) -> bool:
+    def items(card: Json, field: str) -> set[str]:
+        return {item.lower() for item in strings_in(card.get(field))}
 
-    def lens(card: dict[str, Any]) -> set[str]:
+    def lens(card: Json) -> set[str]:
         text = card.get("mathematical_lens")
         pieces = text.lower().replace("_", " ").split() if isinstance(text, str) else []
         return {word for piece in pieces if len(word := piece.strip(string.punctuation)) >= 3}

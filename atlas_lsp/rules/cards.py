@@ -1,13 +1,18 @@
 """Cards that lack a field, and a scoring model that is not the one in use."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
-from atlas_lsp.atlas.files import BLANK_CARD, CARDS, RICH_FIELDS
-from atlas_lsp.atlas.model import Atlas, Card, is_blank, whole_number
-from atlas_lsp.atlas.scoring import BONUS_CAP, NEGATIVE_PENALTY, TERM_BONUS, TRIGGER_WEIGHT, UNKNOWN
-from atlas_lsp.rules.base import Detail, Finding, Fix, Rule, Safety, on_atlas, on_entries
+from atlas_lsp.atlas.entries import Card
+from atlas_lsp.atlas.files import CARDS
+from atlas_lsp.atlas.scoring import UNKNOWN, WEIGHTS
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.checks import entry_check, file_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety
 from atlas_lsp.source.display import describe, quote, series
 from atlas_lsp.source.edits import Assign
+from atlas_lsp.source.values import is_blank, whole_number
 
 RICH_CARD = Rule(
     "MATH_STRATEGY_RICH_CARD_FIELDS_REQUIRED",
@@ -26,39 +31,31 @@ MODEL_MISMATCH = Rule(
     cure="State 4, 3, 1 and a cap of 2, or leave the model out.",
 )
 
-_WEIGHTS = {
-    "trigger_feature_weight": TRIGGER_WEIGHT,
-    "negative_trigger_penalty": NEGATIVE_PENALTY,
-    "retrieval_term_bonus": TERM_BONUS,
-    "retrieval_bonus_cap": BONUS_CAP,
-}
 
-
-@on_entries(CARDS)
-def rich_fields(cards: Sequence[Card]) -> Iterator[Finding]:
-    for card in cards:
-        written = card.record.value
-        if card.record.broken or not isinstance(written, dict) or card.id == UNKNOWN:
-            continue
-        lacking = [f for f in RICH_FIELDS if is_blank(written.get(f)) or written[f] == []]
-        if not lacking:
-            continue
+@entry_check(CARDS)
+def rich_fields(card: Card) -> Iterator[Finding]:
+    """Reports, in one finding, all the required fields that a card lacks."""
+    written = card.record.value
+    if card.record.broken or not isinstance(written, dict) or card.id == UNKNOWN:
+        return
+    if lacking := [f for f in Card.BLANKS if is_blank(written.get(f)) or written[f] == []]:
         name = f"Card {quote(card.id)}" if card.id else "This card"
         message = (
             f"{name} lacks {series(lacking)}. A card must say what triggers it, what counts "
             "against it, what to retrieve and how to begin."
         )
-        absent = {f: BLANK_CARD[f] for f in lacking if f not in written}
+        absent = {field: Card.BLANKS[field] for field in lacking if field not in written}
         fix = Fix("Add the missing keys, to fill in", Safety.unsafe, Assign((), absent))
-        yield Finding(RICH_CARD, card.record, (), Detail(message, fix=fix if absent else None))
+        yield Finding(RICH_CARD, card.record, (), message, fix if absent else None)
 
 
-@on_atlas(CARDS)
-def scoring_model(atlas: Atlas) -> Iterator[Finding]:
-    model = atlas.cards.top_level.get("scoring_model")
-    if atlas.cards.document is None or not isinstance(model, dict):
+@file_check(CARDS)
+def scoring_model(_: Context, cards: Table[Any]) -> Iterator[Finding]:
+    """Reports each stated weight that is not the one in use."""
+    model = cards.top_level.get("scoring_model")
+    if cards.envelope is None or not isinstance(model, dict):
         return
-    for field, weight in _WEIGHTS.items():
+    for field, weight in WEIGHTS.items():
         stated = model.get(field, weight)
         number = whole_number(stated)
         if number == weight or isinstance(stated, list | dict):
@@ -68,4 +65,4 @@ def scoring_model(atlas: Atlas) -> Iterator[Finding]:
         message = (
             f"{field} is {describe(stated)}, but it is fixed at {weight}, and scores use that."
         )
-        yield Finding(MODEL_MISMATCH, atlas.cards.document.shell, ("scoring_model", field), message)
+        yield Finding(MODEL_MISMATCH, cards.envelope, ("scoring_model", field), message)

@@ -1,21 +1,15 @@
 """Declared and expected outcomes, set against the recomputed ones."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from atlas_lsp.atlas import arithmetic, claims
+from atlas_lsp.atlas import arithmetic, declarations
+from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.files import CARDS, PROBLEMS
-from atlas_lsp.atlas.model import Atlas, Case
-from atlas_lsp.atlas.scoring import (
-    BONUS_CAP,
-    MATCHED,
-    MISSED,
-    UNKNOWN,
-    Evidence,
-    Outcome,
-    break_down,
-)
-from atlas_lsp.rules.base import Cases, Detail, Finding, Fix, Link, Rule, Safety, on_cases
+from atlas_lsp.atlas.scoring import BONUS_CAP, MATCHED, MISSED, UNKNOWN
+from atlas_lsp.engine.case_view import CaseView, ScoredView
+from atlas_lsp.engine.checks import case_check, score_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, OfCase, Rule, Safety, Stage
 from atlas_lsp.source.display import count, describe, listing, quote
 from atlas_lsp.source.edits import Assign, Replace
 
@@ -28,6 +22,8 @@ def _stale(name: str, field: str, example: str) -> Rule:
         example=example,
         cure="If the tags, terms and cards are as you want them, write the recomputed value.",
         fix=Safety.unsafe,
+        stage=Stage.declarations,
+        is_stale=True,
     )
 
 
@@ -53,6 +49,7 @@ LABEL_ONLY = Rule(
     cure="Declare the score, classifier and bonus too. If the label is a test, call it "
     "expected_strategy_id.",
     fix=Safety.unsafe,
+    stage=Stage.declarations,
 )
 EXPECTATION = Rule(
     "ATLAS_EXPECTATION_NOT_MET",
@@ -64,113 +61,128 @@ EXPECTATION = Rule(
 )
 
 
-def scored_case(atlas: Atlas, finding: Finding) -> tuple[Case, Evidence, Outcome]:
-    """The case that a finding about a score is in."""
-    case = finding.record and atlas.cases.entry_of(finding.record)
-    evidence = case and atlas.evidence(case)
-    assert case and evidence
-    return case, evidence, atlas.scorer.select(evidence)
-
-
 def evidence_links(case: Case, *strategies: object) -> list[Link]:
+    """Links to the tags of a case's problem, and to these cards."""
     assert case.problem_id
     tags = Link("The problem's tags", PROBLEMS, case.problem_id, ("feature_tags",))
     return [tags, *card_links(*strategies)]
 
 
 def card_links(*strategies: object) -> list[Link]:
+    """A link to each of these cards, once."""
     names = dict.fromkeys(name for name in strategies if isinstance(name, str) and name != UNKNOWN)
     return [Link(f"The card {quote(name)}", CARDS, name) for name in names]
 
 
-def why_selected(atlas: Atlas, evidence: Evidence, outcome: Outcome) -> str:
-    if outcome.score:
-        breakdown = break_down(atlas.scorer.strategy(outcome.strategy), evidence)
-        return f"{quote(outcome.strategy)} wins with {arithmetic.reason(breakdown)}"
-    if not (ranking := atlas.scorer.ranking(evidence)):
+def why_selected(view: ScoredView) -> str:
+    """The sum that decided a case, as a clause."""
+    if view.outcome.score:
+        winner = view.outcome.strategy
+        return f"{quote(winner)} wins with {arithmetic.reason(view.breakdown(winner))}"
+    if not (ranking := view.ranking()):
         return "the case has no candidate with a card, so it is a miss"
-    best = break_down(atlas.scorer.strategy(ranking[0][0]), evidence)
+    best = view.breakdown(ranking[0][0])
     return (
         "no candidate scores above 0, so the case is a miss; "
         f"the best, {quote(best.strategy)}, has {arithmetic.reason(best)}"
     )
 
 
-@on_cases
-def declarations(atlas: Atlas, cases: Cases) -> Iterator[Finding]:
-    for case, evidence, outcome in cases.scored:
-        fields = case.fields
-        strategy, score, bonus = outcome[:3]
-        verdict = MATCHED if score else MISSED
-        # One look settles most cases. `is` tells 1 from true, and at worst takes the long way.
-        if not (
-            fields.get("selected_strategy_id", strategy) == strategy
-            and fields.get("classifier", verdict) == verdict
-            and fields.get("score", score) is score
-            and fields.get("retrieval_bonus", bonus) is bonus
-        ):
-            for field, right in claims.recomputed(outcome).items():
-                if not claims.agrees(fields.get(field, right), right):
-                    yield Finding(STALE[field], case.record, (field,), _explain_value)
-        if (rows := fields.get("candidate_scores")) is not None:
-            row = claims.first_wrong_row(rows, atlas.scorer.ranking(evidence))
-            if row is not None:
-                yield _stale_ranking(case, row, len(rows))
-        if (
-            "expected_strategy_id" in fields
-            or "expected_score" in fields
-            or "expected_classifier" in fields
-        ):
-            for field in claims.unmet_expectations(case, outcome):
-                yield Finding(EXPECTATION, case.record, (field,), _explain_value)
+@score_check
+def declared_and_expected(view: ScoredView) -> Iterator[Finding]:
+    """Reports each declared or expected field that is not what was recomputed."""
+    case, outcome = view.case, view.outcome
+    fields = case.fields
+    strategy, score, bonus = outcome[:3]
+    classifier = MATCHED if score else MISSED
+    # One look settles most cases. `is` tells 1 from true, and at worst takes the long way.
+    if not (
+        fields.get("selected_strategy_id", strategy) == strategy
+        and fields.get("classifier", classifier) == classifier
+        and fields.get("score", score) is score
+        and fields.get("retrieval_bonus", bonus) is bonus
+    ):
+        for field, right in declarations.recomputed(outcome).items():
+            if not declarations.agrees(fields.get(field, right), right):
+                yield _wrong_value(STALE[field], case, field)
+    if (rows := fields.get("candidate_scores")) is not None:
+        row = declarations.first_wrong_row(rows, view.ranking())
+        if row is not None:
+            yield _wrong_ranking(case, row, len(rows))
+    if (
+        "expected_strategy_id" in fields
+        or "expected_score" in fields
+        or "expected_classifier" in fields
+    ):
+        for field in declarations.unmet_expectations(case, outcome):
+            yield _wrong_value(EXPECTATION, case, field)
 
 
-def _stale_ranking(case: Case, row: int, rows: int) -> Finding:
-    path = ("candidate_scores",)
-    at = (*path, row) if row < rows else path
-    rule = STALE["candidate_scores"]
-    return Finding(rule, case.record, path, _explain_ranking, at=at, key=row >= rows)
+def _wrong_value(rule: Rule, case: Case, field: str) -> Finding:
+    return Finding(rule, case.record, (field,), OfCase(_explain_value), _update_value)
 
 
-def _explain_value(atlas: Atlas, finding: Finding) -> Detail:
-    case, evidence, outcome = scored_case(atlas, finding)
-    field = str(finding.path[0])
-    written = case.fields[field]
-    right = (claims.recomputed(outcome) | claims.unmet_expectations(case, outcome))[field]
-    reason = why_selected(atlas, evidence, outcome)
+def _right_value(view: ScoredView, field: str) -> str | int:
+    right = declarations.recomputed(view.outcome)
+    if field in right:
+        return right[field]
+    return declarations.unmet_expectations(view.case, view.outcome)[field]
+
+
+def _explain_value(view: ScoredView, finding: Finding) -> Detail:
+    field, outcome = str(finding.path[0]), view.outcome
+    written = view.case.fields[field]
+    reason = why_selected(view)
     if field == "retrieval_bonus" and outcome.score:
-        hits = break_down(atlas.scorer.strategy(outcome.strategy), evidence).term_hits
+        hits = view.breakdown(outcome.strategy).term_hits
         named = f" ({listing(map(quote, hits), 4)})" if hits else ""
         reason = (
             f"the winner {quote(outcome.strategy)} has {count(len(hits), 'term hit')}{named}, "
             f"and the cap is {BONUS_CAP}"
         )
     elif field.endswith("strategy_id") and written != UNKNOWN:
-        reason += f"; {_standing(atlas, evidence, outcome, written)}"
-    message = f"{field} is {describe(written)}, but recomputes to {describe(right)}: {reason}."
+        reason += f"; {_standing(view, written)}"
+    right = describe(_right_value(view, field))
+    message = f"{field} is {describe(written)}, but recomputes to {right}: {reason}."
+    return Detail(message, evidence_links(view.case, outcome.strategy, written))
+
+
+def _update_value(context: Context, finding: Finding) -> Fix:
+    view, field = context.case_at(finding.record), str(finding.path[0])
+    assert isinstance(view, ScoredView)
+    right = _right_value(view, field)
     safety = Safety.manual if finding.rule is EXPECTATION else Safety.unsafe
-    return Detail(
-        message,
-        evidence_links(case, outcome.strategy, written),
-        Fix(f"Update {field} to {describe(right)}", safety, Replace((field,), right)),
-    )
+    return Fix(f"Update {field} to {describe(right)}", safety, Replace((field,), right))
 
 
-def _standing(atlas: Atlas, evidence: Evidence, outcome: Outcome, name: str) -> str:
-    if evidence.candidates is not None and name not in evidence.candidates:
+def _standing(view: ScoredView, name: str) -> str:
+    """How a strategy that was not selected fared."""
+    if view.case.candidates is not None and name not in view.case.candidates:
         return f"{quote(name)} is not a candidate"
-    if name not in atlas.cards.by_id:
+    if not view.competes(name):
         return f"{quote(name)} has no card"
-    score = break_down(atlas.scorer.strategy(name), evidence).score
-    ties = score == outcome.score > 0
+    score = view.breakdown(name).score
+    ties = score == view.outcome.score > 0
     return f"{quote(name)} scores {score}" + (" too, but its card comes later" if ties else "")
 
 
-def _explain_ranking(atlas: Atlas, finding: Finding) -> Detail:
-    case, evidence, _ = scored_case(atlas, finding)
-    rows: list[dict[str, Any]] = case.fields["candidate_scores"]
-    ranking = atlas.scorer.ranking(evidence)
-    row = claims.first_wrong_row(rows, ranking) or 0
+def _wrong_ranking(case: Case, row: int, rows: int) -> Finding:
+    """At the first wrong row, or at the key if the row is missing."""
+    path = ("candidate_scores",)
+    return Finding(
+        STALE["candidate_scores"],
+        case.record,
+        path,
+        OfCase(_explain_ranking),
+        _update_ranking,
+        at=(*path, row) if row < rows else path,
+        on_key=row >= rows,
+    )
+
+
+def _explain_ranking(view: ScoredView, _: Finding) -> Detail:
+    rows, ranking = view.case.items("candidate_scores"), view.ranking()
+    row = declarations.first_wrong_row(rows, ranking) or 0
     if row < len(rows):
         name, score = (
             describe(rows[row][key]) if key in rows[row] else f"no {key}"
@@ -179,9 +191,8 @@ def _explain_ranking(atlas: Atlas, finding: Finding) -> Detail:
         message = f"Row {row + 1} of candidate_scores is {name} at {score}, but "
     else:
         message = f"candidate_scores has no row {row + 1}, but "
-    links = evidence_links(case, *(name for name, _ in ranking[row : row + 1]))
     if row < len(ranking):
-        breakdown = break_down(atlas.scorer.strategy(ranking[row][0]), evidence)
+        breakdown = view.breakdown(ranking[row][0])
         message += (
             f"rank {row + 1} is {quote(breakdown.strategy)} with {arithmetic.reason(breakdown)}."
         )
@@ -189,29 +200,46 @@ def _explain_ranking(atlas: Atlas, finding: Finding) -> Detail:
         message += f"the case has only {count(len(ranking), 'candidate')}."
     if ranking:
         message += f" The ranking is {listing([f'{quote(n)} {s}' for n, s in ranking], 5)}."
-    change = Replace(finding.path, claims.ranking_rows(ranking, rows))
-    return Detail(message, links, Fix("Update candidate_scores", Safety.unsafe, change))
+    return Detail(message, evidence_links(view.case, *(name for name, _ in ranking[row : row + 1])))
 
 
-@on_cases
-def label_only(_: Atlas, cases: Cases) -> Iterator[Finding]:
-    for case in filter(claims.is_label_only, cases.every):
-        yield Finding(LABEL_ONLY, case.record, ("selected_strategy_id",), _explain_label)
+def _update_ranking(context: Context, finding: Finding) -> Fix:
+    view = context.case_at(finding.record)
+    assert isinstance(view, ScoredView)
+    rows = declarations.ranking_rows(view.ranking(), view.case.items("candidate_scores"))
+    return Fix("Update candidate_scores", Safety.unsafe, Replace(finding.path, rows))
 
 
-def _explain_label(atlas: Atlas, finding: Finding) -> Detail:
+@case_check
+def label_only(view: CaseView) -> list[Finding]:
+    """Reports a case that declares a selection and nothing to back it."""
+    if not declarations.is_label_only(view.case):
+        return []
+    path = ("selected_strategy_id",)
+    return [Finding(LABEL_ONLY, view.case.record, path, OfCase(_explain_label), _back_label)]
+
+
+def _backing(view: ScoredView) -> dict[str, str | int]:
+    backing = declarations.recomputed(view.outcome)
+    del backing["selected_strategy_id"]
+    return backing
+
+
+def _explain_label(view: CaseView, _: Finding) -> Detail:
     message = (
         "selected_strategy_id is the only declared field, and a label alone is no evidence. "
         "Declare score, classifier and retrieval_bonus too"
     )
-    case = finding.record and atlas.cases.entry_of(finding.record)
-    if not case or not (evidence := atlas.evidence(case)):
+    if not isinstance(view, ScoredView):
         return Detail(message + ".")
-    outcome = atlas.scorer.select(evidence)
-    backing = claims.recomputed(outcome)
-    del backing["selected_strategy_id"]
     return Detail(
-        f"{message}: they recompute to {listing(map(describe, backing.values()))}.",
-        evidence_links(case, outcome.strategy),
-        Fix("Add the recomputed evidence", Safety.unsafe, Assign((), backing)),
+        f"{message}: they recompute to {listing(map(describe, _backing(view).values()))}.",
+        evidence_links(view.case, view.outcome.strategy),
     )
+
+
+def _back_label(context: Context, finding: Finding) -> Fix | None:
+    view = context.case_at(finding.record)
+    if not isinstance(view, ScoredView):
+        return None
+    return Fix("Add the recomputed evidence", Safety.unsafe, Assign((), _backing(view)))

@@ -1,16 +1,19 @@
 """Files that are absent, unreadable, too large, or not JSON."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from atlas_lsp.atlas.files import INPUTS
+from atlas_lsp.atlas.entries import Entry
+from atlas_lsp.atlas.files import FILE_KINDS, REQUIRED, WITH_SCHEMA
 from atlas_lsp.atlas.policy import public_nodes
-from atlas_lsp.rules.base import Detail, Finding, Fix, Rule, Safety
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.checks import atlas_check, check_text, file_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
 from atlas_lsp.source import faults
 from atlas_lsp.source.display import quote, series
-from atlas_lsp.source.document import Document
 from atlas_lsp.source.edits import Delete
-from atlas_lsp.source.file import MAX_BYTES, File
-from atlas_lsp.source.record import Record
+from atlas_lsp.source.file import MAX_BYTES
 
 SYNTAX = Rule(
     "ATLAS_SYNTAX",
@@ -20,6 +23,7 @@ SYNTAX = Rule(
     example='{"feature_tags": ["parity",]}',
     cure="Follow the message, which names the cause.",
     fix=Safety.safe,
+    stage=Stage.reading,
 )
 DUPLICATE_KEY = Rule(
     "ATLAS_DUPLICATE_KEY",
@@ -52,41 +56,54 @@ LIMIT_EXCEEDED = Rule(
 )
 
 
-def missing_files(files: Mapping[str, File]) -> Iterator[Finding]:
-    present = [layout.file for layout in INPUTS if layout.file in files]
-    names = series([layout.file for layout in INPUTS])
-    for layout in INPUTS:
-        if present and layout.file not in present:
-            message = f"{layout.file} is missing from this folder. An atlas needs {names}."
+@atlas_check
+def missing_files(context: Context) -> Iterator[Finding]:
+    """Reports each absent file once, at the start of a sibling."""
+    present = [kind.file for kind in REQUIRED if context.file(kind)]
+    names = series([kind.file for kind in REQUIRED])
+    for kind in REQUIRED:
+        if present and kind.file not in present:
+            message = f"{kind.file} is missing from this folder. An atlas needs {names}."
             yield Finding(FILE_MISSING, present[0], (), message, span=(0, 0))
 
 
-def unreadable(name: str, file: File) -> Finding:
-    rule = LIMIT_EXCEEDED if file.too_large else FILE_UNREADABLE
-    message = f"This file cannot be read: {file.failure}."
-    return Finding(rule, name, (), message, span=(len(file.text), len(file.text)))
+@file_check(*FILE_KINDS)
+def unreadable(_: Context, table: Table[Any]) -> Iterator[Finding]:
+    """Reports a file that has no text, at the point up to which it could be read."""
+    if (file := table.file) and file.failure:
+        rule = LIMIT_EXCEEDED if file.too_large else FILE_UNREADABLE
+        message = f"This file cannot be read: {file.failure}."
+        yield Finding(rule, table.kind.file, (), message, span=(len(file.text), len(file.text)))
 
 
-def syntax(document: Document) -> Iterator[Finding]:
-    for record, fault in document.faults():
+@file_check(*WITH_SCHEMA)
+def syntax(_: Context, table: Table[Any]) -> Iterator[Finding]:
+    """Reports text that is not JSON."""
+    for record, fault in table.document.faults() if table.document else ():
         span = fault.start, fault.end
         fix = None
         if fault.cause == faults.TRAILING_COMMA:
             fix = Fix("Remove the trailing comma", Safety.safe, Delete(span))
         rule = LIMIT_EXCEEDED if fault.cause in faults.LIMITS else SYNTAX
-        yield Finding(rule, record, (), Detail(fault.cause, fix=fix), span=span)
+        yield Finding(rule, record, (), fault.cause, fix, span=span)
 
 
-def repeated_keys(records: Sequence[Record]) -> Iterator[Finding]:
-    for record in [record for record in records if record.repeats_key and not record.broken]:
-        for path, node, withheld in public_nodes(record):
-            if withheld:
-                continue
-            seen = set()
-            for child in node.children:
-                if child.key and child.name in seen:
-                    message = f"The key {quote(child.name)} is repeated. Keep one of its values."
-                    yield Finding(
-                        DUPLICATE_KEY, record, (*path, child.name), message, span=child.key.span
-                    )
-                seen.add(child.name)
+@file_check(*WITH_SCHEMA)
+def repeated_keys(context: Context, table: Table[Any]) -> Iterable[Finding]:
+    """Reports each key that its object has had before."""
+    return check_text(context, table.kind, _repeated_keys, screen=_with_repeats)
+
+
+def _with_repeats(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.record.repeats_key and not entry.record.broken]
+
+
+def _repeated_keys(entry: Entry) -> Iterator[Finding]:
+    for path, node, withheld in public_nodes(entry.record):
+        seen = set()
+        for child in () if withheld else node.children:
+            if child.key and child.name in seen:
+                message = f"The key {quote(child.name)} is repeated. Keep one of its values."
+                at = (*path, child.name)
+                yield Finding(DUPLICATE_KEY, entry.record, at, message, span=child.key.span)
+            seen.add(child.name)

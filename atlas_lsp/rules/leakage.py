@@ -1,10 +1,11 @@
 """Forbidden keys, flags and tokens. No message here repeats what leaked."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from atlas_lsp.atlas.model import whole_number
+from atlas_lsp.atlas.entries import Entry
+from atlas_lsp.atlas.files import FILE_KINDS
 from atlas_lsp.atlas.policy import (
     ORACLE_KEYS,
     PROOF_BODY_KEYS,
@@ -15,10 +16,14 @@ from atlas_lsp.atlas.policy import (
     public_part,
 )
 from atlas_lsp.atlas.scoring import BONUS_CAP
-from atlas_lsp.rules.base import Detail, Finding, Fix, Rule, Safety
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.checks import check_text, file_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety
 from atlas_lsp.source.display import printable, quote, shorten
 from atlas_lsp.source.edits import Remove
 from atlas_lsp.source.record import Record
+from atlas_lsp.source.values import whole_number
 
 PROOF_BODY = Rule(
     "MATH_STRATEGY_PROOF_BODY_FORBIDDEN",
@@ -27,6 +32,7 @@ PROOF_BODY = Rule(
     example='{"case_id": "first", "proofBody": "..."}',
     cure="Remove the key, and treat what was tagged with it in view as contaminated.",
     fix=Safety.manual,
+    is_leak=True,
 )
 ORACLE_LABEL = Rule(
     "MATH_STRATEGY_ORACLE_LABEL_FORBIDDEN",
@@ -35,6 +41,7 @@ ORACLE_LABEL = Rule(
     example='{"problem_id": "gauss", "Oracle-Label": "..."}',
     cure="Remove the key, and treat what was tagged with it in view as contaminated.",
     fix=Safety.manual,
+    is_leak=True,
 )
 POST_ORACLE = Rule(
     "MATH_STRATEGY_POST_ORACLE_SELECTION_FORBIDDEN",
@@ -82,8 +89,8 @@ PRIVATE_STATE = Rule(
     "Only the built-in tokens and those of the policy file are known: this is no secret scanner.",
     example="A token pasted into a card's title, as written or with JSON escapes.",
     cure="Remove the material that came with the token, and find out how it got here.",
+    is_leak=True,
 )
-LEAKS = (PROOF_BODY, ORACLE_LABEL, PRIVATE_STATE)
 
 
 class _Watch(NamedTuple):
@@ -149,30 +156,43 @@ _WATCHED = {
 
 
 def is_forbidden_key(step: str | int) -> bool:
+    """Whether a key offends whatever its value, as a flag does not."""
     watch = _WATCHED.get(plain_spelling(str(step)))
     return watch is not None and watch.offends is None
 
 
-def forbidden_keys(records: Sequence[Record]) -> Iterator[Finding]:
-    for record in _suspects(records):
-        for path, node, _ in public_nodes(record):
-            watch = _WATCHED.get(plain_spelling(node.name)) if node.key else None
-            if not (watch and node.key):
-                continue
-            if watch.offends and (record.broken or not watch.offends(node.value)):
-                continue
-            fix = None
-            if not (watch.offends or record.broken):
-                change = Remove(path[:-1], frozenset(path[-1:]))
-                fix = Fix(f"Remove {quote(node.name)}", Safety.manual, change)
-            detail = Detail(f"The key {quote(node.name)} {watch.complaint}", fix=fix)
-            span = node.key.span if watch.rule in LEAKS else node.span
-            yield Finding(watch.rule, record, path, detail, span=span)
+@file_check(*(kind for kind in FILE_KINDS if kind.scan_keys))
+def forbidden_keys(context: Context, table: Table[Any]) -> Iterable[Finding]:
+    """Reports forbidden keys and flags, at any depth."""
+    return check_text(context, table.kind, _forbidden_keys, screen=_with_watched_keys)
 
 
-def _suspects(records: Sequence[Record]) -> list[Record]:
-    """The few records worth a tree, found from the decoded objects in bulk."""
-    objects = list(chain.from_iterable([record.objects for record in records]))
+def forbidden_keys_in(record: Record) -> list[Finding]:
+    """What `forbidden_keys` would report of a file that is one piece."""
+    suspects = _with_watched_keys([Entry(record, ())])
+    return [finding for entry in suspects for finding in _forbidden_keys(entry)]
+
+
+def _forbidden_keys(entry: Entry) -> Iterator[Finding]:
+    record = entry.record
+    for path, node, _ in public_nodes(record):
+        watch = _WATCHED.get(plain_spelling(node.name)) if node.key else None
+        if not (watch and node.key):
+            continue
+        if watch.offends and (record.broken or not watch.offends(node.value)):
+            continue
+        fix = None
+        if not (watch.offends or record.broken):
+            change = Remove(path[:-1], frozenset(path[-1:]))
+            fix = Fix(f"Remove {quote(node.name)}", Safety.manual, change)
+        message = f"The key {quote(node.name)} {watch.complaint}"
+        span = node.key.span if watch.rule.is_leak else node.span
+        yield Finding(watch.rule, record, path, message, fix, span=span)
+
+
+def _with_watched_keys(entries: Sequence[Entry]) -> list[Entry]:
+    """The few entries that are worth a tree, found from the decoded objects in bulk."""
+    objects = list(chain.from_iterable([entry.record.objects for entry in entries]))
     offenders: set[int] = set()
     for key in set[str]().union(*objects):
         if watch := _WATCHED.get(plain_spelling(key)):
@@ -181,34 +201,47 @@ def _suspects(records: Sequence[Record]) -> list[Record]:
                 [id(o) for o in objects if key in o and (not offends or offends(o[key]))]
             )
     return [
-        record
-        for record in records
-        if record.broken
-        or record.repeats_key
-        or (offenders and not offenders.isdisjoint(map(id, record.objects)))
+        entry
+        for entry in entries
+        if entry.record.broken
+        or entry.record.repeats_key
+        or (offenders and not offenders.isdisjoint(map(id, entry.record.objects)))
     ]
 
 
-def tokens(records: Sequence[Record], policy: Policy) -> Iterator[Finding]:
-    if not policy.might_hold_token("".join([record.text for record in records])):
-        return
-    for record in records:
-        reported = set()
-        for span, token in policy.find(record.text):
-            path, node = record.tree.descend(span[0] + 1)
-            holder = node.key if node.key and span[0] < node.key.end else node
-            if holder.kind == "string" and holder.start < span[0] and span[1] <= holder.end:
-                span = holder.span
-            if (span, token) not in reported:
-                reported.add((span, token))
-                yield Finding(
-                    PRIVATE_STATE, record, public_part(record, path), _leak(token), span=span
-                )
+@file_check(*FILE_KINDS)
+def forbidden_tokens(context: Context, table: Table[Any]) -> Iterable[Finding]:
+    """Reports the policy's tokens, in keys and in values."""
+    policy = context.settings.policy
+    return check_text(context, table.kind, _tokens, policy, screen=_with_tokens)
 
 
-def tokens_in_text(name: str, text: str, policy: Policy) -> Iterator[Finding]:
+def _with_tokens(entries: Sequence[Entry], policy: Policy) -> Sequence[Entry]:
+    text = "".join([entry.record.text for entry in entries])
+    return entries if policy.might_hold_token(text) else ()
+
+
+def _tokens(entry: Entry, policy: Policy) -> Iterator[Finding]:
+    return tokens_in_record(entry.record, policy)
+
+
+def tokens_in_record(record: Record, policy: Policy) -> Iterator[Finding]:
+    """A finding for each token in a record, on the whole string that holds it."""
+    reported = set()
+    for span, token in policy.find(record.text):
+        path, node = record.tree.descend(span[0] + 1)
+        holder = node.key if node.key and span[0] < node.key.end else node
+        if holder.type == "string" and holder.start < span[0] and span[1] <= holder.end:
+            span = holder.span
+        if (span, token) not in reported:
+            reported.add((span, token))
+            yield Finding(PRIVATE_STATE, record, public_part(record, path), _leak(token), span=span)
+
+
+def tokens_in_text(file: str, text: str, policy: Policy) -> Iterator[Finding]:
+    """A finding for each token in a file that is not read as JSON."""
     for span, token in policy.find(text):
-        yield Finding(PRIVATE_STATE, name, (), _leak(token), span=span)
+        yield Finding(PRIVATE_STATE, file, (), _leak(token), span=span)
 
 
 def _leak(token: Token) -> str:

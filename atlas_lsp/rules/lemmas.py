@@ -1,26 +1,19 @@
 """Claims that do not bind, and cards that lean on them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 
 from atlas_lsp import lemmas
-from atlas_lsp.atlas.files import CARDS, LEDGER
-from atlas_lsp.atlas.model import Atlas, Claim, is_blank
+from atlas_lsp.atlas.entries import Claim
+from atlas_lsp.atlas.files import LEDGER
+from atlas_lsp.engine.checks import atlas_check, entry_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity
 from atlas_lsp.lemmas import Citation, Verdict
-from atlas_lsp.rules.base import (
-    Detail,
-    Finding,
-    Fix,
-    Link,
-    Rule,
-    Safety,
-    Severity,
-    on_atlas,
-    on_entries,
-)
-from atlas_lsp.rules.references import unresolved
+from atlas_lsp.rules.references import change_to, with_suggestion
 from atlas_lsp.source.display import describe, quote
 from atlas_lsp.source.edits import Remove, Replace
+from atlas_lsp.source.values import is_blank
 
 EMPIRICAL = Rule(
     "LEMMA_EMPIRICAL_ONLY",
@@ -94,53 +87,50 @@ def _does_not_bind(verdict: Verdict) -> str:
     return f"{quote(verdict.claim_id)} does not bind, since {reason} ({status}, {directive})."
 
 
-@on_entries(LEDGER)
-def verdicts(claims: Sequence[Claim]) -> Iterator[Finding]:
-    for claim in claims:
-        if (verdict := lemmas.judge(claim)) is None:
-            continue
-        if not verdict.binds:
-            yield Finding(_OF_GATE[verdict.gate], claim.record, (), _does_not_bind(verdict))
-        elif not is_blank(notes := claim.fields.get("scratchpad")) and notes not in ([], {}):
-            message = f"{quote(verdict.claim_id)} binds, but still has its scratchpad."
-            evict = Remove((), frozenset(["scratchpad"]))
-            detail = Detail(
-                message, fix=Fix("Evict the scratchpad, deleting its notes", Safety.manual, evict)
-            )
-            yield Finding(NOT_EVICTED, claim.record, ("scratchpad",), detail, key=True)
-        for field, right in ("is_binding", verdict.binds), ("boundary_digest", verdict.digest):
-            if (written := claim.fields.get(field, right)) != right:
-                reason = verdict.gate.reason if field == "is_binding" else "the claim has changed"
-                message = f"{field} is {describe(written)}, but recomputes to {describe(right)}"
-                message += f": {reason}."
-                fix = Fix(f"Refresh {field}", Safety.unsafe, Replace((field,), right))
-                yield Finding(STALE, claim.record, (field,), Detail(message, fix=fix))
+@entry_check(LEDGER)
+def verdicts(claim: Claim) -> Iterator[Finding]:
+    """Reports a claim that does not bind, or that says of itself what is no longer so."""
+    if (verdict := lemmas.judge(claim)) is None:
+        return
+    if not verdict.binds:
+        yield Finding(_OF_GATE[verdict.gate], claim.record, (), _does_not_bind(verdict))
+    elif not is_blank(notes := claim.fields.get("scratchpad")) and notes not in ([], {}):
+        message = f"{quote(verdict.claim_id)} binds, but still has its scratchpad."
+        evict = Remove((), frozenset(["scratchpad"]))
+        fix = Fix("Evict the scratchpad, deleting its notes", Safety.manual, evict)
+        yield Finding(NOT_EVICTED, claim.record, ("scratchpad",), message, fix, on_key=True)
+    for field, right in ("is_binding", verdict.binds), ("boundary_digest", verdict.digest):
+        if (written := claim.fields.get(field, right)) != right:
+            reason = verdict.gate.reason if field == "is_binding" else "the claim has changed"
+            message = f"{field} is {describe(written)}, but recomputes to {describe(right)}"
+            fix = Fix(f"Refresh {field}", Safety.unsafe, Replace((field,), right))
+            yield Finding(STALE, claim.record, (field,), f"{message}: {reason}.", fix)
 
 
-@on_atlas(CARDS, LEDGER)
-def cited_lemmas(atlas: Atlas) -> Iterator[Finding]:
-    ledger = atlas.ledger
+@atlas_check
+def cited_lemmas(context: Context) -> Iterator[Finding]:
+    """Reports each citation that its claim does not bear out."""
+    ledger = context.ledger
     verdict_of = cache(lambda name: lemmas.judge(ledger.by_id[name]))
-    for citation in lemmas.citations(atlas):
+    for citation in lemmas.citations(context.cards):
         card, path, name, _ = citation
         if name in ledger.by_id:
             if verdict := verdict_of(name):
                 yield from _against(citation, verdict)
-        elif ledger.knows_every_id or ledger.absent:
-            where = "this folder has no" if ledger.absent else "it is not in"
-            at = (*path, "claim_id")
-            detail = unresolved(
-                f"There is no claim {quote(name)}: {where} {LEDGER.file}.", ledger, name, at
-            )
-            yield Finding(UNKNOWN, card.record, path, detail, at=at)
+        elif ledger.knows_every_id or not ledger.file:
+            where = "it is not in" if ledger.file else "this folder has no"
+            message = f"There is no claim {quote(name)}: {where} {LEDGER.file}."
+            near, at = ledger.speller.nearest(name), (*path, "claim_id")
+            detail = with_suggestion(message, LEDGER, near)
+            yield Finding(UNKNOWN, card.record, path, detail, change_to(near, at), at=at)
 
 
 def _against(citation: Citation, verdict: Verdict) -> Iterator[Finding]:
     card, path, name, fields = citation
 
     def finding(rule: Rule, field: str, message: str, fix: Fix | None = None) -> Finding:
-        detail = Detail(message, [Link(f"The claim {quote(name)}", LEDGER, name)], fix)
-        return Finding(rule, card.record, path, detail, at=(*path, field))
+        detail = Detail(message, [Link(f"The claim {quote(name)}", LEDGER, name)])
+        return Finding(rule, card.record, path, detail, fix, at=(*path, field))
 
     if not verdict.binds:
         yield finding(NOT_BINDING, "claim_id", _does_not_bind(verdict))

@@ -1,27 +1,21 @@
 """Advice on lists that repeat themselves, or disagree with one another."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain, compress
-from operator import ne
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from typing import Any
 
-from atlas_lsp.atlas.files import CARD_TAG_FIELDS, CARDS, TABLES
-from atlas_lsp.atlas.model import Atlas, Card, Entry
+from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Card, Entry
+from atlas_lsp.atlas.files import CARDS, WITH_RECORDS
+from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, term_key
-from atlas_lsp.rules.base import (
-    Detail,
-    Finding,
-    Fix,
-    Link,
-    Rule,
-    Safety,
-    Severity,
-    on_atlas,
-    on_entries,
-)
-from atlas_lsp.rules.shape import key_speller
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.checks import entry_check, file_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity
+from atlas_lsp.schemas import schema_at
 from atlas_lsp.source.display import listing, quote
 from atlas_lsp.source.edits import Append, Remove
+from atlas_lsp.source.file_kind import EACH, FileKind
 
 DUPLICATE_ITEM = Rule(
     "ATLAS_DUPLICATE_ITEM",
@@ -60,57 +54,60 @@ _SAMENESS: dict[str, Callable[[str], str]] = {
 }
 
 
-@on_entries(*TABLES)
-def repeated_items(entries: Sequence[Entry]) -> Iterator[Finding]:
-    known = key_speller(entries[0].record.layout, False, ()).names if entries else ()
-    for field, key in _SAMENESS.items():
-        if field not in known:
-            continue
-        written = [entry.fields.get(field) for entry in entries]
-        holders, lists = compress(entries, written), list(filter(None, written))
-        spellings = set(chain.from_iterable(lists)) if key is not str else set()
-        # Mostly no two spellings are the same item, and then counting the distinct ones is enough.
-        plain = len(set(map(key, spellings))) == len(spellings)
-        keyed = lists if plain else [map(key, items) for items in lists]
-        for entry in compress(holders, map(ne, map(len, map(set, keyed)), map(len, lists))):
-            yield from _repeats(entry, field, key)
+@cache
+def _lists_in(kind: FileKind[Any]) -> list[tuple[str, Callable[[str], str]]]:
+    known = schema_at(kind, (kind.list_key, EACH)).get("properties", ())
+    return [(field, sameness) for field, sameness in _SAMENESS.items() if field in known]
 
 
-def _repeats(entry: Entry, field: str, key: Callable[[str], str]) -> Iterator[Finding]:
-    first: dict[str, int] = {}
-    items = entry.items(field)
-    repeats = [
-        i for i, item in enumerate(items) if first.setdefault(key(item), i) != i and key(item)
-    ]
-    every = frozenset(repeats)
-    for index in repeats:
-        explain = partial(_explain_repeat, entry, first[key(items[index])], every)
-        yield Finding(DUPLICATE_ITEM, entry.record, (field, index), explain)
+def _with_repeats(entries: Sequence[Entry]) -> set[Entry]:
+    return {
+        entry
+        for field, sameness in _lists_in(entries[0].record.kind)
+        for entry in entries
+        if (items := entry.fields.get(field))
+        and len(set(items if sameness is str else map(sameness, items))) < len(items)
+    }
 
 
-def _explain_repeat(
-    entry: Entry, first: int, repeats: frozenset[int], atlas: Atlas, finding: Finding
-) -> Detail:
+@entry_check(*WITH_RECORDS, screen=_with_repeats)
+def repeated_items(entry: Entry) -> Iterator[Finding]:
+    """Reports each item of a list that is the same as an earlier one."""
+    record = entry.record
+    for field, sameness in _lists_in(record.kind):
+        items = entry.items(field)
+        first_at: dict[str, int] = {}
+        repeats = {
+            index: first_at[key]
+            for index, key in enumerate(map(sameness, items))
+            if key and first_at.setdefault(key, index) != index
+        }
+        fix = partial(_remove_repeats, entry, frozenset(repeats))
+        for index, first in repeats.items():
+            link = Link("First listed here", record.kind, record, (field, first))
+            detail = Detail(f"{field} already has {quote(items[first])}.", [link])
+            yield Finding(DUPLICATE_ITEM, record, (field, index), detail, fix)
+
+
+def _remove_repeats(
+    entry: Entry, repeats: frozenset[int], context: Context, finding: Finding
+) -> Fix:
     field = str(finding.path[0])
     items = entry.items(field)
     # A candidate is ranked twice, and a query term can span two words of an expansion.
     matters = field == "candidate_strategy_ids" or (
         isinstance(entry, Card)
         and items is entry.expansion
-        and _changes_hits(atlas, items, repeats)
+        and _changes_hits(context.atlas, items, repeats)
     )
-    return Detail(
-        f"{field} already has {quote(items[first])}.",
-        [Link("First listed here", entry.record.layout, entry.record, (field, first))],
-        Fix(
-            "Remove the repeats" if len(repeats) > 1 else "Remove the repeat",
-            Safety.unsafe if matters else Safety.safe,
-            Remove((field,), repeats),
-        ),
+    return Fix(
+        "Remove the repeats" if len(repeats) > 1 else "Remove the repeat",
+        Safety.unsafe if matters else Safety.safe,
+        Remove((field,), repeats),
     )
 
 
-def _changes_hits(atlas: Atlas, expansion: list[str], removed: Iterable[int]) -> bool:
+def _changes_hits(atlas: Atlas, expansion: list[str], removed: frozenset[int]) -> bool:
     if not (atlas.problems.all_readable and atlas.cases.all_readable):
         return True
     was = " ".join(expansion).lower()
@@ -118,40 +115,39 @@ def _changes_hits(atlas: Atlas, expansion: list[str], removed: Iterable[int]) ->
     return any((term.lower() in was) != (term.lower() in now) for term in atlas.query_terms)
 
 
-@on_entries(CARDS)
-def contradictions(cards: Sequence[Card]) -> Iterator[Finding]:
-    for card in cards:
-        for index, tag in enumerate(card.items("negative_triggers")):
-            if tag in card.strategy.triggers:
-                message = (
-                    f"{quote(tag)} is also a trigger of this card, so it adds {TRIGGER_WEIGHT} "
-                    f"and subtracts {NEGATIVE_PENALTY}."
-                )
-                link = Link("The triggers", CARDS, card.record, (card.trigger_field,))
-                path = ("negative_triggers", index)
-                yield Finding(CONTRADICTORY, card.record, path, Detail(message, [link]))
+@entry_check(CARDS)
+def contradictions(card: Card) -> Iterator[Finding]:
+    """Reports each negative trigger that is a trigger too."""
+    for index, tag in enumerate(card.items("negative_triggers")):
+        if tag in card.strategy.triggers:
+            message = (
+                f"{quote(tag)} is also a trigger of this card, so it adds {TRIGGER_WEIGHT} "
+                f"and subtracts {NEGATIVE_PENALTY}."
+            )
+            link = Link("The triggers", CARDS, card.record, (card.trigger_field,))
+            path = ("negative_triggers", index)
+            yield Finding(CONTRADICTORY, card.record, path, Detail(message, [link]))
 
 
-@on_atlas(CARDS)
-def known_ids(atlas: Atlas) -> Iterator[Finding]:
-    cards, path = atlas.cards, ("known_strategy_ids",)
+@file_check(CARDS)
+def known_ids(_: Context, cards: Table[Any]) -> Iterator[Finding]:
+    """Reports the ids that `known_strategy_ids` has too many, and those that it lacks."""
+    path = ("known_strategy_ids",)
     listed = cards.top_level.get(path[0])
-    if not (cards.document and cards.knows_every_id and isinstance(listed, list)):
+    if not (cards.envelope and cards.knows_every_id and isinstance(listed, list)):
         return
     if not all(isinstance(name, str) for name in listed):
         return
     strays = [i for i, name in enumerate(listed) if name not in cards.by_id and name != UNKNOWN]
     fix = Fix("Remove the ids that have no card", Safety.safe, Remove(path, frozenset(strays)))
     for index in strays:
-        detail = Detail(
-            f"known_strategy_ids lists {quote(listed[index])}, which has no card.", fix=fix
-        )
-        yield Finding(KNOWN_IDS, cards.document.shell, (*path, index), detail)
+        message = f"known_strategy_ids lists {quote(listed[index])}, which has no card."
+        yield Finding(KNOWN_IDS, cards.envelope, (*path, index), message, fix)
     present = {UNKNOWN, *listed}
     if absent := [name for name in cards.by_id if name not in present]:
         detail = Detail(
             f"known_strategy_ids leaves out {listing(map(quote, absent))}.",
             [Link(f"The card {quote(name)}", CARDS, name) for name in absent[:5]],
-            Fix("Add the missing ids", Safety.safe, Append(path, absent)),
         )
-        yield Finding(KNOWN_IDS, cards.document.shell, path, detail, key=True)
+        fix = Fix("Add the missing ids", Safety.safe, Append(path, absent))
+        yield Finding(KNOWN_IDS, cards.envelope, path, detail, fix, on_key=True)

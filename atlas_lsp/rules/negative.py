@@ -1,24 +1,60 @@
 """Negative fixtures: files that offend on purpose, to show that a rule still bites."""
 
-from atlas_lsp.rules import cards, leakage, references
-from atlas_lsp.rules.base import Rule
+from collections.abc import Iterator
+from typing import Any
 
-FIXTURES = {
-    "unknown_strategy_id.json": references.UNKNOWN_ID,
-    "proof_body_with_strategy.json": leakage.PROOF_BODY,
-    "oracle_strategy_label_leakage.json": leakage.ORACLE_LABEL,
-    "post_oracle_strategy_selection.json": leakage.POST_ORACLE,
-    "release_overclaim.json": leakage.OVERCLAIM,
-    "superficial_overlap_only_scoring.json": leakage.OVERLAP_ONLY,
-    "missing_rich_strategy_card_fields.json": cards.RICH_CARD,
-    "retrieval_bonus_ceiling_overclaim.json": leakage.BONUS_CEILING,
-}
+from atlas_lsp.atlas.files import CARDS, CASES, FIXTURES, REQUIRED
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.checks import file_check, run_checks
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Finding, Rule
+from atlas_lsp.engine.queries import query
+from atlas_lsp.rules.leakage import forbidden_keys_in
+from atlas_lsp.rules.references import UNKNOWN_ID
+from atlas_lsp.source.file_kind import FileKind
 
 NOT_OBSERVED = Rule(
     "ATLAS_NEGATIVE_CASE_NOT_OBSERVED",
     "A negative fixture does not draw the code that it is named for.",
-    why=f"These files beside an atlas are deliberate offenders: {', '.join(FIXTURES)}. "
-    "One that passes no longer tests its rule.",
+    why="These files beside an atlas are deliberate offenders: "
+    f"{', '.join(kind.file for kind in FIXTURES)}. One that passes no longer tests its rule.",
     example="A release_overclaim.json in which every flag is false.",
     cure="Put the offence back, or delete the file. Only `atlas-lsp run` needs all eight.",
 )
+
+
+@file_check(*FIXTURES)
+def negative_fixture(context: Context, table: Table[Any]) -> Iterator[Finding]:
+    """Reports a fixture that no longer breaks its rule."""
+    if (envelope := table.envelope) is None:
+        return
+    demand = f"This negative fixture must draw {table.kind.must_draw}"
+    if fault := envelope.fault:
+        message = f"{demand}, but cannot be read. {fault.cause}"
+        yield Finding(NOT_OBSERVED, envelope, (), message, span=(fault.start, fault.end))
+    elif not offences(context, table.kind):
+        held_back = _needs_cards(table.kind) and not context.cards.knows_every_id
+        if not held_back:
+            yield Finding(NOT_OBSERVED, envelope, (), f"{demand}, but breaks that rule nowhere.")
+
+
+@query
+def offences(context: Context, fixture: FileKind[Any]) -> tuple[Finding, ...]:
+    """What a fixture draws of its own code, when it is checked as if it were real input."""
+    table = context.table(fixture)
+    if table.file is None or table.envelope is None or table.envelope.fault:
+        return ()
+    roles = [kind for kind in REQUIRED if kind.list_key in table.top_level]
+    drawn = [] if roles else forbidden_keys_in(table.envelope)
+    for role in roles:
+        files = {role: table.file}
+        if role is CASES and _needs_cards(fixture) and (cards := context.file(CARDS)):
+            files[CARDS] = cards
+        for group in run_checks(context.supposing(files)):
+            drawn += group.findings
+    return tuple(finding for finding in drawn if finding.rule.code == fixture.must_draw)
+
+
+def _needs_cards(fixture: FileKind[Any]) -> bool:
+    """Whether the offence can be seen only against the cards of the atlas beside it."""
+    return fixture.must_draw == UNKNOWN_ID.code

@@ -1,27 +1,19 @@
 """Ids that lead nowhere, or to two places."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
-from atlas_lsp.atlas.files import CARDS, TABLES
-from atlas_lsp.atlas.model import Atlas, Table
-from atlas_lsp.atlas.scoring import UNKNOWN
-from atlas_lsp.rules.base import (
-    Cases,
-    Detail,
-    Finding,
-    Fix,
-    Link,
-    Rule,
-    Safety,
-    on_atlas,
-    on_cases,
-)
+from atlas_lsp.atlas.files import CARDS, PROBLEMS, WITH_RECORDS
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.case_view import CaseView
+from atlas_lsp.engine.checks import case_check, file_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, OfCase, Rule, Safety
 from atlas_lsp.source import faults
 from atlas_lsp.source.display import quote
 from atlas_lsp.source.edits import Replace
-from atlas_lsp.source.record import Layout, Record
+from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path
 
 UNKNOWN_ID = Rule(
@@ -49,68 +41,68 @@ DUPLICATE_ID = Rule(
 )
 
 
-def unresolved(message: str, table: Table[Any], name: str, path: Path) -> Detail:
-    """`message`, with the id that was probably meant."""
-    near = table.speller.nearest(name)
-    if near is None or table.document is None:
+def with_suggestion(message: str, kind: FileKind[Any], near: str | None) -> Detail:
+    """`message`, with the id that was probably meant if there is one."""
+    if near is None:
         return Detail(message)
-    return Detail(
-        f"{message} Did you mean {quote(near)}?",
-        [Link("The nearest id", table.document.layout, near)],
-        Fix(f"Change to {quote(near)}", Safety.unsafe, Replace(path, near)),
-    )
+    return Detail(f"{message} Did you mean {quote(near)}?", [Link("The nearest id", kind, near)])
 
 
-@on_cases
-def unknown_problems(atlas: Atlas, cases: Cases) -> Iterator[Finding]:
-    if len(cases.scored) < len(cases.every) and atlas.problems.knows_every_id:
-        for case in cases.every:
-            if case.problem_id and case.problem_id not in atlas.problems.by_id:
-                explain = partial(_explain_problem, case.problem_id)
-                yield Finding(UNKNOWN_PROBLEM, case.record, ("problem_id",), explain)
+def change_to(near: str | None, path: Path) -> Fix | None:
+    """The fix that writes the id that was probably meant, if there is one."""
+    return Fix(f"Change to {quote(near)}", Safety.unsafe, Replace(path, near)) if near else None
 
 
-def _explain_problem(name: str, atlas: Atlas, finding: Finding) -> Detail:
-    message = f"There is no problem {quote(name)} in problem_features.json, so no score."
-    return unresolved(message, atlas.problems, name, finding.path)
+@case_check
+def unknown_ids(view: CaseView) -> Iterator[Finding]:
+    """Reports a case's problem that does not exist, and its candidates that have no card."""
+    record = view.case.record
+    if view.lacks_problem:
+        detail = OfCase(_explain_problem)
+        yield Finding(UNKNOWN_PROBLEM, record, ("problem_id",), detail, _correct_problem)
+    for index, _ in view.unknown_candidates():
+        path = ("candidate_strategy_ids", index)
+        yield Finding(UNKNOWN_ID, record, path, OfCase(_explain_candidate), _correct_candidate)
 
 
-@on_cases
-def unknown_candidates(atlas: Atlas, cases: Cases) -> Iterator[Finding]:
-    if not atlas.cards.knows_every_id:
-        return
-    known = {UNKNOWN, *atlas.cards.by_id}
-    for case in cases.every:
-        if case.candidates and not known.issuperset(case.candidates):
-            for index, name in enumerate(case.candidates):
-                if name not in known:
-                    path = ("candidate_strategy_ids", index)
-                    yield Finding(UNKNOWN_ID, case.record, path, partial(_explain_candidate, name))
+def _explain_problem(view: CaseView, _: Finding) -> Detail:
+    name = quote(view.case.problem_id or "")
+    message = f"There is no problem {name} in {PROBLEMS.file}, so no score."
+    return with_suggestion(message, PROBLEMS, view.nearest_problem())
 
 
-def _explain_candidate(name: str, atlas: Atlas, finding: Finding) -> Detail:
-    message = f"There is no card {quote(name)} in {CARDS.file}, so it is left out of the ranking."
-    return unresolved(message, atlas.cards, name, finding.path)
+def _correct_problem(context: Context, finding: Finding) -> Fix | None:
+    return change_to(context.case_at(finding.record).nearest_problem(), finding.path)
 
 
-def _duplicate_ids(layout: Layout, atlas: Atlas) -> Iterator[Finding]:
-    table = atlas.table(layout)
+def _explain_candidate(view: CaseView, finding: Finding) -> Detail:
+    index = int(finding.path[1])
+    name = quote(view.case.items("candidate_strategy_ids")[index])
+    message = f"There is no card {name} in {CARDS.file}, so it is left out of the ranking."
+    return with_suggestion(message, CARDS, view.nearest_card(index))
+
+
+def _correct_candidate(context: Context, finding: Finding) -> Fix | None:
+    near = context.case_at(finding.record).nearest_card(int(finding.path[1]))
+    return change_to(near, finding.path)
+
+
+@file_check(*WITH_RECORDS)
+def duplicate_ids(_: Context, table: Table[Any]) -> Iterator[Finding]:
+    """Reports each definition of an id after its first."""
     if table.document is None or not table.repeats_id:
         return
     if any(fault.cause == faults.CONFLICT for _, fault in table.document.faults()):
         return  # The two sides of a merge conflict define the same ids.
+    kind = table.kind
     first: dict[str, Record] = {}
     for entry in table.entries:
         if entry.id and first.setdefault(entry.id, entry.record) is not entry.record:
             if entry.record.broken:
                 continue
             message = (
-                f"The {layout.noun} {quote(entry.id)} is already defined. "
+                f"The {kind.noun} {quote(entry.id)} is already defined. "
                 "The last definition counts, at the position of the first."
             )
-            detail = Detail(message, [Link("First defined here", layout, first[entry.id])])
-            yield Finding(DUPLICATE_ID, entry.record, (layout.id_key,), detail)
-
-
-for _layout in TABLES:
-    on_atlas(_layout)(partial(_duplicate_ids, _layout))
+            detail = Detail(message, [Link("First defined here", kind, first[entry.id])])
+            yield Finding(DUPLICATE_ID, entry.record, (kind.id_key,), detail)

@@ -1,17 +1,23 @@
 """The manifest of copied sources, set against the files themselves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from atlas_lsp.atlas.copies import ARTIFACTS, Copy, Row
-from atlas_lsp.atlas.files import MANIFEST
-from atlas_lsp.atlas.model import whole_number
-from atlas_lsp.rules.base import Detail, Finding, Fix, Rule, Safety
+from atlas_lsp.atlas.files import KIND_OF_FILE, MANIFEST
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.checks import atlas_check, file_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety
+from atlas_lsp.engine.manifest import copies, manifest_rows
+from atlas_lsp.engine.queries import query
 from atlas_lsp.rules.files import FILE_UNREADABLE, LIMIT_EXCEEDED
+from atlas_lsp.rules.leakage import tokens_in_record, tokens_in_text
 from atlas_lsp.source.display import describe, quote, series
 from atlas_lsp.source.edits import Assign
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path
+from atlas_lsp.source.values import Json, whole_number
 
 PREFIX = "MATH_STRATEGY_SOURCE_"
 IMPORT_CLASS = "copied_non_secret_macro_body"
@@ -105,52 +111,74 @@ ROWS_MISSING = _demand_rule(
 )
 
 
-def at_field(rule: Rule, shell: Record, path: Path, field: str, detail: str | Detail) -> Finding:
-    """At the field, or at its object where the field is absent."""
-    found: Any = shell.value
+def at_field(rule: Rule, envelope: Record, path: Path, field: str, detail: str) -> Finding:
+    """A finding at a field of the object at `path`, or at that object where the field is absent."""
+    found: Any = envelope.value
     for step in path:
         found = found[step]
     if field in found:
-        return Finding(rule, shell, (*path, field), detail)
+        return Finding(rule, envelope, (*path, field), detail)
     named = next((key for key in ("module_id", "strategy_id") if key in found), None)
     if named and path:
-        return Finding(rule, shell, path, detail, at=(*path, named))
-    start = shell.span(path)[0]
-    return Finding(rule, shell, path, detail, span=(start, start + 1))
+        return Finding(rule, envelope, path, detail, at=(*path, named))
+    start = envelope.span(path)[0]
+    return Finding(rule, envelope, path, detail, span=(start, start + 1))
 
 
-def stated(fields: dict[str, Any], field: str) -> str:
+def stated(fields: Json, field: str) -> str:
+    """What a field holds, as the start of a message."""
     return f"{field} is {describe(fields[field]) if field in fields else 'absent'}"
 
 
-def check_manifest(shell: Record, rows: list[Row]) -> Iterator[Finding]:
-    yield from _import_class(MANIFEST_CLASS, shell, (), shell.value)
-    for row in rows:
+@atlas_check
+def tokens_in_copies(context: Context) -> Iterator[Finding]:
+    """Reports forbidden tokens in the copied files. The atlas's own files are scanned anyway."""
+    for copy, as_json in copies(context).items():
+        if copy.name not in KIND_OF_FILE:
+            yield from (_tokens_in_json if as_json else _tokens_in_text)(context, copy)
+
+
+@query
+def _tokens_in_json(context: Context, copy: Copy) -> tuple[Finding, ...]:
+    return tuple(tokens_in_record(copy.document.envelope, context.settings.policy))
+
+
+@query
+def _tokens_in_text(context: Context, copy: Copy) -> tuple[Finding, ...]:
+    return tuple(tokens_in_text(copy.name, copy.text, context.settings.policy))
+
+
+@file_check(MANIFEST)
+def manifest(context: Context, table: Table[Any]) -> Iterator[Finding]:
+    """Reports what the manifest may not say, and what it says wrongly of a copied file."""
+    envelope = table.envelope
+    if envelope is None or envelope.broken or not isinstance(envelope.value, dict):
+        return
+    yield from _import_class(MANIFEST_CLASS, envelope, (), envelope.value)
+    for row in manifest_rows(context):
         path, fields = ("modules", row.number), row.fields
-        yield from _import_class(ROW_CLASS, shell, path, fields)
+        yield from _import_class(ROW_CLASS, envelope, path, fields)
         if fields.get("material_class") not in MATERIAL_CLASSES:
             message = (
                 f"{stated(fields, 'material_class')}, and must be {series(MATERIAL_CLASSES, 'or')}."
             )
-            yield at_field(MATERIAL, shell, path, "material_class", message)
+            yield at_field(MATERIAL, envelope, path, "material_class", message)
         if fields.get("body_in_receipt") is True:
             message = "body_in_receipt must be false: no record may hold a copied body."
-            yield at_field(BODY_IN_RECEIPT, shell, path, "body_in_receipt", message)
+            yield at_field(BODY_IN_RECEIPT, envelope, path, "body_in_receipt", message)
         if row.copy:
-            yield from _drift(shell, row, row.copy)
+            yield from _drift(envelope, row, row.copy)
         else:
-            yield from _unreachable(shell, row)
+            yield from _unreachable(envelope, row)
 
 
-def _import_class(
-    rule: Rule, shell: Record, path: Path, fields: dict[str, Any]
-) -> Iterator[Finding]:
+def _import_class(rule: Rule, envelope: Record, path: Path, fields: Json) -> Iterator[Finding]:
     if fields.get("source_import_class") != IMPORT_CLASS:
         message = f"{stated(fields, 'source_import_class')}, and must be {IMPORT_CLASS}."
-        yield at_field(rule, shell, path, "source_import_class", message)
+        yield at_field(rule, envelope, path, "source_import_class", message)
 
 
-def _unreachable(shell: Record, row: Row) -> Iterator[Finding]:
+def _unreachable(envelope: Record, row: Row) -> Iterator[Finding]:
     name, file, escapes = row.target
     if escapes:
         rules = [ESCAPES]
@@ -163,10 +191,10 @@ def _unreachable(shell: Record, row: Row) -> Iterator[Finding]:
         message = f"The copied file {quote(name)} is absent." if name else "This row has no path."
     field = "path" if row.fields.get("path") else "target_ref"
     for rule in rules:
-        yield at_field(rule, shell, ("modules", row.number), field, message)
+        yield at_field(rule, envelope, ("modules", row.number), field, message)
 
 
-def _drift(shell: Record, row: Row, copy: Copy) -> Iterator[Finding]:
+def _drift(envelope: Record, row: Row, copy: Copy) -> Iterator[Finding]:
     path, fields = ("modules", row.number), row.fields
     counts = {"line_count": copy.line_count, "byte_count": copy.byte_count}
     wrong = {
@@ -174,7 +202,7 @@ def _drift(shell: Record, row: Row, copy: Copy) -> Iterator[Finding]:
         for field, right in counts.items()
         if fields.get(field) is not None and whole_number(fields[field]) != right
     }
-    refreshed: dict[str, Any] = dict(wrong)
+    refreshed: Json = dict(wrong)
     if not row.digest_matches:
         bare = row.stated_digest and not fields["sha256"].startswith("sha256:")
         refreshed["sha256"] = copy.file.sha256 if bare else f"sha256:{copy.file.sha256}"
@@ -184,20 +212,22 @@ def _drift(shell: Record, row: Row, copy: Copy) -> Iterator[Finding]:
         message = f"sha256 is {state}: the copied file's is {copy.file.sha256}."
         if row.stated_digest in copy.digests_with_other_endings:
             message += " Only the line endings differ; mark the file -text in .gitattributes."
-        yield at_field(DIGEST, shell, path, "sha256", Detail(message, fix=fix))
+        yield at_field(DIGEST, envelope, path, "sha256", message)._replace(fix=fix)
     for field, right in wrong.items():
         message = f"{stated(fields, field)}, but the copied file has {right}."
-        yield at_field(COUNTS[field], shell, path, field, Detail(message, fix=fix))
+        yield at_field(COUNTS[field], envelope, path, field, message)._replace(fix=fix)
     anchors = fields.get("required_anchors")
     for index, anchor in enumerate(anchors if isinstance(anchors, list) else ()):
         if isinstance(anchor, str) and anchor not in copy.text and anchor not in copy.unix_text:
             message = (
                 f"This anchor is not in the copied file {quote(copy.name.rpartition('/')[2])}."
             )
-            yield Finding(ANCHOR, shell, (*path, "required_anchors", index), message)
+            yield Finding(ANCHOR, envelope, (*path, "required_anchors", index), message)
 
 
-def demanded(sibling: str, has_manifest: bool, rows: list[Row], bundle: bool) -> Iterator[Finding]:
+def demanded(
+    sibling: str, rows: Sequence[Row], *, has_manifest: bool, bundle: bool
+) -> Iterator[Finding]:
     """What `run` and `run-strategy-bundle` ask for beyond `--check`."""
     where = MANIFEST.file if has_manifest else sibling
     if bundle and not has_manifest:

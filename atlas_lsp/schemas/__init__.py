@@ -1,4 +1,4 @@
-"""The one statement of each file's shape."""
+"""One JSON Schema for each kind of file, and validating against it."""
 
 import json
 import os
@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 import jsonschema_rs
 
-from atlas_lsp.source.record import Layout
+from atlas_lsp.source.file_kind import EACH, FileKind
 from atlas_lsp.source.tree import Path
-
-Schema = dict[str, Any]
+from atlas_lsp.source.values import Json
 
 
 class Violation(NamedTuple):
@@ -19,33 +18,38 @@ class Violation(NamedTuple):
 
     path: Path
     value: Any
-    schema: Schema
+    schema: Json
     missing: list[str]
 
 
 @cache
-def file_schema(layout: Layout) -> Schema:
-    name = layout.file.removesuffix(".json") + ".schema.json"
+def file_schema(kind: FileKind[Any]) -> Json:
+    """The schema of a whole file."""
+    name = kind.file.removesuffix(".json") + ".schema.json"
     with open(os.path.join(os.path.dirname(__file__), name), encoding="utf-8") as file:
-        schema: Schema = json.load(file)
+        schema: Json = json.load(file)
     return schema
 
 
-def schema_at(layout: Layout, is_shell: bool, path: Path = ()) -> Schema | None:
-    """The schema of what is at `path` in a record, or in the shell. None if it is unknown."""
-    schema = file_schema(layout)
-    for step in path if is_shell else (layout.key, 0, *path):
-        below = schema.get("items") if type(step) is int else schema.get("properties", {}).get(step)
-        if below is None:
-            return None
-        schema = below
+def schema_at(kind: FileKind[Any], pattern: Path) -> Json:
+    """The schema of what is at a path from the top of a file. It is empty if that is unknown."""
+    schema = file_schema(kind) if kind.has_schema else {}
+    for step in pattern:
+        below = schema.get("items") if step == EACH else schema.get("properties", {}).get(step)
+        schema = below or {}
     return schema
+
+
+def types_of(schema: Json) -> list[str]:
+    """The JSON types that a schema allows."""
+    named = schema.get("type", [])
+    return [named] if isinstance(named, str) else list(named)
 
 
 @cache
-def validator(layout: Layout, is_shell: bool) -> Callable[[Any], bool]:
-    """Compiled, for speed. What it does not pass goes to `violations`."""
-    is_valid = jsonschema_rs.Draft7Validator(schema_at(layout, is_shell) or {}).is_valid
+def validator(kind: FileKind[Any], pattern: Path) -> Callable[[Any], bool]:
+    """Tells quickly whether a value fits `schema_at`. `violations` says why one does not."""
+    is_valid = jsonschema_rs.Draft7Validator(schema_at(kind, pattern)).is_valid
 
     def passes(value: Any) -> bool:
         try:
@@ -56,9 +60,10 @@ def validator(layout: Layout, is_shell: bool) -> Callable[[Any], bool]:
     return passes
 
 
-def violations(layout: Layout, is_shell: bool, value: Any) -> Iterator[Violation]:
+def violations(kind: FileKind[Any], pattern: Path, value: Any) -> Iterator[Violation]:
+    """Each way in which a value does not fit `schema_at`, once for each place."""
     seen = set()
-    for error in _explainer(layout, is_shell).iter_errors(value):
+    for error in _explainer(kind, pattern).iter_errors(value):
         path = tuple(error.absolute_path)
         missing = []
         if error.validator == "required":
@@ -69,7 +74,7 @@ def violations(layout: Layout, is_shell: bool, value: Any) -> Iterator[Violation
 
 
 @cache
-def _explainer(layout: Layout, is_shell: bool) -> Any:
+def _explainer(kind: FileKind[Any], pattern: Path) -> Any:
     import jsonschema  # Slow to import, and a sound atlas never needs it.
 
-    return jsonschema.Draft7Validator(schema_at(layout, is_shell) or {})
+    return jsonschema.Draft7Validator(schema_at(kind, pattern))

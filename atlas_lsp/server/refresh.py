@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary, ref
 
 from lsprotocol import types
 
-from atlas_lsp.atlas.files import CARDS, CASES, INPUTS
-from atlas_lsp.server.core import AtlasServer
-from atlas_lsp.server.session import OpenAtlas
+from atlas_lsp.atlas.files import CARDS, CASES, REQUIRED
+from atlas_lsp.server.language_server import AtlasServer
+from atlas_lsp.server.open_atlas import OpenAtlas
 
 
 class _Feature(NamedTuple):
@@ -28,26 +28,27 @@ _FEATURES = [
 
 
 def register(server: AtlasServer) -> None:
+    """Adds the requests to refresh, and the client's settings, to a server."""
     seen: WeakKeyDictionary[OpenAtlas, dict[str, Any]] = WeakKeyDictionary()
 
     def refresh(feature: _Feature) -> None:
-        is_open = any(key.endswith(feature.shown_in) for key in server.session.buffers)
+        is_open = any(key.endswith(feature.shown_in) for key in server.session.buffers.now)
         is_shown = is_open or feature.request in server.asked
         if is_shown and server.supports(f"workspace.{feature.capability}.refresh_support"):
-            server.transport.ask(feature.refresh, None)
+            server.protocol.send_request(feature.refresh)
 
-    def after_publishing(atlases: list[OpenAtlas]) -> None:
+    def after_checks(atlases: list[OpenAtlas]) -> None:
         changed = set()
         for atlas in atlases:
             snapshot = atlas.snapshot
-            now = {one.file: snapshot and ref(snapshot.atlas.table(one)) for one in INPUTS}
+            now = {one.file: snapshot and ref(snapshot.context.table(one)) for one in REQUIRED}
             changed |= {file for file, was in seen.get(atlas, now).items() if was != now[file]}
             seen[atlas] = now
         for feature in _FEATURES:
             if changed - {feature.shown_in}:  # After an edit there, the client asks by itself.
                 refresh(feature)
 
-    server.after_publishing.append(after_publishing)
+    server.listeners.append(after_checks)
 
     @server.on(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def on_configuration(params: types.DidChangeConfigurationParams) -> None:

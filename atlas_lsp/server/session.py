@@ -1,209 +1,229 @@
-"""The open buffers and the atlases that the server knows, each analysed when it is asked for."""
+"""The atlases that the server knows, and what each message of the client's means for them."""
 
+import asyncio
 import os
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Set
+from typing import NamedTuple
 
 from lsprotocol import types
 
-from atlas_lsp.analysis.analyse import analyse
-from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import KIND_OF_FILE, MARKERS
 from atlas_lsp.server import uris
-from atlas_lsp.source.file import File
-from atlas_lsp.source.lines import Lines
-from atlas_lsp.workspace import discovery
-from atlas_lsp.workspace.discovery import is_within
+from atlas_lsp.server.buffers import Buffer, Buffers, OpenBuffers
+from atlas_lsp.server.checking import Checked
+from atlas_lsp.server.events import Event, WorkWanted
+from atlas_lsp.server.open_atlas import OpenAtlas
+from atlas_lsp.workspace.discovery import is_atlas
 from atlas_lsp.workspace.disk import Disk
-from atlas_lsp.workspace.folder import AtlasFolder
-from atlas_lsp.workspace.settings import (
-    SettingsError,
-    is_excluded,
-    settings_for,
-)
+from atlas_lsp.workspace.paths import ancestors, key_of, link_trail
+
+# With no more atlases than this, looking at all their inputs costs about as much as an edit.
+_FEW_ATLASES = 8
 
 
-@dataclass
-class Buffer:
-    uri: str
-    version: int
-    lines: Lines
+class Moment(NamedTuple):
+    """The point at which a request was made, and the open documents then."""
+
+    tick: int
+    buffers: OpenBuffers
 
 
-@dataclass(eq=False)
-class OpenAtlas:
-    folder: str
-    uri: str  # The folder as the client spells it.
-    snapshot: Snapshot | None = None
-    failure: SettingsError | None = None
-    excluded: bool = False
-    outdated: bool = True
-    unpublished: bool = True
-    lines: dict[str, Lines] = field(default_factory=dict)
+class ContentModified(Exception):
+    """The text that a request was about has been edited since."""
 
 
 class Session:
-    def __init__(self, busy: Callable[[str], AbstractContextManager[None]]) -> None:
-        self.encoding = "utf-16"
-        self.atlases: dict[str, OpenAtlas] = {}
-        self.buffers: dict[str, Buffer] = {}
+    """The server's state. Only the loop touches it, and `Scheduler` starts the work that is due.
+
+    Attributes:
+        atlases: By the key of their folders.
+        outdated: Those of them that are due for a check, as an ordered set.
+        roots: The workspace's folders, each with its URI.
+        to_search: The folders that are due for a search. None stands for the whole workspace.
+        sweep_due: Whether every atlas's inputs should be compared with the disk.
+        dropped: The atlases that have left, and whose diagnostics are still to be cleared.
+    """
+
+    def __init__(self, post: Callable[[Event], None]) -> None:
+        self.buffers = Buffers()
         self.disk = Disk()
-        self._busy = busy
-        self._files: dict[str, File] = {}
-        self._roots: dict[str, str] = {}  # A path, and its URI.
-        self._keys: dict[str, str] = {}  # An open URI, and its key in `buffers`.
+        self.atlases: dict[str, OpenAtlas] = {}
+        self.outdated: dict[OpenAtlas, None] = {}
+        self.roots: dict[str, str] = {}
+        self.to_search: set[str | None] = set()
+        self.searched = asyncio.Event()
+        self.searched.set()
+        self.sweep_due = False
+        self.dropped: list[OpenAtlas] = []
+        self._post = post
+        self._tick = 0
 
-    def add_root(self, uri: str) -> None:
+    def now(self) -> Moment:
+        """The present moment."""
+        return Moment(self._tick, self.buffers.now)
+
+    def change_roots(self, added: Iterable[str], removed: Iterable[str] = ()) -> None:
+        """Follows the workspace's folders, given by their URIs."""
+        for uri in removed:
+            self.roots.pop(uris.to_path(uri) or "", None)
+        self.roots |= {path: uri for uri in added if (path := uris.to_path(uri))}
+        self._search(None)
+
+    def open(self, document: types.TextDocumentItem) -> None:
+        """A document was opened."""
+        if buffer := self.buffers.open(document):
+            self._adopt(buffer.uri, buffer.key)
+            self._buffer_changed(buffer)
+            self._look_at_disk()
+
+    def change(self, params: types.DidChangeTextDocumentParams) -> None:
+        """A document was edited."""
+        if buffer := self.buffers.change(params.text_document, params.content_changes):
+            self._buffer_changed(buffer)
+
+    def save(self, uri: str) -> None:
+        """A document was saved."""
+        self.buffers.save(uri)
         if path := uris.to_path(uri):
-            self._roots[path] = uri
-            self._discover(path)
+            self.changed_on_disk([path], urgent=True)
+        self._look_at_disk()
 
-    def remove_root(self, uri: str) -> list[OpenAtlas]:
-        """Gives the atlases that are no longer of interest."""
-        path = uris.to_path(uri) or ""
-        self._roots.pop(path, None)
-        roots = [os.path.normcase(os.path.realpath(root)) for root in self._roots]
-        return [
-            self.atlases.pop(folder)
-            for folder in list(self.atlases)
-            if is_within(folder, os.path.normcase(os.path.realpath(path)))
-            and not any(is_within(folder, root) for root in roots)
-            and not any(os.path.dirname(key) == folder for key in self.buffers)
-        ]
+    def close(self, uri: str) -> None:
+        """A document was closed, so the file on disk counts again."""
+        if buffer := self.buffers.close(uri):
+            self.disk.forget(buffer.target)
+            for atlas in self._buffer_changed(buffer):
+                self._drop_if_unwanted(atlas)
 
-    def open(self, uri: str, version: int, text: str) -> str | None:
-        if not (path := uris.to_path(uri)):
-            return None
-        key = self._keys[uri] = uris.identity(path)
-        self._store(key, Buffer(uri, version, Lines(text, self.encoding)))
-        self._adopt(uri, key)
-        self.outdate_all()  # A client with no watcher tells of changes on disk no other way.
-        return key
+    def changed_on_disk(self, paths: Iterable[str], *, urgent: bool = False) -> None:
+        """Some files or folders changed, came or went."""
+        keys = set()
+        for path in paths:
+            key, target = key_of(path), os.path.normcase(link_trail(path)[-1])
+            self.disk.forget(target)
+            keys |= {key, target}
+            folder, name = os.path.split(path)
+            known = self.atlases.get(os.path.dirname(key))
+            if name == ".gitignore":
+                self._search(None)
+            elif name in MARKERS and not (known and known.discovered):
+                self._search(folder)
+            elif os.path.isdir(path):
+                self._search(path)
+        self.outdate(keys, urgent=urgent)
 
-    def change(self, params: types.DidChangeTextDocumentParams) -> str | None:
-        key = self.key(params.text_document.uri)
-        if key not in self.buffers:
-            return None
-        lines = self.buffers[key].lines
-        for change in params.content_changes:
-            if isinstance(change, types.TextDocumentContentChangePartial):
-                start, end = sorted(
-                    lines.offset(at.line, at.character)
-                    for at in (change.range.start, change.range.end)
-                )
-                lines = lines.edited(start, end, change.text)
-            else:
-                lines = Lines(change.text, self.encoding)
-        self._store(key, Buffer(self.buffers[key].uri, params.text_document.version, lines))
-        return key
+    def found(self, atlases: Mapping[str, str], *, complete: bool) -> None:
+        """A search ended. After a `complete` one, an atlas that it did not find has no place."""
+        keys = set(map(os.path.normcase, atlases))
+        for folder, uri in atlases.items():
+            self._add(folder, uri).discovered = True
+        for atlas in list(self.atlases.values()) if complete else ():
+            if atlas.discovered and atlas.key not in keys:
+                atlas.discovered = False
+                self._drop_if_unwanted(atlas)
+        if not self.to_search:
+            self.searched.set()
 
-    def close(self, uri: str) -> str | None:
-        key = self.key(uri)
-        self._keys.pop(uri, None)
-        if key is None or self.buffers.pop(key, None) is None:
-            return None
-        del self._files[key]
-        self.disk.forget(key)
-        self._outdate(key)
-        return key
+    def outdate(self, keys: Set[str], *, urgent: bool = False) -> list[OpenAtlas]:
+        """Makes the atlases that read one of these paths due for a check, and gives them."""
+        self._tick += 1
+        reading = [atlas for atlas in self.atlases.values() if atlas.note_change(self._tick, keys)]
+        for atlas in reading:
+            self.outdated[atlas] = None
+            atlas.urgent |= urgent
+        return reading
 
-    def changed_on_disk(self, uri: str) -> None:
-        if not (path := uris.to_path(uri)):
-            return
-        key = uris.identity(path)
-        self.disk.forget(key)
-        name = os.path.basename(path)
-        if name.endswith((".json", ".toml")):  # Settings or a policy, which can be anywhere.
-            self.outdate_all()
-        self._outdate(key)
-        if name in discovery.MARKERS or name == ".gitignore":
-            self._discover(os.path.dirname(path))
-        elif os.path.isdir(path):
-            self._discover(path)
+    def look_again(self, atlases: Iterable[OpenAtlas]) -> bool:
+        """Compares the inputs of some atlases with the disk, and tells whether any has changed."""
+        inputs = [atlas.checked.examined.inputs for atlas in atlases if atlas.checked]
+        if changed := [path for one in inputs for path in one.changed()]:
+            self.outdate(set(map(key_of, changed)), urgent=True)
+        return bool(changed)
 
-    def outdate_all(self) -> None:
-        for atlas in self.atlases.values():
-            atlas.outdated = atlas.unpublished = True
-
-    def key(self, uri: str) -> str | None:
-        if uri in self._keys:
-            return self._keys[uri]
-        return uris.identity(path) if (path := uris.to_path(uri)) else None
-
-    def find(self, uri: str) -> tuple[OpenAtlas, str] | None:
-        """The nearest atlas above a file, up to date, and the file's name in it."""
-        key = self.key(uri)
+    async def find(self, uri: str) -> tuple[OpenAtlas, str] | None:
+        """The nearest atlas above a file, and the file's name in it."""
+        key = self.buffers.key(uri)
         if key is None:
             return None
-        if os.path.dirname(key) not in self.atlases:
-            self._adopt(uri, key)
-        for folder in discovery.ancestors(key):
+        if os.path.dirname(key) not in self.atlases and not self._adopt(uri, key):
+            await self.searched.wait()
+        for folder in ancestors(key):
             if atlas := self.atlases.get(folder):
-                self.refresh(atlas)
                 return atlas, key[len(folder) :].lstrip(os.sep).replace(os.sep, "/")
         return None
 
-    def current(self) -> Iterator[tuple[OpenAtlas, Snapshot]]:
-        for atlas in list(self.atlases.values()):
-            self.refresh(atlas)
-            if atlas.snapshot and atlas.snapshot.files and not atlas.excluded:
-                yield atlas, atlas.snapshot
+    async def checked(self, atlas: OpenAtlas, tick: int) -> Checked | None:
+        """A check of an atlas that has seen all that changed up to `tick`. None if it failed."""
+        while atlas.outdated_at is not None and atlas.outdated_at <= tick:
+            if self.atlases.get(atlas.key) is not atlas:
+                raise ContentModified
+            waiter = asyncio.get_running_loop().create_future()
+            atlas.waiters.append(waiter)
+            self._post(WorkWanted())
+            await waiter
+        return atlas.checked
 
-    def refresh(self, atlas: OpenAtlas) -> None:
-        if not atlas.outdated:
-            return
-        atlas.outdated = False
-        earlier, atlas.snapshot, atlas.failure = atlas.snapshot, None, None
-        try:
-            settings = settings_for(atlas.folder, self.disk)
-            atlas.excluded = is_excluded(atlas.folder, self.disk)
-        except SettingsError as error:
-            atlas.failure = error
-            return
-        with self._busy(settings.policy.mask(os.path.basename(atlas.folder))):
-            atlas.snapshot = analyse(self.folder(atlas), settings, earlier)
+    def sharing_files_with(self, atlas: OpenAtlas) -> list[OpenAtlas]:
+        """The other atlases that read one of this one's files, or one of theirs, and so on."""
 
-    def buffer(self, atlas: OpenAtlas, name: str) -> Buffer | None:
-        return self.buffers.get(os.path.normcase(os.path.join(atlas.folder, name)))
+        def targets(of: OpenAtlas) -> set[str]:
+            trails = of.checked.examined.inputs.trails if of.checked else {}
+            return {trail[-1] for trail in trails.values()}
 
-    def uri(self, atlas: OpenAtlas, name: str) -> str:
-        buffer = self.buffer(atlas, name)
-        return buffer.uri if buffer else uris.join(atlas.uri, name)
+        group = [atlas]
+        for member in group:
+            keys = targets(member)
+            readers = [one for one in self.atlases.values() if one.checked and one.reads(keys)]
+            group += [one for one in readers if one not in group and keys & targets(one)]
+        return group[1:]
 
-    def lines(self, atlas: OpenAtlas, name: str) -> Lines:
-        if buffer := self.buffer(atlas, name):
-            atlas.lines.pop(name, None)
-            return buffer.lines
-        text = atlas.snapshot.files[name].text if atlas.snapshot else ""
-        if name not in atlas.lines or atlas.lines[name].text is not text:
-            atlas.lines[name] = Lines(text, self.encoding)
-        return atlas.lines[name]
+    def _buffer_changed(self, buffer: Buffer) -> list[OpenAtlas]:
+        return self.outdate({buffer.key, buffer.target}, urgent=True)
 
-    def folder(self, atlas: OpenAtlas) -> AtlasFolder:
-        return AtlasFolder(atlas.folder, self.disk, self._files)
+    def _look_at_disk(self) -> None:
+        """A client with no watchers tells of changes on disk in no other way than by its work."""
+        if len(self.atlases) <= _FEW_ATLASES:
+            self.look_again(self.atlases.values())
+        else:
+            self.sweep_due = True
 
-    def _store(self, key: str, buffer: Buffer) -> None:
-        self.buffers[key] = buffer
-        self._files[key] = File(buffer.lines.text)
-        self._outdate(key)
+    def _search(self, folder: str | None) -> None:
+        self.to_search.add(folder)
+        self.searched.clear()
 
-    def _outdate(self, key: str) -> None:
-        for folder, atlas in self.atlases.items():
-            if is_within(key, folder) or is_within(folder, key):
-                atlas.outdated = atlas.unpublished = True
+    def _add(self, folder: str, uri: str) -> OpenAtlas:
+        key = os.path.normcase(folder)
+        if key not in self.atlases:
+            self.atlases[key] = OpenAtlas(folder, uri)
+            self.outdated[self.atlases[key]] = None
+        return self.atlases[key]
 
-    def _adopt(self, uri: str, key: str) -> None:
-        """A file that the user opens brings its atlas, inside the workspace or not."""
+    def _adopt(self, uri: str, key: str) -> bool:
+        """A file that the user turns to brings its atlas, inside the workspace or not."""
         folder, name = os.path.split(key)
-        if name in discovery.MARKERS or (
-            name in discovery.COMPANIONS and discovery.is_atlas(folder)
-        ):
-            self.atlases.setdefault(folder, OpenAtlas(folder, "")).uri = uris.parent(uri)
+        if not (name in MARKERS or (name in KIND_OF_FILE and is_atlas(folder))):
+            return False
+        path = uris.to_path(uri) or key
+        self._add(os.path.realpath(os.path.dirname(path)), "").uri = uris.parent(uri)
+        return True
 
-    def _discover(self, path: str) -> None:
-        for root, uri in self._roots.items():
-            if is_within(path, root) and not discovery.is_skipped(path, root):
-                for folder in discovery.walk(path):
-                    real = os.path.normcase(os.path.realpath(folder))
-                    spelt = uris.join(uri, os.path.relpath(folder, root))
-                    self.atlases.setdefault(real, OpenAtlas(real, spelt))
+    def _drop_if_unwanted(self, atlas: OpenAtlas) -> None:
+        in_use = any(
+            os.path.dirname(buffer.key) == atlas.key
+            and os.path.basename(buffer.key) in KIND_OF_FILE
+            for buffer in self.buffers.now.values()
+        )
+        if not (atlas.discovered or in_use):
+            del self.atlases[atlas.key]
+            self.outdated.pop(atlas, None)
+            self.dropped.append(atlas)
+            atlas.wake_waiters()
+
+
+def require_unedited(checked: Checked, buffers: OpenBuffers) -> None:
+    """Raises `ContentModified` if a check is of other texts than these buffers had."""
+    for name, text in checked.texts.items():
+        trail = checked.examined.inputs.trails[name]
+        then = next(filter(None, map(buffers.get, trail)), None)
+        if then.lines.text != text.lines.text if then else text.buffer and text.buffer.edited:
+            raise ContentModified

@@ -1,192 +1,167 @@
-"""The stream to the client and the life of the process. All contact with pygls's insides is here.
+"""The stream to and from the client. All contact with pygls's insides is here.
 
-One thread reads, and the main thread handles every message in order, so a request
-always sees the text that it was sent for.
+pygls dispatches, cancels and serialises. Its reading loop is not used, since in 3.0 that never
+answers a request that is not JSON, has invalid parameters or holds a nested `jsonrpc` key.
 """
 
 import itertools
 import json
 import logging
 import os
-import queue
 import re
 import sys
-import threading
-import time
 from collections.abc import Callable
-from typing import Any
-from weakref import WeakValueDictionary
+from typing import Any, NamedTuple
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from atlas_lsp.workspace.errors import describe_bug
-
-Message = dict[str, Any]
+from atlas_lsp.atlas.masking import Mask
+from atlas_lsp.server.events import Event, InputEnded, Received
+from atlas_lsp.source.values import Json
+from atlas_lsp.workspace.errors import log_bug
 
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
-_GRACE_SECONDS = 1.2  # For what was sent before the end of input, or before `exit`.
-_BURST_GAP_SECONDS = 0.01
-_LONGEST_BURST_SECONDS = 0.25
+# Fields that a client acts on and does not show. An edit is refused where it would need masking.
+_UNMASKED = frozenset(
+    (
+        *("jsonrpc", "id", "method", "token", "kind", "code", "source", "command"),
+        *("uri", "baseUri", "folder", "file", "pattern", "globPattern", "newText"),
+    )
+)
+
+
+class Encoded(NamedTuple):
+    """A value that is JSON text already, so that the loop need not serialise it."""
+
+    text: str
 
 
 class Protocol(LanguageServerProtocol):
-    """Skips pygls's own documents, which split lines at U+2028 and re-split them on each edit."""
+    """pygls's protocol, less its own documents, and with commands that can be cancelled."""
 
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: Any) -> None:
+        """Calls our handler alone."""
         self.fm.features[types.TEXT_DOCUMENT_DID_OPEN](params)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: Any) -> None:
+        """Calls our handler alone."""
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: Any) -> None:
+        """Calls our handler alone."""
         self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
 
+    @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
+    async def lsp_workspace__execute_command(self, params: Any) -> Any:  # type: ignore[override]
+        """Runs a command in the request's own task, which is the one that a client cancels."""
+        if (command := self.fm.commands.get(params.command)) is None:
+            raise JsonRpcInvalidParams("There is no such command.")
+        return await command(*params.arguments or ())
+
+    def encode(self, value: object) -> Encoded:
+        """Serialises lsprotocol's types and plain data. It is safe off the loop."""
+        return Encoded(json.dumps(value, default=self._serialize_message))
+
     def _send_response(self, msg_id: Any, result: Any = None, error: Any = None) -> None:
-        """pygls would first walk a plain answer item by item, looking for its own types."""
-        answer = {"result": result} if error is None else {"error": error}
-        self._send_data({"jsonrpc": "2.0", "id": msg_id} | answer)
+        field, value = ("result", result) if error is None else ("error", error)
+        text = (value if isinstance(value, Encoded) else self.encode(value)).text
+        assert self.writer
+        self.writer.write(
+            f'{{"jsonrpc":"2.0","id":{json.dumps(msg_id)},"{field}":{text}}}'.encode()
+        )
 
 
 class Transport:
-    def __init__(self, server: LanguageServer) -> None:
-        self._server = server
-        self._inbox: queue.SimpleQueue[list[Any] | None] = queue.SimpleQueue()
-        self._lock = threading.Lock()
+    """Frames and masks all that leaves, and hands what arrives to pygls."""
+
+    def __init__(self, server: LanguageServer, mask: Mask) -> None:
+        self.mask = mask
+        self.shut_down = False
+        self._protocol = server.protocol
+        self._initialized = False
         self._numbers = itertools.count()
-        self._awaited: WeakValueDictionary[str, threading.Event] = WeakValueDictionary()
-        self._initialized = self._shut_down = False
         # The stream gets a descriptor of its own, so that a stray print cannot corrupt it.
         self._output = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
         sys.stdout = sys.stderr
         logging.getLogger("pygls").setLevel(logging.CRITICAL + 1)  # It logs whole messages.
-        server.protocol.set_writer(self)
+        server.protocol.set_writer(self, include_headers=False)
 
     def write(self, data: bytes) -> None:
-        with self._lock:
-            try:
-                self._output.write(data)
-                self._output.flush()
-            except OSError:
-                os._exit(1)
+        """Sends one message, which is ASCII. This is the only way out, and so the one mask."""
+        body = self.mask.json(data.decode(), protocol_fields=_UNMASKED).encode()
+        try:
+            self._output.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+            self._output.flush()
+        except OSError:
+            os._exit(1)
 
     def close(self) -> None:
-        """pygls asks for this. The stream ends with the process."""
+        """Does nothing, though pygls asks for it. The stream ends with the process."""
 
-    def send(self, body: str) -> None:
-        """`body` is a whole message, in ASCII."""
-        self.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode("ascii"))
+    def send(self, method: str, params: Encoded, *, as_request: bool = False) -> None:
+        """Sends a notification, or a request whose answer is of no interest."""
+        name = f'"id":"atlas-lsp/{next(self._numbers)}",' if as_request else ""
+        self.write(f'{{"jsonrpc":"2.0",{name}"method":"{method}","params":{params.text}}}'.encode())
 
-    def notify(self, method: str, params: Any) -> None:
-        self.send(json.dumps({"jsonrpc": "2.0", "method": method, "params": params}))
-
-    def ask(self, method: str, params: Any) -> threading.Event:
-        """Safe off the main thread. The event is set when the client agrees."""
-        name = f"atlas-lsp/{next(self._numbers)}"
-        self._awaited[name] = agreed = threading.Event()
-        request = {"jsonrpc": "2.0", "id": name, "method": method}
-        self.send(json.dumps(request if params is None else request | {"params": params}))
-        return agreed
-
-    def run(self, when_idle: Callable[[], None]) -> int:
-        """Handles all that has arrived before `when_idle`, so a burst collapses to its end."""
-        threading.Thread(target=self._read, daemon=True).start()
-        while True:
-            batch = self._inbox.get()
-            edits, deadline = 0, time.monotonic() + _LONGEST_BURST_SECONDS
-            while True:
-                if batch is None:
-                    when_idle()
-                    return int(not self._shut_down)
-                for message in batch:
-                    method = message.get("method") if isinstance(message, dict) else None
-                    if method == types.EXIT:
-                        return int(not self._shut_down)
-                    edits += method == types.TEXT_DOCUMENT_DID_CHANGE
-                    if method and "id" in message and not self._shut_down:
-                        when_idle()  # An answer never runs ahead of its text's diagnostics.
-                    self._dispatch(message)
-                if time.monotonic() > deadline:
-                    break
-                try:  # One edit is answered at once. Two together are the start of a burst.
-                    batch = self._inbox.get(edits > 1, _BURST_GAP_SECONDS)
-                except queue.Empty:
-                    break
-            if not self._shut_down:
-                when_idle()
-
-    def _dispatch(self, message: Any) -> None:
+    def dispatch(self, message: object) -> None:
+        """Hands a message to its handler. A request that cannot be taken is refused."""
         codes = types.ErrorCodes
         if not isinstance(message, dict):
             code = codes.ParseError if message is None else codes.InvalidRequest
             self._refuse({"id": None, "method": ""}, code, "The message is not a JSON object.")
             return
         method = message.get("method")
-        if self._shut_down or (self._initialized and method == types.INITIALIZE):
+        if method is None or method == types.CANCEL_REQUEST:
+            self._handle(message)
+        elif self.shut_down or (self._initialized and method == types.INITIALIZE):
             self._refuse(message, codes.InvalidRequest, "The server takes no such request now.")
-            return
-        if not self._initialized and method != types.INITIALIZE:
+        elif not self._initialized and method != types.INITIALIZE:
             self._refuse(message, codes.ServerNotInitialized, "The server is not initialized.")
-            return
-        protocol = self._server.protocol
-        defaults = {"jsonrpc": "2.0", "params": message.get("params")}
+        elif self._handle({"params": None} | message):
+            self._initialized, self.shut_down = True, method == types.SHUTDOWN
+
+    def _handle(self, message: Json) -> bool:
+        """Tells whether the message was valid."""
         try:
-            structured = protocol.structure_message(message | defaults)
+            structured = self._protocol.structure_message(message | {"jsonrpc": "2.0"})
         except JsonRpcException:
-            self._refuse(message, codes.InvalidParams, "The parameters are not valid.")
-            return
-        self._initialized = True
-        self._shut_down = method == types.SHUTDOWN
+            self._refuse(message, types.ErrorCodes.InvalidParams, "The parameters are not valid.")
+            return False
         try:
-            protocol.handle_message(structured)
+            self._protocol.handle_message(structured)
         except Exception as error:
-            self._refuse(message, codes.InternalError, describe_bug(error))
-
-    def _refuse(self, message: Message, code: types.ErrorCodes, reason: str) -> None:
-        if "id" in message and "method" in message:
-            error = {"code": code.value, "message": reason}
-            self.send(json.dumps({"jsonrpc": "2.0", "id": message["id"], "error": error}))
-
-    def _read(self) -> None:
-        pending = bytearray()
-        while chunk := _read_some():
-            pending += chunk
-            batch = []
-            while (split := pending.find(b"\r\n\r\n")) >= 0:
-                length = _LENGTH.search(pending[:split])
-                end = split + 4 + (int(length[1]) if length else 0)
-                if len(pending) < end:
-                    break
-                batch.append(_decode(pending[split + 4 : end]))
-                del pending[:end]
-            batch = [message for message in batch if not self._intercept(message)]
-            if batch:
-                self._inbox.put(batch)
-        self._inbox.put(None)
-        self._end_soon()
-
-    def _intercept(self, message: Any) -> bool:
-        """Does what cannot wait for a busy main thread."""
-        if not isinstance(message, dict):
-            return False
-        if message.get("method") == types.EXIT:
-            self._end_soon()
-        if "method" in message:
-            return False
-        if (agreed := self._awaited.get(str(message.get("id")))) and "error" not in message:
-            agreed.set()
+            self._refuse(message, types.ErrorCodes.InternalError, log_bug(error))
         return True
 
-    def _end_soon(self) -> None:
-        timer = threading.Timer(_GRACE_SECONDS, lambda: os._exit(int(not self._shut_down)))
-        timer.daemon = True
-        timer.start()
+    def _refuse(self, message: Json, code: types.ErrorCodes, reason: str) -> None:
+        if "id" in message and "method" in message:
+            error = {"code": code.value, "message": reason}
+            self.write(json.dumps({"jsonrpc": "2.0", "id": message["id"], "error": error}).encode())
+
+
+def read_input(post: Callable[..., None]) -> None:
+    """Posts the client's messages until its stream ends. Those that came together stay so."""
+    pending = bytearray()
+    while chunk := _read_some():
+        pending += chunk
+        events: list[Event] = []
+        while (split := pending.find(b"\r\n\r\n")) >= 0:
+            length = _LENGTH.search(pending[:split])
+            end = split + 4 + (int(length[1]) if length else 0)
+            if len(pending) < end:
+                break
+            events.append(Received(_decode(pending[split + 4 : end])))
+            del pending[:end]
+        if events:
+            post(*events)
+    post(InputEnded())
 
 
 def _read_some() -> bytes:
@@ -196,7 +171,7 @@ def _read_some() -> bytes:
         return b""
 
 
-def _decode(body: bytearray) -> Any:
+def _decode(body: bytearray) -> object:
     try:
         return json.loads(body)
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""One identity for a file, however the client spells its URI."""
+"""From a URI to a path, however the client spells it, and back in the client's spelling."""
 
 import os
 import re
@@ -8,7 +8,7 @@ _DRIVE = re.compile(r"/[A-Za-z]:(?=/|$)")
 
 
 def to_path(uri: str) -> str | None:
-    """None for a document that is no file, such as one side of a `git:` diff."""
+    """The path of a URI. None for a document that is no file, such as a side of a `git:` diff."""
     try:
         # A file's URI has no query or fragment, so a bare ? or # is part of its name.
         parts = urlsplit(uri.replace("#", "%23").replace("?", "%3F"))
@@ -24,13 +24,8 @@ def to_path(uri: str) -> str | None:
     return os.path.normpath(path)
 
 
-def identity(path: str) -> str:
-    """Links are resolved in the folder only: a linked file belongs to the atlas it appears in."""
-    folder, name = os.path.split(path)
-    return os.path.normcase(os.path.join(os.path.realpath(folder), name))
-
-
 def join(folder_uri: str, relative: str) -> str:
+    """The URI of a path below a folder."""
     if relative == ".":
         return folder_uri.rstrip("/")
     return (
@@ -39,4 +34,5 @@ def join(folder_uri: str, relative: str) -> str:
 
 
 def parent(uri: str) -> str:
+    """The URI of the folder above."""
     return uri.rpartition("/")[0]

@@ -30,7 +30,7 @@ class Caret(NamedTuple):
 def caret_in(record: Record, offset: int) -> Caret:
     text = record.text
     # For each open container: the index in a list, the key in an object, or None before a key.
-    steps: list[str | int | None] = [] if record.is_shell else [0]
+    steps: list[str | int | None] = [] if record.is_envelope else [0]
     start, comma_at, awaits_value = offset, None, True
     for token in TOKEN.finditer(text, int(text.startswith("\ufeff")), offset):
         group = token.lastgroup or ""
@@ -57,8 +57,10 @@ def caret_in(record: Record, offset: int) -> Caret:
     quoted = text.startswith('"', start, offset)
     typed = text[start + quoted : offset]
     closers = "".join("]" if isinstance(step, int) else "}" for step in reversed(steps))
-    closers += "}" * (not record.is_shell)
-    return Caret(path, is_key, start, _end(text, offset, quoted), typed, quoted, comma_at, closers)
+    closers += "}" * (not record.is_envelope)
+    return Caret(
+        path, is_key, start, _end(text, offset, quoted=quoted), typed, quoted, comma_at, closers
+    )
 
 
 def _unquoted(token: str) -> str:
@@ -68,7 +70,7 @@ def _unquoted(token: str) -> str:
         return token.strip('"')
 
 
-def _end(text: str, offset: int, quoted: bool) -> int:
+def _end(text: str, offset: int, *, quoted: bool) -> int:
     """The string is closed if an odd number of quotes follows on its line."""
     ends, at = [], offset
     while quoted and (found := _REST_OF_STRING.match(text, at)):

@@ -1,14 +1,15 @@
-"""A JSON file as a list of records inside a shell, re-read only where it changed."""
+"""A JSON file as a list of records inside an envelope, re-read only where it changed."""
 
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from atlas_lsp.source import faults
 from atlas_lsp.source.faults import Fault
+from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.reader import Reader
-from atlas_lsp.source.record import Layout, Record
+from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path, Span
 
 _CHUNK = 1 << 15
@@ -23,25 +24,27 @@ class Splice(NamedTuple):
 
 
 class Document:
-    """The shell's text is the file with its list of records emptied."""
+    """A file's records and where they start. The envelope is the file with that list emptied."""
 
-    def __init__(self, text: str, layout: Layout, earlier: "Document | None" = None) -> None:
+    def __init__(self, text: str, kind: FileKind[Any], earlier: "Document | None" = None) -> None:
         self.text = text
-        self.layout = layout
+        self.kind = kind
         self.records: list[Record] = []
         self.faulty: list[Record] = []
         self.starts = [len(text)]  # Of each record, and last of the list's closing bracket.
         self.splice = Splice(0, len(earlier.records) if earlier else 0, 0)
-        reader = Reader(text, layout)
+        reader = Reader(text, kind)
         first = reader.first_record()
         self.has_list = first is not None
         if first is not None:
             self._read_records(reader, first, earlier)
         self.cut_short = self.has_list and self.starts[-1] == len(text)
         tail = "]}" if self.cut_short else text[self.starts[-1] :]
-        shell_text = text[: self.starts[0]] + tail
-        unchanged = earlier and earlier.shell.text == shell_text
-        self.shell: Record = earlier.shell if earlier and unchanged else reader.shell(shell_text)
+        envelope_text = text[: self.starts[0]] + tail
+        unchanged = earlier and earlier.envelope.text == envelope_text
+        self.envelope: Record = (
+            earlier.envelope if earlier and unchanged else reader.envelope(envelope_text)
+        )
 
     def _read_records(self, reader: Reader, first: int, old: "Document | None") -> None:
         if old is None or not old.records:
@@ -81,7 +84,7 @@ class Document:
         first = min(len(self.records) - 1, max(0, bisect_left(self.starts, offset) - 1))
         for record in self.faulty:
             # The scanner reports an error at the start of a token that it read further into.
-            if self.starts[self.index[record]] + record.reach + 16 >= offset:
+            if self.starts[self.index[record]] + record.lookahead + 16 >= offset:
                 return min(first, self.index[record])
         return first
 
@@ -91,7 +94,7 @@ class Document:
 
     def absolute(self, record: Record, span: Span) -> Span:
         start, end = span
-        if not record.is_shell:
+        if not record.is_envelope:
             base = self.starts[self.index[record]]
             return base + start, base + end
         head, skipped = self.starts[0], self.starts[-1] - self.starts[0]
@@ -101,41 +104,43 @@ class Document:
     def record_at(self, offset: int) -> tuple[Record, int]:
         """The record that holds `offset`, and the offset within it."""
         if offset < self.starts[0] or not self.records:
-            return self.shell, offset
+            return self.envelope, offset
         if offset >= self.starts[-1] and not self.cut_short:
-            return self.shell, offset - (self.starts[-1] - self.starts[0])
+            return self.envelope, offset - (self.starts[-1] - self.starts[0])
         index = min(bisect_right(self.starts, offset), len(self.records)) - 1
         return self.records[index], offset - self.starts[index]
 
     def full_path(self, record: Record, path: Path) -> Path:
-        return path if record.is_shell else (self.layout.key, self.index[record], *path)
+        return path if record.is_envelope else (self.kind.list_key, self.index[record], *path)
 
     @property
     def complete(self) -> bool:
         """Whether every record that the author wrote is in `records`, sound or not."""
         tail = self.text[self.starts[-1] :]
-        return self.has_list and not self.cut_short and not (self.shell.broken and "{" in tail)
+        return self.has_list and not self.cut_short and not (self.envelope.broken and "{" in tail)
 
     def faults(self) -> list[tuple[Record, Fault]]:
         """The syntax faults, less those that only follow from another."""
         found = [(record, record.fault) for record in self.faulty if record.fault]
         last_is_faulty = bool(self.records and self.records[-1].fault)
-        if fault := self.shell.fault:
+        if fault := self.envelope.fault:
             if fault.start < self.starts[0] or not self.records:
-                found.insert(0, (self.shell, fault))
+                found.insert(0, (self.envelope, fault))
             elif not (last_is_faulty and self.records[-1].broken):
-                found.append((self.shell, fault))
+                found.append((self.envelope, fault))
         elif self.cut_short and not last_is_faulty:
             bracket = self.text.rfind("[", 0, self.starts[0])
-            found.append((self.shell, Fault(faults.CUT_SHORT, bracket, bracket + 1)))
+            found.append((self.envelope, Fault(faults.CUT_SHORT, bracket, bracket + 1)))
         if conflicts := [pair for pair in found if pair[1].cause == faults.CONFLICT]:
             return [(r, f) for r, f in conflicts if r.text[f.start] == "<"] or conflicts[:1]
-        if self.shell.fault and self.shell.fault.cause in _STYLES:
-            return [(r, f) for r, f in found if r.is_shell or f.cause != self.shell.fault.cause]
+        if self.envelope.fault and self.envelope.fault.cause in _STYLES:
+            return [
+                (r, f) for r, f in found if r.is_envelope or f.cause != self.envelope.fault.cause
+            ]
         return found
 
 
-# Seen in the shell, these are the style of the whole file and not a slip in each record.
+# Seen in the envelope, these are the style of the whole file and not a slip in each record.
 _STYLES = (faults.SINGLE_QUOTES, faults.CURLY_QUOTES, faults.BARE_KEY)
 
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from atlas_lsp.source.lines import LINE_BREAK
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Node, Path, Span
 
-_BREAK = re.compile(r"\r\n?|\n")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -64,7 +64,7 @@ def edits_for(record: Record, change: Change) -> list[Edit]:
     if isinstance(change, Delete):
         return [Edit(*change.span, "")]
     if isinstance(change, RenameKey):
-        return [Edit(*record.span(change.path, key=True), to_json(change.name))]
+        return [Edit(*record.span(change.path, on_key=True), to_json(change.name))]
     if isinstance(change, Replace) and not isinstance(change.value, dict | list):
         return [Edit(*record.span(change.path), to_json(change.value))]
     node = record.tree.find(change.path)
@@ -119,7 +119,7 @@ def _lead(text: str, node: Node) -> str:
     while start and text[start - 1] in " \t\r\n":
         start -= 1
     lead = text[start : node.outer_start]
-    breaks = list(_BREAK.finditer(lead))
+    breaks = list(LINE_BREAK.finditer(lead))
     return lead[breaks[-1].start() :] if breaks else lead
 
 
@@ -132,10 +132,12 @@ def _replacement(text: str, node: Node, value: Any) -> Edit:
     """A list that was spread over lines stays so."""
     outer = _lead(text, node)
     inner = _lead(text, node.children[0]) if node.children else ""
-    if not (isinstance(value, list) and value and _BREAK.match(inner) and _BREAK.match(outer)):
+    if not (
+        isinstance(value, list) and value and LINE_BREAK.match(inner) and LINE_BREAK.match(outer)
+    ):
         return Edit(node.start, node.end, to_json(value))
     first = node.children[0]
-    if _BREAK.search(text, first.start, first.end):
+    if LINE_BREAK.search(text, first.start, first.end):
         spread = to_json(value, inner.removeprefix(outer)).replace("\n", outer)
     else:
         spread = f"[{','.join(inner + to_json(item) for item in value)}{outer}]"

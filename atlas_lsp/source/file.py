@@ -34,13 +34,16 @@ class File:
         self.too_large = too_large
         self.undecoded = undecoded
 
-    def encode(self, text: str) -> bytes:
-        """`text` in this file's own encoding, with its byte-order mark."""
-        return self.mark + text.encode(self.encoding, "surrogatepass")
+    def with_text(self, text: str) -> "File":
+        """The file as it would be with other text."""
+        return File(text, encoding=self.encoding, mark=self.mark)
 
     @property
     def data(self) -> bytes:
-        return self.encode(self.text) if self.undecoded is None else self.undecoded
+        """The file's bytes, in its own encoding and with its byte-order mark."""
+        if self.undecoded is not None:
+            return self.undecoded
+        return self.mark + self.text.encode(self.encoding, "surrogatepass")
 
     @cached_property
     def sha256(self) -> str:

@@ -1,13 +1,14 @@
 """Offsets to lines and columns and back, in any position encoding."""
 
 import re
+import threading
 from bisect import bisect_left, bisect_right
 
 Position = tuple[int, int]
 
 # A mark every so many characters keeps a look-up short, even on one huge line.
 _STRIDE = 2048
-_BREAK = re.compile(r"\r\n?|\n")
+LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 class Lines:
@@ -21,33 +22,39 @@ class Lines:
         self._offsets = [0]
         self._positions: list[Position] = [(0, 0)]
         self._last: tuple[int, Position] = (0, (0, 0))
+        self._marking = threading.RLock()  # Marks are added on demand, by any thread.
 
     def position(self, offset: int) -> Position:
+        """The line and column of an offset."""
         offset = min(offset, len(self.text))
         if self._has_cr and offset and self.text.startswith("\r\n", offset - 1):
             offset -= 1
         start, known = self._last  # Look-ups mostly come in file order.
         if not start <= offset < start + _STRIDE:
-            self._mark_up_to(offset)
-            mark = bisect_right(self._offsets, offset) - 1
-            start, known = self._offsets[mark], self._positions[mark]
-        self._last = offset, self._advance(start, known, offset)
-        return self._last[1]
+            with self._marking:
+                while self._offsets[-1] + _STRIDE < offset and self._add_mark():
+                    pass
+                mark = bisect_right(self._offsets, offset) - 1
+                start, known = self._offsets[mark], self._positions[mark]
+        position = self._advance(start, known, offset)
+        self._last = offset, position
+        return position
 
     def offset(self, line: int, column: int) -> int:
-        """A column past the end of its line means that end; likewise a line past the text."""
+        """The offset of a position. One past the end of its line, or of the text, is that end."""
         text = self.text
-        while self._positions[-1] <= (line, column) and self._add_mark():
-            pass
-        mark = bisect_right(self._positions, (line, column)) - 1
-        at, (at_line, at_column) = self._offsets[mark], self._positions[mark]
+        with self._marking:
+            while self._positions[-1] <= (line, column) and self._add_mark():
+                pass
+            mark = bisect_right(self._positions, (line, column)) - 1
+            at, (at_line, at_column) = self._offsets[mark], self._positions[mark]
         for _ in range(line - at_line):
-            if not (found := _BREAK.search(text, at)):
+            if not (found := LINE_BREAK.search(text, at)):
                 return len(text)
             at, at_column = found.end(), 0
         units = column - at_column
         end = min(at + units, len(text))
-        if found := _BREAK.search(text, at, end):
+        if found := LINE_BREAK.search(text, at, end):
             end = found.start()
         while (excess := self._width(at, end) - units) > 0:
             end -= max(1, excess // 4)
@@ -56,24 +63,22 @@ class Lines:
     def edited(self, start: int, end: int, new: str) -> "Lines":
         """The index after `text[start:end]` is replaced, without reading the rest again."""
         lines = Lines("".join((self.text[:start], new, self.text[end:])), self.encoding)
-        keep = max(1, bisect_left(self._offsets, start))
-        lines._offsets, lines._positions = self._offsets[:keep], self._positions[:keep]
-        resume = bisect_right(self._offsets, end)
-        if resume < len(self._offsets):
+        with self._marking:
+            offsets, positions = self._offsets[:], self._positions[:]
+        keep = max(1, bisect_left(offsets, start))
+        lines._offsets, lines._positions = offsets[:keep], positions[:keep]
+        resume = bisect_right(offsets, end)
+        if resume < len(offsets):
             shift = len(new) - (end - start)
-            was_line, was_column = self._positions[resume]
-            now_line, now_column = lines.position(self._offsets[resume] + shift)
+            was_line, was_column = positions[resume]
+            now_line, now_column = lines.position(offsets[resume] + shift)
             down, right = now_line - was_line, now_column - was_column
-            lines._offsets += [offset + shift for offset in self._offsets[resume:]]
+            lines._offsets += [offset + shift for offset in offsets[resume:]]
             lines._positions += [
                 (line + down, column + right if line == was_line else column)
-                for line, column in self._positions[resume:]
+                for line, column in positions[resume:]
             ]
         return lines
-
-    def _mark_up_to(self, offset: int) -> None:
-        while self._offsets[-1] + _STRIDE < offset and self._add_mark():
-            pass
 
     def _add_mark(self) -> bool:
         start = self._offsets[-1]

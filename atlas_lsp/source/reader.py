@@ -8,7 +8,8 @@ from typing import Any, NoReturn
 
 from atlas_lsp.source import faults
 from atlas_lsp.source.faults import Fault
-from atlas_lsp.source.record import KEY, RECORD_DEPTH, SPACE, Layout, Record, scanner, skip_value
+from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.source.record import KEY, RECORD_DEPTH, SPACE, Record, scanner, skip_value
 from atlas_lsp.source.tree import COMMENT, CONFLICT, Node, parse
 
 # What may stand between two records, and the near misses that leave both of them sound.
@@ -17,7 +18,9 @@ _GAP_PIECE = re.compile(rf"(?P<comma>,)|(?P<comment>{COMMENT})|(?P<conflict>{CON
 _LOOSE_GAP = re.compile(rf"(?:[ \t\r\n,]++|(?>{COMMENT})|{CONFLICT})*+")
 _OPENING = re.compile(r"""(:[ \t]*+)?(\{)\s*+["'“”]?(\w*+)""")
 _FIRST_KEY = re.compile(r'\{[ \t\r\n]*+"(\w+)"')
-_SINGLY, _RUN = 2048, 1 << 15  # In characters.
+# An edit re-reads a record or two, so batches start only after this many characters.
+BATCH_AFTER = 2048
+BATCH_CHARS = 1 << 15
 _REJECTED = (StopIteration, ValueError, RecursionError)
 
 
@@ -46,10 +49,10 @@ _scan_distinct = scanner(json.JSONDecoder(object_pairs_hook=_distinct_keys))
 
 
 class Reader:
-    def __init__(self, text: str, layout: Layout) -> None:
+    def __init__(self, text: str, kind: FileKind[Any]) -> None:
         self.text = text
-        self.layout = layout
-        self._reach = 0
+        self.kind = kind
+        self._lookahead = 0
         self._objects: list[dict[str, Any]] = []
         collect = self._objects.append
 
@@ -61,7 +64,7 @@ class Reader:
 
     def first_record(self) -> int | None:
         """Where the first record starts, or the list ends. None if there is no such list."""
-        text, key = self.text, self.layout.key
+        text, key = self.text, self.kind.list_key
         at = int(text.startswith("\ufeff"))
         if not key or text.startswith("[", _after(SPACE, text, at)):
             return None
@@ -78,7 +81,7 @@ class Reader:
         found = re.search(rf"""(?<!\w){key}["'”’]?\s*+:?\s*+\[""", text)
         return _after(_LOOSE_GAP, text, found.end()) if found else None
 
-    def shell(self, text: str) -> Record:
+    def envelope(self, text: str) -> Record:
         self._objects.clear()
         try:
             start = _after(SPACE, text, int(text.startswith("\ufeff")))
@@ -86,18 +89,18 @@ class Reader:
             sound = _after(SPACE, text, end) == len(text)
         except _REJECTED:
             value, sound = None, False
-        record = Record(self.layout, text, value, tuple(self._objects))
-        record.is_shell = True
+        record = Record(self.kind, text, value, tuple(self._objects))
+        record.is_envelope = True
         return _inspected(record) if sound else _as_broken(record)
 
     def records(self, at: int) -> Iterator[Record]:
         """The records from `at` to the end of the list. Their texts tile that stretch."""
-        next_run = at + _SINGLY  # An edit re-reads a record or two, and a run would be wasted.
+        next_batch = at + BATCH_AFTER
         while at < len(self.text) and self.text[at] != "]":
-            run: list[Record] = []
-            if at >= next_run and not (run := self._run(at)):
-                next_run = at + _RUN
-            for record in run or [self._one(at)]:
+            batch: list[Record] = []
+            if at >= next_batch and not (batch := self._batch(at)):
+                next_batch = at + BATCH_CHARS
+            for record in batch or [self._one(at)]:
                 at += len(record.text)
                 yield record
 
@@ -106,22 +109,22 @@ class Reader:
         try:
             value, end = self._scan(self.text, at)
             if gap := _GAP.match(self.text, end):
-                return self._sound([self.text[at : gap.end()]], [value], [self._objects[:]])[0]
+                return self._records_of([self.text[at : gap.end()]], [value], [self._objects[:]])[0]
         except _REJECTED:
             pass
         if type(self.text) is str:
             self.text = _Uncounted(self.text)
         return self._recover(at)
 
-    def _run(self, at: int) -> list[Record]:
-        """Many records in one call of the scanner, which is quicker and shares their keys.
+    def _batch(self, at: int) -> list[Record]:
+        """Many records in one call of the scanner, which shares their keys and saves a fifth.
 
         They must all open with the same bytes, and no object inside them may have that first
         key. Then splitting the text at those bytes gives the records. Otherwise, none.
         """
         if not (opening := _FIRST_KEY.match(self.text, at)):
             return []
-        run = self.text[at : max(at, str.rfind(self.text, opening[0], at, at + _RUN))]
+        run = self.text[at : max(at, str.rfind(self.text, opening[0], at, at + BATCH_CHARS))]
         if not run.rstrip().endswith(","):
             return []
         objects, key = self._objects, opening[1]
@@ -138,23 +141,26 @@ class Reader:
             return []
         texts = [opening[0] + piece for piece in pieces]
         owned = [objects[start:end] for start, end in pairwise([0, *ends])]
-        return self._sound(texts, values, owned)
+        return self._records_of(texts, values, owned)
 
-    def _sound(self, texts: list[str], values: list[Any], objects: list[list[Any]]) -> list[Record]:
-        records = list(map(Record, repeat(self.layout), texts, values, objects))
-        # Each key has a colon, and each level a bracket. Mostly that settles both questions.
+    def _records_of(
+        self, texts: list[str], values: list[Any], objects: list[list[Any]]
+    ) -> list[Record]:
+        """Records for what the scanner accepted. It lets repeated keys and deep nesting through."""
+        records = list(map(Record, repeat(self.kind), texts, values, objects))
+        # Counting rules both out for most batches, so that no record has to be inspected: each
+        # key has a colon, and each level of nesting is a list or an object.
         keys = sum(map(len, chain.from_iterable(objects)))
-        levels = max(map(str.count, texts, repeat("["))) + max(map(len, objects))
-        if (
-            sum(map(str.count, texts, repeat(":"))) != keys
-            or levels > faults.MAX_DEPTH - RECORD_DEPTH
-        ):
+        may_repeat_a_key = sum(map(str.count, texts, repeat(":"))) != keys
+        most_levels = max(map(str.count, texts, repeat("["))) + max(map(len, objects))
+        may_nest_too_deeply = most_levels > faults.MAX_DEPTH - RECORD_DEPTH
+        if may_repeat_a_key or may_nest_too_deeply:
             return list(map(_inspected, records))
         return records
 
     def _recover(self, at: int) -> Record:
         text = self.text
-        self._reach = at
+        self._lookahead = at
         value, end = self._attempt(at)
         objects = tuple(self._objects)
         if isinstance(value, dict):
@@ -163,9 +169,9 @@ class Reader:
             if text.startswith(("{", "]"), stop) or (
                 stop == len(text) and self._next_record(at + 1) >= end
             ):
-                record = Record(self.layout, text[at:stop], value, objects)
+                record = Record(self.kind, text[at:stop], value, objects)
                 record.fault = _gap_fault(record.text, end - at, text[stop : stop + 1])
-                record.reach = max(self._reach, stop) - at
+                record.lookahead = max(self._lookahead, stop) - at
                 record.broken = stop == len(text)  # Its brackets may be the file's own.
                 return _inspected(record)
         limit = len(text) if value is RecursionError else self._next_record(at + 1)
@@ -174,8 +180,8 @@ class Reader:
         ends_list = limit == len(text) and text.startswith("]", stop)
         if stop == at or not (ends_list or (root.closed and text.startswith("{", stop))):
             stop = limit
-        record = _as_broken(Record(self.layout, text[at:stop], None, ()))
-        record.reach = max(self._reach, limit) - at
+        record = _as_broken(Record(self.kind, text[at:stop], None, ()))
+        record.lookahead = max(self._lookahead, limit) - at
         return record
 
     def _attempt(self, at: int) -> tuple[Any, int]:
@@ -188,26 +194,26 @@ class Reader:
         except json.JSONDecodeError as error:
             value, end = ValueError, error.pos
             if error.msg.startswith("Unterminated"):
-                self._reach = len(self.text)
+                self._lookahead = len(self.text)
         except (ValueError, RecursionError) as error:
             value, end = type(error), at  # These do not say where they stopped.
-            self._reach = len(self.text)
-        self._reach = max(self._reach, end)
+            self._lookahead = len(self.text)
+        self._lookahead = max(self._lookahead, end)
         return value, end
 
     def _next_record(self, at: int) -> int:
-        layout = self.layout
+        kind = self.kind
         unclaimed = at
         for opening in _OPENING.finditer(self.text, at):
             start = opening.start(2)
             if opening[1] is not None:
                 continue
-            if opening[3] == layout.id_key or opening[3] in layout.openers:
-                self._reach = max(self._reach, opening.end())
+            if opening[3] == kind.id_key or opening[3] in kind.openers:
+                self._lookahead = max(self._lookahead, opening.end())
                 return start
             if start >= unclaimed:
                 value, unclaimed = self._attempt(start)
-                if isinstance(value, dict) and layout.id_key in value:
+                if isinstance(value, dict) and kind.id_key in value:
                     return start
                 if value is RecursionError:
                     break
@@ -240,7 +246,7 @@ def _as_broken(record: Record) -> Record:
 
 def _fault_after(text: str, root: Node) -> Fault:
     at = _after(SPACE, text, root.end)
-    if root.kind == "string" and text.startswith(":", at):
+    if root.type == "string" and text.startswith(":", at):
         return Fault(faults.STRAY_COLON, root.start, root.end)
     if at == len(text) or text[at] in ",/#<=>|":
         return _gap_fault(text, root.end, "{")
@@ -256,7 +262,7 @@ def _inspected(record: Record) -> Record:
             _scan_distinct(text, _after(SPACE, text, int(text.startswith("\ufeff"))))
     except (KeyError, RecursionError):
         record.repeats_key = True
-    room = faults.MAX_DEPTH - (0 if record.is_shell else RECORD_DEPTH)
+    room = faults.MAX_DEPTH - (0 if record.is_envelope else RECORD_DEPTH)
     if text.count("[") + text.count("{") <= room:
         return record
     if record.repeats_key:  # The shadowed value is not in `record.value`.

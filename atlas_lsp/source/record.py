@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from atlas_lsp.source.faults import Fault
+from atlas_lsp.source.file_kind import EACH, FileKind, as_pattern
 from atlas_lsp.source.tree import Node, Path, Span, parse
 
 Scan = Callable[[str, int], tuple[Any, int]]
@@ -26,58 +27,52 @@ def scanner(decoder: json.JSONDecoder) -> Scan:
 skip_value = scanner(json.JSONDecoder())
 
 
-class Layout(NamedTuple):
-    """Where a file keeps its records. With no `key`, the file is one piece."""
-
-    file: str
-    key: str = ""
-    id_key: str = ""
-    noun: str = "record"
-    # Keys that can open a record and no object nested in one: reading resumes at them.
-    openers: tuple[str, ...] = ()
-
-
 class Record:
-    """Offsets are relative to `text`, so a record outlives the edits around it.
+    """One item of a file's list, with its own text, which runs up to the next record.
 
-    `text` runs up to the next record. The rest of a file, its *shell*, is a record too.
-    A `broken` record has only a guessed `value`; a sound one may still have a `fault` after it.
+    Offsets are relative to `text`, so a record outlives the edits around it. The rest of a file,
+    its *envelope*, is a record too. A `broken` record has only a guessed `value`. A sound one may
+    still have a `fault` after it.
     """
 
     __slots__ = (
         "_tree",
         "broken",
         "fault",
-        "is_shell",
-        "layout",
+        "is_envelope",
+        "kind",
+        "lookahead",
         "objects",
-        "reach",
         "repeats_key",
         "text",
         "value",
     )
 
     def __init__(
-        self, layout: Layout, text: str, value: Any, objects: Sequence[dict[str, Any]]
+        self, kind: FileKind[Any], text: str, value: Any, objects: Sequence[dict[str, Any]]
     ) -> None:
-        self.layout = layout
+        self.kind = kind
         self.text = text
         self.value = value
         self.objects = objects  # Every object in `value`, at any depth.
         self.fault: Fault | None = None
-        self.reach = 0  # How far the reader looked in order to recover.
-        self.broken = self.repeats_key = self.is_shell = False
+        self.lookahead = 0  # How far the reader looked in order to recover.
+        self.broken = self.repeats_key = self.is_envelope = False
         self._tree: Node | None = None
 
     @property
     def id(self) -> str | None:
-        found = self.value.get(self.layout.id_key) if type(self.value) is dict else None
-        return found if found and type(found) is str and not self.is_shell else None
+        found = self.value.get(self.kind.id_key) if type(self.value) is dict else None
+        return found if found and type(found) is str and not self.is_envelope else None
+
+    def pattern(self, path: Path = ()) -> Path:
+        """A path in this record as a pattern from the top of its file."""
+        return as_pattern(path if self.is_envelope else (self.kind.list_key, EACH, *path))
 
     def parse(self) -> tuple[Node, Fault | None]:
-        start = int(self.is_shell and self.text.startswith("\ufeff"))
-        depth = 0 if self.is_shell else RECORD_DEPTH
-        return parse(self.text, start, depth=depth, whole=self.is_shell)
+        start = int(self.is_envelope and self.text.startswith("\ufeff"))
+        depth = 0 if self.is_envelope else RECORD_DEPTH
+        return parse(self.text, start, depth=depth, whole=self.is_envelope)
 
     @property
     def tree(self) -> Node:
@@ -85,16 +80,20 @@ class Record:
             self._tree = self.parse()[0]
         return self._tree
 
-    def span(self, path: Path, *, key: bool = False) -> Span:
+    def span(self, path: Path, *, on_key: bool = False) -> Span:
         """Where the value at `path` is, or its key. Failing that, the nearest thing above it."""
-        awkward = self.broken or self.repeats_key or self.is_shell
-        if not awkward and len(self.text) < _WORTH_A_TREE and (found := self._skim(path, key)):
+        awkward = self.broken or self.repeats_key or self.is_envelope
+        if (
+            not awkward
+            and len(self.text) < _WORTH_A_TREE
+            and (found := self._skim(path, on_key=on_key))
+        ):
             return found
         while (node := self.tree.find(path)) is None:
             path = path[:-1]
-        return node.key.span if key and node.key else node.span
+        return node.key.span if on_key and node.key else node.span
 
-    def _skim(self, path: Path, key: bool) -> Span | None:
+    def _skim(self, path: Path, *, on_key: bool) -> Span | None:
         """`span` for sound text, with the C scanner stepping over what is not asked for."""
         text, at = self.text, 0
         member = None
@@ -112,4 +111,4 @@ class Record:
             if not member or "\\" in step:
                 return None
             at = member.end()
-        return member.span(1) if key and member else (at, skip_value(text, at)[1])
+        return member.span(1) if on_key and member else (at, skip_value(text, at)[1])

@@ -11,7 +11,7 @@ from atlas_lsp.source.faults import Fault
 
 Path = tuple[str | int, ...]
 Span = tuple[int, int]
-Kind = Literal["object", "list", "string", "literal", "missing"]
+NodeType = Literal["object", "list", "string", "literal", "missing"]
 
 COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)|\#[^\r\n]*+"
 CONFLICT = r"(?:<{7}|={7}|>{7}|\|{7})[^\r\n]*+"
@@ -41,10 +41,10 @@ _STOPS = ("}", "]", "end")
 class Node:
     """A value and its span. The members of an object are its children, each with a `key`."""
 
-    __slots__ = ("children", "closed", "end", "key", "kind", "scalar", "start")
+    __slots__ = ("children", "closed", "end", "key", "scalar", "start", "type")
 
-    def __init__(self, kind: Kind, start: int, end: int, scalar: Any = None) -> None:
-        self.kind = kind
+    def __init__(self, node_type: NodeType, start: int, end: int, scalar: Any = None) -> None:
+        self.type = node_type
         self.start = start
         self.end = end
         self.scalar = scalar
@@ -66,16 +66,16 @@ class Node:
 
     @property
     def value(self) -> Any:
-        if self.kind == "object":
-            return {c.name: c.value for c in self.children if c.kind != "missing"}
-        return [child.value for child in self.children] if self.kind == "list" else self.scalar
+        if self.type == "object":
+            return {c.name: c.value for c in self.children if c.type != "missing"}
+        return [child.value for child in self.children] if self.type == "list" else self.scalar
 
     def find(self, path: Path) -> "Node | None":
         """The node at `path`. Of two equal keys the last counts, as in `json.loads`."""
         node = self
         for step in path:
             if isinstance(step, int):
-                found = node.children[step : step + 1] if node.kind == "list" else []
+                found = node.children[step : step + 1] if node.type == "list" else []
             else:
                 found = [child for child in node.children if child.key and child.name == step]
             if not found:
@@ -105,10 +105,10 @@ def parse(
 ) -> tuple[Node, Fault | None]:
     """One value from `text[start:end]`. With `whole`, nothing may follow it."""
     parser = _Parser(text, start, len(text) if end is None else end)
-    if whole and parser.kind == "end":
+    if whole and parser.token == "end":
         parser.note(faults.EMPTY, 0, 0)
     root = parser.value(depth)
-    if whole and parser.kind != "end":
+    if whole and parser.token != "end":
         parser.note_token(faults.AFTER_THE_END)
     if not whole and parser.fault and parser.fault.start >= root.end > root.start and root.closed:
         return root, None  # The parser reads one token ahead.
@@ -120,7 +120,7 @@ class _Parser:
         self.text = text
         self.limit = limit
         self.fault: Fault | None = None
-        self.kind = ""
+        self.token = ""
         self.start = self.end = self.previous_end = start
         self.advance()
 
@@ -128,7 +128,7 @@ class _Parser:
         self.fault = self.fault or Fault(cause, start, end)
 
     def note_token(self, cause: str) -> None:
-        if self.kind == "word" and not self.text[self.start].isprintable():
+        if self.token == "word" and not self.text[self.start].isprintable():
             cause = faults.character_cause(self.text[self.start])
         self.note(cause, self.start, self.end)
 
@@ -138,20 +138,20 @@ class _Parser:
             token = TOKEN.match(self.text, self.end, self.limit)
             assert token and token.lastgroup
             self.start, self.end = token.span(token.lastgroup)
-            self.kind = token["mark"] or token.lastgroup
-            if self.kind not in _NOISE:
+            self.token = token["mark"] or token.lastgroup
+            if self.token not in _NOISE:
                 return
-            self.note_token(_NOISE[self.kind])
+            self.note_token(_NOISE[self.token])
 
     def value(self, depth: int) -> Node:
-        if self.kind in ("{", "["):
+        if self.token in ("{", "["):
             return self.container(depth + 1)
-        if self.kind in (*_STOPS, ",", ":"):
+        if self.token in (*_STOPS, ",", ":"):
             self.note(faults.MISSING_VALUE, max(0, self.previous_end - 1), self.previous_end)
             return Node("missing", self.previous_end, self.previous_end)
-        node = self.word() if self.kind == "word" else self.string()
+        node = self.word() if self.token == "word" else self.string()
         self.advance()
-        if node.kind == "string" and self.start == node.end and self.kind in ("word", "single"):
+        if node.type == "string" and self.start == node.end and self.token in ("word", "single"):
             self.note(faults.STRAY_QUOTE, node.start, node.end)
         return node
 
@@ -168,9 +168,9 @@ class _Parser:
     def string(self) -> Node:
         raw = self.text[self.start : self.end]
         node = Node("string", self.start, self.end, raw[1:-1])
-        if self.kind in _BAD_STRINGS:
-            self.note_token(_BAD_STRINGS[self.kind])
-            if self.kind == "unclosed":
+        if self.token in _BAD_STRINGS:
+            self.note_token(_BAD_STRINGS[self.token])
+            if self.token == "unclosed":
                 node.scalar, node.closed = raw[1:], False
         elif "\\" in raw or not raw.isprintable():
             try:
@@ -182,16 +182,16 @@ class _Parser:
         return node
 
     def container(self, depth: int) -> Node:
-        is_object = self.kind == "{"
+        is_object = self.token == "{"
         node = Node("object" if is_object else "list", self.start, self.end)
         if depth > faults.MAX_DEPTH:
             self.fault = Fault(faults.TOO_DEEP, self.start, self.end)
             self.end = self.limit
         self.advance()
         comma: Span | None = None
-        while self.kind not in _STOPS:
-            if self.kind in (",", ":"):
-                if self.kind == ":":
+        while self.token not in _STOPS:
+            if self.token in (",", ":"):
+                if self.token == ":":
                     self.note_token(faults.UNEXPECTED)
                 elif comma or not node.children:
                     self.note_token(faults.EXTRA_COMMA)
@@ -201,7 +201,7 @@ class _Parser:
             if node.children and not comma:
                 self.note_missing_comma(node.children[-1])
             child = self.member(depth) if is_object else self.value(depth)
-            if not is_object and self.kind == ":" and child.kind == "string":
+            if not is_object and self.token == ":" and child.type == "string":
                 # That was the next key of the object around this list.
                 self.note(faults.UNCLOSED_LIST, node.start, node.start + 1)
                 self.end = node.children[-1].end if node.children else node.start + 1
@@ -210,7 +210,7 @@ class _Parser:
                 return node
             node.children.append(child)
             comma = None
-        node.closed = self.kind == ("}" if is_object else "]")
+        node.closed = self.token == ("}" if is_object else "]")
         if node.closed:
             if comma:
                 self.note(faults.TRAILING_COMMA, *comma)
@@ -222,19 +222,19 @@ class _Parser:
         return node
 
     def note_missing_comma(self, before: Node) -> None:
-        if self.kind == "word" and not _LITERAL.fullmatch(self.text, self.start, self.end):
+        if self.token == "word" and not _LITERAL.fullmatch(self.text, self.start, self.end):
             self.note_token(faults.UNEXPECTED)
-        start = before.end - 1 if before.kind in ("object", "list") else before.start
+        start = before.end - 1 if before.type in ("object", "list") else before.start
         self.note(faults.MISSING_COMMA, start, before.end)
 
     def member(self, depth: int) -> Node:
-        if self.kind in ("{", "[", "word"):
+        if self.token in ("{", "[", "word"):
             self.note_token(faults.BARE_KEY)
         key = self.value(depth)
-        if key.kind != "string":
-            name = self.text[key.start : key.end] if key.kind == "literal" else ""
+        if key.type != "string":
+            name = self.text[key.start : key.end] if key.type == "literal" else ""
             key = Node("string", key.start, key.end, name)
-        if self.kind == ":":
+        if self.token == ":":
             self.advance()
             node = self.value(depth)
         else:

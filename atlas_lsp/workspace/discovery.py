@@ -6,39 +6,25 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from atlas_lsp.atlas.files import INPUTS, MANIFEST, TABLES
-from atlas_lsp.rules.negative import FIXTURES
+from atlas_lsp.atlas.files import MARKERS, REQUIRED
 from atlas_lsp.source.display import series
 from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.paths import ancestors
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-MARKERS = frozenset(layout.file for layout in TABLES)
-COMPANIONS = frozenset((MANIFEST.file, *FIXTURES))
 _SKIPPED = frozenset((".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox"))
 _WILD = re.compile(r"\[.*\]|[*?!/\\]")
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 
 # True if a path is ignored, False if it is expressly not, None if the patterns are silent.
-Verdict = Callable[[str], bool | None]
-Ignores = tuple[tuple[str, Verdict], ...]
-
-
-def ancestors(folder: str) -> Iterator[str]:
-    """The folder itself, then each above it."""
-    while True:
-        yield folder
-        folder, below = os.path.dirname(folder), folder
-        if folder == below:
-            return
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+Matcher = Callable[[str], bool | None]
+Ignores = tuple[tuple[str, Matcher], ...]
 
 
 def is_atlas(folder: str) -> bool:
+    """Whether a folder holds a file that marks an atlas."""
     return any(os.path.lexists(os.path.join(folder, name)) for name in MARKERS)
 
 
@@ -73,7 +59,7 @@ def atlas_of(path: str, holding: str = "") -> str:
     raise AtlasError(f"no atlas at {path}: {_DEFINITION}")
 
 
-_DEFINITION = f"an atlas is a folder with {series([layout.file for layout in INPUTS])}"
+_DEFINITION = f"an atlas is a folder with {series([kind.file for kind in REQUIRED])}"
 
 
 def _is_folder(path: str) -> bool:
@@ -144,7 +130,7 @@ def _gitignore(folder: str, named: str | None = None) -> Ignores:
     return ((folder, matcher(lines, named and os.path.relpath(named, folder))),)
 
 
-def matcher(lines: list[str], named: str | None = None) -> Verdict:
+def matcher(lines: list[str], named: str | None = None) -> Matcher:
     """Patterns in git's syntax, less those that would hide a folder that was `named` outright."""
 
     @cache
@@ -163,15 +149,15 @@ def matcher(lines: list[str], named: str | None = None) -> Verdict:
     # A pattern can match only a path that holds its plain parts, and mostly none does.
     needs = [_WILD.split(line.strip()) for line in lines if line.strip() and line[0] != "#"]
 
-    def verdict(relative: str) -> bool | None:
+    def is_ignored(relative: str) -> bool | None:
         possible = any(all(part in relative for part in parts) for parts in needs)
         return compiled().check_file(relative).include if possible else None
 
-    return verdict
+    return is_ignored
 
 
 def _is_ignored(path: str, ignores: Ignores) -> bool:
-    for base, verdict in reversed(ignores):
-        if (answer := verdict(path[len(base) :].lstrip(os.sep))) is not None:
+    for base, is_ignored in reversed(ignores):
+        if (answer := is_ignored(path[len(base) :].lstrip(os.sep))) is not None:
             return answer
     return False

@@ -6,9 +6,12 @@ import stat
 from atlas_lsp.source.file import MAX_BYTES, File, decode, oversized
 from atlas_lsp.workspace.errors import AtlasError
 
-Stamp = tuple[int, ...]
+# What tells one state of a path from another. None is a path with nothing at it.
+Stamp = tuple[int, ...] | None
+DANGLING: Stamp = ()  # A link to nothing.
+_FAILED: Stamp = (0,)
 
-_KINDS = [
+_NOT_FILES = [
     (stat.S_ISDIR, "a folder"),
     (stat.S_ISFIFO, "a pipe"),
     (stat.S_ISSOCK, "a socket"),
@@ -16,38 +19,60 @@ _KINDS = [
 
 
 class Disk:
-    """An unchanged file is the same `File` object each time, so its digest is computed once."""
+    """Reads files for any thread. An unchanged file is the same `File` object each time."""
 
     def __init__(self) -> None:
         self._kept: dict[str, tuple[Stamp, File]] = {}
 
-    def read(self, path: str) -> File | None:
-        """None if there is no such file."""
+    def read(self, path: str) -> tuple[Stamp, File | None]:
+        """The state of a path, and the file there if there is one."""
+        key, stamp = os.path.normcase(path), _FAILED
         try:
             status = os.stat(path)
-            stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            if path not in self._kept or self._kept[path][0] != stamp:
-                self._kept[path] = stamp, _load(path, status)
-            return self._kept[path][1]
+            stamp, kept = _stamp(status), self._kept.get(key)
+            if kept is None or kept[0] != stamp:
+                kept = self._kept[key] = stamp, _load(path, status)
+            return kept
         except (FileNotFoundError, NotADirectoryError):
-            self.forget(path)
-            return File("", failure="it is a link to nothing") if os.path.islink(path) else None
+            self.forget(key)
+            return None, None
         except (OSError, ValueError) as error:
-            return File("", failure=cause(error))
+            return stamp, File("", failure=cause(error))
 
-    def forget(self, path: str) -> None:
-        """For a change too quick for the file's timestamps to show."""
-        self._kept.pop(path, None)
+    def forget(self, key: str) -> None:
+        """Has a file read again, for a change too quick for its timestamps to show."""
+        self._kept.pop(key, None)
+
+
+def stamp_of(path: str) -> Stamp:
+    """The state of a path now, as `Disk.read` would give it."""
+    try:
+        return _stamp(os.stat(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return DANGLING if os.path.islink(path) else None
+    except (OSError, ValueError):
+        return _FAILED
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def still_holds(path: str, file: File) -> bool:
+    """Whether a path holds exactly this file's bytes, whatever its timestamps say."""
+    now = Disk().read(path)[1]
+    return now is not None and now.data == file.data
 
 
 def cause(error: Exception) -> str:
+    """The system's reason for a failure, as a clause."""
     text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
     return text[:1].lower() + text[1:]
 
 
 def _load(path: str, status: os.stat_result) -> File:
     if not stat.S_ISREG(status.st_mode):
-        kind = next((name for test, name in _KINDS if test(status.st_mode)), "a device")
+        kind = next((name for test, name in _NOT_FILES if test(status.st_mode)), "a device")
         return File("", failure=f"it is {kind}, not a regular file")
     if status.st_size > MAX_BYTES:
         return oversized(status.st_size)
@@ -63,7 +88,7 @@ def _without_blocking(path: str, flags: int) -> int:
 
 
 def write_atomically(path: str, data: bytes) -> None:
-    """A reader sees the old file or the new one, and a failure leaves the old one whole."""
+    """Replaces a file, so that a reader sees the old or the new, and a failure leaves the old."""
     real = os.path.realpath(path)
     if os.path.exists(path) and not os.path.isfile(path):  # Such as /dev/stdout.
         with open(path, "wb") as stream:

@@ -1,38 +1,50 @@
 """An atlas's folder, with unsaved buffers standing in for their files."""
 
 import os
-from collections.abc import Mapping
 
-from atlas_lsp.atlas.copies import Target
+from atlas_lsp.atlas.copies import Reference, Target
 from atlas_lsp.source.file import File
-from atlas_lsp.workspace.discovery import ancestors, is_within
-from atlas_lsp.workspace.disk import Disk
+from atlas_lsp.workspace.inputs import Inputs, Recorder
+from atlas_lsp.workspace.paths import ancestors, is_within
 
 
 class AtlasFolder:
-    def __init__(self, path: str, disk: Disk, buffers: Mapping[str, File] | None = None) -> None:
-        self.path = path
-        self._disk = disk
-        self._buffers = buffers or {}
+    """Gives an analysis its files. `path` has no link in it."""
+
+    def __init__(self, path: str, recorder: Recorder) -> None:
+        self._path = path
+        self._recorder = recorder
+        self._found: dict[str, str] = {}
 
     def read(self, name: str) -> File | None:
-        path = os.path.join(self.path, name)
-        return self._buffers.get(os.path.normcase(path)) or self._disk.read(path)
+        """One of the atlas's own files, or None if it is absent."""
+        path = os.path.join(self._path, name)
+        if file := self._recorder.unsaved(path) or self._recorder.saved(path):
+            self._found[name] = path
+        return file
 
-    def follow(self, path: str, *, from_ancestor: bool) -> Target:
-        if "\0" in path or not _is_encodable(path):
-            return Target(path)
-        starts = ancestors(self.path) if from_ancestor else [self.path]
-        choices = [os.path.join(start, path) for start in starts]
-        present = [os.path.realpath(choice) for choice in choices if os.path.lexists(choice)]
-        inside = (choice for choice in present if is_within(choice, self.path))
+    def follow(self, reference: Reference) -> Target:
+        """Where a row of the manifest leads. What is outside the folder is never opened."""
+        if "\0" in reference.path or not _is_encodable(reference.path):
+            return Target(reference.path)
+        starts = ancestors(self._path) if reference.from_ancestor else [self._path]
+        choices = [os.path.join(start, reference.path) for start in starts]
+        present = [os.path.realpath(one) for one in choices if self._recorder.exists(one)]
+        inside = (choice for choice in present if is_within(choice, self._path))
         real = next(inside, present[0] if present else os.path.realpath(choices[0]))
-        if not is_within(real, self.path) or (os.path.lexists(real) and not os.path.isfile(real)):
+        if not is_within(real, self._path) or (os.path.lexists(real) and not os.path.isfile(real)):
             return Target("", escapes=True)
-        saved, buffer = self._disk.read(real), self._buffers.get(os.path.normcase(real))
-        if buffer and not (saved and (saved.failure or saved.text == buffer.text)):
-            saved = buffer  # Otherwise only the disk has the file's own bytes.
-        return Target(os.path.relpath(real, self.path).replace(os.sep, "/"), saved)
+        file, buffer = self._recorder.saved(real), self._recorder.unsaved(real)
+        if buffer and not (file and (file.failure or file.text == buffer.text)):
+            file = buffer  # Otherwise only the disk has the file's own bytes.
+        name = os.path.relpath(real, self._path).replace(os.sep, "/")
+        if file:
+            self._found.setdefault(name, real)
+        return Target(name, file)
+
+    def inputs(self) -> Inputs:
+        """All that has been looked at so far, here and for the settings."""
+        return self._recorder.inputs(self._found)
 
 
 def _is_encodable(path: str) -> bool:

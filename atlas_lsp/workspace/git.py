@@ -4,8 +4,8 @@ import os
 import posixpath
 import subprocess
 
-from atlas_lsp.atlas.copies import Target
-from atlas_lsp.atlas.files import INPUTS
+from atlas_lsp.atlas.copies import Reference, Target
+from atlas_lsp.atlas.files import REQUIRED
 from atlas_lsp.source.file import MAX_BYTES, File, decode, oversized
 from atlas_lsp.workspace.errors import AtlasError
 
@@ -19,7 +19,7 @@ def _git(*words: str) -> bytes | None:
 
 
 class GitFolder:
-    """The three files only. FOLDER is from the top of the repository, or else from here."""
+    """An atlas's three files in git. `folder` is from the top of the repository, or from here."""
 
     def __init__(self, revision: str, folder: str) -> None:
         if (top := _git("rev-parse", "--show-toplevel")) is None:
@@ -30,7 +30,7 @@ class GitFolder:
         root = os.fsdecode(top.rstrip(b"\r\n"))
         from_here = os.path.relpath(os.path.realpath(folder or "."), root).replace(os.sep, "/")
         for choice in [from_here] if folder.startswith(".") else [folder, from_here]:
-            paths = {x.file: posixpath.normpath(posixpath.join(choice, x.file)) for x in INPUTS}
+            paths = {x.file: posixpath.normpath(posixpath.join(choice, x.file)) for x in REQUIRED}
             files = {name: _blob(f"{tree.decode().strip()}:{path}") for name, path in paths.items()}
             if any(files.values()):
                 self._files = files
@@ -39,10 +39,12 @@ class GitFolder:
         raise AtlasError(f"no atlas in {folder or '.'} at revision {revision}")
 
     def read(self, name: str) -> File | None:
+        """One of the three files, or None."""
         return self._files.get(name)
 
-    def follow(self, path: str, *, from_ancestor: bool) -> Target:
-        return Target(path)
+    def follow(self, reference: Reference) -> Target:
+        """Leads nowhere, since no manifest is read."""
+        return Target(reference.path)
 
 
 def _blob(name: str) -> File | None:

@@ -1,96 +1,158 @@
-"""From paths on disk to snapshots, for one-off callers."""
+"""From paths on disk to snapshots, for callers that run once: the command line and the library."""
 
 import os
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
-from atlas_lsp.analysis.analyse import analyse
-from atlas_lsp.analysis.scores import Json, masked
+from atlas_lsp.analysis.analyse import analyse, read_contents
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import INPUTS, LEDGER
-from atlas_lsp.lemmas import judge
-from atlas_lsp.rules.base import Severity
+from atlas_lsp.atlas.files import LEDGER, REQUIRED
+from atlas_lsp.atlas.masking import Mask
+from atlas_lsp.engine.context import Question, Settings
+from atlas_lsp.engine.findings import RULES
 from atlas_lsp.rules.files import FILE_MISSING
-from atlas_lsp.source.record import Layout
-from atlas_lsp.workspace.discovery import ancestors, atlas_of, find_atlases, is_atlas, walk
+from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.workspace.discovery import atlas_of, find_atlases, is_atlas, walk
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.folder import AtlasFolder
-from atlas_lsp.workspace.report import CheckedAtlas
+from atlas_lsp.workspace.examine import examine, read_folder
+from atlas_lsp.workspace.inputs import Recorder
+from atlas_lsp.workspace.paths import ancestors, key_of, repository_of, shown_path
+from atlas_lsp.workspace.report import CheckedAtlas, Locator
 from atlas_lsp.workspace.settings import (
+    BUILT_IN_POLICY,
     POLICY_FILE,
     SETTINGS_FILES,
+    SettingsError,
     is_excluded,
     settings_for,
-    shown_path,
 )
 
 
-def load(folder: str, *, to_score: bool = False) -> Snapshot:
-    disk = Disk()
-    real = os.path.realpath(folder)
-    snapshot = analyse(AtlasFolder(real, disk), settings_for(real, disk))
-    if not snapshot.files:
-        raise AtlasError(f"the atlas in {folder} vanished while it was being read")
-    if to_score:
-        require_lists(folder, snapshot)
-    return snapshot
+class Workspace:
+    """Loads atlases for one run, and remembers their policies, so that its output is masked.
+
+    Until `met_token`, no token has been in a file or a path, so none can be in a result.
+    """
+
+    def __init__(self) -> None:
+        self.disk = Disk()
+        self.met_token = False
+        self._tokens = BUILT_IN_POLICY.token_texts
+
+    def mask(self) -> Mask:
+        """The mask for every policy that has been in force so far."""
+        return _mask_for(self._tokens)
+
+    def settings(self, folder: str) -> Settings:
+        """The settings that apply in a folder, which need not be an atlas."""
+        settings = settings_for(os.path.realpath(folder), Recorder(self.disk, {}))
+        self._tokens |= settings.policy.token_texts
+        return settings
+
+    def check(self, folder: str, earlier: Snapshot | None = None) -> CheckedAtlas:
+        """Analyses an atlas, with each slow question solved."""
+        answers: dict[Question[Any], object] = {}
+        while True:
+            examined = examine(os.path.realpath(folder), self.disk, {}, earlier, answers)
+            if (snapshot := examined.snapshot) is None:
+                raise examined.failure or AssertionError
+            self._tokens |= snapshot.settings.policy.token_texts
+            paths = "\n".join([os.path.abspath(folder), *snapshot.files])
+            self.met_token |= snapshot.leaks or bool(snapshot.settings.policy.find(paths))
+            if not snapshot.files:
+                raise AtlasError(f"the atlas in {folder} vanished while it was being read")
+            if not (unsolved := [one for one in snapshot.questions if one not in answers]):
+                return CheckedAtlas(folder, snapshot, examined)
+            answers |= {question: question.solve() for question in unsolved}
+            earlier = snapshot
+
+    def to_score(self, path: str) -> CheckedAtlas:
+        """The one atlas that a path stands for, if each of its three lists can be read."""
+        atlas = self.check(atlas_of(path))
+        require_lists(atlas, "the atlas")
+        return atlas
+
+    def with_ledger(self, path: str) -> Snapshot:
+        """The one atlas that a path stands for, if its list of claims can be read."""
+        atlas = self.check(atlas_of(path, holding=LEDGER.file))
+        _require_list(atlas, LEDGER, "the ledger cannot be read")
+        return atlas.snapshot
+
+    def at_revision(self, revision: str, folder: str) -> Locator:
+        """An atlas as git has it, under today's settings."""
+        from atlas_lsp.workspace.git import GitFolder  # Spares other commands `subprocess`.
+
+        source = GitFolder(revision, folder)
+        return Locator(source.path, analyse(read_contents(source), self.settings(source.path)))
+
+    def atlases_below(self, paths: Sequence[str]) -> list[str]:
+        """The atlases at or below these paths. `exclude` spares one that is named outright."""
+        named = {os.path.abspath(p if os.path.isdir(p) else os.path.dirname(p)) for p in paths}
+        recorder = Recorder(self.disk, {})
+        folders = [
+            folder
+            for folder in find_atlases(paths)
+            if folder in named or not is_excluded(os.path.realpath(folder), recorder)
+        ]
+        if not folders:
+            listed = ", ".join(paths)
+            raise AtlasError(f"every atlas at or below {listed} is excluded by the settings")
+        return folders
+
+    def atlases_touched(self, changed: Sequence[str]) -> list[str]:
+        """The atlases that hold or read one of these paths, less the excluded ones."""
+        paths = [os.path.abspath(path) for path in changed]
+        keys = set(map(key_of, paths))
+        holding = {next(filter(is_atlas, ancestors(path)), "") for path in paths} - {""}
+        nearby = {folder for top in _tops(paths) for folder in walk(top)}
+        touched: dict[str, str] = {}
+        for folder in sorted(holding) + sorted(nearby - holding):
+            real = os.path.realpath(folder)
+            inputs, found, excluded = read_folder(real, self.disk, {})
+            if folder in holding or inputs.include(keys):
+                if isinstance(found, SettingsError):
+                    raise found
+                if not excluded:
+                    touched.setdefault(real, folder)
+        return sorted(touched.values())
 
 
-def require_lists(folder: str, snapshot: Snapshot, name: str = "the atlas") -> None:
-    for layout in INPUTS:
-        _require_list(folder, snapshot, layout, f"{name} cannot be scored")
+@lru_cache(maxsize=1)
+def _mask_for(tokens: frozenset[str]) -> Mask:
+    return Mask(tokens, RULES)
 
 
-def _require_list(folder: str, snapshot: Snapshot, layout: Layout, failure: str) -> None:
+def _tops(paths: Sequence[str]) -> set[str]:
+    """The folders to search for atlases that might read one of these paths."""
+    tops = {repository_of(os.getcwd()) or os.getcwd()}
+    for path in paths:
+        if top := repository_of(path):
+            tops.add(top)
+            continue
+        # Outside a repository, settings and a policy reach as far as the folder that they are in.
+        for folder in ancestors(os.path.dirname(path)):
+            places = [os.path.join(folder, name) for name in (*SETTINGS_FILES, POLICY_FILE)]
+            if path in places or any(map(os.path.lexists, places)):
+                tops.add(folder)
+                break
+    return tops
+
+
+def require_lists(atlas: Locator, name: str) -> None:
+    """Raises `AtlasError` unless the lists of cards, problems and cases can all be read."""
+    for kind in REQUIRED:
+        _require_list(atlas, kind, f"{name} cannot be scored")
+
+
+def _require_list(atlas: Locator, kind: FileKind[Any], failure: str) -> None:
     """Without its list a file would look empty, and it is not."""
-    document = snapshot.documents.get(layout.file)
+    document = atlas.snapshot.documents.get(kind.file)
     if document and document.has_list:
         return
-    for finding in snapshot.findings:
-        if finding.file == layout.file and finding.rule is not FILE_MISSING:
-            first = CheckedAtlas(folder, snapshot).locate(finding)
+    for finding in atlas.snapshot.most_urgent(kind.file, len(REQUIRED)):
+        if finding.rule is not FILE_MISSING:
+            first = atlas.locate(finding)
             raise AtlasError(f"{failure}: {first.position}: {first.message}")
-    raise AtlasError(f"{failure}: there is no {layout.file} in {shown_path(folder)}")
-
-
-def ledger_report(path: str, binding_only: bool) -> Json:
-    """In file order. Of an id defined twice, the last definition at the first position."""
-    snapshot = load(folder := atlas_of(path, holding=LEDGER.file))
-    _require_list(folder, snapshot, LEDGER, "the ledger cannot be read")
-    ledger = snapshot.atlas.ledger
-    verdicts = filter(None, map(judge, ledger.by_id.values()))
-    report = {
-        "claims": [verdict.to_json() for verdict in verdicts if verdict.binds or not binding_only],
-        "error_count": snapshot.most_urgent(LEDGER.file, 0)[1][Severity.error],
-    }
-    return masked(report, snapshot)
-
-
-def atlases_to_check(paths: Sequence[str]) -> list[str]:
-    """`exclude` spares an atlas that is named outright."""
-    named = {
-        os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path)) for path in paths
-    }
-    disk = Disk()
-    folders = [
-        f for f in find_atlases(paths) if f in named or not is_excluded(os.path.realpath(f), disk)
-    ]
-    if not folders:
-        raise AtlasError(f"every atlas at or below {', '.join(paths)} is excluded by the settings")
-    return folders
-
-
-def atlases_touched(changed: Sequence[str]) -> list[str]:
-    """The atlases that changed files belong to or configure, less the excluded ones."""
-    found: dict[str, str] = {}
-    for path in map(os.path.abspath, changed):
-        folder = os.path.dirname(path)
-        nearest = next(filter(is_atlas, ancestors(path)), None)
-        touched = [nearest] if nearest else []
-        if os.path.basename(path) in SETTINGS_FILES:
-            touched += walk(folder)
-        elif path.endswith(os.sep + POLICY_FILE):
-            touched += walk(os.path.dirname(folder))
-        found |= {os.path.realpath(atlas): atlas for atlas in touched}
-    disk = Disk()
-    return sorted(folder for real, folder in found.items() if not is_excluded(real, disk))
+    raise AtlasError(f"{failure}: there is no {kind.file} in {shown_path(atlas.folder)}")

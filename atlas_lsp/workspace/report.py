@@ -2,108 +2,153 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Place, Snapshot
-from atlas_lsp.rules.base import Finding, Rule
+from atlas_lsp.engine.findings import Finding, Rule
 from atlas_lsp.source.display import printable
 from atlas_lsp.source.lines import Lines
-from atlas_lsp.source.tree import Span
-from atlas_lsp.workspace.settings import shown_path
+from atlas_lsp.source.record import Record
+from atlas_lsp.source.tree import Path, Span
+from atlas_lsp.workspace.examine import Examined
+from atlas_lsp.workspace.paths import shown_path
 
-Json = dict[str, Any]
+
+class Region(NamedTuple):
+    """A stretch of a file. Lines and columns count from 1, and the end is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
 
 
-class CheckedAtlas:
+class Remark(NamedTuple):
+    """A message about a place: a finding's own, or that of one of its related places."""
+
+    message: str
+    path: str
+    pointer: str
+    region: Region
+
+
+class Locator:
+    """Turns places in an atlas into paths, lines and columns."""
+
     def __init__(self, folder: str, snapshot: Snapshot) -> None:
         self.folder = folder
         self.snapshot = snapshot
         self._files: dict[str, tuple[str, Lines]] = {}
+        self._related: dict[tuple[str, Record, Path], Remark] = {}  # Many lead to one card.
 
     def path(self, file: str) -> str:
+        """One of the atlas's files, from the working folder."""
         return self._file(file)[0]
-
-    def lines(self, file: str) -> Lines:
-        return self._file(file)[1]
 
     def _file(self, file: str) -> tuple[str, Lines]:
         if file not in self._files:
-            path = self.snapshot.mask(shown_path(os.path.join(self.folder, file)))
+            path = shown_path(os.path.join(self.folder, file))
             self._files[file] = path, Lines(self.snapshot.files[file].text)
         return self._files[file]
 
-    def range(self, place: Place) -> Json:
-        position = self.lines(place.file).position
+    def region(self, place: Place) -> Region:
+        """The lines and columns of a place."""
+        position = self._file(place.file)[1].position
         (line, column), (end_line, end_column) = position(place.span[0]), position(place.span[1])
-        return {
-            "start": {"line": line + 1, "column": column + 1},
-            "end": {"line": end_line + 1, "column": end_column + 1},
-        }
+        return Region(line + 1, column + 1, end_line + 1, end_column + 1)
 
     def locate(self, finding: Finding) -> "Located":
-        span = self.snapshot.place(finding).span
-        return Located(self.path(finding.file), span, finding, self)
+        """A finding with its path and span."""
+        file, span = self.snapshot.place(finding)
+        return Located(self.path(file), span, finding, self)
+
+    def related(self, label: str, record: Record, path: Path) -> Remark:
+        """A related place, in full."""
+        if (remark := self._related.get((label, record, path))) is None:
+            place, pointer = (
+                self.snapshot.place_of(record, path),
+                self.snapshot.pointer(record, path),
+            )
+            remark = Remark(label, self.path(place.file), pointer, self.region(place))
+            self._related[label, record, path] = remark
+        return remark
+
+
+class CheckedAtlas(Locator):
+    """An atlas that was read from disk. `folder` is spelt as the user gave it."""
+
+    def __init__(self, folder: str, snapshot: Snapshot, examined: Examined) -> None:
+        super().__init__(folder, snapshot)
+        self.examined = examined
 
 
 class Located(NamedTuple):
+    """A finding whose place is known. Its words are worked out when they are asked for."""
+
     path: str
     span: Span
     finding: Finding
-    atlas: CheckedAtlas
+    atlas: Locator
 
     @property
     def rule(self) -> Rule:
+        """The finding's rule."""
         return self.finding.rule
 
     @property
     def message(self) -> str:
-        return self.atlas.snapshot.message(self.finding)
+        """The finding's message."""
+        return self.atlas.snapshot.detail(self.finding).message
+
+    @property
+    def region(self) -> Region:
+        """The lines and columns that the finding underlines."""
+        return self.atlas.region(Place(self.finding.file, self.span))
 
     @property
     def position(self) -> str:
-        line, column = self.atlas.lines(self.finding.file).position(self.span[0])
-        return f"{printable(self.path)}:{line + 1}:{column + 1}"
+        """`path:line:column`, as terminals and editors link it."""
+        line, column, _, _ = self.region
+        return f"{printable(self.path)}:{line}:{column}"
 
-    def to_json(self) -> Json:
+    def remarks(self) -> list[Remark]:
+        """The finding itself, and then its related places."""
         finding, atlas, snapshot = self.finding, self.atlas, self.atlas.snapshot
-        return {
-            "code": finding.rule.code,
-            "severity": finding.rule.severity.name,
-            "message": snapshot.message(finding),
-            "path": self.path,
-            "pointer": snapshot.pointer(finding.record, finding.path),
-            "range": atlas.range(Place(finding.file, self.span)),
-            "related": [
-                {
-                    "message": related.label,
-                    "path": atlas.path(related.place.file),
-                    "pointer": snapshot.pointer(related.record, related.path),
-                    "range": atlas.range(related.place),
-                }
-                for related in snapshot.related(finding)
-            ],
-        }
+        detail = snapshot.detail(finding)
+        pointer = snapshot.pointer(finding.record, finding.path)
+        own = Remark(detail.message, self.path, pointer, self.region)
+        return [own, *[atlas.related(*related) for related in snapshot.related(detail)]]
 
 
 class Report:
-    def __init__(self, atlases: list[CheckedAtlas], strict: bool) -> None:
+    """The outcome of checking some atlases."""
+
+    def __init__(self, atlases: list[CheckedAtlas], *, strict: bool) -> None:
         self.atlases = atlases
-        self.blocked = any(atlas.snapshot.is_blocked(strict) for atlas in atlases)
         self.strict = strict
+        self.blocked = any(atlas.snapshot.is_blocked(strict=strict) for atlas in atlases)
+        self.counts: Counter[Rule] = Counter()
+        for atlas in atlases:
+            self.counts.update(atlas.snapshot.counts)
 
-    @cached_property
-    def counts(self) -> Counter[Rule]:
-        return sum((atlas.snapshot.counts for atlas in self.atlases), Counter())
+    def located(self) -> list[Located]:
+        """Every finding, sorted by path, position and code."""
+        return in_order(
+            atlas.locate(one) for atlas in self.atlases for one in atlas.snapshot.findings
+        )
 
-    def located(self, wanted: Callable[[Rule], bool] = lambda _: True) -> list[Located]:
-        """Sorted by path, position and code."""
-        rules = set(filter(wanted, self.counts))
+    def first_of(self, rule: Rule, most: int) -> list[Located]:
+        """The first findings of a rule. The others are not even located."""
         found = [
-            atlas.locate(finding)
+            (atlas.path(finding.file), atlas.snapshot.record_number(finding), atlas, finding)
             for atlas in self.atlases
-            for finding in atlas.snapshot.findings
-            if finding.rule in rules
+            for finding in atlas.snapshot.findings_of(lambda other: other is rule)
         ]
-        return sorted(found, key=lambda one: (one.path, one.span[0], one.finding.rule.code))
+        found.sort(key=lambda one: one[:2])
+        return [atlas.locate(finding) for _, _, atlas, finding in found[:most]]
+
+
+def in_order(findings: Iterable[Located]) -> list[Located]:
+    """Sorted by path, position and code."""
+    return sorted(findings, key=lambda one: (one.path, one.span[0], one.finding.rule.code))

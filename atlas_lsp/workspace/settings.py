@@ -4,22 +4,24 @@ import json
 import os
 import re
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from atlas_lsp.analysis.folder import Settings
 from atlas_lsp.atlas.policy import Policy, Token
-from atlas_lsp.atlas.spelling import Speller
-from atlas_lsp.rules.base import RULES, Severity
+from atlas_lsp.atlas.spelling import closest
+from atlas_lsp.engine.context import Settings
+from atlas_lsp.engine.findings import RULES, Severity
 from atlas_lsp.source.display import quote, series
 from atlas_lsp.source.file import File
-from atlas_lsp.workspace.discovery import Verdict, ancestors, matcher
-from atlas_lsp.workspace.disk import Disk
+from atlas_lsp.source.values import Json
+from atlas_lsp.workspace.discovery import Matcher, matcher
 from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.inputs import Recorder
+from atlas_lsp.workspace.paths import ancestors, shown_path
 
 SETTINGS_FILES = ("atlas-lsp.toml", "pyproject.toml")
 POLICY_FILE = os.path.join("core", "private_state_forbidden_classes.json")
 
-_BUILT_IN = Policy()
+BUILT_IN_POLICY = Policy()
 _FORMS = {
     "exclude": (list, "a list of patterns"),
     "ignore": (list, "a list of advice codes"),
@@ -30,10 +32,9 @@ _FORMS = {
 
 
 class SettingsError(AtlasError):
-    """Nothing is checked under broken settings: the scan might be weaker than was asked for."""
+    """Broken settings. Nothing is checked under them, as the scan might be weaker than asked."""
 
     def __init__(self, path: str, cause: str, line: int = 1) -> None:
-        cause = _BUILT_IN.mask(cause)
         super().__init__(f"{shown_path(path)}:{line}: {cause}")
         self.path = path
         self.cause = cause
@@ -43,31 +44,24 @@ class SettingsError(AtlasError):
 class _Config(NamedTuple):
     path: str
     text: str
-    values: dict[str, Any]
-    excluded: Verdict | None
+    values: Json
+    excluded: Matcher | None
 
 
-def shown_path(path: str) -> str:
-    """Relative to the working folder, with forward slashes."""
-    try:
-        return os.path.relpath(path).replace(os.sep, "/")
-    except (ValueError, OSError):  # On another drive, or the working folder is gone.
-        return path.replace(os.sep, "/")
-
-
-def settings_for(folder: str, disk: Disk) -> Settings:
-    config = _nearest(folder, disk)
+def settings_for(folder: str, recorder: Recorder) -> Settings:
+    """The settings of the atlas in a folder. Raises `SettingsError` if they are broken."""
+    config = _nearest(folder, recorder)
     values = config.values if config else {}
-    policy = _BUILT_IN
+    policy = BUILT_IN_POLICY
     if config and "policy" in values:
         path = os.path.normpath(os.path.join(os.path.dirname(config.path), values["policy"]))
-        if (file := disk.read(path)) is None or os.path.isdir(path):
+        if (file := recorder.saved(path)) is None or os.path.isdir(path):
             cause = f"the policy file {quote(values['policy'])} does not exist"
             raise SettingsError(config.path, cause, _line_of("policy", config.text))
         policy = _policy(path, file)
     else:
         for above in ancestors(folder):
-            if file := disk.read(path := os.path.join(above, POLICY_FILE)):
+            if file := recorder.saved(path := os.path.join(above, POLICY_FILE)):
                 policy = _policy(path, file)
                 break
     run = values.get("search_run")
@@ -75,19 +69,20 @@ def settings_for(folder: str, disk: Disk) -> Settings:
     return Settings(policy, frozenset(values.get("ignore", ())), values.get("strict", False), run)
 
 
-def is_excluded(folder: str, disk: Disk) -> bool:
-    config = _nearest(folder, disk)
+def is_excluded(folder: str, recorder: Recorder) -> bool:
+    """Whether the settings leave a folder out of the search for atlases."""
+    config = _nearest(folder, recorder)
     if config is None or config.excluded is None:
         return False
     relative = os.path.relpath(folder, os.path.dirname(config.path))
     return relative != "." and bool(config.excluded(relative + "/"))
 
 
-def _nearest(folder: str, disk: Disk) -> _Config | None:
+def _nearest(folder: str, recorder: Recorder) -> _Config | None:
     for above in ancestors(folder):
         for name in SETTINGS_FILES:
             path = os.path.join(above, name)
-            if (file := disk.read(path)) and (config := _config(path, file)):
+            if (file := recorder.saved(path)) and (config := _config(path, file)):
                 return config
     return None
 
@@ -125,10 +120,8 @@ def _config(path: str, file: File) -> _Config | None:
 
 def _objection(key: str, value: object) -> str | None:
     if key not in _FORMS:
-        import difflib
-
-        near = difflib.get_close_matches(key.lower(), _FORMS, n=1)
-        hint = f'Did you mean "{near[0]}"?' if near else f"The settings are {series([*_FORMS])}."
+        near = closest(key.lower(), _FORMS)
+        hint = f'Did you mean "{near}"?' if near else f"The settings are {series([*_FORMS])}."
         return f"unknown setting {quote(key)}. {hint}"
     kind, form = _FORMS[key]
     items = value if isinstance(value, list) else []
@@ -136,7 +129,7 @@ def _objection(key: str, value: object) -> str | None:
         return f"{key} must be {form}"
     for code in items if key == "ignore" else ():
         if code not in RULES:
-            near_code = Speller(RULES).nearest(code)
+            near_code = closest(code.upper(), RULES)
             hint = f'Did you mean "{near_code}"?' if near_code else "See `atlas-lsp rule`."
             return f"ignore lists {quote(code)}, which is no rule. {hint}"
         if RULES[code].severity is Severity.error:
@@ -161,7 +154,7 @@ def _policy(path: str, file: File) -> Policy:
     except (ValueError, RecursionError):
         raise SettingsError(path, "the policy is nested too deeply, or has a huge number") from None
 
-    def objects(holder: object, key: str, where: str) -> list[dict[str, Any]]:
+    def objects(holder: object, key: str, where: str) -> list[Json]:
         found = holder.get(key) if isinstance(holder, dict) else None
         if not isinstance(found, list) or not all(isinstance(item, dict) for item in found):
             raise SettingsError(path, f"the policy's {where}/{key} must be a list of objects")

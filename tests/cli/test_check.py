@@ -77,9 +77,9 @@ def test_a_terminal_gets_colour_and_help():
 
 def test_a_long_check_shows_progress_on_a_terminal():
     slow = (
-        "import time, atlas_lsp.cli.check as check, atlas_lsp.cli.terminal as terminal\n"
-        "terminal._PATIENCE_SECONDS, quick = 0, check.load\n"
-        "check.load = lambda folder: time.sleep(0.5) or quick(folder)\n"
+        "import time, atlas_lsp.workspace.load as load, atlas_lsp.cli.console as console\n"
+        "console.PATIENCE_SECONDS, quick = 0, load.examine\n"
+        "load.examine = lambda *given: time.sleep(0.5) or quick(*given)\n"
         "from atlas_lsp.cli.main import main; main()"
     )
     reader, terminal = pty.openpty()
@@ -108,7 +108,7 @@ def test_a_closed_pipe_and_an_interrupt_end_quietly(atlas):
     folder = atlas(cases=[case(f"c{i}", score=1) for i in range(3000)])
     for interrupt, status in (False, 141), (True, 130):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        with subprocess.Popen([COMMAND, "--check", folder], **pipes) as process:
+        with subprocess.Popen([COMMAND, "--check", folder, "--format", "json"], **pipes) as process:
             process.stdout.read(1)
             process.send_signal(signal.SIGINT) if interrupt else process.stdout.close()
             assert (process.stderr.read(), process.wait()) == (b"", status)

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from hypothesis import given
 
-from atlas_lsp.analysis.changes import changes
+from atlas_lsp.analysis.differences import differences
 from tests.support import CARDS, FIXTURES, atlas_texts, card, case, cli, copy_atlas, write_atlas
 from tests.support.memory import ATLASES, snapshot_of
 
@@ -56,5 +56,5 @@ def test_a_side_that_cannot_be_scored_is_an_error(tmp_path, parts):
 
 @given(ATLASES, ATLASES)
 def test_every_change_has_a_cause(old, new):
-    for change in changes(snapshot_of(atlas_texts(*old)), snapshot_of(atlas_texts(*new))):
-        assert bool(change.causes) == (change.kind in ("flipped", "rescored"))
+    for change in differences(snapshot_of(atlas_texts(*old)), snapshot_of(atlas_texts(*new))):
+        assert bool(change.causes) == (change.movement in ("flipped", "rescored"))

@@ -7,14 +7,16 @@ import pytest
 from hypothesis import given
 
 from atlas_lsp.cli import fix
-from atlas_lsp.ide.fixes import fix_all
-from atlas_lsp.rules.base import Safety
+from atlas_lsp.engine.findings import Safety
 from atlas_lsp.source.edits import apply
+from atlas_lsp.source.file import File
+from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.load import load
-from atlas_lsp.workspace.report import CheckedAtlas
+from atlas_lsp.workspace.examine import examine
+from atlas_lsp.workspace.fixing import Fixer
+from atlas_lsp.workspace.load import Workspace
 from tests.support import CARDS, CASES, PROBLEMS, ROOT, TOKEN, atlas_texts, card, case, cli, problem
-from tests.support.memory import ATLASES, MemoryFolder, snapshot_of
+from tests.support.memory import ATLASES
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -78,25 +80,36 @@ def test_a_doubtful_fix_is_not_made(atlas, fields):
 
 def test_nothing_is_written_if_a_file_changed_since_it_was_read(atlas):
     folder = atlas(cases=[case(score=1)])
-    checked = CheckedAtlas(str(folder), load(str(folder)))
-    fixed = fix.plan(checked, unsafe=True)
+    workspace = Workspace()
+    plan = fix.Plan([workspace.check(str(folder))], workspace, unsafe=True)
     atlas(cases=[case(score=2)])
     with pytest.raises(AtlasError, match="changed since it was read"):
-        fix.write(checked, fixed)
+        plan.write()
     assert '"score": 2' in (folder / CASES).read_text()
 
 
-@given(ATLASES)
-def test_fixes_converge_leave_valid_json_and_the_safe_ones_change_no_score(parts):
+def fixed(folder, texts, most):
+    """The fixer after its work on unsaved files, and the atlas before and after."""
+    buffers = {str(folder / name): File(text) for name, text in texts.items()}
+    before = examine(str(folder), Disk(), buffers)
+    fixer = Fixer([before], Disk(), buffers)
+    fixer.fix([before.folder], most, lambda _: True)
+    return fixer, before.snapshot, fixer.snapshot(before.folder)
+
+
+@given(parts=ATLASES)
+def test_fixes_converge_leave_valid_json_and_the_safe_ones_change_no_score(tmp_path, parts):
     cards, problems, cases = parts
     texts = atlas_texts({"known_strategy_ids": ["z", "a"], "strategies": cards}, problems, cases)
-    original = snapshot_of(texts)
     for most in Safety.safe, Safety.unsafe:
-        fixed, edits, _ = fix_all(MemoryFolder(texts), original, most, lambda _: True)
-        assert all(apply(texts[name], edits[name]) == fixed.files[name].text for name in edits)
-        assert all(json.loads(file.text) for file in fixed.files.values())
-        assert fix_all(MemoryFolder(texts), fixed, most, lambda _: True).fixes == 0
-        assert most is Safety.unsafe or fixed.outcomes == original.outcomes
+        fixer, before, after = fixed(tmp_path, texts, most)
+        mended = {name: file.text for name, file in after.files.items()}
+        assert all(
+            apply(texts[name], edits) == mended[name] for _, name, edits in fixer.edits.values()
+        )
+        assert all(map(json.loads, mended.values()))
+        assert fixed(tmp_path, mended, most)[0].fixes == 0
+        assert most is Safety.unsafe or after.outcomes == before.outcomes
 
 
 def test_init_passes_strictly_and_overwrites_nothing(tmp_path):

@@ -9,7 +9,7 @@ from tests.support.memory import snapshot_of
 def hover_on(file, marked, markdown=False, **parts):
     texts = atlas_texts(**parts)
     offset = texts[file].index(marked.replace("|", "")) + marked.index("|")
-    found = hover(snapshot_of(texts), file, offset, markdown)
+    found = hover(snapshot_of(texts), file, offset, markdown=markdown)
     return found and found.text
 
 

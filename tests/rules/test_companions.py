@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from atlas_lsp.workspace.load import Workspace
 from tests.support import TOKEN, edit_json, findings, short, summary
 from tests.support.bundle import MANIFEST, NEGATIVES, copies, write_bundle
 
@@ -169,16 +170,11 @@ def test_changing_a_copy_updates_the_manifest_in_the_editor(tmp_path, serve):
 
 
 def test_a_digest_is_computed_only_when_its_file_changed(tmp_path, monkeypatch):
-    from atlas_lsp.analysis.analyse import analyse
-    from atlas_lsp.workspace.disk import Disk
-    from atlas_lsp.workspace.folder import AtlasFolder
-    from tests.support.memory import SETTINGS
-
-    folder = AtlasFolder(str(write_bundle(tmp_path)), Disk())
-    earlier = analyse(folder, SETTINGS)
+    workspace = Workspace()
+    earlier = workspace.check(str(write_bundle(tmp_path))).snapshot
     hashed, real = [], hashlib.sha256
     monkeypatch.setattr(hashlib, "sha256", lambda data: hashed.append(data) or real(data))
     edit_json(tmp_path / MANIFEST, lambda data: data.update(note="edited"))
     (tmp_path / "copied/tool.py").write_text("new")
-    analyse(folder, SETTINGS, earlier)
+    workspace.check(str(tmp_path), earlier)
     assert set(hashed) == {b"new"}

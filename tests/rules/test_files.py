@@ -58,7 +58,7 @@ def test_each_harmless_variant_gives_the_same_findings(atlas, serve):
 
 
 def test_each_harmful_variant_names_its_cause_and_place(atlas, serve):
-    client = serve()
+    client = serve(atlas())
     for cause, (content, line) in CAUSES.items():
         path = atlas(cases=content) / CASES
         (found,) = [one for one in findings(path) if "STALE" not in one.code]

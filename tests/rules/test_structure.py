@@ -3,7 +3,7 @@ import json
 import pytest
 
 import atlas_lsp
-from atlas_lsp.atlas.files import DESCRIBED
+from atlas_lsp.atlas.files import WITH_SCHEMA
 from atlas_lsp.schemas import file_schema
 from tests.support import (
     CARDS,
@@ -162,4 +162,4 @@ def test_every_field_of_every_schema_has_a_description():
         for child in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
             yield from below(child)
 
-    assert all(one["description"] for layout in DESCRIBED for one in below(file_schema(layout)))
+    assert all(one["description"] for kind in WITH_SCHEMA for one in below(file_schema(kind)))

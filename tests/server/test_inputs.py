@@ -120,7 +120,7 @@ def test_a_refresh_that_comes_with_its_edit_is_for_a_closed_file_as_it_is_now(un
 def test_a_core_folder_that_moves_takes_its_policy_along(serve, tmp_path, moves_in):
     root = tmp_path / "root"
     path = write_atlas(root / "atlas", cases=[case(note="HERON")]) / CASES
-    inside, outside = root / "core", tmp_path / "core"
+    inside, outside = root / "core", tmp_path / "away"
     old, new = (outside, inside) if moves_in else (inside, outside)
     old.mkdir()
     (old / "private_state_forbidden_classes.json").write_text(POLICY)

@@ -175,7 +175,7 @@ def test_the_end_of_input_or_of_the_parent_ends_the_process(serve):
 
 FAULTY_SERVER = """
 import os, atlas_lsp.server.features as features
-def hover(*_):
+def hover(*_, **__):
     print("stray"); os.write(1, b"stray"); raise KeyError("HUSH")
 features.hover = hover
 from atlas_lsp.cli.main import main; main()
@@ -238,9 +238,9 @@ def test_at_most_a_thousand_diagnostics_are_published(atlas, serve):
 
 
 SLOW_SERVER = """
-import time, atlas_lsp.server.session as session, atlas_lsp.server.watch as watch
-watch._PATIENCE_SECONDS, quick = 0, session.analyse
-session.analyse = lambda *given: time.sleep(0.8) or quick(*given)
+import time, atlas_lsp.server.checking as checking, atlas_lsp.server.main_loop as main_loop
+main_loop.PATIENCE_SECONDS, quick = 0, checking.examine
+checking.examine = lambda *given: time.sleep(0.8) or quick(*given)
 from atlas_lsp.cli.main import main; main()
 """
 

@@ -11,7 +11,7 @@ with atheris.instrument_imports(include=["atlas_lsp"]):
     from atlas_lsp.source import faults, reader
     from atlas_lsp.source.document import Document
 
-reader._SINGLY, reader._RUN = 40, 400  # So that short inputs are read in runs too.
+reader.BATCH_AFTER, reader.BATCH_CHARS = 40, 400  # So that short inputs are read in runs too.
 
 
 def reject(constant):
@@ -19,7 +19,7 @@ def reject(constant):
 
 
 def reading(document):
-    return [(r.text, r.fault, r.broken) for r in (document.shell, *document.records)]
+    return [(r.text, r.fault, r.broken) for r in (document.envelope, *document.records)]
 
 
 def one_input(data):
@@ -36,7 +36,7 @@ def one_input(data):
     for record, fault in found:
         start, end = document.absolute(record, (fault.start, fault.end))
         assert 0 <= start <= end <= len(text)
-    for record in document.shell, *document.records:
+    for record in document.envelope, *document.records:
         withheld_spans(record)
         record.tree.descend(len(record.text) // 2)
     start = int.from_bytes(data[:2]) % (len(text) + 1)

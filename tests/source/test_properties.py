@@ -44,7 +44,9 @@ def test_each_range_decodes_to_its_value(before, records, after, style):
     assert [record.value for record in document.records] == whole["cases"]
     for path, value in places(whole):
         inside = path[:1] == ("cases",) and len(path) > 1
-        record, rest = (document.records[path[1]], path[2:]) if inside else (document.shell, path)
+        record, rest = (
+            (document.records[path[1]], path[2:]) if inside else (document.envelope, path)
+        )
         start, end = document.absolute(record, record.span(rest))
         assert json.loads(text[start:end]) == value
 
@@ -96,8 +98,8 @@ def test_reading_in_runs_equals_reading_singly(monkeypatch, members, data):
     text = text[:at] + data.draw(st.sampled_from(["", "", "]", ", 1", '"k": 0, '])) + text[at:]
     readings = []
     for singly in 0, len(text):
-        monkeypatch.setattr(reader, "_SINGLY", singly)
-        monkeypatch.setattr(reader, "_RUN", 150)
+        monkeypatch.setattr(reader, "BATCH_AFTER", singly)
+        monkeypatch.setattr(reader, "BATCH_CHARS", 150)
         records = Document(text, CASES).records
         readings.append([(r.text, r.value, r.fault, r.repeats_key, r.objects) for r in records])
     assert readings[0] == readings[1]

@@ -2,9 +2,10 @@
 
 from hypothesis import strategies as st
 
-from atlas_lsp.analysis.analyse import analyse
-from atlas_lsp.analysis.folder import Settings
+from atlas_lsp.analysis.analyse import analyse, read_contents
+from atlas_lsp.atlas.copies import Target
 from atlas_lsp.atlas.policy import Policy
+from atlas_lsp.engine.context import Settings
 from atlas_lsp.source.file import File
 from tests.support import CASES, card, case, problem
 
@@ -18,9 +19,12 @@ class MemoryFolder:
     def read(self, name):
         return File(self.texts[name]) if name in self.texts else None
 
+    def follow(self, reference):
+        return Target(reference.path, self.read(reference.path))
+
 
 def snapshot_of(texts, earlier=None):
-    return analyse(MemoryFolder(texts), SETTINGS, earlier)
+    return analyse(read_contents(MemoryFolder(texts)), SETTINGS, earlier)
 
 
 def everything_in(snapshot):
@@ -29,12 +33,16 @@ def everything_in(snapshot):
             snapshot.place(finding),
             finding.rule.code,
             snapshot.pointer(finding.record, finding.path),
-            snapshot.message(finding),
-            [(related.place, related.label) for related in snapshot.related(finding)],
+            snapshot.detail(finding).message,
+            [
+                (snapshot.place_of(record, path), label)
+                for label, record, path in snapshot.related(snapshot.detail(finding))
+            ],
+            repr(snapshot.fix(finding)),
         )
         for finding in snapshot.findings
     ]
-    urgent = [snapshot.place(finding) for finding in snapshot.most_urgent(CASES, 3)[0]]
+    urgent = [snapshot.place(finding) for finding in snapshot.most_urgent(CASES, 3)]
     return sorted(found), urgent, snapshot.outcomes
 
 

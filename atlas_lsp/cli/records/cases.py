@@ -3,20 +3,16 @@
 import math
 from typing import Any
 
-from atlas_lsp.analysis.scores import Json, hit_lists, scored_case
-from atlas_lsp.atlas import claims, scoring
-from atlas_lsp.atlas.files import DECLARED_FIELDS
-from atlas_lsp.atlas.model import Atlas, Case
-from atlas_lsp.atlas.scoring import Evidence, Outcome
+from atlas_lsp.analysis.scores import case_score
+from atlas_lsp.atlas import declarations, scoring
+from atlas_lsp.atlas.entries import DECLARED_FIELDS, Case
+from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.atlas.scoring import WEIGHTS, Evidence, Outcome
+from atlas_lsp.cli.score import case_json, hits_json
+from atlas_lsp.source.values import Json
 
 RECOMPUTED = "recomputed_from_problem_and_strategy_evidence"
-_WEIGHTS = {
-    "trigger_feature_weight": scoring.TRIGGER_WEIGHT,
-    "negative_trigger_penalty": scoring.NEGATIVE_PENALTY,
-    "retrieval_term_bonus": scoring.TERM_BONUS,
-    "retrieval_bonus_cap": scoring.BONUS_CAP,
-}
-MODEL = _WEIGHTS | {
+MODEL = WEIGHTS | {
     "model_id": "weighted_trigger_negative_retrieval_v1",
     "feature_overlap_is_diagnostic_only": True,
 }
@@ -28,13 +24,12 @@ def full_cases(atlas: Atlas, scored: list[tuple[Case, Outcome]]) -> list[Json]:
 
 
 def _full_case(atlas: Atlas, order: dict[str, int], case: Case, outcome: Outcome) -> Json:
-    evidence = atlas.evidence(case)
-    assert evidence
-    ranking = atlas.scorer.ranking(evidence)
-    unmet = claims.unmet_expectations(case, outcome)
+    score = case_score(atlas, case, outcome)
+    evidence, ranking = score.evidence, score.ranking
+    unmet = declarations.unmet_expectations(case, outcome)
     listed = atlas.scorer.ids if case.candidates is None else case.candidates
     return (
-        scored_case(atlas, case, outcome)
+        case_json(score)
         | _declarations(case, outcome, ranking)
         | {
             "body_redacted": True,
@@ -59,7 +54,7 @@ def _full_case(atlas: Atlas, order: dict[str, int], case: Case, outcome: Outcome
 def _candidate(atlas: Atlas, name: str, order: int, evidence: Evidence) -> Json:
     card = atlas.cards.by_id[name]
     breakdown = scoring.break_down(card.strategy, evidence)
-    hits = hit_lists(breakdown)
+    hits = hits_json(breakdown)
     counts = {f"{field.removesuffix('s')}_count": len(found) for field, found in hits.items()}
     return hits | {
         "strategy_id": name,
@@ -67,23 +62,23 @@ def _candidate(atlas: Atlas, name: str, order: int, evidence: Evidence) -> Json:
         "score": breakdown.score,
         "retrieval_bonus": breakdown.bonus,
         "feature_overlap_count": card.overlap(evidence.tags),
-        "score_components": _WEIGHTS | counts,
+        "score_components": WEIGHTS | counts,
     }
 
 
-def _declarations(case: Case, outcome: Outcome, ranking: claims.Ranking) -> Json:
+def _declarations(case: Case, outcome: Outcome, ranking: declarations.Ranking) -> Json:
     fields = case.fields
     present = [field for field in DECLARED_FIELDS if field in fields]
     wrong: list[tuple[str, Any, Any]] = [
         (field, _finite(fields[field]), right)
-        for field, right in claims.recomputed(outcome).items()
-        if not claims.agrees(fields.get(field, right), right)
+        for field, right in declarations.recomputed(outcome).items()
+        if not declarations.agrees(fields.get(field, right), right)
     ]
     rows = fields.get("candidate_scores")
-    if rows is not None and claims.first_wrong_row(rows, ranking) is not None:
+    if rows is not None and declarations.first_wrong_row(rows, ranking) is not None:
         written = [(row.get("strategy_id"), _finite(row.get("score"))) for row in rows]
         wrong.append(("candidate_scores", _ranked(written), _ranked(ranking)))
-    label_only = claims.is_label_only(case)
+    label_only = declarations.is_label_only(case)
     if wrong:
         status = "declared_outcomes_contradict_recomputed_evidence"
     elif label_only:

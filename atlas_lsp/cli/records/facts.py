@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 
-from atlas_lsp.analysis.scores import Json, scored_by_id, unscored
+from atlas_lsp.analysis.scores import scored_by_id, unscored
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import copies
-from atlas_lsp.atlas.files import MANIFEST
+from atlas_lsp.atlas.files import FIXTURES, MANIFEST
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.cli.records import findings
 from atlas_lsp.cli.records.cases import RECOMPUTED, full_cases
+from atlas_lsp.engine.findings import Rule
+from atlas_lsp.engine.manifest import manifest_rows
 from atlas_lsp.rules import artifacts, cards, files, leakage, references, sources
-from atlas_lsp.rules.base import Rule
-from atlas_lsp.rules.negative import FIXTURES
+from atlas_lsp.rules.negative import offences
+from atlas_lsp.source.values import Json, objects_in, strings_in
 
 _UNREAD = (files.SYNTAX, files.FILE_MISSING, files.FILE_UNREADABLE, files.LIMIT_EXCEEDED)
 _UNCLEAN = [rule for _, rule in artifacts.MUST_BE_CLEAN.values()]
@@ -28,23 +30,19 @@ _SCORE_INPUTS = [
 ]
 
 
-def status(passes: bool) -> str:
+def status(passes: object) -> str:
     return "pass" if passes else "blocked"
 
 
-def _strings(value: object) -> list[str]:
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
-
-
 class Facts:
-    def __init__(self, snapshot: Snapshot, folder: str, bundle: bool) -> None:
+    def __init__(self, snapshot: Snapshot, folder: str, *, bundle: bool) -> None:
         self.snapshot = snapshot
         self.folder = folder
         self.bundle = bundle
-        self.errors = findings.blocking(snapshot, bundle)
+        self.errors = findings.blocking(snapshot, bundle=bundle)
         self.rules = {finding.rule for finding in self.errors}
         self.cases = full_cases(snapshot.atlas, scored_by_id(snapshot))
-        self.rows = snapshot.companions.sources.rows
+        self.rows = manifest_rows(snapshot.context)
 
     def none_of(self, *rules: Rule) -> bool:
         """What could not be read cannot be vouched for."""
@@ -66,10 +64,10 @@ class Facts:
         }
 
     def negative_cases(self) -> Json:
-        expected = [] if self.bundle else list(FIXTURES)
-        fixtures = self.snapshot.companions.fixtures
-        seen = [name for name in expected if name in fixtures and fixtures[name].observed]
-        entries = [findings.of_fixture(name, fixtures[name]) for name in seen]
+        context = self.snapshot.context
+        expected = [] if self.bundle else [kind.file for kind in FIXTURES]
+        seen = [kind for kind in FIXTURES if not self.bundle and offences(context, kind)]
+        entries = [findings.of_fixture(context, kind) for kind in seen]
         entries += map(findings.of_input, self.errors)
         observed: dict[str, set[str]] = {}
         for entry in entries:
@@ -82,7 +80,7 @@ class Facts:
             "findings": entries,
             "error_codes": sorted({entry["error_code"] for entry in entries}),
             "expected_negative_cases": stems(expected),
-            "missing_negative_cases": stems(set(expected) - set(seen)),
+            "missing_negative_cases": stems(set(expected) - {kind.file for kind in seen}),
             "observed_negative_cases": {name: sorted(codes) for name, codes in observed.items()},
         }
 
@@ -130,7 +128,9 @@ class Facts:
             for finding in self.errors
             if finding.rule is leakage.PRIVATE_STATE
         ]
-        scanned = [name for name in snapshot.files if not (self.bundle and name in FIXTURES)]
+        scanned = [
+            name for name in snapshot.files if not (self.bundle and name in findings.FIXTURE_FILES)
+        ]
         return {
             "blocking_hit_count": len(hits),
             "body_redacted": True,
@@ -142,10 +142,10 @@ class Facts:
         }
 
     def top_level_list(self, field: str) -> list[str]:
-        return _strings(self.snapshot.atlas.cards.top_level.get(field))
+        return strings_in(self.snapshot.atlas.cards.top_level.get(field))
 
     def of_rows(self, field: str) -> list[str]:
-        return _strings([row.fields.get(field) for row in self.rows])
+        return strings_in([row.fields.get(field) for row in self.rows])
 
     def source_refs(self) -> list[str]:
         """An absolute one is cut to its last part."""
@@ -189,8 +189,8 @@ class Facts:
             "selected_source_hypothesis_id": selected if isinstance(selected, str) else None,
             "source_artifact_consistency_pass": passes,
             "source_artifact_consistency_status": checked if passes else "blocked",
-            "source_skill_cell_count": len(copies.objects_in(skills, "cells")),
-            "source_skill_mapping_count": len(copies.objects_in(skills, "strategy_card_mapping")),
+            "source_skill_cell_count": len(objects_in(skills, "cells")),
+            "source_skill_mapping_count": len(objects_in(skills, "strategy_card_mapping")),
             "source_strategy_card_count": len(card_ids),
             "source_strategy_hypothesis_count": len(
                 copies.ids_in(hypotheses, "strategy_hypotheses")

@@ -2,13 +2,17 @@
 
 from typing import Any
 
-from atlas_lsp.analysis.fixtures import Fixture
-from atlas_lsp.analysis.scores import Json
 from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import FIXTURES, MANIFEST
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import RULES, Finding, Rule, Severity
+from atlas_lsp.engine.manifest import manifest_rows
 from atlas_lsp.rules import cards, declared, leakage, references, sources
-from atlas_lsp.rules.base import RULES, Finding, Rule, Severity
-from atlas_lsp.rules.negative import FIXTURES, NOT_OBSERVED
+from atlas_lsp.rules.negative import NOT_OBSERVED, offences
+from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.source.values import Json
 
+FIXTURE_FILES = [kind.file for kind in FIXTURES]
 _SUBJECT_KINDS: dict[Rule, str] = {
     references.UNKNOWN_ID: "strategy_id",
     leakage.PROOF_BODY: "strategy_case",
@@ -28,18 +32,16 @@ _SUBJECT_KINDS: dict[Rule, str] = {
 _OF_A_FIELD = (*declared.STALE.values(), declared.LABEL_ONLY, declared.EXPECTATION)
 
 
-def blocking(snapshot: Snapshot, bundle: bool) -> list[Finding]:
+def blocking(snapshot: Snapshot, *, bundle: bool) -> list[Finding]:
     """The errors of `--check`, and what the command demands besides. A bundle has no fixtures."""
-    companions = snapshot.companions
     sibling = next(iter(snapshot.files))
     found = [f for f in snapshot.findings if f.rule.severity is Severity.error]
-    found += sources.demanded(
-        sibling, bool(companions.sources.manifest), companions.sources.rows, bundle
-    )
+    rows, has_manifest = manifest_rows(snapshot.context), MANIFEST.file in snapshot.files
+    found += sources.demanded(sibling, rows, has_manifest=has_manifest, bundle=bundle)
     if bundle:
-        found = [finding for finding in found if finding.file not in FIXTURES]
+        found = [finding for finding in found if finding.file not in FIXTURE_FILES]
     else:
-        absent = [name for name in FIXTURES if name not in companions.fixtures]
+        absent = [name for name in FIXTURE_FILES if name not in snapshot.files]
         found += [
             Finding(NOT_OBSERVED, sibling, (), f"The negative fixture {name} is absent.")
             for name in absent
@@ -47,10 +49,7 @@ def blocking(snapshot: Snapshot, bundle: bool) -> list[Finding]:
     codes = {code: rank for rank, code in enumerate(RULES)}
 
     def order(finding: Finding) -> tuple[str, int, int]:
-        index = (
-            snapshot.documents[finding.file].index.get(finding.record, -1) if finding.record else -1
-        )
-        return finding.file, index, codes[finding.rule.code]
+        return finding.file, snapshot.record_number(finding), codes[finding.rule.code]
 
     return sorted(found, key=order)
 
@@ -63,12 +62,13 @@ def of_input(finding: Finding) -> Json:
     return _entry(finding.rule, name, subject)
 
 
-def of_fixture(name: str, fixture: Fixture) -> Json:
-    case, record = name.removesuffix(".json"), fixture.observed[0].record
-    stated = fixture.document.shell.value if fixture.document else None
-    named = stated.get("subject_id") if isinstance(stated, dict) else None
+def of_fixture(context: Context, fixture: FileKind[Any]) -> Json:
+    """The entry of a negative fixture that draws its code."""
+    observed = list(offences(context, fixture))
+    case, record = fixture.file.removesuffix(".json"), observed[0].record
+    named = context.table(fixture).top_level.get("subject_id")
     fallback = (record and record.id) or (named if isinstance(named, str) else case)
-    return _entry(FIXTURES[name], case, _subject(fixture.observed, fallback))
+    return _entry(observed[0].rule, case, _subject(observed, fallback))
 
 
 def _subject(findings: list[Finding], fallback: str) -> str:

@@ -1,9 +1,9 @@
 """Which facts go into which record."""
 
-from atlas_lsp.analysis.scores import Json
 from atlas_lsp.cli.records.cases import MODEL
 from atlas_lsp.cli.records.facts import Facts, status
 from atlas_lsp.rules import leakage
+from atlas_lsp.source.values import Json
 
 _STEM = "mathematical_strategy_atlas"
 _ORGAN = f"{_STEM}_hypothesis_scorer"
@@ -84,7 +84,7 @@ def records(facts: Facts, command: str, out: str, created_at: str) -> dict[str, 
         "source_refs": facts.source_refs(),
         "validator_id": f"validator.microcosm.organs.{_ORGAN}",
     }
-    board = _board(facts, flags, modest)
+    board = _board(facts, flags, modest=modest)
     version = f"{_STEM}_board_v1"
     result = common | {
         "scored_cases": facts.cases,
@@ -111,7 +111,7 @@ def records(facts: Facts, command: str, out: str, created_at: str) -> dict[str, 
     }
 
 
-def _board(facts: Facts, flags: dict[str, bool], modest: bool) -> Json:
+def _board(facts: Facts, flags: dict[str, bool], *, modest: bool) -> Json:
     contract = {
         "drilldown_regression_not_product_organ": True,
         "strategy_is_hypothesis_not_proof": modest,

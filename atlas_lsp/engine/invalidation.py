@@ -1,17 +1,27 @@
-"""Which cases an edit to a card or a problem can have changed."""
+"""Finds the cases whose `CaseView` an edit to a card or a problem can have changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from atlas_lsp.atlas.model import Atlas, Case
+from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Strategy, hit_kind
-from atlas_lsp.source.document import Splice
+from atlas_lsp.engine.tables import replaced
 
-_FEW = 8
+_FEW = 8  # With more cards moved or reworded than this, telling the cases apart saves no time.
 _NOTHING = Strategy("", frozenset(), frozenset(), "")
 
 
-def through_problems(old: Atlas, new: Atlas, splice: Splice) -> list[int]:
+def cases_reached(old: Atlas, new: Atlas) -> Iterator[int]:
+    """The indexes in `new` of the cases that must be checked again. Some may come twice."""
+    if old.problems is not new.problems:
+        yield from _through_problems(old, new)
+    if old.cards is not new.cards:
+        yield from _through_cards(old, new)
+
+
+def _through_problems(old: Atlas, new: Atlas) -> list[int]:
     before, after = old.problems, new.problems
+    splice = replaced(before.entries, after.entries)
     was = [problem.id for problem in before.entries[splice.start : splice.old_end]]
     now = [problem.id for problem in after.entries[splice.start : splice.new_end]]
     touched = {*was, *now}
@@ -23,7 +33,7 @@ def through_problems(old: Atlas, new: Atlas, splice: Splice) -> list[int]:
     return [i for i, case in cases if case.problem_id in touched or case.problem_id not in known]
 
 
-def through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
+def _through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
     cases = new.cases.entries
     before, after = old.cards.by_id, new.cards.by_id
     moved = _moved(
@@ -85,6 +95,7 @@ def _moved(before: list[str], after: list[str]) -> list[str]:
 
 
 def _terms_affected(atlas: Atlas, expansions: list[tuple[str, str]]) -> set[str]:
+    """The query terms that hit otherwise after some expansion changed from one text to another."""
     if not expansions:
         return set()
     terms = atlas.query_terms

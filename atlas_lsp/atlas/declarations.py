@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from atlas_lsp.atlas.files import DECLARED_FIELDS
-from atlas_lsp.atlas.model import Case, whole_number
+from atlas_lsp.atlas.entries import DECLARED_FIELDS, Case
 from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.source.values import whole_number
 
 Ranking = list[tuple[str, int]]
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.model import Atlas, Case
+from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, break_down, query_terms
 
-Kind = Literal["flipped", "rescored", "added", "removed"]
-KINDS: tuple[Kind, ...] = ("flipped", "rescored", "added", "removed")
+Movement = Literal["flipped", "rescored", "added", "removed"]
+MOVEMENTS: tuple[Movement, ...] = ("flipped", "rescored", "added", "removed")
 
 # Each kind of cause, in words. The places are for its strategy and its item.
 CAUSES = {
@@ -32,13 +33,17 @@ CAUSES = {
 
 
 class Cause(NamedTuple):
+    """One thing that moved a case. `kind` is a key of `CAUSES`."""
+
     kind: str
     strategy: str | None
     item: str | None = None
 
 
-class Change(NamedTuple):
-    kind: Kind
+class Difference(NamedTuple):
+    """How one case's outcome differs between the two sides, and why."""
+
+    movement: Movement
     case_id: str
     old: Outcome | None
     new: Outcome | None
@@ -55,20 +60,23 @@ class _Side(NamedTuple):
         return self.evidence.candidates is None or strategy in self.evidence.candidates
 
 
-def changes(old: Snapshot, new: Snapshot) -> list[Change]:
-    """Flipped selections first. Both sides must have a score for every case."""
+def differences(old: Snapshot, new: Snapshot) -> list[Difference]:
+    """The cases that differ, flipped selections first. Every case must have a score."""
     before, after = _sides(old), _sides(new)
     found = [
-        Change("removed", name, before[name].outcome, None, []) for name in before.keys() - after
+        Difference("removed", name, before[name].outcome, None, [])
+        for name in before.keys() - after
     ]
     for name, now in after.items():
         was = before.get(name)
         if was is None:
-            found.append(Change("added", name, None, now.outcome, []))
+            found.append(Difference("added", name, None, now.outcome, []))
         elif was.outcome[:2] != now.outcome[:2]:
-            kind: Kind = "rescored" if was.outcome.strategy == now.outcome.strategy else "flipped"
-            found.append(Change(kind, name, was.outcome, now.outcome, _causes(was, now)))
-    return sorted(found, key=lambda change: (KINDS.index(change.kind), change.case_id))
+            movement: Movement = (
+                "rescored" if was.outcome.strategy == now.outcome.strategy else "flipped"
+            )
+            found.append(Difference(movement, name, was.outcome, now.outcome, _causes(was, now)))
+    return sorted(found, key=lambda one: (MOVEMENTS.index(one.movement), one.case_id))
 
 
 def _sides(snapshot: Snapshot) -> dict[str, _Side]:

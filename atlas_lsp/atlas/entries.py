@@ -1,0 +1,133 @@
+"""Cards, problems, cases and claims, as read from their records."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from atlas_lsp.atlas.scoring import Strategy
+from atlas_lsp.schemas import Violation
+from atlas_lsp.source.record import Record
+from atlas_lsp.source.values import Json
+
+CARD_TAG_FIELDS = ("trigger_features", "negative_triggers", "match_features")
+CARD_TERM_FIELDS = ("retrieval_expansion_terms", "retrieval_term_additions")
+DECLARED_FIELDS = (
+    "selected_strategy_id",
+    "score",
+    "classifier",
+    "retrieval_bonus",
+    "candidate_scores",
+)
+
+
+class Entry:
+    """A record, less whatever its schema rejects.
+
+    `fields` are those that have the right type, and a broken record has none. An entry is
+    `readable` if none of its `NEEDS` was left out. `violations` is None for a record that is
+    known to fit its schema.
+    """
+
+    __slots__ = ("fields", "id", "readable", "record", "violations")
+    NEEDS: ClassVar[frozenset[str]] = frozenset()
+    # Required fields, with their empty values, whose lack has a rule other than the schema's.
+    BLANKS: ClassVar[Json] = {}
+
+    def __init__(self, record: Record, violations: Sequence[Violation] | None = None) -> None:
+        self.record = record
+        self.violations = violations
+        self.fields: Json
+        if violations is None:
+            self.fields = record.value
+            self.id: str | None = self.fields.get(record.kind.id_key)
+            self.readable = True
+        else:
+            flawed = {key for one in violations for key in one.path[:1] or one.missing}
+            sound = not record.broken and isinstance(record.value, dict)
+            written = record.value if sound else {}
+            self.fields = {key: value for key, value in written.items() if key not in flawed}
+            self.id = record.id
+            self.readable = sound and self.NEEDS.isdisjoint(flawed)
+        self._read(self.fields)
+
+    def _read(self, fields: Json) -> None:
+        """Keeps what is looked at often."""
+
+    def items(self, field: str) -> list[Any]:
+        """The list in a field, which is empty if the field holds none."""
+        found = self.fields.get(field)
+        return found if type(found) is list else []
+
+
+class Card(Entry):
+    """A strategy card. `trigger_field` names the field that its triggers come from."""
+
+    __slots__ = ("strategy", "trigger_field")
+    NEEDS = frozenset(("strategy_id", "trigger_features", "negative_triggers", *CARD_TERM_FIELDS))
+    BLANKS: ClassVar[Json] = {
+        "trigger_features": [],
+        "negative_triggers": [],
+        "retrieval_expansion_terms": [],
+        "proof_plan_template": "",
+    }
+
+    def _read(self, fields: Json) -> None:
+        self.trigger_field = "trigger_features"
+        if not self.items("trigger_features") and self.readable:
+            self.trigger_field = "match_features"
+            self.readable = ("match_features" in fields) == ("match_features" in self.record.value)
+        self.strategy = Strategy(self.id or "", frozenset(), frozenset(), "")
+        if self.readable:
+            self.strategy = self.strategy._replace(
+                triggers=frozenset(self.items(self.trigger_field)),
+                negatives=frozenset(self.items("negative_triggers")),
+                expansion=" ".join(self.expansion).lower(),
+            )
+
+    @property
+    def expansion(self) -> list[str]:
+        """The words that query terms are looked up in."""
+        return self.items("retrieval_expansion_terms") or self.items("retrieval_term_additions")
+
+    @property
+    def term_additions(self) -> list[str]:
+        """The words that a search should add to its query when this card is selected."""
+        return self.items("retrieval_term_additions") or self.expansion
+
+    def overlap(self, tags: frozenset[str]) -> int:
+        """How many of `tags` are in `match_features`. It is shown, and never scored."""
+        return len(tags.intersection(self.items("match_features")))
+
+
+class Problem(Entry):
+    """What is publicly known of a problem."""
+
+    __slots__ = ("tags", "terms")
+    NEEDS = frozenset(("problem_id", "feature_tags", "retrieval_query_terms"))
+
+    def _read(self, fields: Json) -> None:
+        self.tags: frozenset[str] = frozenset(fields.get("feature_tags", ()))
+        self.terms: Sequence[str] = fields.get("retrieval_query_terms", ())
+
+
+class Case(Entry):
+    """A problem put to some of the cards. With no `candidates`, every card competes."""
+
+    __slots__ = ("candidates", "problem_id", "terms")
+    NEEDS = frozenset(("case_id", "problem_id", "candidate_strategy_ids", "retrieval_query_terms"))
+
+    def _read(self, fields: Json) -> None:
+        self.problem_id: str | None = fields.get("problem_id")
+        self.candidates: Sequence[str] | None = fields.get("candidate_strategy_ids")
+        self.terms: Sequence[str] = fields.get("retrieval_query_terms", ())
+
+
+class Claim(Entry):
+    """A claim in the ledger."""
+
+    __slots__ = ()
+    NEEDS = frozenset(
+        (
+            *("claim_id", "proof_type", "domain_of_validity"),
+            *("symbolic_statement", "lemma_statement", "proof_receipt", "proof_obligation_receipt"),
+        )
+    )

@@ -1,0 +1,110 @@
+"""The table of commands, with the arguments of each."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    """A command. `module` in this package runs it, with `run(arguments, workspace, console)`."""
+
+    module: str
+    summary: str
+    add_arguments: Callable[[ArgumentParser], None]
+
+
+def _atlas(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "path", nargs="?", default=".", metavar="PATH", help="the atlas (default: .)"
+    )
+
+
+def _format(parser: ArgumentParser, *formats: str) -> None:
+    parser.add_argument(
+        "--format", choices=formats, default=formats[0], help=f"default: {formats[0]}"
+    )
+
+
+def _output(parser: ArgumentParser) -> None:
+    parser.add_argument("--output", metavar="FILE", help="write the report to FILE")
+
+
+def _score(parser: ArgumentParser) -> None:
+    _atlas(parser)
+    parser.add_argument("--case", metavar="ID", help="explain this case")
+    _format(parser, "text", "json")
+
+
+def _diff(parser: ArgumentParser) -> None:
+    for side in "old", "new":
+        parser.add_argument(side, metavar=side.upper(), help="a folder, or REV:FOLDER in git")
+    _format(parser, "text", "json", "markdown")
+    _output(parser)
+
+
+def _board(parser: ArgumentParser) -> None:
+    _atlas(parser)
+    parser.add_argument("--output", required=True, metavar="FILE.html", help="where the page goes")
+
+
+def _lemmas(parser: ArgumentParser) -> None:
+    _atlas(parser)
+    binding = "only what the next stage may rely on"
+    parser.add_argument("--binding-only", action="store_true", help=binding)
+    _format(parser, "text", "json")
+
+
+def _seconds(written: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (seconds := float(written)) < float("inf"):
+            return seconds
+    raise ArgumentTypeError(f"{written!r} is not a number of seconds")
+
+
+def _metrics(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("run", metavar="RUN", help="a folder of search logs")
+    add("--atlas", metavar="PATH", help="set each case's selection beside what the search did")
+    budget = "the time for each graph edit distance (default: 5)"
+    add("--ged-seconds", type=_seconds, default=5.0, metavar="SECONDS", help=budget)
+    _format(parser, "text", "json", "html")
+    _output(parser)
+
+
+def _records(parser: ArgumentParser) -> None:
+    parser.set_defaults(bundle=False)
+    parser.add_argument("--input", required=True, metavar="DIR", help="the atlas")
+    parser.add_argument("--out", required=True, metavar="DIR", help="where the records go")
+    parser.add_argument("--card", action="store_true", help="print a short summary as JSON")
+
+
+def _bundle_record(parser: ArgumentParser) -> None:
+    _records(parser)
+    parser.set_defaults(bundle=True)
+
+
+def _init(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="where the three files go")
+
+
+def _rule(parser: ArgumentParser) -> None:
+    parser.add_argument("code", nargs="?", metavar="CODE", help="the code of a finding")
+    _format(parser, "text", "markdown")
+
+
+COMMANDS = {
+    "score": Command("score", "show each case's selection, or one case's breakdown", _score),
+    "diff": Command("diff", "list the cases whose outcome differs between two atlases", _diff),
+    "board": Command("board", "draw the score board, as one HTML file", _board),
+    "lemmas": Command("lemmas", "list the ledger's claims and their verdicts", _lemmas),
+    "metrics": Command(
+        "metrics", "measure attractors and efficiency in proof-search logs", _metrics
+    ),
+    "run": Command("run", "write the reference scorer's four records", _records),
+    "run-strategy-bundle": Command(
+        "run", "write the reference scorer's bundle record", _bundle_record
+    ),
+    "init": Command("init", "start a small atlas", _init),
+    "rule": Command("rule", "list the rules, or explain one", _rule),
+}

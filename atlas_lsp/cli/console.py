@@ -1,0 +1,118 @@
+"""The one way out for what a command has to say, and so the one place where that is masked."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from atlas_lsp.atlas.files import KIND_OF_FILE
+from atlas_lsp.source.display import printable
+from atlas_lsp.source.values import Json
+from atlas_lsp.workspace.disk import write_atomically
+from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.load import Workspace
+
+PATIENCE_SECONDS = 1.0  # Work that takes longer shows its progress.
+
+
+class Status:
+    """What a command is doing. It may change `text` as it goes."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class Console:
+    """Writes to the standard streams or to a file, under the policies that `workspace` has met.
+
+    A `path` of None or `-` is standard output.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def text(self, text: str, path: str | None = None) -> None:
+        """Writes plain text or Markdown."""
+        _write(self._workspace.mask().text(text), path)
+
+    def line(self, text: str) -> None:
+        """Writes text and ends the line."""
+        self.text(f"{text}\n")
+
+    def json(self, text: str, path: str | None = None) -> None:
+        """Writes JSON text."""
+        _write(self._workspace.mask().json(text), path)
+
+    def markup(self, text: str, path: str | None = None) -> None:
+        """Writes HTML or XML."""
+        _write(self._workspace.mask().markup(text), path)
+
+    def note(self, text: str, end: str = "\n") -> None:
+        """Writes to standard error, for the person at the terminal."""
+        sys.stderr.write(self._workspace.mask().text(text) + end)
+        sys.stderr.flush()
+
+    def error(self, message: str) -> None:
+        """Says why the command, or a part of it, failed."""
+        self.note(f"atlas-lsp: error: {printable(message)}")
+
+    @contextmanager
+    def progress(self, text: str) -> Iterator[Status]:
+        """Shows a status on a terminal's standard error, once the work has taken a while."""
+        status = Status(text)
+        if not sys.stderr.isatty():
+            yield status
+            return
+        import threading
+
+        done = threading.Event()
+
+        def show() -> None:
+            began = time.monotonic()
+            if done.wait(PATIENCE_SECONDS):
+                return
+            columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+            while not done.is_set():
+                line = f"{status.text} ({time.monotonic() - began:.0f} s)"
+                fitted = line if len(line) < columns else f"{line[: columns - 2]}…"
+                self.note(f"\r\x1b[K{fitted}", end="")
+                done.wait(0.2)
+            self.note("\r\x1b[K", end="")
+
+        thread = threading.Thread(target=show, daemon=True)
+        thread.start()
+        try:
+            yield status
+        finally:
+            done.set()
+            thread.join()
+
+
+def as_json(data: Json) -> str:
+    """A command's JSON output, with a line for each item of a top-level list."""
+    encode = json.JSONEncoder(check_circular=False).encode
+
+    def member(key: str, value: object) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return f'"{key}": {json_lines(list(map(encode, value)))}'
+        return f'"{key}": {encode(value)}'
+
+    return "{" + ", ".join(member(*pair) for pair in ({"version": 1} | data).items()) + "}\n"
+
+
+def json_lines(items: list[str]) -> str:
+    """A JSON list of items that are JSON text already: readable, and quick at any size."""
+    return "[\n  " + ",\n  ".join(items) + "\n]" if items else "[]"
+
+
+def _write(text: str, path: str | None) -> None:
+    if path is None or path == "-":
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    elif os.path.basename(path) in KIND_OF_FILE:
+        raise AtlasError(f"{path} is the name of an atlas's file, so nothing was written there")
+    else:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        write_atomically(path, text.encode("utf-8", "backslashreplace"))

@@ -1,0 +1,155 @@
+"""The ways to declare a check. None of them asks its author what the check reads.
+
+| Decorator | The check is given | It runs again when |
+|---|---|---|
+| `atlas_check` | A `Context` | Something that it read through the context has changed |
+| `file_check` | A `Context` and one file's table | Likewise |
+| `entry_check` | One entry | That record has changed |
+| `case_check` | One case's `CaseView` | An edit can have changed that view |
+| `score_check` | A `ScoredView`, if the case has a score | Likewise |
+
+A check yields each rule's findings in the order of their records. It keeps nothing between calls.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar, cast
+
+from atlas_lsp.atlas.entries import Entry
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.cases import CASE_CHECKS, SCORE_CHECKS, CaseCheck, ScoreCheck
+from atlas_lsp.engine.context import Context, Screen
+from atlas_lsp.engine.findings import Finding, Rule
+from atlas_lsp.engine.queries import query
+from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.source.record import Record
+
+AtlasCheck = Callable[[Context], Iterable[Finding]]
+FileCheck = Callable[[Context, Table[Any]], Iterable[Finding]]
+EntryCheck = TypeVar("EntryCheck", bound=Callable[[Any], Iterable[Finding]])
+
+ATLAS_CHECKS: list[AtlasCheck] = []
+
+
+def atlas_check(check: AtlasCheck) -> AtlasCheck:
+    """Declares a check that may read anything in the atlas."""
+    ATLAS_CHECKS.append(check)
+    return check
+
+
+def file_check(*kinds: FileKind[Any]) -> Callable[[FileCheck], FileCheck]:
+    """Declares an atlas check for each of these kinds of file."""
+
+    def declare(check: FileCheck) -> FileCheck:
+        for kind in kinds:
+            atlas_check(partial(_on_table, check, kind))
+        return check
+
+    return declare
+
+
+def _on_table(check: FileCheck, kind: FileKind[Any], context: Context) -> Iterable[Finding]:
+    return check(context, context.table(kind)) if context.file(kind) else ()
+
+
+def entry_check(
+    *kinds: FileKind[Any], screen: Screen | None = None
+) -> Callable[[EntryCheck], EntryCheck]:
+    """Declares a check of one entry of these kinds of file. For `screen`, see `Context.each`."""
+
+    def declare(check: EntryCheck) -> EntryCheck:
+        @file_check(*kinds)
+        def on_every_entry(context: Context, table: Table[Any]) -> Iterable[Finding]:
+            return check_entries(context, table.kind, check, screen=screen)
+
+        return check
+
+    return declare
+
+
+def case_check(check: CaseCheck) -> CaseCheck:
+    """Declares a check of one case, which runs whether or not the case has a score."""
+    CASE_CHECKS.append(check)
+    return check
+
+
+def score_check(check: ScoreCheck) -> ScoreCheck:
+    """Declares a check of one case that has a score."""
+    SCORE_CHECKS.append(check)
+    return check
+
+
+def check_entries(
+    context: Context,
+    kind: FileKind[Any],
+    check: Callable[..., Iterable[Finding]],
+    *given: Hashable,
+    screen: Screen | None = None,
+) -> Iterable[Finding]:
+    """The findings of `check(entry, *given)`: for an atlas check that goes entry by entry."""
+    listed = cast(Callable[..., tuple[Finding, ...]], _Listed(check))
+    each = context.each(kind, listed, *given, screen=screen)
+    return chain.from_iterable(filter(None, each))
+
+
+def check_text(
+    context: Context,
+    kind: FileKind[Any],
+    check: Callable[..., Iterable[Finding]],
+    *given: Hashable,
+    screen: Screen,
+) -> Iterable[Finding]:
+    """As `check_entries`, with the envelope as one more entry, so that all the text is seen."""
+    envelope = context.table(kind).envelope
+    around = _envelope_findings(context, envelope, check, screen, given) if envelope else ()
+    return chain(around, check_entries(context, kind, check, *given, screen=screen))
+
+
+@query
+def _envelope_findings(
+    _: Context,
+    envelope: Record,
+    check: Callable[..., Iterable[Finding]],
+    screen: Screen,
+    given: tuple[Hashable, ...],
+) -> tuple[Finding, ...]:
+    suspects = screen([Entry(envelope, ())], *given)
+    return tuple(finding for entry in suspects for finding in check(entry, *given))
+
+
+class _Listed(NamedTuple):
+    """A check whose findings come as a tuple. Two are equal if their checks are."""
+
+    check: Callable[..., Iterable[Finding]]
+
+    def __call__(self, *arguments: Any) -> tuple[Finding, ...]:
+        return tuple(self.check(*arguments))
+
+
+@atlas_check
+def _cases(context: Context) -> Iterable[Finding]:
+    return chain.from_iterable(filter(None, context.case_results.findings))
+
+
+class Group(NamedTuple):
+    """One check's findings of one rule in one file, in the order that it gave them."""
+
+    file: str
+    rule: Rule
+    findings: tuple[Finding, ...]
+
+
+@query
+def _groups_of(context: Context, check: AtlasCheck) -> list[Group]:
+    found: defaultdict[tuple[str, Rule], list[Finding]] = defaultdict(list)
+    for finding in check(context):
+        where = finding.where
+        found[where if isinstance(where, str) else where.kind.file, finding.rule].append(finding)
+    return [Group(file, rule, tuple(findings)) for (file, rule), findings in found.items()]
+
+
+def run_checks(context: Context) -> list[Group]:
+    """The findings of every check, of which only those run whose reads have changed."""
+    return [group for check in ATLAS_CHECKS for group in _groups_of(context, check)]

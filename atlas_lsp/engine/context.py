@@ -1,0 +1,205 @@
+"""What a check of the whole atlas reads through."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from atlas_lsp.atlas.copies import Reference, Target
+from atlas_lsp.atlas.entries import Card, Case, Claim, Entry, Problem
+from atlas_lsp.atlas.files import CARDS, CASES, LEDGER, PROBLEMS
+from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.atlas.policy import Policy
+from atlas_lsp.atlas.scoring import Outcome, Scorer
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.case_view import CaseView, view_of
+from atlas_lsp.engine.cases import CaseResults, check_cases
+from atlas_lsp.engine.queries import Database, Reader
+from atlas_lsp.engine.tables import read_table, replaced
+from atlas_lsp.source.file import File
+from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.source.record import Record
+
+E = TypeVar("E", bound=Entry)
+T = TypeVar("T")
+
+# Picks, from many entries at once, all that could give a result. It is only there for speed.
+Screen = Callable[..., Iterable[Any]]
+
+
+class Settings(NamedTuple):
+    """The settings that apply to one atlas."""
+
+    policy: Policy
+    ignore: frozenset[str] = frozenset()
+    strict: bool = False
+    search_run: str | None = None  # For hovers only.
+
+
+class Contents(NamedTuple):
+    """All that an analysis knows of a folder: its files, and where its manifest's rows lead."""
+
+    files: Mapping[FileKind[Any], File]
+    targets: Mapping[Reference, Target]
+
+
+class Question(Generic[T]):
+    """Work that is too slow for a check, such as a solver's. `digest` covers all that it reads."""
+
+    def __init__(self, digest: str, solve: Callable[[], T]) -> None:
+        self.digest = digest
+        self.solve = solve
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Question) and other.digest == self.digest
+
+
+Answers = Mapping[Question[Any], object]
+
+
+def new_database(
+    contents: Contents, settings: Settings, answers: Answers, earlier: Database | None = None
+) -> Database:
+    """A database whose inputs are all that a `Context` can read."""
+    inputs: dict[Hashable, object] = {Settings: settings}
+    for part in contents.files, contents.targets, answers:
+        inputs.update(part.items())
+    return Database(inputs, Context, earlier)
+
+
+class Context(Reader):
+    """One atlas, as a check or a query sees it. Every read is noted, so none can go stale."""
+
+    @property
+    def settings(self) -> Settings:
+        """The atlas's settings."""
+        settings: Settings = self._ask(None, Settings)
+        return settings
+
+    def file(self, kind: FileKind[Any]) -> File | None:
+        """The file of a kind, or None if the atlas has none."""
+        file: File | None = self._ask(None, kind)
+        return file
+
+    def target(self, reference: Reference) -> Target:
+        """Where a row of the manifest leads."""
+        target: Target = self._ask(None, reference)
+        return target
+
+    def table(self, kind: FileKind[E]) -> Table[E]:
+        """The entries of a file. An absent file has an empty table."""
+        table: Table[E] = self._ask(Context._table, kind)
+        return table
+
+    @property
+    def cards(self) -> Table[Card]:
+        """The strategy cards."""
+        return self.table(CARDS)
+
+    @property
+    def problems(self) -> Table[Problem]:
+        """The problems."""
+        return self.table(PROBLEMS)
+
+    @property
+    def cases(self) -> Table[Case]:
+        """The cases."""
+        return self.table(CASES)
+
+    @property
+    def ledger(self) -> Table[Claim]:
+        """The claims."""
+        return self.table(LEDGER)
+
+    @property
+    def scorer(self) -> Scorer:
+        """The scorer. It stays the same object while no card's scoring part changes."""
+        scorer: Scorer = self._ask(Context._scorer)
+        return scorer
+
+    @property
+    def case_results(self) -> CaseResults:
+        """The three files together, with each case's outcome and findings."""
+        results: CaseResults = self._ask(Context._case_results)
+        return results
+
+    @property
+    def atlas(self) -> Atlas:
+        """The three files together."""
+        return self.case_results.atlas
+
+    @property
+    def outcomes(self) -> tuple[Outcome | None, ...]:
+        """Each case's outcome, in step with `cases.entries`. None is a case with no score."""
+        return self.case_results.outcomes
+
+    def case_at(self, record: Record | None) -> CaseView:
+        """The view of the case that was read from a record."""
+        atlas, outcomes, _ = self.case_results
+        assert record and atlas.cases.document
+        index = atlas.cases.document.index[record]
+        return view_of(atlas, atlas.cases.entries[index], outcomes[index])
+
+    def each(
+        self,
+        kind: FileKind[E],
+        function: Callable[..., T],
+        *given: Hashable,
+        screen: Screen | None = None,
+    ) -> tuple[T | None, ...]:
+        """`function(entry, *given)` for each entry, worked out anew only for those that changed.
+
+        Whatever else `function` depends on must be `given`, or be bound in it as in a closure.
+        An entry that `screen(entries, *given)` leaves out has the result None.
+        """
+        results: tuple[T | None, ...] = self._ask(Context._each, kind, function, screen, given)[1]
+        return results
+
+    def answer(self, question: Question[T]) -> T | None:
+        """The answer to a slow question, or None until a door has solved it and analysed again."""
+        answer: T | None = self._ask(Context._answer, question)
+        return answer
+
+    def questions(self) -> list[Question[Any]]:
+        """The slow questions that checks have asked so far, answered or not."""
+        assert self._database and self._reads is None, "this is for the doors, and no check"
+        return [question for (question,), _ in self._database.calls_of(Context._answer)]
+
+    def supposing(self, files: Mapping[FileKind[Any], File]) -> "Context":
+        """An atlas with the same settings that has just these files."""
+        return Context(new_database(Contents(files, {}), self.settings, {}))
+
+    # The queries behind the methods above. Each may revise its previous result.
+
+    def _table(self, kind: FileKind[E]) -> Table[E]:
+        return read_table(kind, self.file(kind), self._previous)
+
+    def _scorer(self) -> Scorer:
+        strategies = [card.strategy for card in self.cards.by_id.values()]
+        previous: Scorer | None = self._previous
+        return previous.revised(strategies) if previous else Scorer(strategies)
+
+    def _case_results(self) -> CaseResults:
+        atlas = Atlas(self.cards, self.problems, self.cases, self.scorer)
+        return check_cases(atlas, self._previous)
+
+    def _each(
+        self,
+        kind: FileKind[E],
+        function: Callable[..., T],
+        screen: Screen | None,
+        given: tuple[Hashable, ...],
+    ) -> tuple[tuple[E, ...], tuple[T | None, ...]]:
+        entries = self.table(kind).entries
+        old_entries, old_results = self._previous or ((), ())
+        start, old_end, new_end = replaced(old_entries, entries)
+        fresh: Sequence[E] = entries[start:new_end]
+        suspects = screen(fresh, *given) if screen and fresh else fresh
+        found = {entry: function(entry, *given) for entry in suspects}
+        results = tuple(map(found.get, fresh)) if found else (None,) * len(fresh)
+        return entries, old_results[:start] + results + old_results[old_end:]
+
+    def _answer(self, question: Question[T]) -> T | None:
+        answer: T | None = self._ask(None, question)
+        return answer

@@ -1,0 +1,96 @@
+"""Reads a file into its table, and finds what an edit replaced in one."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from atlas_lsp import schemas
+from atlas_lsp.atlas.entries import Entry
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.schemas import Violation
+from atlas_lsp.source.document import Document, Splice
+from atlas_lsp.source.file import File
+from atlas_lsp.source.file_kind import EACH, FileKind
+from atlas_lsp.source.record import Record
+from atlas_lsp.source.values import Json, is_blank
+
+E = TypeVar("E", bound=Entry)
+
+# Records are validated this many in a call: few calls, yet none that holds up other threads.
+_VALIDATED_AT_ONCE = 2000
+_COMPARED_AT_ONCE = 1024
+
+
+def read_table(kind: FileKind[E], file: File | None, earlier: Table[E] | None) -> Table[E]:
+    """The table of a file. Records that are the same as in `earlier` keep their entries."""
+    old = earlier or Table(kind, None)
+    if file is None or file.failure:
+        return Table(kind, file)
+    if old.document and old.document.text == file.text:
+        return old
+    document = Document(file.text, kind, old.document)
+    start, _, end = document.splice
+    fresh: list[E] = []
+    for at in range(start, end, _VALIDATED_AT_ONCE):
+        fresh += _entries(kind, document.records[at : min(end, at + _VALIDATED_AT_ONCE)])
+    return old.spliced(file, document, fresh)
+
+
+def _entries(kind: FileKind[Any], records: Sequence[Record]) -> list[Any]:
+    entry: Callable[..., Entry] = kind.entry or Entry
+    values = [None if record.broken else record.value for record in records]
+    if schemas.validator(kind, (kind.list_key,))(values):
+        return list(map(entry, records))
+    fits = schemas.validator(kind, (kind.list_key, EACH))
+    return [
+        entry(record) if fits(value) else entry(record, violations_in(record))
+        for record, value in zip(records, values, strict=True)
+    ]
+
+
+def violations_in(record: Record) -> list[Violation]:
+    """Where a record departs from its schema, less what other rules report."""
+    if record.broken:
+        return []
+    kind, pattern, value = record.kind, record.pattern(), record.value
+    blanks: Json = {} if record.is_envelope else getattr(kind.entry, "BLANKS", {})
+    # Every card of the older format lacks fields. Seeing it here spares the import of jsonschema.
+    if schemas.validator(kind, pattern)(blanks | value if isinstance(value, dict) else value):
+        return []
+    found = []
+    for violation in schemas.violations(kind, pattern, value):
+        if violation.missing:
+            missing = [key for key in violation.missing if key not in blanks]
+            found += [violation._replace(missing=missing)] if missing else []
+        elif not _has_its_own_rule(violation, blanks):
+            found.append(violation)
+    return found
+
+
+def _has_its_own_rule(violation: Violation, blanks: Json) -> bool:
+    """An empty card field, a wrong cap, or a score such as 14.9 that equals no score."""
+    path, value, schema, _ = violation
+    if len(path) == 1 and path[0] in blanks:
+        return is_blank(value) or value == []
+    if path[-1:] == ("retrieval_bonus_cap",):
+        return True
+    return "integer" in schemas.types_of(schema) and not isinstance(value, list | dict)
+
+
+def replaced(old: tuple[Entry, ...], new: tuple[Entry, ...]) -> Splice:
+    """The stretch outside of which two tables hold the very same entries."""
+    start = _shared_start(old, new)
+    at_end = _shared_start(old[start:][::-1], new[start:][::-1])
+    return Splice(start, len(old) - at_end, len(new) - at_end)
+
+
+def _shared_start(old: tuple[Entry, ...], new: tuple[Entry, ...]) -> int:
+    """Slices are compared in C, so this takes long steps and then shorter ones."""
+    most = min(len(old), len(new))
+    shared, step = 0, _COMPARED_AT_ONCE
+    while step:
+        end = shared + step
+        if end <= most and old[shared:end] == new[shared:end]:
+            shared = end
+        else:
+            step //= 2
+    return shared

@@ -1,0 +1,20 @@
+"""Which tags are in use. Most edits leave these sets as they were, and their readers at rest."""
+
+from atlas_lsp.atlas.entries import CARD_TAG_FIELDS
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.queries import query
+
+
+@query
+def tags_of_cards(context: Context) -> frozenset[str]:
+    """Every tag that a card lists."""
+    cards = context.cards.entries
+    return frozenset(
+        tag for card in cards for field in CARD_TAG_FIELDS for tag in card.items(field)
+    )
+
+
+@query
+def tags_of_problems(context: Context) -> frozenset[str]:
+    """Every tag that a problem has."""
+    return frozenset[str]().union(*[problem.tags for problem in context.problems.entries])

@@ -1,0 +1,165 @@
+"""Advice on misspelt tags and keys."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from atlas_lsp.atlas.entries import Entry
+from atlas_lsp.atlas.files import CARDS, PROBLEMS, WITH_RECORDS
+from atlas_lsp.atlas.spelling import Speller
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.checks import atlas_check, entry_check, file_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity, Stage
+from atlas_lsp.engine.queries import query
+from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
+from atlas_lsp.rules.shape import key_speller
+from atlas_lsp.schemas import schema_at
+from atlas_lsp.source.display import quote
+from atlas_lsp.source.edits import RenameKey, Replace
+from atlas_lsp.source.record import Record
+from atlas_lsp.source.tree import Path
+from atlas_lsp.source.values import Json
+
+TAG_NEAR_MISS = Rule(
+    "ATLAS_TAG_NEAR_MISS",
+    "A tag that matches nothing is a slip away from one that would.",
+    why="Tags are compared exactly, so a typo, a capital or a hyphen silently loses a hit.",
+    example='"feature_tags": ["finite-sum"], when the card says "finite_sum"',
+    cure="Spell the tag the same way in the problem and in the card.",
+    severity=Severity.warning,
+    fix=Safety.unsafe,
+)
+KEY_NEAR_MISS = Rule(
+    "ATLAS_KEY_NEAR_MISS",
+    "An unknown key is a slip away from a known one.",
+    why="Unknown keys are allowed and ignored, so a misspelt one silently does nothing.",
+    example='{"candidate_strategy_id": ["induction"]}',
+    cure="Correct the key.",
+    severity=Severity.warning,
+    fix=Safety.unsafe,
+    stage=Stage.reading,
+)
+
+
+class _Typo(NamedTuple):
+    """A tag at a place, and the tag on the other side that it is a slip away from."""
+
+    record: Record
+    path: Path
+    tag: str
+    near: str
+
+
+@atlas_check
+def misspelt_tags(context: Context) -> Iterator[Finding]:
+    """Reports a problem's tag that just misses a card's, and a card's that misses a problem's."""
+    of_cards, of_problems = tags_of_cards(context), tags_of_problems(context)
+    if not (context.cards.all_readable and context.problems.all_readable):
+        return
+    typos = []
+    if near_of := _near_misses(context, of_problems, of_cards):
+        for problem in context.problems.entries:
+            if not near_of.keys().isdisjoint(problem.tags):
+                typos += _typos_in(problem, "feature_tags", near_of)
+    holders: dict[str, Record] = {}  # The first problem that has a tag.
+    if near_of := _near_misses(context, of_cards, of_problems):
+        for card in context.cards.entries:
+            for field in card.trigger_field, "negative_triggers":
+                typos += _typos_in(card, field, near_of)
+        for problem in reversed(context.problems.entries):
+            holders |= dict.fromkeys(problem.tags, problem.record)
+    uses, scorer = Counter(typo.tag for typo in typos), context.scorer
+    for typo in typos:
+        near, links = typo.near, []
+        if typo.record.kind is CARDS:
+            label = f"A problem with {quote(near)}"
+            links = [Link(label, PROBLEMS, holders[near], ("feature_tags",))]
+        elif cards := scorer.triggered.get(near) or scorer.penalised.get(near):
+            links = [Link(f"A card with {quote(near)}", CARDS, scorer.ids[cards[0]])]
+        yield _tag_finding(typo, uses, links)
+
+
+@query
+def _speller(_: Context, known: frozenset[str]) -> Speller:
+    return Speller(known, cautious=True)
+
+
+def _near_misses(
+    context: Context, written: frozenset[str], known: frozenset[str]
+) -> dict[str, str]:
+    """For each written tag that is a slip away from a known one, that one."""
+    if not (strays := written - known):
+        return {}
+    nearest = _speller(context, known).nearest
+    return {tag: near for tag in strays if (near := nearest(tag))}
+
+
+def _typos_in(entry: Entry, field: str, near_of: dict[str, str]) -> list[_Typo]:
+    listed = enumerate(entry.items(field))
+    return [
+        _Typo(entry.record, (field, i), tag, near_of[tag]) for i, tag in listed if tag in near_of
+    ]
+
+
+def _tag_finding(typo: _Typo, uses: Counter[str], links: list[Link]) -> Finding:
+    record, path, tag, near = typo
+    in_card = record.kind is CARDS
+    # Where each is a slip from the other, the rarer gives way, or the odder, or the problem's.
+    stays = uses[near] and (
+        (uses[tag], _is_plain(tag), in_card) > (uses[near], _is_plain(near), not in_card)
+    )
+    other = "problem has" if in_card else "card knows"
+    hint = "Is it misspelt elsewhere, as" if stays else "Did you mean"
+    message = f"No {other} the tag {quote(tag)}, so it never hits. {hint} {quote(near)}?"
+    safety = Safety.manual if stays else Safety.unsafe
+    fix = Fix(f"Change to {quote(near)}", safety, Replace(path, near))
+    return Finding(TAG_NEAR_MISS, record, path, Detail(message, links), fix)
+
+
+def _is_plain(tag: str) -> bool:
+    return tag == tag.lower() and not {"-", " ", "."}.intersection(tag)
+
+
+def _with_odd_keys(entries: Sequence[Entry]) -> list[Entry]:
+    record = entries[0].record
+    keys = set[str]().union(*[entry.fields for entry in entries])
+    odd = set(filter(key_speller(record.kind, record.pattern()).nearest, keys))
+    return [entry for entry in entries if not odd.isdisjoint(entry.fields)] if odd else []
+
+
+@entry_check(*WITH_RECORDS, screen=_with_odd_keys)
+def misspelt_keys(entry: Entry) -> Iterator[Finding]:
+    """Reports a record's unknown keys that are a slip away from known ones."""
+    return _key_findings(entry.record, (), entry.record.value)
+
+
+@entry_check(CARDS)
+def misspelt_citation_keys(card: Entry) -> Iterator[Finding]:
+    """Reports the same in a card's citations."""
+    for index, citation in enumerate(card.items("lemma_refs")):
+        yield from _key_findings(card.record, ("lemma_refs", index), citation)
+
+
+@file_check(*WITH_RECORDS)
+def misspelt_top_keys(_: Context, table: Table[Any]) -> Iterator[Finding]:
+    """Reports the same at the top of a file."""
+    if table.document and table.document.has_list:
+        yield from _key_findings(table.document.envelope, (), table.top_level)
+        if isinstance(model := table.top_level.get("scoring_model"), dict):
+            yield from _key_findings(table.document.envelope, ("scoring_model",), model)
+
+
+def _key_findings(record: Record, path: Path, members: Json) -> Iterator[Finding]:
+    speller = key_speller(record.kind, record.pattern(path))
+    taken = set(members)
+    for key, value in members.items():
+        if near := speller.nearest(key):
+            wanted = schema_at(record.kind, record.pattern((*path, near)))
+            fits = isinstance(value, list) == (wanted.get("type") == "array")
+            safety = Safety.unsafe if fits and not isinstance(value, dict) else Safety.manual
+            rename = Fix(f"Change to {quote(near)}", safety, RenameKey((*path, key), near))
+            message = f"The key {quote(key)} is unknown. Did you mean {near}?"
+            fix = None if near in taken else rename
+            taken.add(near)
+            yield Finding(KEY_NEAR_MISS, record, (*path, key), message, fix, on_key=True)

@@ -1,0 +1,124 @@
+"""Advice on selections that rest on little."""
+
+from collections.abc import Iterator
+
+from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.scoring import BONUS_CAP, MISSED, UNKNOWN
+from atlas_lsp.engine.case_view import ScoredView
+from atlas_lsp.engine.checks import score_check
+from atlas_lsp.engine.findings import Detail, Finding, OfCase, Rule, Severity
+from atlas_lsp.rules.declared import card_links, evidence_links, why_selected
+from atlas_lsp.source.display import listing, quote
+
+RETRIEVAL_ONLY = Rule(
+    "ATLAS_RETRIEVAL_ONLY_WIN",
+    "The selected strategy has no trigger hit.",
+    why="It won on keywords alone, with nothing in the problem's shape to speak for it.",
+    example='A problem with the term "sum" and no tag that any candidate knows.',
+    cure="Tag the problem with what calls for the strategy, or drop the term.",
+    severity=Severity.warning,
+)
+FRAGMENT = Rule(
+    "ATLAS_FRAGMENT_DECIDES",
+    "The selection rests on a term that hits only inside a word.",
+    why="Terms hit as substrings, so the hit may be an accident of spelling. A word is a run of "
+    "letters and digits.",
+    example='The term "ring" hits the expansion "string", and that breaks a tie.',
+    cure="Use a longer term, or add the whole word to the card if the hit is meant.",
+    severity=Severity.warning,
+)
+TIE = Rule(
+    "ATLAS_TIE_BROKEN_BY_ORDER",
+    "The top two candidates tie.",
+    why="The earlier card wins, so moving a card would change the selection.",
+    example="Two cards that each have one trigger hit.",
+    cure="Add the tag or the negative trigger that tells them apart.",
+    severity=Severity.info,
+)
+BETTER_EXCLUDED = Rule(
+    "ATLAS_BETTER_STRATEGY_EXCLUDED",
+    "A card outside the case's candidates would win.",
+    why="The candidate list, and not the evidence, decided the selection.",
+    example="A new card that older cases do not list.",
+    cure="List the card, or drop the list so that every card competes.",
+    severity=Severity.info,
+)
+SELECTION_MISS = Rule(
+    "ATLAS_SELECTION_MISS",
+    "A case is a miss, and neither declares nor expects one.",
+    why="No candidate scores above 0, which may mean that a tag or a card is lacking.",
+    example="A problem whose tags no card knows.",
+    cure='Add the tag or the card. If the miss is right, set expected_strategy_id to "unknown".',
+    severity=Severity.info,
+)
+
+
+@score_check
+def weak_selections(view: ScoredView) -> Iterator[Finding]:
+    """Reports a selection that something other than the problem's shape decided."""
+    strategy, score, bonus, lead, tied_with, outsider = view.outcome
+    record = view.case.record
+    if (outsider or not score) and view.unknown_candidates():
+        return  # The unknown candidate is the cause, and has its own finding.
+    if outsider:
+        yield Finding(BETTER_EXCLUDED, record, (), OfCase(_explain_outsider))
+    if not score:
+        if not _admits_miss(view.case):
+            yield Finding(SELECTION_MISS, record, (), OfCase(_explain_miss))
+        return
+    if tied_with:
+        yield Finding(TIE, record, (), OfCase(_explain_tie))
+    if score <= BONUS_CAP and not view.breakdown(strategy).trigger_hits:
+        yield Finding(RETRIEVAL_ONLY, record, (), OfCase(_explain_keywords))
+    # Without fragments every score falls or stays, so the winner must have a bonus to lose.
+    if bonus and lead <= bonus and view.without_fragments().strategy != strategy:
+        yield Finding(FRAGMENT, record, (), OfCase(_explain_fragment))
+
+
+def _admits_miss(case: Case) -> bool:
+    get = case.fields.get
+    return (
+        UNKNOWN in (get("selected_strategy_id"), get("expected_strategy_id"))
+        or MISSED in (get("classifier"), get("expected_classifier"))
+        or any(get(field) in (0, "0") for field in ("score", "expected_score"))
+    )
+
+
+def _explain_outsider(view: ScoredView, _: Finding) -> Detail:
+    outcome, best = view.outcome, view.among_all_cards()
+    instead = f"{quote(outcome.strategy)} with {outcome.score}" if outcome.score else "a miss"
+    message = (
+        f"{quote(best.strategy)} is not a candidate, but would win with {best.score}, "
+        f"in place of {instead}."
+    )
+    return Detail(message, card_links(best.strategy))
+
+
+def _explain_miss(view: ScoredView, _: Finding) -> Detail:
+    return Detail(f"Nothing is selected: {why_selected(view)}.", evidence_links(view.case))
+
+
+def _explain_tie(view: ScoredView, _: Finding) -> Detail:
+    outcome = view.outcome
+    message = (
+        f"{quote(outcome.strategy)} ties with {quote(outcome.tied_with or '')} at {outcome.score}, "
+        "and wins only because its card comes earlier."
+    )
+    return Detail(message, card_links(outcome.tied_with))
+
+
+def _explain_keywords(view: ScoredView, _: Finding) -> Detail:
+    winner = view.outcome.strategy
+    hits = listing(map(quote, view.breakdown(winner).term_hits))
+    message = f"{quote(winner)} wins with no trigger hit, on query terms alone: {hits}."
+    return Detail(message, evidence_links(view.case, winner))
+
+
+def _explain_fragment(view: ScoredView, _: Finding) -> Detail:
+    winner, other = view.outcome.strategy, view.without_fragments()
+    result = f"{quote(other.strategy)} would win" if other.score else "the case would be a miss"
+    message = (
+        f"{quote(winner)} is hit only inside a word by {listing(map(quote, view.fragments()))}. "
+        f"Without such hits, {result}."
+    )
+    return Detail(message, evidence_links(view.case, winner))

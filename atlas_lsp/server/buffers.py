@@ -1,0 +1,96 @@
+"""The documents that the editor has open.
+
+pygls's own store is not used: it ends a line at U+2028, and splits the whole text on each edit.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lsprotocol import types
+
+from atlas_lsp.server import uris
+from atlas_lsp.source.file import File
+from atlas_lsp.source.lines import Lines
+from atlas_lsp.workspace.paths import key_of, link_trail
+
+
+class Buffer(NamedTuple):
+    """One version of an open document. `target` is the key of the file that a link leads to."""
+
+    uri: str
+    key: str
+    target: str
+    version: int
+    lines: Lines
+    file: File
+    edited: bool = False  # Since it was opened.
+
+
+OpenBuffers = Mapping[str, Buffer]
+
+
+class Buffers:
+    """The open documents. `now` is replaced and never changed, so that a job can keep it."""
+
+    def __init__(self) -> None:
+        self.encoding = "utf-16"
+        self.now: OpenBuffers = {}  # By key, and by target too unless that is open itself.
+        self._by_key: dict[str, Buffer] = {}
+        self._keys: dict[str, str] = {}  # Of each open URI.
+
+    def key(self, uri: str) -> str | None:
+        """The key of the file that a URI names. None if it names no file."""
+        if uri in self._keys:
+            return self._keys[uri]
+        return key_of(path) if (path := uris.to_path(uri)) else None
+
+    def open(self, document: types.TextDocumentItem) -> Buffer | None:
+        """Starts to follow a document, if it is a file."""
+        if not (path := uris.to_path(document.uri)):
+            return None
+        key = self._keys[document.uri] = key_of(path)
+        target = os.path.normcase(link_trail(path)[-1])
+        lines, file = Lines(document.text, self.encoding), File(document.text)
+        return self._store(Buffer(document.uri, key, target, document.version, lines, file))
+
+    def change(
+        self,
+        document: types.VersionedTextDocumentIdentifier,
+        changes: Sequence[types.TextDocumentContentChangeEvent],
+    ) -> Buffer | None:
+        """Applies edits to a document, if it is open."""
+        if (buffer := self._by_key.get(self.key(document.uri) or "")) is None:
+            return None
+        lines = buffer.lines
+        for change in changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                ends = change.range.start, change.range.end
+                start, end = sorted(lines.offset(at.line, at.character) for at in ends)
+                lines = lines.edited(start, end, change.text)
+            else:
+                lines = Lines(change.text, self.encoding)
+        file = File(lines.text)
+        return self._store(
+            buffer._replace(version=document.version, lines=lines, file=file, edited=True)
+        )
+
+    def save(self, uri: str) -> None:
+        """Renews a document's buffer, so that its diagnostics are sent as after an edit."""
+        if buffer := self._by_key.get(self.key(uri) or ""):
+            self._store(buffer._replace())
+
+    def close(self, uri: str) -> Buffer | None:
+        """Stops following a document. Gives its last buffer, if it was open."""
+        buffer = self._by_key.pop(self.key(uri) or "", None)
+        self._keys.pop(uri, None)
+        self._publish()
+        return buffer
+
+    def _store(self, buffer: Buffer) -> Buffer:
+        self._by_key[buffer.key] = buffer
+        self._publish()
+        return buffer
+
+    def _publish(self) -> None:
+        self.now = {buffer.target: buffer for buffer in self._by_key.values()} | self._by_key

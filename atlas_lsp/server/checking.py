@@ -1,0 +1,104 @@
+"""The job that checks one atlas off the loop: it analyses it, and renders its diagnostics."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.engine.context import Answers
+from atlas_lsp.server import uris
+from atlas_lsp.server.buffers import Buffer, OpenBuffers
+from atlas_lsp.server.rendering import Diagnostics, Source, render_failure, render_file
+from atlas_lsp.source.file import File
+from atlas_lsp.source.lines import Lines
+from atlas_lsp.workspace.disk import Disk
+from atlas_lsp.workspace.examine import Examined, examine
+from atlas_lsp.workspace.settings import SettingsError
+
+
+class Job(NamedTuple):
+    """All that a check is given."""
+
+    folder: str
+    uri: str
+    buffers: OpenBuffers
+    encoding: str
+    answers: Answers
+
+    def files(self) -> dict[str, File]:
+        """The unsaved texts, as an analysis takes them."""
+        return {key: buffer.file for key, buffer in self.buffers.items()}
+
+
+class Text(NamedTuple):
+    """One of an atlas's files as it was analysed, with the buffer that stood in for it if any."""
+
+    uri: str
+    lines: Lines
+    buffer: Buffer | None
+
+
+class Posting(NamedTuple):
+    """What an atlas has to say of one URI. `buffer` is the document that is open under it."""
+
+    diagnostics: str
+    buffer: Buffer | None = None
+
+
+class Checked(NamedTuple):
+    """The result of a job. Nothing in it changes, so requests can read it on any thread."""
+
+    job: Job
+    examined: Examined
+    texts: Mapping[str, Text]
+    rendered: Mapping[str, Diagnostics]
+    postings: Mapping[str, Posting]
+
+
+def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
+    """Runs a job, and reuses all that it can of the atlas's earlier one."""
+    old_snapshot = earlier.examined.snapshot if earlier else None
+    examined = examine(job.folder, disk, job.files(), old_snapshot, job.answers)
+    if (snapshot := examined.snapshot) is None:
+        assert examined.failure
+        posting = Posting(render_failure(examined.failure))
+        return Checked(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})
+    texts = _texts(job, examined, snapshot, earlier.texts if earlier else {})
+    sources = {name: Source(text.uri, text.lines) for name, text in texts.items()}
+    rendered, postings = {}, {}
+    for name in () if examined.excluded else snapshot.files:
+        old = earlier.rendered.get(name) if earlier else None
+        rendered[name] = render_file(snapshot, name, sources, old)
+        # Under the atlas's own name for the file, even if the buffer is that of a link's target.
+        buffer = texts[name].buffer
+        own = buffer if buffer and buffer.key == examined.inputs.trails[name][0] else None
+        uri = own.uri if own else uris.join(job.uri, name)
+        postings[uri] = Posting(rendered[name].text, own)
+    return Checked(job, examined, texts, rendered, postings)
+
+
+def _texts(
+    job: Job, examined: Examined, snapshot: Snapshot, earlier: Mapping[str, Text]
+) -> dict[str, Text]:
+    texts = {}
+    for name, file in snapshot.files.items():
+        trail = examined.inputs.trails[name]
+        if buffer := next(filter(None, map(job.buffers.get, trail)), None):
+            texts[name] = Text(buffer.uri, buffer.lines, buffer)
+        else:
+            old = earlier.get(name)
+            lines = old.lines if old and old.lines.text is file.text else None
+            texts[name] = Text(
+                uris.join(job.uri, name), lines or Lines(file.text, job.encoding), None
+            )
+    return texts
+
+
+def _settings_uri(job: Job, failure: SettingsError) -> str:
+    """The broken file, spelt as the client spells the atlas."""
+    if buffer := job.buffers.get(os.path.normcase(failure.path)):
+        return buffer.uri
+    uri, relative = job.uri, os.path.relpath(failure.path, job.folder)
+    while relative.startswith(os.pardir + os.sep):
+        uri, relative = uris.parent(uri), relative.partition(os.sep)[2]
+    return uris.join(uri, relative)

@@ -1,0 +1,63 @@
+"""All that can happen to the server. The main loop takes these one at a time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from atlas_lsp.engine.context import Question
+from atlas_lsp.server.checking import Checked
+from atlas_lsp.server.open_atlas import OpenAtlas
+
+
+@dataclass(frozen=True)
+class Received:
+    """The client sent a message. It is None if it was not JSON."""
+
+    message: object
+
+
+@dataclass(frozen=True)
+class InputEnded:
+    """The client closed the stream."""
+
+
+@dataclass(frozen=True)
+class WorkWanted:
+    """There is new work to start, though nothing else has happened."""
+
+
+@dataclass(frozen=True)
+class CheckEnded:
+    """An atlas was checked, or the check met a bug."""
+
+    atlas: OpenAtlas
+    result: Checked | Exception
+
+
+@dataclass(frozen=True)
+class SearchEnded:
+    """A search found these atlases, each with its URI. If it was `complete`, there is no other."""
+
+    found: Mapping[str, str]
+    complete: bool
+
+
+@dataclass(frozen=True)
+class ChangesFound:
+    """These paths changed on disk, and the client did not say so."""
+
+    paths: list[str]
+
+
+@dataclass(frozen=True)
+class QuestionSolved:
+    """A slow question of an atlas has its answer."""
+
+    atlas: OpenAtlas
+    question: Question[Any]
+    answer: object
+
+
+Event = (
+    Received | InputEnded | WorkWanted | CheckEnded | SearchEnded | ChangesFound | QuestionSolved
+)

@@ -1,0 +1,203 @@
+"""The object that handlers are registered on. It runs each request off the loop, on its view."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+
+from atlas_lsp._version import __version__
+from atlas_lsp.atlas.masking import Mask
+from atlas_lsp.server.events import Event
+from atlas_lsp.server.open_atlas import OpenAtlas
+from atlas_lsp.server.rendering import SOURCE
+from atlas_lsp.server.scheduler import THREADS
+from atlas_lsp.server.session import ContentModified, Session, require_unedited
+from atlas_lsp.server.transport import Encoded, Protocol, Transport
+from atlas_lsp.server.view import View
+from atlas_lsp.server.workspace_edits import ChangedOnDisk
+from atlas_lsp.workspace.errors import AtlasError, log_bug
+from atlas_lsp.workspace.settings import BUILT_IN_POLICY
+
+Handler = Callable[..., Any]
+T = TypeVar("T")
+
+_MOST_ATTEMPTS = 3  # At an edit, while its files keep changing on disk.
+
+
+class AtlasServer(LanguageServer):
+    """The language server. It must be made on the loop that it will run on.
+
+    Attributes:
+        events: What the main loop has still to handle.
+        options: The client's settings for us.
+        asked: The kinds of request that the client has made.
+        requests: The tasks of the requests that have no answer yet.
+        listeners: Each is told of the atlases that have been checked or dropped since last time.
+    """
+
+    protocol: Protocol
+
+    def __init__(self) -> None:
+        super().__init__(SOURCE, __version__, protocol_cls=Protocol, max_workers=THREADS)
+        self.events: asyncio.Queue[Event] = asyncio.Queue()
+        self.transport = Transport(self, Mask(BUILT_IN_POLICY.token_texts))
+        self.session = Session(self.events.put_nowait)
+        self.options = {"inlayHints": True, "codeLens": True, "status": False}
+        self.asked: set[str] = set()
+        self.requests: set[asyncio.Task[Any]] = set()
+        self.listeners: list[Callable[[list[OpenAtlas]], None]] = []
+        self._loop = asyncio.get_running_loop()
+
+    def post(self, *events: Event) -> None:
+        """Hands events to the main loop, from any thread."""
+
+        def put() -> None:
+            for event in events:
+                self.events.put_nowait(event)
+
+        self._loop.call_soon_threadsafe(put)
+
+    def on(self, method: str) -> Callable[[Handler], None]:
+        """Registers a quick handler that runs on the loop, before the next message is taken."""
+
+        def register(handler: Handler) -> None:
+            def guarded(params: Any) -> Any:
+                try:
+                    return handler(params)
+                except Exception as error:
+                    raise _as_response(error) from None
+
+            self.feature(method)(guarded)
+
+        return register
+
+    def on_request(self, method: str, options: Any = None) -> Callable[[Handler], None]:
+        """Registers a coroutine, which the client can cancel."""
+
+        def register(handler: Handler) -> None:
+            self.feature(method, options)(self._as_task(handler))
+
+        return register
+
+    def on_view(
+        self, method: str, options: Any = None, *, edits: bool = False
+    ) -> Callable[[Handler], None]:
+        """Registers a handler of a view and its parameters. Outside an atlas the answer is null.
+
+        One that gives `edits` sees closed files as they are on disk right now.
+        """
+
+        def register(handler: Handler) -> None:
+            @self.on_request(method, options)
+            async def answer(params: Any) -> Encoded | None:
+                self.asked.add(method)
+                return await self.with_view(
+                    params.text_document.uri,
+                    lambda view: self.protocol.encode(handler(view, params)),
+                    edits=edits,
+                )
+
+        return register
+
+    def on_command(self, name: str) -> Callable[[Handler], None]:
+        """Registers a coroutine for a command whose first argument is the URI of a file."""
+
+        def register(handler: Handler) -> None:
+            async def answer(uri: object = None, *rest: object) -> Any:
+                if (result := await handler(uri, *rest) if isinstance(uri, str) else None) is None:
+                    raise JsonRpcInvalidParams("That is no file of an atlas that can be checked.")
+                return result
+
+            self.command(name)(self._as_task(answer))
+
+        return register
+
+    async def with_view(
+        self, uri: str, work: Callable[[View], T], *, edits: bool = False
+    ) -> T | None:
+        """Runs `work` off the loop, on a file's view as of this call. None if it has no view.
+
+        Raises `ContentModified` if that text has been edited, and was never checked as it was.
+        """
+        session, asked = self.session, self.session.now()
+        if (found := await session.find(uri)) is None:
+            return None
+        atlas, file = found
+        for _ in range(_MOST_ATTEMPTS):
+            group = [atlas, *session.sharing_files_with(atlas)] if edits else [atlas]
+            if edits:
+                session.look_again(group)
+            tick = session.now().tick if edits else asked.tick
+            checked, *sharers = [await session.checked(one, tick) for one in group]
+            if not (checked and checked.examined.snapshot and file in checked.texts):
+                return None
+            require_unedited(checked, asked.buffers)
+            others = tuple(one for one in sharers if one and one.examined.snapshot)
+            view = View(checked, checked.examined.snapshot, file, threading.Event(), others)
+            try:
+                result = await self.off_loop(lambda view=view: work(view), view.cancelled)  # type: ignore[misc]
+            except ChangedOnDisk as changed:
+                session.changed_on_disk([changed.path])
+                continue
+            if not edits:
+                return result
+            for one in checked, *others:  # A client may not know which version an edit is for.
+                require_unedited(one, session.buffers.now)
+            if not session.look_again(group):
+                return result
+        raise ContentModified
+
+    async def off_loop(self, work: Callable[[], T], cancelled: threading.Event) -> T:
+        """The result of `work`, on a thread. `cancelled` is set if the request is given up."""
+        try:
+            return await self._loop.run_in_executor(self.thread_pool, work)
+        except asyncio.CancelledError:
+            cancelled.set()
+            raise
+
+    def _as_task(self, handler: Callable[..., Awaitable[T]]) -> Callable[..., Awaitable[T]]:
+        async def run(*arguments: Any) -> T:
+            task = asyncio.current_task()
+            assert task
+            self.requests.add(task)
+            task.add_done_callback(self.requests.discard)
+            try:
+                return await handler(*arguments)
+            except Exception as error:
+                raise _as_response(error) from None
+
+        return run
+
+    def configure(self, settings: object) -> None:
+        """Takes the client's options: bare, or in a section named atlasLsp."""
+        section = settings.get("atlasLsp", settings) if isinstance(settings, dict) else None
+        for name, value in section.items() if isinstance(section, dict) else ():
+            if name in self.options and isinstance(value, bool):
+                self.options[name] = value
+
+    def supports(self, path: str) -> Any:
+        """A client capability by its dotted name, or None."""
+        found: Any = self.client_capabilities
+        for name in path.split("."):
+            found = getattr(found, name, None)
+        return found
+
+    def show_error(self, message: str) -> None:
+        """Shows the user a message that belongs to no place in a file."""
+        self.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """Stays silent where pygls would show an exception's text, which might hold a leak."""
+
+
+def _as_response(error: Exception) -> JsonRpcException:
+    """The error that a failed handler is answered with. It repeats no text."""
+    if isinstance(error, JsonRpcException):
+        return error
+    if isinstance(error, ContentModified | AtlasError):
+        return JsonRpcException("The text has changed.", types.LSPErrorCodes.ContentModified.value)
+    return JsonRpcInternalError(log_bug(error))

@@ -1,0 +1,171 @@
+"""Takes one event at a time, and starts work once no event is left, so that a burst is one job."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from atlas_lsp.atlas.masking import Mask
+from atlas_lsp.atlas.policy import Policy
+from atlas_lsp.engine.findings import RULES
+from atlas_lsp.server import events
+from atlas_lsp.server.checking import Checked
+from atlas_lsp.server.language_server import AtlasServer
+from atlas_lsp.server.open_atlas import OpenAtlas
+from atlas_lsp.server.publisher import Publisher
+from atlas_lsp.server.rendering import failure_message
+from atlas_lsp.server.scheduler import Scheduler
+from atlas_lsp.server.transport import read_input
+from atlas_lsp.workspace.errors import describe_bug, log_bug
+from atlas_lsp.workspace.settings import BUILT_IN_POLICY
+
+_GRACE_SECONDS = 1.2  # For what was sent before the end of input, or before `exit`.
+PATIENCE_SECONDS = 1.0  # A check that takes longer shows its progress.
+
+
+class MainLoop:
+    """Runs a server until its client is done with it."""
+
+    def __init__(self, server: AtlasServer) -> None:
+        self._server = server
+        self._session = server.session
+        self._scheduler = Scheduler(server.session, server.thread_pool, server.post)
+        self._publisher = Publisher(server.transport)
+        self._policies: dict[OpenAtlas, Policy] = {}
+        self._news: dict[OpenAtlas, None] = {}  # The atlases that listeners have not heard of.
+        self._announced: set[str] = set()
+        self._slow: dict[OpenAtlas, asyncio.TimerHandle | asyncio.Event] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._idle = asyncio.Event()
+        server.feature(types.SHUTDOWN)(self._shutdown_handler())
+
+    async def run(self) -> None:
+        """Handles events until the process ends."""
+        threading.Thread(target=read_input, args=[self._server.post], daemon=True).start()
+        while True:
+            event = await self._server.events.get()
+            self._idle.clear()
+            try:
+                await self._handle(event)
+                if self._server.events.empty():
+                    self._catch_up()
+            except Exception as error:
+                log_bug(error)
+
+    async def _handle(self, event: events.Event) -> None:
+        match event:
+            case events.InputEnded() | events.Received({"method": types.EXIT}):
+                self._end()
+            case events.Received(message):
+                self._server.transport.dispatch(message)
+                if isinstance(message, dict) and "id" in message:
+                    await asyncio.sleep(0)  # A request's task notes the text that it is about.
+            case events.CheckEnded():
+                self._check_ended(event)
+                await asyncio.sleep(0)  # Waiting requests take this check before a later one.
+            case events.SearchEnded():
+                self._scheduler.search_ended(event)
+            case events.ChangesFound():
+                self._scheduler.sweep_ended(event)
+            case events.QuestionSolved():
+                self._scheduler.question_solved(event)
+
+    def _catch_up(self) -> None:
+        session, scheduler = self._session, self._scheduler
+        while session.dropped:
+            self._publish(session.dropped.pop(), None)
+        for atlas in scheduler.start_work():
+            if self._server.supports("window.work_done_progress"):
+                later = asyncio.get_running_loop().call_later
+                self._slow[atlas] = later(PATIENCE_SECONDS, self._begin_progress, atlas)
+        # While a whole workspace is being checked, listeners hear of it once and not of each.
+        if self._news and len(session.outdated) <= len(scheduler.running):
+            news, self._news = list(self._news), {}
+            for listener in self._server.listeners:
+                listener(news)
+        if scheduler.is_idle:
+            self._idle.set()
+
+    def _check_ended(self, event: events.CheckEnded) -> None:
+        atlas = event.atlas
+        self._scheduler.check_ended(event)
+        if slow := self._slow.pop(atlas, None):
+            slow.set() if isinstance(slow, asyncio.Event) else slow.cancel()
+        if self._session.atlases.get(atlas.key) is not atlas:
+            return
+        if isinstance(event.result, Exception):
+            self._announce(f"{atlas.folder} was not checked: {describe_bug(event.result)}")
+            return
+        self._publish(atlas, event.result)
+        if failure := event.result.examined.failure:
+            self._announce(f"{failure.path}: {failure_message(failure)}")
+
+    def _publish(self, atlas: OpenAtlas, checked: Checked | None) -> None:
+        """Sends the diagnostics of an atlas, under the mask of every policy that is in force."""
+        snapshot = checked.examined.snapshot if checked else None
+        before = self._policies.pop(atlas, BUILT_IN_POLICY)
+        policy = snapshot.settings.policy if snapshot else BUILT_IN_POLICY
+        if policy is not BUILT_IN_POLICY:
+            self._policies[atlas] = policy
+        if policy is not before:
+            every = {BUILT_IN_POLICY, *self._policies.values()}
+            tokens = frozenset[str]().union(*[one.token_texts for one in every])
+            self._server.transport.mask = Mask(tokens, RULES)
+        self._publisher.publish(
+            atlas, checked.postings if checked else {}, anew=policy is not before
+        )
+        self._news[atlas] = None
+
+    def _announce(self, message: str) -> None:
+        if message not in self._announced:
+            self._announced.add(message)
+            self._server.show_error(message)
+
+    def _begin_progress(self, atlas: OpenAtlas) -> None:
+        done = self._slow[atlas] = asyncio.Event()
+        self._spawn(_show_progress(self._server, os.path.basename(atlas.folder), done))
+
+    def _shutdown_handler(self) -> Any:
+        async def before_shutdown(_: None) -> None:
+            """pygls cancels what is unanswered after this, so that is answered first."""
+            await self._answered()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._idle.wait(), _GRACE_SECONDS)
+
+        return before_shutdown
+
+    async def _answered(self) -> None:
+        if self._server.requests:
+            await asyncio.wait(self._server.requests)
+
+    def _end(self) -> None:
+        status = int(not self._server.transport.shut_down)
+
+        async def finish() -> None:
+            await self._idle.wait()
+            await self._answered()
+            await asyncio.sleep(0.01)  # The answer to `shutdown` is a few callbacks behind.
+            os._exit(status)
+
+        # A thread, since a worker that holds the interpreter could keep the loop from its turn.
+        threading.Timer(_GRACE_SECONDS, os._exit, [status]).start()
+        self._spawn(finish())
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+
+async def _show_progress(server: AtlasServer, name: str, done: asyncio.Event) -> None:
+    progress, token = server.work_done_progress, f"atlas-lsp/{os.urandom(6).hex()}"
+    with suppress(JsonRpcException):  # The client may decline.
+        await progress.create_async(token)
+        progress.begin(token, types.WorkDoneProgressBegin("Checking atlas", message=name))
+        await done.wait()
+        progress.end(token, types.WorkDoneProgressEnd())

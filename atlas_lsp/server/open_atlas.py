@@ -1,0 +1,85 @@
+"""An atlas that the server knows, and whether its last check is still good."""
+
+import asyncio
+import os
+from collections.abc import Set
+from dataclasses import dataclass, field
+from typing import Any
+
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.engine.context import Question
+from atlas_lsp.server.checking import Checked
+
+
+@dataclass(eq=False)
+class OpenAtlas:
+    """The state of one atlas. Only the loop touches it. Moments are ticks of the session's clock.
+
+    Attributes:
+        folder: Its path, with no link in it.
+        uri: Its folder as the client spells it.
+        discovered: Whether a search of the workspace finds it, and not only an open file.
+        checked: Its last check.
+        outdated_at: The first moment at which an input changed that `checked` has not seen.
+        urgent: Whether the user is working in it.
+        changes_meanwhile: While a check runs, each change, since its inputs are not known yet.
+        waiters: The requests that wait for the next check.
+        answers: What slow questions have been answered so far.
+    """
+
+    folder: str
+    uri: str
+    discovered: bool = False
+    checked: Checked | None = None
+    outdated_at: int | None = 0
+    urgent: bool = False
+    changes_meanwhile: list[tuple[int, Set[str]]] | None = None
+    waiters: list[asyncio.Future[None]] = field(default_factory=list)
+    answers: dict[Question[Any], object] = field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        """The key of its folder. A change there is a change to all of it."""
+        return os.path.normcase(self.folder)
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        """The snapshot of its last check, if that gave one."""
+        return self.checked.examined.snapshot if self.checked else None
+
+    @property
+    def is_running(self) -> bool:
+        """Whether a check is under way."""
+        return self.changes_meanwhile is not None
+
+    def reads(self, keys: Set[str]) -> bool:
+        """Whether its last check read one of these paths. Without one, any in its folder counts."""
+        if self.checked:
+            return self.checked.examined.inputs.include(keys)
+        return any(self.key in (key, os.path.dirname(key)) for key in keys)
+
+    def note_change(self, moment: int, keys: Set[str]) -> bool:
+        """Takes note that some paths changed, and tells whether that outdates its last check."""
+        if self.changes_meanwhile is not None:
+            self.changes_meanwhile.append((moment, keys))
+        if not self.reads(keys):
+            return False
+        if self.outdated_at is None:
+            self.outdated_at = moment
+        return True
+
+    def finish(self, checked: Checked | None) -> None:
+        """Takes the result of the running check, which is None if it failed."""
+        self.checked = checked
+        missed = [moment for moment, keys in self.changes_meanwhile or () if self.reads(keys)]
+        self.outdated_at, self.changes_meanwhile = min(missed, default=None), None
+        asked = self.snapshot.questions if self.snapshot else ()
+        self.answers = {one: self.answers[one] for one in asked if one in self.answers}
+        self.wake_waiters()
+
+    def wake_waiters(self) -> None:
+        """Lets each waiting request look again."""
+        for waiter in self.waiters:
+            if not waiter.done():
+                waiter.set_result(None)
+        self.waiters.clear()

@@ -1,0 +1,57 @@
+"""Sends each file's diagnostics when they have changed, and clears them when they are gone."""
+
+import json
+import os
+from collections.abc import Mapping
+
+from lsprotocol import types
+
+from atlas_lsp.atlas.files import MARKERS
+from atlas_lsp.server.checking import Posting
+from atlas_lsp.server.open_atlas import OpenAtlas
+from atlas_lsp.server.transport import Encoded, Transport
+
+
+class Publisher:
+    """Keeps what each atlas says of each URI, since several can speak of one, such as settings."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self._postings: dict[OpenAtlas, Mapping[str, Posting]] = {}
+        self._shares: dict[str, dict[OpenAtlas, str]] = {}
+
+    def publish(self, atlas: OpenAtlas, now: Mapping[str, Posting], *, anew: bool = False) -> None:
+        """Replaces all that an atlas says. With `anew`, even what is unchanged is sent.
+
+        An edited file is always sent, with its version, and comes last.
+        """
+        before = self._postings.pop(atlas, {})
+        if now:
+            self._postings[atlas] = now
+        for uri in sorted(before.keys() - now.keys()):
+            del self._shares[uri][atlas]
+            self._send(uri, None)
+            if not self._shares[uri]:
+                del self._shares[uri]
+
+        def was_edited(uri: str) -> bool:
+            return now[uri].buffer is not (before[uri].buffer if uri in before else None)
+
+        for uri in sorted(now, key=was_edited):
+            diagnostics, buffer = now[uri]
+            shares = self._shares.setdefault(uri, {})
+            if atlas in shares:
+                is_news = anew or diagnostics != shares[atlas]
+            else:  # An atlas's main files are sent even when clean, to show that it was checked.
+                is_news = (
+                    diagnostics not in ("", *shares.values()) or os.path.basename(uri) in MARKERS
+                )
+            shares[atlas] = diagnostics
+            if is_news or was_edited(uri):
+                self._send(uri, buffer.version if buffer else None)
+
+    def _send(self, uri: str, version: int | None) -> None:
+        diagnostics = ",".join(dict.fromkeys(filter(None, self._shares[uri].values())))
+        stamp = "" if version is None else f'"version":{version},'
+        params = f'{{"uri":{json.dumps(uri)},{stamp}"diagnostics":[{diagnostics}]}}'
+        self._transport.send(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, Encoded(params))

@@ -1,0 +1,67 @@
+"""Renaming an id or a tag, in every atlas that shares a file in which it is renamed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from atlas_lsp.atlas.files import KIND_OF_FILE
+from atlas_lsp.ide import navigation
+from atlas_lsp.ide.cursor import Name, cursor_at
+from atlas_lsp.server.checking import Checked
+from atlas_lsp.server.language_server import AtlasServer
+from atlas_lsp.server.view import View
+from atlas_lsp.server.workspace_edits import workspace_edit
+from atlas_lsp.workspace.fixing import FileEdits
+
+
+def register(server: AtlasServer) -> None:
+    """Adds rename to a server."""
+
+    @server.on_view(types.TEXT_DOCUMENT_PREPARE_RENAME)
+    def on_prepare(view: View, params: types.PrepareRenameParams) -> object:
+        cursor = cursor_at(view.snapshot, view.file, view.offset(params.position))
+        if not (cursor and cursor.name):
+            return None
+        with _refusals():
+            navigation.require_renamable(view.snapshot, cursor.name)
+        return types.PrepareRenamePlaceholder(view.range(cursor.span), cursor.name.text)
+
+    options = types.RenameOptions(prepare_provider=True)
+
+    @server.on_view(types.TEXT_DOCUMENT_RENAME, options, edits=True)
+    def on_rename(view: View, params: types.RenameParams) -> types.WorkspaceEdit:
+        with _refusals():
+            if not (name := view.name(params.position)):
+                raise navigation.Refusal("Only an id or a tag can be renamed.")
+            files = _renamed(view, name, params.new_name)
+        versioned = bool(server.supports("workspace.workspace_edit.document_changes"))
+        return workspace_edit(view, files, versioned=versioned)
+
+
+def _renamed(view: View, name: Name, new: str) -> list[FileEdits]:
+    files: dict[str, FileEdits] = {}  # By link target, so that a shared file is edited once.
+
+    def is_affected(checked: Checked) -> bool:
+        inputs = checked.examined.inputs
+        return any(inputs.target(own) in files for own in inputs.trails if own in KIND_OF_FILE)
+
+    due: Checked | None = view.checked
+    waiting = list(view.sharers)
+    while due and (snapshot := due.examined.snapshot):
+        for file, edits in navigation.rename(snapshot, name, new).items():
+            files.setdefault(
+                due.examined.inputs.target(file), FileEdits(due.job.folder, file, edits)
+            )
+        due = next(filter(is_affected, waiting), None)
+        waiting = [checked for checked in waiting if checked is not due]
+    return list(files.values())
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except navigation.Refusal as refusal:
+        raise JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed.value) from None

@@ -1,0 +1,39 @@
+"""Edits as LSP has them. One to a closed file is only ever for the file as it is now."""
+
+import os
+from collections.abc import Iterable
+
+from lsprotocol import types
+
+from atlas_lsp.server.view import View
+from atlas_lsp.workspace.disk import still_holds
+from atlas_lsp.workspace.fixing import FileEdits
+
+
+class ChangedOnDisk(Exception):
+    """A closed file is no longer the one that was analysed."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
+def workspace_edit(
+    view: View, files: Iterable[FileEdits], *, versioned: bool
+) -> types.WorkspaceEdit:
+    """The edits to files of a view's atlas or of its sharers. Raises `ChangedOnDisk`."""
+    atlases = {checked.job.folder: checked for checked in (view.checked, *view.sharers)}
+    changes = []
+    for folder, name, edits in files:
+        checked, path = atlases[folder], os.path.join(folder, name)
+        text, snapshot = checked.texts[name], checked.examined.snapshot
+        assert snapshot
+        if text.buffer is None and not still_holds(path, snapshot.files[name]):
+            raise ChangedOnDisk(path)
+        there = view._replace(checked=checked, snapshot=snapshot, file=name)
+        version = text.buffer.version if text.buffer else None
+        document = types.OptionalVersionedTextDocumentIdentifier(text.uri, version)
+        changes.append((document, [types.TextEdit(there.range(e[:2]), e.text) for e in edits]))
+    if versioned:
+        edited = [types.TextDocumentEdit(document, edits) for document, edits in changes]
+        return types.WorkspaceEdit(document_changes=edited)
+    return types.WorkspaceEdit(changes={document.uri: edits for document, edits in changes})

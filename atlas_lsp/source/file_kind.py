@@ -1,0 +1,79 @@
+"""What there is to say of a kind of file. The kinds themselves are declared in `atlas.files`."""
+
+from collections.abc import Callable, Mapping
+from typing import Generic, TypeVar
+
+from atlas_lsp.source.tree import Path
+
+E_co = TypeVar("E_co", covariant=True)
+
+EACH = 0  # In a path that is a pattern, every index of a list.
+
+
+def as_pattern(path: Path) -> Path:
+    """`path` with each index replaced by `EACH`."""
+    return tuple([EACH if isinstance(step, int) else step for step in path])
+
+
+class FileKind(Generic[E_co]):
+    """One kind of file. Reading, scanning, symbols, navigation and completion follow from it.
+
+    Args:
+        file: Its name in an atlas's folder.
+        list_key: The top-level key of its list of records. With none, the file is one piece.
+        id_key: The key of a record's id.
+        noun: What a message calls one record.
+        openers: Keys that can open a record, and no object inside one. After a syntax error,
+            reading resumes at the next of these or at `id_key`.
+        entry: The class that reads a record, if the plain `Entry` will not do.
+        has_schema: Whether `schemas` has a schema of the file's name.
+        required: Whether every atlas must have it.
+        marks_atlas: Whether a folder that holds it is an atlas.
+        defines: The category of name that its ids belong to, such as "strategy".
+        uses: Where else it holds names: patterns from the top of the file, and their categories.
+        caption_key: The field that is shown beside an id in symbols and completions.
+        new_record_keys: The keys that completion writes into a new record, beside required ones.
+        scan_keys: Whether forbidden keys and flags are errors in it. Tokens always are.
+        public_keys: If given, the only keys of a record whose values may be shown.
+        must_draw: For a negative fixture, the code of the rule that it breaks on purpose.
+    """
+
+    def __init__(
+        self,
+        file: str,
+        *,
+        list_key: str = "",
+        id_key: str = "",
+        noun: str = "record",
+        openers: tuple[str, ...] = (),
+        entry: Callable[..., E_co] | None = None,
+        has_schema: bool = True,
+        required: bool = False,
+        marks_atlas: bool = False,
+        defines: str | None = None,
+        uses: Mapping[Path, str] | None = None,
+        caption_key: str = "",
+        new_record_keys: tuple[str, ...] = (),
+        scan_keys: bool = True,
+        public_keys: frozenset[str] | None = None,
+        must_draw: str | None = None,
+    ) -> None:
+        self.file = file
+        self.list_key = list_key
+        self.id_key = id_key
+        self.noun = noun
+        self.openers = openers
+        self.entry = entry
+        self.has_schema = has_schema
+        self.required = required
+        self.marks_atlas = marks_atlas
+        self.defines = defines
+        self.caption_key = caption_key
+        self.new_record_keys = new_record_keys
+        self.scan_keys = scan_keys
+        self.public_keys = public_keys
+        self.must_draw = must_draw
+        # Every place that holds a name, the ids included.
+        self.names: dict[Path, str] = dict(uses or {})
+        if defines:
+            self.names[list_key, EACH, id_key] = defines

@@ -1,0 +1,93 @@
+"""Notes every path that an analysis looks at, so that nothing else has to guess them again."""
+
+import os
+from collections.abc import Mapping, Set
+from typing import NamedTuple
+
+from atlas_lsp.source.file import File
+from atlas_lsp.workspace.disk import DANGLING, Disk, Stamp, stamp_of
+from atlas_lsp.workspace.paths import ancestors, link_trail
+
+Buffers = Mapping[str, File]  # Unsaved texts, by the key of the path that each stands in for.
+
+
+class Inputs(NamedTuple):
+    """What one analysis read: files, link targets, settings, the policy, and paths found absent.
+
+    File watchers, `--changed`, `--fix` and edits to closed files all go by this list.
+    """
+
+    stamps: Mapping[str, Stamp]  # The state of each path that was looked at on disk.
+    paths: Set[str]  # The keys of those, of every link on their way, and of unsaved files.
+    folders: Set[str]  # The keys of all the folders above `paths`.
+    trails: Mapping[
+        str, list[str]
+    ]  # For each of the atlas's files, the keys from it to its target.
+
+    def include(self, keys: Set[str]) -> bool:
+        """Whether a change at one of these paths, or a move of one, can change the analysis."""
+        return not (self.paths.isdisjoint(keys) and self.folders.isdisjoint(keys))
+
+    def changed(self) -> list[str]:
+        """The paths that are no longer on disk as they were."""
+        return [path for path, stamp in self.stamps.items() if stamp_of(path) != stamp]
+
+    def target(self, name: str) -> str:
+        """The key of the file that one of the atlas's names leads to, which others may share."""
+        return self.trails[name][-1]
+
+
+class Recorder:
+    """Reads files for one analysis, and keeps the list of them."""
+
+    def __init__(self, disk: Disk, buffers: Buffers) -> None:
+        self._disk = disk
+        self._buffers = buffers
+        self._stamps: dict[str, Stamp] = {}
+        self._trails: dict[str, list[str]] = {}
+        self._real_folders: dict[str, str] = {}
+
+    def saved(self, path: str) -> File | None:
+        """A file as it is on disk, or None if it is absent."""
+        trail = self._trail(path)
+        stamp, file = self._disk.read(trail[-1])
+        if file is None and os.path.islink(path):
+            stamp, file = DANGLING, File("", failure="it is a link to nothing")
+        self._stamps.setdefault(path, stamp)
+        return file
+
+    def unsaved(self, path: str) -> File | None:
+        """The buffer that stands in for a file or for one of its link targets, if there is one."""
+        keys = map(os.path.normcase, self._trail(path))
+        return next(filter(None, map(self._buffers.get, keys)), None)
+
+    def exists(self, path: str) -> bool:
+        """Whether there is anything at a path, which is not opened."""
+        self._trail(path)
+        return self._stamps.setdefault(path, stamp_of(path)) is not None
+
+    def inputs(self, names: Mapping[str, str]) -> Inputs:
+        """The list so far. `names` gives the path of each of the atlas's files."""
+        keys = {path: list(map(os.path.normcase, trail)) for path, trail in self._trails.items()}
+        paths = {key for trail in keys.values() for key in trail}
+        folders: set[str] = set()
+        for parent in {os.path.dirname(key) for key in paths}:
+            if parent not in folders:
+                folders.update(ancestors(parent))
+        trails = {name: keys[path] for name, path in names.items()}
+        return Inputs(self._stamps, paths, folders, trails)
+
+    def _trail(self, path: str) -> list[str]:
+        if path not in self._trails:
+            self._trails[path] = link_trail(path, self._real_folder)
+        return self._trails[path]
+
+    def _real_folder(self, folder: str) -> str:
+        """As `realpath`, a step at a time, since the paths of one analysis share their folders."""
+        if folder not in self._real_folders:
+            parent, name = os.path.split(folder)
+            if name in ("", os.curdir, os.pardir) or os.name == "nt" or os.path.islink(folder):
+                self._real_folders[folder] = os.path.realpath(folder)
+            else:
+                self._real_folders[folder] = os.path.join(self._real_folder(parent), name)
+        return self._real_folders[folder]

@@ -1,0 +1,55 @@
+"""Comparing, resolving and showing paths."""
+
+import os
+from collections.abc import Callable, Iterator
+
+_MOST_LINKS = 40  # As many as Linux follows.
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """The folder itself, then each above it."""
+    while True:
+        yield folder
+        folder, below = os.path.dirname(folder), folder
+        if folder == below:
+            return
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or is below it, as the system compares names."""
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def key_of(path: str) -> str:
+    """The one spelling of a path. A link is not its target, but the folders above are resolved."""
+    folder, name = os.path.split(os.path.abspath(path))
+    return os.path.normcase(os.path.join(os.path.realpath(folder), name))
+
+
+def link_trail(path: str, real_folder: Callable[[str], str] = os.path.realpath) -> list[str]:
+    """`path`, each link that it leads through, and last the place where it ends."""
+    trail = [path]
+    for _ in range(_MOST_LINKS):
+        folder, name = os.path.split(path)
+        path = os.path.join(real_folder(folder), name)
+        if path != trail[-1]:
+            trail.append(path)
+        try:
+            path = os.path.join(os.path.dirname(path), os.readlink(path))
+        except (OSError, ValueError):
+            break
+    return trail
+
+
+def repository_of(path: str) -> str | None:
+    """The top of the git work tree that holds an absolute path."""
+    return next((f for f in ancestors(path) if os.path.exists(os.path.join(f, ".git"))), None)
+
+
+def shown_path(path: str) -> str:
+    """A path for people: relative to the working folder, with forward slashes."""
+    try:
+        return os.path.relpath(path).replace(os.sep, "/")
+    except (ValueError, OSError):  # On another drive, or the working folder is gone.
+        return path.replace(os.sep, "/")

@@ -1,0 +1,166 @@
+"""Rules that say nothing about caching, written in each way that an author might try."""
+
+import random
+import sys
+from collections import Counter
+
+import pytest
+
+import atlas_lsp
+from atlas_lsp.atlas.files import CARDS as CARDS_KIND
+from atlas_lsp.atlas.files import PROBLEMS as PROBLEMS_KIND
+from atlas_lsp.engine import cases, checks, findings
+from atlas_lsp.engine.findings import Detail, Finding, Later, OfCase, Rule
+from atlas_lsp.engine.queries import query
+from atlas_lsp.engine.tag_usage import tags_of_problems
+from tests.support import CASES, PROBLEMS, atlas_texts, card, case, problem
+from tests.support.memory import everything_in, snapshot_of
+
+
+@pytest.fixture
+def rule():
+    """A rule for one test, whose checks are taken back afterwards."""
+    registries = checks.ATLAS_CHECKS, cases.CASE_CHECKS, cases.SCORE_CHECKS
+    sizes = list(map(len, registries))
+    yield Rule("TRIAL", "A trial.", why="", example="", cure="")
+    del findings.RULES["TRIAL"]
+    for registry, size in zip(registries, sizes, strict=True):
+        del registry[size:]
+
+
+def from_outcomes(rule):
+    @checks.atlas_check
+    def check(context):
+        wins = Counter(outcome.strategy for outcome in context.outcomes if outcome)
+        for one in context.cards.entries:
+            yield Finding(rule, one.record, (), f"wins {wins[one.id]}")
+
+
+def from_tag_usage(rule):
+    @checks.file_check(CARDS_KIND)
+    def check(context, cards):
+        for one in cards.entries:
+            silent = sorted(one.strategy.triggers - tags_of_problems(context))
+            yield Finding(rule, one.record, (), Later(lambda tags: Detail(str(tags)), (silent,)))
+
+
+def from_a_closure_over_another_file(rule):
+    @checks.atlas_check
+    def check(context):
+        uses = Counter(one.problem_id for one in context.cases.entries)
+
+        def of_problem(one):
+            yield Finding(rule, one.record, (), f"used {uses[one.id]} times")
+
+        return checks.check_entries(context, PROBLEMS_KIND, of_problem)
+
+
+def from_a_query_of_raw_json(rule):
+    @query
+    def notes(context):
+        return tuple(one.fields.get("note") for one in context.problems.entries)
+
+    @checks.atlas_check
+    def check(context):
+        yield Finding(rule, CASES, (), repr(notes(context)))
+
+
+def from_all_that_a_case_shows(rule):
+    def explain(view, _):
+        others = [view.breakdown(name) for name in "abc"], view.among_all_cards()
+        return Detail(repr((view.problem.fields, view.ranking(), others, view.without_fragments())))
+
+    @checks.score_check
+    def check(view):
+        yield Finding(rule, view.case.record, (), OfCase(explain))
+        yield Finding(rule, view.case.record, ("case_id",), explain(view, None))
+
+
+def random_parts(chance):
+    def some(pool):
+        return chance.sample(pool, chance.randint(1, 2))
+
+    tags, terms, names = ["nat", "sum", "even"], ["if", "iff", "mod"], ["a", "b", "c"]
+    lists = [{}, {"candidate_strategy_ids": some(names)}]
+    return [
+        [card(name, some(tags), some(tags), some(terms)) for name in some(names)],
+        [problem(name, some(tags), some(terms), note=chance.choice([1, True])) for name in "pq"],
+        [case(name, chance.choice("pq"), **chance.choice(lists)) for name in "xyz"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "declare",
+    [
+        from_outcomes,
+        from_tag_usage,
+        from_a_closure_over_another_file,
+        from_a_query_of_raw_json,
+        from_all_that_a_case_shows,
+    ],
+)
+def test_a_rule_across_files_never_goes_stale(rule, declare):
+    declare(rule)
+    chance = random.Random(1)
+    parts, snapshot = random_parts(chance), None
+    for _ in range(150):
+        file, index = chance.randrange(3), chance.randrange(2)
+        parts[file][index : index + 1] = random_parts(chance)[file][index : index + 1]
+        snapshot = snapshot_of(atlas_texts(*parts), snapshot)
+        assert everything_in(snapshot) == everything_in(snapshot_of(atlas_texts(*parts)))
+    assert snapshot.counts[rule]
+
+
+def test_a_check_runs_again_only_when_what_it_read_has_changed(rule):
+    runs = []
+    checks.atlas_check(lambda context: runs.append(tags_of_problems(context)) or ())
+    texts = atlas_texts()
+    snapshot = snapshot_of(texts)
+    for file, old, new in (CASES, '"c"', '"d"'), (PROBLEMS, "range", "r"), (PROBLEMS, "sum", "x"):
+        texts[file] = texts[file].replace(old, new)
+        snapshot = snapshot_of(texts, snapshot)
+    assert runs == [{"nat", "sum"}, {"nat", "x"}]
+
+
+def test_a_read_after_the_check_has_ended_is_refused(rule):
+    @checks.atlas_check
+    def check(context):
+        yield Finding(rule, CASES, (), Later(lambda: Detail(str(context.cards.by_id)), ()))
+
+    with pytest.raises(RuntimeError, match="could go stale"):
+        everything_in(snapshot_of(atlas_texts()))
+
+
+SLOW_RULE = """
+import sys
+from atlas_lsp.engine import checks
+from atlas_lsp.engine.context import Question
+from atlas_lsp.engine.findings import RULES, Finding
+
+@checks.atlas_check
+def slow(context):
+    for case in context.cases.entries:
+        def solve(name=case.id):
+            print("solved", name, file=sys.stderr, flush=True)
+            return name.upper()
+        if answer := context.answer(Question(case.id, solve)):
+            yield Finding(RULES["ATLAS_SCHEMA"], case.record, (), answer)
+"""
+
+
+def test_the_library_waits_for_slow_answers(rule, atlas):
+    exec(SLOW_RULE, {})  # noqa: S102
+    assert [one.message for one in atlas_lsp.check(atlas()).findings] == ["C"]
+
+
+def test_the_server_solves_each_slow_question_once_and_in_the_background(atlas, launch):
+    path = atlas(cases=[case("one"), case("two")]) / CASES
+    script = f"{SLOW_RULE}\nfrom atlas_lsp.cli.main import main; main()"
+    client = launch([sys.executable, "-c", script]).initialize()
+    client.open(path)
+    assert client.diagnostics(path) == []
+    client.diagnostics(path, lambda found: len(found) == 2)
+    client.replace(path, '"two"', '"three"')
+    found = client.diagnostics(path, lambda found: len(found) == 2)
+    assert [one["message"] for one in found] == ["ONE", "THREE"]
+    assert client.stderr().split() == ["solved", "one", "solved", "two", "solved", "three"]
