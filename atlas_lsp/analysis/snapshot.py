@@ -15,7 +15,7 @@ from atlas_lsp.engine.context import Contents, Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Later, Link, OfCase, Rule, Severity
 from atlas_lsp.engine.manifest import copies
 from atlas_lsp.engine.queries import Database
-from atlas_lsp.source.document import Document, pointer
+from atlas_lsp.source.document import Document
 from atlas_lsp.source.file import File
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.record import Record
@@ -48,8 +48,9 @@ class Snapshot:
         self.database: Final = database
         self.context: Final = context
         self.settings: Final = context.settings
-        self.atlas: Final = context.atlas
-        self.outcomes: Final = context.outcomes  # In step with `atlas.cases.entries`.
+        self._cases: Final = context.case_results
+        self.atlas: Final = self._cases.atlas
+        self.outcomes: Final = self._cases.outcomes  # In step with `atlas.cases.entries`.
 
         files = {kind.file: file for kind, file in contents.files.items()}
         documents = [context.table(kind).document for kind in FILE_KINDS]
@@ -141,7 +142,7 @@ class Snapshot:
         """A finding's message and links."""
         detail = finding.detail
         if isinstance(detail, OfCase):
-            return detail.explain(self.context.case_at(finding.record), finding)
+            return detail.explain(self._cases.view_of(finding.where), finding)
         if isinstance(detail, Later):
             return detail.explain(*detail.arguments)
         return Detail(detail) if isinstance(detail, str) else detail
@@ -177,7 +178,7 @@ class Snapshot:
 
     def pointer(self, record: Record | None, path: Path) -> str:
         """The JSON pointer, from the top of the file, of a path in a record."""
-        return pointer(self.document_of(record).full_path(record, path)) if record else ""
+        return self._document_of[record.kind].pointer(record, path) if record else ""
 
     def related(self, detail: Detail) -> list[Related]:
         """The links of a detail that lead somewhere."""

@@ -14,10 +14,12 @@ def formula(breakdown: Breakdown) -> str:
 
 def reason(breakdown: Breakdown) -> str:
     """The formula, and the hits behind it."""
-    groups = {
-        "triggers": breakdown.trigger_hits,
-        "negative triggers": breakdown.negative_hits,
-        "terms": breakdown.term_hits,
-    }
+    _, triggers, negatives, terms = breakdown
+    if not (triggers or negatives or terms):
+        return _NOTHING_HITS
+    groups = {"triggers": triggers, "negative triggers": negatives, "terms": terms}
     hits = [f"{name} {listing(map(quote, group), 4)}" for name, group in groups.items() if group]
-    return f"{formula(breakdown)} ({'; '.join(hits) or 'nothing hits'})"
+    return f"{formula(breakdown)} ({'; '.join(hits)})"
+
+
+_NOTHING_HITS = f"{formula(Breakdown('', [], [], []))} (nothing hits)"

@@ -25,6 +25,8 @@ MISSED: Final = "STRATEGY_SELECTION_MISS"
 
 _CACHE_BYTES = 32 << 20
 _MANY_TAGS = 64
+_HITS_AT_ONCE = 255 - BONUS_CAP  # As many as a byte can count on top of a capped sum.
+_CAPPED = bytes(min(count, BONUS_CAP) for count in range(256))
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -55,6 +57,7 @@ class Outcome(NamedTuple):
     lead: int  # Over the next candidate, or over zero if that is more.
     tied_with: str | None
     outsider: str | None  # A card outside the candidates that would win.
+    top_score: int  # Among all the cards.
 
     @property
     def classifier(self) -> Literal["matched_strategy", "STRATEGY_SELECTION_MISS"]:
@@ -91,11 +94,13 @@ def query_terms(terms: Iterable[str]) -> list[str]:
 
 
 def break_down(strategy: Strategy, evidence: Evidence) -> Breakdown:
+    tags, terms, _ = evidence
+    hitting = [term for term in terms if term.lower() in strategy.expansion]
     return Breakdown(
         strategy.id,
-        sorted(evidence.tags & strategy.triggers),
-        sorted(evidence.tags & strategy.negatives),
-        sorted(term for term in query_terms(evidence.terms) if term.lower() in strategy.expansion),
+        sorted(tags & strategy.triggers),
+        sorted(tags & strategy.negatives),
+        sorted(set(hitting).intersection(query_terms(terms))) if hitting else [],
     )
 
 
@@ -123,15 +128,6 @@ class _Cache(dict[K, V], Generic[K, V]):
             self.clear()
         value = self[key] = self._compute(key)
         return value
-
-
-def _capped_sum(hits: Iterable[int]) -> int:
-    """Adds up lanes that each hold 0 or 1, and stops each lane at `BONUS_CAP`."""
-    more_than = [0] * BONUS_CAP  # The nth has a one in each lane that has more than n hits.
-    for carry in filter(None, hits):
-        for count, lanes in enumerate(more_than):
-            more_than[count], carry = lanes | carry, lanes & carry
-    return sum(more_than)
 
 
 class Scorer:
@@ -207,7 +203,7 @@ class Scorer:
                 elif index != first and (lane > runner_up or index < second):
                     second, runner_up = index, lane
             if score == zero:
-                return Outcome(UNKNOWN, 0, 0, 0, None, ids[top])
+                return Outcome(UNKNOWN, 0, 0, 0, None, ids[top], best - zero)
         return Outcome(
             ids[first],
             score - zero,
@@ -215,6 +211,7 @@ class Scorer:
             score - runner_up,
             ids[second] if score == runner_up else None,
             ids[top] if top != first else None,
+            best - zero,
         )
 
     def ranking(self, evidence: Evidence) -> list[tuple[str, int]]:
@@ -255,7 +252,7 @@ class Scorer:
         lookup = self._word if whole_words else self._term
         # Of two equal terms the first spelling counts, so it is the last to be stored.
         hits = dict(map(lookup.__getitem__, reversed(terms))).values()
-        bonuses = sum(hits) if len(hits) <= BONUS_CAP else _capped_sum(hits)
+        bonuses = sum(hits) if len(hits) <= BONUS_CAP else self._capped_sum([*hits])
         packed = (total + bonuses).to_bytes(self._size, "little")
         if self._width == 1:
             return packed, bonuses
@@ -263,6 +260,14 @@ class Scorer:
         if sys.byteorder == "big":
             wide.byteswap()
         return wide, bonuses
+
+    def _capped_sum(self, hits: list[int]) -> int:
+        """Adds up lanes that each hold 0 or 1, and stops each lane at `BONUS_CAP`."""
+        total = 0
+        for at in range(0, len(hits), _HITS_AT_ONCE):
+            lanes = sum(hits[at : at + _HITS_AT_ONCE], total).to_bytes(self._size, "little")
+            total = int.from_bytes(lanes.translate(_CAPPED), "little")
+        return total
 
     def _pack(self, positions: Iterable[int]) -> int:
         """A one in the lane of each position."""
@@ -283,4 +288,4 @@ class Scorer:
         return term_key(term), self._pack(self.hit_by(term, whole_words=whole_words))
 
 
-_MISS = Outcome(UNKNOWN, 0, 0, 0, None, None)
+_MISS = Outcome(UNKNOWN, 0, 0, 0, None, None, 0)

@@ -88,7 +88,7 @@ def _block(one: Located, paint: Paint) -> Iterator[str]:
     yield f"{_title(one.rule, paint)}: {paint('bold', own.message)}"
     yield f"{gutter}{paint('dim', '-->')} {one.position}"
     if record and (document := snapshot.document_of(record)).text:
-        text, indent, length = frame(document, snapshot.settings.policy, one.span)
+        text, indent, length = frame(document, snapshot.settings.policy, one.place.span)
         marks = paint(one.rule.severity.name, "^" * length)
         yield f"{paint('dim', f'{number} |')} {text}"
         yield f"{gutter} {paint('dim', '|')} {' ' * indent}{marks}"

@@ -76,10 +76,6 @@ class ScoredView(CaseView):
         listed = self.case.candidates is None or strategy in self.case.candidates
         return listed and strategy in self._atlas.cards.by_id
 
-    def among_all_cards(self) -> Outcome:
-        """The outcome if the case listed no candidates."""
-        return self._atlas.scorer.select(self.evidence._replace(candidates=None))
-
     def without_fragments(self) -> Outcome:
         """The outcome if a term that hits only inside a word did not count."""
         scorer = self._atlas.scorer
@@ -92,13 +88,3 @@ class ScoredView(CaseView):
         winner = self._atlas.scorer.strategy(self.outcome.strategy)
         hits = break_down(winner, self.evidence).term_hits
         return [term for term in hits if hit_kind(term, winner.expansion) == "fragment"]
-
-
-def view_of(atlas: Atlas, case: Case, outcome: Outcome | None) -> CaseView:
-    """The view of a case whose outcome is known already."""
-    evidence = outcome and atlas.evidence(case)
-    return (
-        ScoredView(atlas, case, evidence, outcome)
-        if outcome and evidence
-        else CaseView(atlas, case)
-    )

@@ -10,6 +10,7 @@ from atlas_lsp.engine import invalidation
 from atlas_lsp.engine.case_view import CaseView, ScoredView
 from atlas_lsp.engine.findings import Finding
 from atlas_lsp.engine.tables import replaced
+from atlas_lsp.source.record import Record
 
 CaseCheck = Callable[[CaseView], Iterable[Finding]]
 ScoreCheck = Callable[[ScoredView], Iterable[Finding]]
@@ -24,6 +25,16 @@ class CaseResults(NamedTuple):
     atlas: Atlas
     outcomes: tuple[Outcome | None, ...]
     findings: tuple[Sequence[Finding], ...]
+
+    def view_of(self, record: object) -> CaseView:
+        """The view of the case that was read from a record."""
+        atlas = self.atlas
+        assert atlas.cases.document and isinstance(record, Record)
+        index = atlas.cases.document.index[record]
+        case, outcome = atlas.cases.entries[index], self.outcomes[index]
+        if outcome and (evidence := atlas.evidence(case)):
+            return ScoredView(atlas, case, evidence, outcome)
+        return CaseView(atlas, case)
 
 
 def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:

@@ -10,7 +10,7 @@ from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.atlas.scoring import Outcome, Scorer
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.engine.case_view import CaseView, view_of
+from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.cases import CaseResults, check_cases
 from atlas_lsp.engine.queries import Database, Reader
 from atlas_lsp.engine.tables import read_table, replaced
@@ -136,10 +136,7 @@ class Context(Reader):
 
     def case_at(self, record: Record | None) -> CaseView:
         """The view of the case that was read from a record."""
-        atlas, outcomes, _ = self.case_results
-        assert record and atlas.cases.document
-        index = atlas.cases.document.index[record]
-        return view_of(atlas, atlas.cases.entries[index], outcomes[index])
+        return self.case_results.view_of(record)
 
     def each(
         self,

@@ -1,6 +1,7 @@
 """Declared and expected outcomes, set against the recomputed ones."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from atlas_lsp.atlas import arithmetic, declarations
 from atlas_lsp.atlas.entries import Case
@@ -70,8 +71,13 @@ def evidence_links(case: Case, *strategies: object) -> list[Link]:
 
 def card_links(*strategies: object) -> list[Link]:
     """A link to each of these cards, once."""
-    names = dict.fromkeys(name for name in strategies if isinstance(name, str) and name != UNKNOWN)
-    return [Link(f"The card {quote(name)}", CARDS, name) for name in names]
+    names = [name for name in strategies if isinstance(name, str) and name != UNKNOWN]
+    return list(map(_card_link, dict.fromkeys(names)))
+
+
+@lru_cache(maxsize=4096)
+def _card_link(name: str) -> Link:
+    return Link(f"The card {quote(name)}", CARDS, name)
 
 
 def why_selected(view: ScoredView) -> str:

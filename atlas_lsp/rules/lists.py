@@ -61,13 +61,16 @@ def _lists_in(kind: FileKind[Any]) -> list[tuple[str, Callable[[str], str]]]:
 
 
 def _with_repeats(entries: Sequence[Entry]) -> set[Entry]:
-    return {
-        entry
-        for field, sameness in _lists_in(entries[0].record.kind)
-        for entry in entries
-        if (items := entry.fields.get(field))
-        and len(set(items if sameness is str else map(sameness, items))) < len(items)
-    }
+    found = set()
+    for field, sameness in _lists_in(entries[0].record.kind):
+        lists = {entry: items for entry in entries if (items := entry.fields.get(field))}
+        # Mostly no two spellings are the same item, and then the spellings can be compared.
+        spellings = set() if sameness is str else set().union(*lists.values())
+        plain = len(set(map(sameness, spellings))) == len(spellings)
+        for entry, items in lists.items():
+            if len(set(items if plain else map(sameness, items))) < len(items):
+                found.add(entry)
+    return found
 
 
 @entry_check(*WITH_RECORDS, screen=_with_repeats)

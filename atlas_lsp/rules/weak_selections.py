@@ -56,7 +56,7 @@ SELECTION_MISS = Rule(
 @score_check
 def weak_selections(view: ScoredView) -> Iterator[Finding]:
     """Reports a selection that something other than the problem's shape decided."""
-    strategy, score, bonus, lead, tied_with, outsider = view.outcome
+    strategy, score, bonus, lead, tied_with, outsider, _ = view.outcome
     record = view.case.record
     if (outsider or not score) and view.unknown_candidates():
         return  # The unknown candidate is the cause, and has its own finding.
@@ -85,13 +85,13 @@ def _admits_miss(case: Case) -> bool:
 
 
 def _explain_outsider(view: ScoredView, _: Finding) -> Detail:
-    outcome, best = view.outcome, view.among_all_cards()
+    outcome = view.outcome
     instead = f"{quote(outcome.strategy)} with {outcome.score}" if outcome.score else "a miss"
     message = (
-        f"{quote(best.strategy)} is not a candidate, but would win with {best.score}, "
-        f"in place of {instead}."
+        f"{quote(outcome.outsider or '')} is not a candidate, but would win with "
+        f"{outcome.top_score}, in place of {instead}."
     )
-    return Detail(message, card_links(best.strategy))
+    return Detail(message, card_links(outcome.outsider))
 
 
 def _explain_miss(view: ScoredView, _: Finding) -> Detail:

@@ -130,8 +130,7 @@ def _render(snapshot: Snapshot, finding: Finding, sources: Mapping[str, Source])
     template = _template(finding.rule.severity, finding.rule.code, detail.message, related)
     numbers: tuple[int, ...] = ()
     for file, (start, end) in places:
-        position = sources[file].lines.position
-        numbers += position(start) + position(end)
+        numbers += sources[file].lines.positions(start, end)
     files = tuple([place.file for place in places])
     lacks_a_link = len(links) < len(detail.links)
     return _Rendered(template % numbers, template, numbers, files, tuple(records), lacks_a_link)

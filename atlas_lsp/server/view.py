@@ -48,8 +48,8 @@ class View(NamedTuple):
     def range(self, span: Span, file: str | None = None) -> types.Range:
         """The range of a span, in this file or another."""
         self.stop_if_cancelled()  # Every long answer is a long list of ranges.
-        position = self.checked.texts[file or self.file].lines.position
-        return types.Range(types.Position(*position(span[0])), types.Position(*position(span[1])))
+        line, column, *end = self.checked.texts[file or self.file].lines.positions(*span)
+        return types.Range(types.Position(line, column), types.Position(*end))
 
     def location(self, place: Place) -> types.Location:
         """The location of a place in any of the atlas's files."""

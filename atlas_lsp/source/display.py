@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 
 ELLIPSIS = "…"
 _LONGEST = 120
@@ -22,6 +23,7 @@ def shorten(text: str, longest: int = _LONGEST) -> str:
     return text if len(text) <= longest else text[:longest] + ELLIPSIS
 
 
+@lru_cache(maxsize=4096)  # Thousands of messages name the same few cards.
 def quote(text: str) -> str:
     return f'"{printable(shorten(text))}"'
 

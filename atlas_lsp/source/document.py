@@ -110,8 +110,12 @@ class Document:
         index = min(bisect_right(self.starts, offset), len(self.records)) - 1
         return self.records[index], offset - self.starts[index]
 
-    def full_path(self, record: Record, path: Path) -> Path:
-        return path if record.is_envelope else (self.kind.list_key, self.index[record], *path)
+    def pointer(self, record: Record, path: Path) -> str:
+        """The JSON pointer, from the top of the file, of a path in a record."""
+        pointer = "" if record.is_envelope else f"/{self.kind.list_key}/{self.index[record]}"
+        for step in path:
+            pointer += "/" + str(step).replace("~", "~0").replace("/", "~1")
+        return pointer
 
     @property
     def complete(self) -> bool:
@@ -163,7 +167,3 @@ def changed_range(old: str, new: str) -> Span:
         else:
             step //= 2
     return prefix, len(new) - suffix
-
-
-def pointer(path: Path) -> str:
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)

@@ -40,6 +40,14 @@ class Lines:
         self._last = offset, position
         return position
 
+    def positions(self, start: int, end: int) -> tuple[int, int, int, int]:
+        """The line and column of each end of a stretch."""
+        line, column = self.position(start)
+        stretch = self.text[start:end] if end - start < _STRIDE else "\n"
+        if self._narrow and stretch.isprintable():  # It is on one line, as nearly all are.
+            return line, column, line, column + len(stretch)
+        return line, column, *self.position(end)
+
     def offset(self, line: int, column: int) -> int:
         """The offset of a position. One past the end of its line, or of the text, is that end."""
         text = self.text

@@ -6,11 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Place, Snapshot
-from atlas_lsp.engine.findings import Finding, Rule
+from atlas_lsp.engine.findings import Finding, Link, Rule
 from atlas_lsp.source.display import printable
 from atlas_lsp.source.lines import Lines
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Path, Span
 from atlas_lsp.workspace.examine import Examined
 from atlas_lsp.workspace.paths import shown_path
 
@@ -40,7 +38,7 @@ class Locator:
         self.folder = folder
         self.snapshot = snapshot
         self._files: dict[str, tuple[str, Lines]] = {}
-        self._related: dict[tuple[str, Record, Path], Remark] = {}  # Many lead to one card.
+        self._related: dict[Link, Remark | None] = {}  # Many lead to one card.
 
     def path(self, file: str) -> str:
         """One of the atlas's files, from the working folder."""
@@ -54,25 +52,24 @@ class Locator:
 
     def region(self, place: Place) -> Region:
         """The lines and columns of a place."""
-        position = self._file(place.file)[1].position
-        (line, column), (end_line, end_column) = position(place.span[0]), position(place.span[1])
+        line, column, end_line, end_column = self._file(place.file)[1].positions(*place.span)
         return Region(line + 1, column + 1, end_line + 1, end_column + 1)
 
     def locate(self, finding: Finding) -> "Located":
         """A finding with its path and span."""
-        file, span = self.snapshot.place(finding)
-        return Located(self.path(file), span, finding, self)
+        place = self.snapshot.place(finding)
+        return Located(self.path(place.file), place, finding, self)
 
-    def related(self, label: str, record: Record, path: Path) -> Remark:
-        """A related place, in full."""
-        if (remark := self._related.get((label, record, path))) is None:
-            place, pointer = (
-                self.snapshot.place_of(record, path),
-                self.snapshot.pointer(record, path),
-            )
-            remark = Remark(label, self.path(place.file), pointer, self.region(place))
-            self._related[label, record, path] = remark
-        return remark
+    def related(self, link: Link) -> Remark | None:
+        """The place that a link leads to, in full. None if it leads nowhere."""
+        if link not in self._related:
+            remark = None
+            if record := self.snapshot.target(link):
+                place = self.snapshot.place_of(record, link.path)
+                pointer = self.snapshot.pointer(record, link.path)
+                remark = Remark(link.label, self.path(place.file), pointer, self.region(place))
+            self._related[link] = remark
+        return self._related[link]
 
 
 class CheckedAtlas(Locator):
@@ -87,7 +84,7 @@ class Located(NamedTuple):
     """A finding whose place is known. Its words are worked out when they are asked for."""
 
     path: str
-    span: Span
+    place: Place
     finding: Finding
     atlas: Locator
 
@@ -104,7 +101,7 @@ class Located(NamedTuple):
     @property
     def region(self) -> Region:
         """The lines and columns that the finding underlines."""
-        return self.atlas.region(Place(self.finding.file, self.span))
+        return self.atlas.region(self.place)
 
     @property
     def position(self) -> str:
@@ -118,7 +115,7 @@ class Located(NamedTuple):
         detail = snapshot.detail(finding)
         pointer = snapshot.pointer(finding.record, finding.path)
         own = Remark(detail.message, self.path, pointer, self.region)
-        return [own, *[atlas.related(*related) for related in snapshot.related(detail)]]
+        return [own, *filter(None, map(atlas.related, detail.links))]
 
 
 class Report:
@@ -151,4 +148,4 @@ class Report:
 
 def in_order(findings: Iterable[Located]) -> list[Located]:
     """Sorted by path, position and code."""
-    return sorted(findings, key=lambda one: (one.path, one.span[0], one.finding.rule.code))
+    return sorted(findings, key=lambda one: (one.path, one.place.span[0], one.finding.rule.code))

@@ -67,7 +67,7 @@ def from_a_query_of_raw_json(rule):
 
 def from_all_that_a_case_shows(rule):
     def explain(view, _):
-        others = [view.breakdown(name) for name in "abc"], view.among_all_cards()
+        others = [view.breakdown(name) for name in "abc"], view.outcome
         return Detail(repr((view.problem.fields, view.ranking(), others, view.without_fragments())))
 
     @checks.score_check
