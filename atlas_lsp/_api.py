@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Position:
-    """Both count from 1, the column in code points."""
+    """A place in a file. Lines and columns count from 1, and columns are in code points."""
 
     line: int
     column: int
@@ -25,7 +25,7 @@ class Position:
 
 @dataclass(frozen=True, slots=True)
 class Range:
-    """The end is exclusive."""
+    """A stretch of a file. The end is exclusive."""
 
     start: Position
     end: Position
@@ -33,6 +33,8 @@ class Range:
 
 @dataclass(frozen=True, slots=True)
 class RelatedLocation:
+    """Another place that helps to explain a finding, such as the card behind a score."""
+
     message: str
     path: str
     pointer: str
@@ -41,6 +43,8 @@ class RelatedLocation:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """A broken rule or a piece of advice, and its place. `pointer` is a JSON Pointer."""
+
     code: str
     severity: Literal["error", "warning", "info", "hint"]
     message: str
@@ -52,18 +56,24 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
+    """What `check` gives: the verdict, and the findings by path, position and code."""
+
     status: Literal["pass", "blocked"]
     findings: tuple[Finding, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class CandidateScore:
+    """One card's score for a case."""
+
     strategy_id: str
     score: int
 
 
 @dataclass(frozen=True, slots=True)
 class ScoredCase:
+    """A case's recomputed selection, the hits behind it, and its candidates, best first."""
+
     case_id: str
     problem_id: str
     selected_strategy_id: str
@@ -81,7 +91,7 @@ class ScoredCase:
 
 @dataclass(frozen=True, slots=True)
 class UnscoredCase:
-    """`case_id` is None if even that could not be read."""
+    """A case that has no score, and why. `case_id` is None if even that could not be read."""
 
     case_id: str | None
     reason: str
@@ -89,7 +99,7 @@ class UnscoredCase:
 
 @dataclass(frozen=True, slots=True)
 class ScoreResult:
-    """`trusted` is false while the atlas leaks."""
+    """What `score` gives: the cases with a score and without. A leak makes `trusted` false."""
 
     trusted: bool
     scored_cases: tuple[ScoredCase, ...]
@@ -98,6 +108,8 @@ class ScoreResult:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """A claim of the ledger, with its verdict. Its receipt goes only into the digest."""
+
     claim_id: str
     statement: str
     domain: str
@@ -109,7 +121,10 @@ class Claim:
 
 @dataclass(frozen=True, slots=True)
 class Ledger:
-    """`error_count` counts the errors that `check` finds in the ledger. It should be 0."""
+    """What `read_ledger` gives: the claims that can be read, in file order.
+
+    `error_count` counts the errors that `check` finds in the ledger. It should be 0.
+    """
 
     claims: tuple[Claim, ...]
     error_count: int
@@ -212,7 +227,10 @@ def _finding(located: Located) -> Finding:
         path=own.path,
         pointer=own.pointer,
         range=_range(own.region),
-        related=tuple(RelatedLocation(*remark[:3], _range(remark.region)) for remark in others),
+        related=tuple(
+            RelatedLocation(one.message, one.path, one.pointer, _range(one.region))
+            for one in others
+        ),
     )
 
 

@@ -5,6 +5,7 @@ from atlas_lsp.source.display import listing, quote
 
 
 def formula(breakdown: Breakdown) -> str:
+    """The sum behind a score, such as `4 × 2 − 3 × 0 + min(1, 2) = 9`."""
     return (
         f"{TRIGGER_WEIGHT} × {len(breakdown.trigger_hits)}"
         f" − {NEGATIVE_PENALTY} × {len(breakdown.negative_hits)}"

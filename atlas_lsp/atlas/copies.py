@@ -51,23 +51,28 @@ class Copy:
 
     @cached_property
     def unix_text(self) -> str:
+        """The text with every line ending as LF."""
         return self.text.replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
     def line_count(self) -> int:
+        """The number of lines. A last one with no ending counts, so an empty file has one."""
         return self.unix_text.count("\n") + (not self.unix_text.endswith("\n"))
 
     @cached_property
     def byte_count(self) -> int:
+        """The size of the file, with its byte-order mark."""
         return len(self.file.data)
 
     @cached_property
     def digests_with_other_endings(self) -> list[str]:
+        """The digests with LF and with CRLF, to tell if only the line endings changed."""
         unix = self.file.data.replace(b"\r\n", b"\n")
         return [File("", undecoded=data).sha256 for data in (unix, unix.replace(b"\n", b"\r\n"))]
 
     @cached_property
     def document(self) -> Document:
+        """The file read as JSON in one piece, with no schema."""
         return Document(self.text, FileKind(self.name, has_schema=False))
 
     @property
@@ -95,10 +100,12 @@ class Row(NamedTuple):
 
     @property
     def digest_matches(self) -> bool:
+        """Whether the copy is there, and has the digest that the row states."""
         return self.copy is not None and self.stated_digest == self.copy.file.sha256
 
     @property
     def stated_digest(self) -> str:
+        """The row's `sha256` in lower case and without its prefix, or "" if it has none."""
         stated = self.fields.get("sha256")
         return stated.lower().removeprefix("sha256:") if isinstance(stated, str) else ""
 

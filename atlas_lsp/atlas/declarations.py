@@ -20,6 +20,7 @@ def recomputed(outcome: Outcome) -> dict[str, str | int]:
 
 
 def agrees(written: Any, right: str | int) -> bool:
+    """Whether a declared value is the recomputed one. A number may be spelt `14.0` or `"14"`."""
     return (written if type(right) is str else whole_number(written)) == right
 
 
@@ -41,11 +42,14 @@ def ranking_rows(ranking: Ranking, written: list[dict[str, Any]]) -> list[dict[s
 
 
 def is_label_only(case: Case) -> bool:
+    """Whether a case declares its selection, and none of the figures that would back it."""
     # A field of the wrong type has its own finding, and still counts as written.
-    return "selected_strategy_id" in case.fields and case.record.value.keys().isdisjoint(_EVIDENCE)
+    return "selected_strategy_id" in case.fields and case.record.value.keys().isdisjoint(
+        _BACKING_FIELDS
+    )
 
 
-_EVIDENCE = DECLARED_FIELDS[1:]
+_BACKING_FIELDS = DECLARED_FIELDS[1:]
 
 
 def unmet_expectations(case: Case, outcome: Outcome) -> dict[str, str | int]:

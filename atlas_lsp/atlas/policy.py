@@ -29,7 +29,7 @@ _SHORT_ESCAPES = dict(zip('"\\/bfnrt', '"\\/\b\f\n\r\t', strict=True))
 
 @lru_cache(maxsize=4096)
 def plain_spelling(key: str) -> str:
-    """The same for keys that differ only by letter case, `_`, `-` or spaces."""
+    """A key without letter case, `_`, `-` or spaces, so that its variants compare equal."""
     return _SEPARATORS.sub("", key).casefold()
 
 
@@ -70,7 +70,10 @@ def _key_in_text(keys: frozenset[str]) -> re.Pattern[str]:
 
 
 def withheld_spans(record: Record) -> list[Span]:
-    """The values that may not be shown. In broken text, where one ends is anyone's guess."""
+    """Where a record's values that may not be shown are.
+
+    In broken text nothing tells where one ends, so its span runs to the end of the record.
+    """
     plain = not (record.fault or record.repeats_key)
     if plain and not any(is_withheld(record, key) for key in set[str]().union(*record.objects)):
         return []
@@ -121,7 +124,7 @@ class Policy:
         self._escaped_letter = re.compile(rf"\\(?:{escapes})")
 
     def might_hold_token(self, text: str) -> bool:
-        """A quick test, which is false only if `find` would find nothing."""
+        """Whether `find` is worth calling. It is false only if that would find nothing."""
         return bool(self._raw.search(text) or ("\\" in text and self._escaped_letter.search(text)))
 
     def find(self, text: str) -> list[tuple[Span, Token]]:

@@ -32,7 +32,10 @@ Hits = tuple[str, int]  # A term's key, and a one in the lane of each card that 
 
 
 class Strategy(NamedTuple):
-    """The part of a card that scores. `expansion` is joined by spaces, in lower case."""
+    """The part of a card that scores.
+
+    `expansion` is the card's expansion terms as one text, joined by spaces and in lower case.
+    """
 
     id: str
     triggers: frozenset[str]
@@ -41,7 +44,10 @@ class Strategy(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """`terms` may hold blanks and repeats. No `candidates` means every card."""
+    """All that a case's score rests on, apart from the cards.
+
+    `terms` may hold blanks and repeats. If `candidates` is None, every card competes.
+    """
 
     tags: frozenset[str]
     terms: Sequence[str]
@@ -49,6 +55,8 @@ class Evidence(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """The card that a case selects, and how firmly. A miss selects `UNKNOWN`, with score 0."""
+
     strategy: str
     score: int
     bonus: int
@@ -63,6 +71,8 @@ class Outcome(NamedTuple):
 
 
 class Breakdown(NamedTuple):
+    """The tags and terms that make up one card's score for one case."""
+
     strategy: str
     trigger_hits: list[str]
     negative_hits: list[str]
@@ -70,20 +80,23 @@ class Breakdown(NamedTuple):
 
     @property
     def bonus(self) -> int:
+        """What the query terms add, up to the cap."""
         return min(TERM_BONUS * len(self.term_hits), BONUS_CAP)
 
     @property
     def score(self) -> int:
+        """The card's score, which may be negative."""
         gain = TRIGGER_WEIGHT * len(self.trigger_hits) + self.bonus
         return gain - NEGATIVE_PENALTY * len(self.negative_hits)
 
 
 def term_key(term: str) -> str:
+    """The form in which two query terms count as the same. It is empty for a blank one."""
     return term.strip().lower()
 
 
 def query_terms(terms: Iterable[str]) -> list[str]:
-    """Without blanks and repeats; the first spelling stays."""
+    """The terms that count: no blanks, and of repeats only the first spelling."""
     first: dict[str, str] = {}
     for term in terms:
         first.setdefault(term_key(term), term)
@@ -91,6 +104,7 @@ def query_terms(terms: Iterable[str]) -> list[str]:
 
 
 def break_down(strategy: Strategy, evidence: Evidence) -> Breakdown:
+    """Scores one card without the index, and keeps the hits, to explain the score."""
     return Breakdown(
         strategy.id,
         sorted(evidence.tags & strategy.triggers),
@@ -106,6 +120,7 @@ def _is_whole_word(text: str, start: int, end: int) -> bool:
 
 
 def hit_kind(term: str, expansion: str) -> Literal["none", "fragment", "word"]:
+    """Whether a term hits a card's expansion as a whole word, only inside one, or not at all."""
     needle = term.lower()
     at = first = expansion.find(needle)
     while at >= 0 and not _is_whole_word(expansion, at, at + len(needle)):
@@ -114,6 +129,8 @@ def hit_kind(term: str, expansion: str) -> Literal["none", "fragment", "word"]:
 
 
 class _Cache(dict[K, V], Generic[K, V]):
+    """A dictionary that computes what it lacks, and starts afresh when it is full."""
+
     def __init__(self, compute: Callable[[K], V], capacity: int) -> None:
         self._compute = compute
         self._capacity = capacity
@@ -177,12 +194,15 @@ class Scorer:
         self._fragment = _Cache[str, bool](lambda t: this._term[t] != this._word[t], capacity)
 
     def revised(self, strategies: Iterable[Strategy]) -> "Scorer":
-        """A scorer for other cards. Most edits to a card leave its scoring part alone."""
+        """A scorer for other cards, which is this one if their scoring parts are unchanged."""
         wanted = [strategy for strategy in strategies if strategy.id != UNKNOWN]
         return self if wanted == self.strategies else Scorer(wanted)
 
     def select(self, evidence: Evidence, *, whole_words: bool = False) -> Outcome:
-        """With `whole_words`, as if a term that hits only inside a word did not count."""
+        """Picks the candidate with the best score above zero. The earlier card wins a tie.
+
+        With `whole_words`, a term that hits only inside a word does not count.
+        """
         lanes, bonuses = self._lanes(evidence, whole_words=whole_words)
         zero, ids, candidates = self._zero, self.ids, evidence.candidates
         if isinstance(lanes, bytes):
@@ -229,6 +249,7 @@ class Scorer:
         return [(ids[index], lanes[index] - zero) for index in order]
 
     def strategy(self, name: str) -> Strategy:
+        """The scoring part of the card with this id, which must be one of `ids`."""
         return self.strategies[self.position[name]]
 
     def has_fragment(self, terms: Iterable[str]) -> bool:

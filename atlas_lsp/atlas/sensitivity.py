@@ -8,6 +8,8 @@ MOST_TRIED = 60
 
 
 class Sensitivity(NamedTuple):
+    """The single changes to a case's evidence that would select another card."""
+
     without_tag: dict[str, str]  # A tag, and what is selected once it is removed.
     without_term: dict[str, str]
     challenger: str | None  # The runner-up, or for a miss the best card.
@@ -16,6 +18,7 @@ class Sensitivity(NamedTuple):
 
 
 def sensitivity(scorer: Scorer, evidence: Evidence) -> Sensitivity:
+    """Tries removing each tag and term, and adding each helpful tag: `MOST_TRIED` of each."""
     tags = frozenset(t for t in evidence.tags if t in scorer.triggered or t in scorer.penalised)
     terms = query_terms(evidence.terms)
     selected = scorer.select(evidence).strategy

@@ -33,7 +33,10 @@ def _without_one_letter(word: str) -> list[str]:
 
 
 def _is_slip(written: str, meant: str, *, cautious: bool, alone: bool) -> bool:
-    """One letter added, dropped or changed, or two swapped. `alone`: it is the name's only word."""
+    """Whether two words differ by one letter added, dropped or changed, or by two swapped.
+
+    `alone` says that the word is the only one in its name.
+    """
     short, long = sorted((written, meant), key=len)
     at = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
     changed = len(short) == len(long)
@@ -57,9 +60,10 @@ def _is_slip(written: str, meant: str, *, cautious: bool, alone: bool) -> bool:
 
 
 class Speller:
-    """Digits always count, so `degree_2` is no slip of `degree_3`.
+    """Suggests which of some known names a misspelt one meant.
 
-    A `cautious` speller would rather miss a typo than doubt a real word.
+    Digits always count, so `degree_2` is no slip of `degree_3`. A `cautious` speller would rather
+    miss a typo than doubt a real word.
     """
 
     def __init__(self, names: Iterable[str], *, cautious: bool = False) -> None:
@@ -72,7 +76,10 @@ class Speller:
 
     @cached_property
     def _words(self) -> dict[str, list[str]]:
-        """Two words one slip apart are equal once each loses at most one letter."""
+        """The known words, under each spelling of them with at most one letter dropped.
+
+        Two words that are one slip apart share such a spelling.
+        """
         index: dict[str, list[str]] = {}
         for word in set(_WORD.findall(self._joined)):
             if len(word) <= _LONGEST_WORD:

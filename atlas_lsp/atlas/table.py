@@ -39,7 +39,7 @@ class Table(Generic[E]):
         start, end, _ = document.splice
         entries = self.entries[:start] + tuple(fresh) + self.entries[end:]
         table = Table(self.kind, file, document, entries)
-        # Mostly the ids stay, and then the look-up is only patched.
+        # Most edits change no id, and then patching `by_id` is cheaper than rebuilding it.
         ids = [entry.id for entry in fresh]
         if ids == [entry.id for entry in self.entries[start:end]] and not self.repeats_id:
             table.by_id = self.by_id | {entry.id: entry for entry in fresh if entry.id}

@@ -10,7 +10,7 @@ from atlas_lsp.workspace.load import Workspace
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
-    """Runs the command, and gives its exit status."""
+    """Scores one atlas and writes its board. Gives exit status 0."""
     with console.progress("Drawing the board"):
         atlas = workspace.to_score(arguments.path)
         html = board_page(board(atlas.snapshot, os.path.basename(atlas.folder)))

@@ -14,7 +14,7 @@ from atlas_lsp.workspace.report import Located, Remark, Report
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
-    """Runs the command, and gives its exit status."""
+    """Checks the atlases, fixes them if asked to, and reports. Gives 1 if they are blocked."""
     form = "diff" if arguments.diff else arguments.format
     fixing = arguments.fix or arguments.diff
     notes: list[str] = []
@@ -64,7 +64,7 @@ def _render(report: Report, form: str, paint: Paint) -> str:
 
 
 def _finding_json(located: Located) -> str:
-    """Written by hand, since building and encoding dictionaries would double the time."""
+    """A finding as JSON text, written directly: encoding dictionaries would double the time."""
     own, *related = map(_remark_members, located.remarks())
     rule, others = located.rule, ", ".join([f"{{{members}}}" for members in related])
     about = f'"code": "{rule.code}", "severity": "{rule.severity.name}"'

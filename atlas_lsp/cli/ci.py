@@ -19,7 +19,7 @@ from atlas_lsp.workspace.report import Located, Locator, Remark, Report
 
 @cache
 def _in_repository(path: str) -> str:
-    """GitHub resolves a path from the top of the repository, wherever the step ran."""
+    """A path from the top of the repository, as GitHub wants it wherever the step ran."""
     for folder in ancestors(os.getcwd()):
         if os.path.exists(os.path.join(folder, ".git")) or folder == os.environ.get(
             "GITHUB_WORKSPACE"
@@ -85,7 +85,7 @@ def sarif(report: Report) -> str:
 
 
 def _identity(one: Located) -> str:
-    """By the record's id and not its index, so it survives edits around it."""
+    """A finding's fingerprint. It goes by the record's id, so it survives edits around it."""
     record = one.finding.record
     parts = [one.rule.code, _in_repository(one.path), record and record.id, *one.finding.path]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
@@ -96,7 +96,7 @@ def _level(rule: Rule) -> str:
 
 
 def _message(text: str) -> Json:
-    """SARIF reads `[text](target)` as a link, and a single brace as part of a placeholder."""
+    """A SARIF message, escaped: SARIF reads `[text](target)` as a link, and `{` as a slot."""
     if "](" in text:
         text = re.sub(r"[\\\[\]]", r"\\\g<0>", text)
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", text)}

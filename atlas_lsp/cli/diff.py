@@ -27,7 +27,7 @@ _HEADINGS = {
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
-    """Runs the command, and gives its exit status."""
+    """Scores both sides and reports what differs. Gives exit status 0, even if some cases do."""
     with console.progress("Scoring both sides"):
         old, new = _side(workspace, arguments.old), _side(workspace, arguments.new)
         found = differences(old, new)

@@ -69,7 +69,7 @@ class Plan:
 
 
 def _require_unchanged(atlas: CheckedAtlas) -> None:
-    """A fix rests on all that its analysis read, so nothing is written if any of it has changed."""
+    """Raises `AtlasError` if anything that the analysis read has changed: fixes rest on it."""
     folder = atlas.examined.folder
     own = {os.path.join(folder, n): f for n, f in atlas.snapshot.files.items() if n in KIND_OF_FILE}
     differing = [path for path, file in own.items() if not still_holds(path, file)]
@@ -84,10 +84,13 @@ def _diff(atlas: CheckedAtlas, fixed: Snapshot, name: str) -> Iterator[str]:
     if len(old_cuts) != len(new_cuts):
         old_cuts, new_cuts = [0, len(old)], [0, len(new)]
     for piece in range(len(old_cuts) - 1):
-        (a, b), (c, d) = old_cuts[piece : piece + 2], new_cuts[piece : piece + 2]
-        for line in list(difflib.unified_diff(old[a:b], new[c:d], lineterm=""))[2:]:
+        old_start, old_end = old_cuts[piece : piece + 2]
+        new_start, new_end = new_cuts[piece : piece + 2]
+        before, after = old[old_start:old_end], new[new_start:new_end]
+        for line in list(difflib.unified_diff(before, after, lineterm=""))[2:]:
             if hunk := re.fullmatch(r"@@ -(\d+)(,\d+|) \+(\d+)(,\d+|) @@", line):
-                line = f"@@ -{int(hunk[1]) + a}{hunk[2]} +{int(hunk[3]) + c}{hunk[4]} @@"
+                old_line, new_line = int(hunk[1]) + old_start, int(hunk[3]) + new_start
+                line = f"@@ -{old_line}{hunk[2]} +{new_line}{hunk[4]} @@"
             yield "\t".join(map(printable, line.split("\t"))) + "\n"
 
 

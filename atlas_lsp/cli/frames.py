@@ -11,16 +11,20 @@ from atlas_lsp.source.document import Document
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Span
 
+# The most characters of a line that are shown before a span, of it, and after it.
 _BEFORE, _WITHIN, _AFTER = 60, 80, 40
 
 
 class Frame(NamedTuple):
+    """A line to show, and the terminal cells before its underline and under it."""
+
     text: str
     indent: int
     length: int
 
 
 def frame(document: Document, policy: Policy, span: Span) -> Frame:
+    """The line on which `span` starts, cut to fit a terminal and with its secrets withheld."""
     text, start = document.text, span[0]
     left, right = max(0, start - _BEFORE), min(len(text), min(span[1], start + _WITHIN) + _AFTER)
     line_start = max(text.rfind(char, left, start) for char in "\r\n") + 1
@@ -31,18 +35,18 @@ def frame(document: Document, policy: Policy, span: Span) -> Frame:
     end = min(span[1], right)
 
     hidden = bytearray(right - left)
-    for one, other in secrets(document, policy, left, right):
-        one, other = max(one, left) - left, min(other, right) - left
-        hidden[one:other] = b"\1" * (other - one)
+    for first, stop in secrets(document, policy, left, right):
+        first, stop = max(first, left) - left, min(stop, right) - left
+        hidden[first:stop] = b"\1" * (stop - first)
 
-    def shown(one: int, other: int) -> str:
+    def shown(first: int, stop: int) -> str:
         if 1 not in hidden:
-            return printable(text[one:other].replace("\t", "  "))
+            return printable(text[first:stop].replace("\t", "  "))
         return "".join(
             printable(text[at].replace("\t", "  "))
             if not hidden[at - left]
             else WITHHELD * (at == left or not hidden[at - left - 1])
-            for at in range(one, other)
+            for at in range(first, stop)
         )
 
     before, marked = opening + shown(left, start), shown(start, end)

@@ -13,7 +13,7 @@ from atlas_lsp.workspace.load import Workspace
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
-    """Runs the command, and gives its exit status."""
+    """Writes the starter files, unless one of them is already there. Gives exit status 0."""
     folder = arguments.folder
     paths = {kind.file: os.path.join(folder, kind.file) for kind in REQUIRED}
     for path in filter(os.path.lexists, paths.values()):

@@ -12,7 +12,7 @@ from atlas_lsp.workspace.load import Workspace
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
-    """Runs the command, and gives its exit status."""
+    """Prints the claims with their verdicts. Gives exit status 0, even if the ledger has errors."""
     snapshot = workspace.with_ledger(arguments.path)
     every = verdicts(snapshot.context.ledger)
     claims = [_to_json(one) for one in every if one.binds or not arguments.binding_only]

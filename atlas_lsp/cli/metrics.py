@@ -26,7 +26,7 @@ _NO_EXTRA = (
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
-    """Runs the command. The exit code is 1 if some log could not be read."""
+    """Measures the logs and writes the report. Gives exit status 1 if some could not be read."""
     if not (find_spec("networkx") and find_spec("scipy")):
         raise AtlasError(_NO_EXTRA)
     snapshot = workspace.to_score(arguments.atlas).snapshot if arguments.atlas else None

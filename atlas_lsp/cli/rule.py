@@ -26,7 +26,7 @@ _FIXES = {
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
-    """Runs the command, and gives its exit status."""
+    """Prints the rule that was named, or else all of them. Gives exit status 0."""
     every = sorted(RULES.values(), key=lambda rule: (rule.severity, rule.code))
     if arguments.code is not None:
         rule = _find(arguments.code)

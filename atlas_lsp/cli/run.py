@@ -18,7 +18,7 @@ from atlas_lsp.workspace.paths import shown_path
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
-    """Runs the command, and gives its exit status."""
+    """Writes the records, even of a blocked atlas. Gives exit status 1 if it is blocked."""
     created_at, folder = _now(), atlas_of(arguments.input)
     source, out = _public(folder), _public(arguments.out)
     words = ["atlas-lsp", arguments.name, "--input", source, "--out", out]
@@ -47,7 +47,7 @@ def _text(record: Json) -> str:
 
 
 def _public(folder: str) -> str:
-    """A record tells nothing of the machine, so a folder that is not below here is only named."""
+    """A folder as a record shows it. One that is not below here is only named, for privacy."""
     relative = shown_path(folder)
     outside = relative.split("/")[0] == ".." or os.path.isabs(relative)
     return os.path.basename(os.path.abspath(folder)) if outside else relative

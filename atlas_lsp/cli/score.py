@@ -18,7 +18,7 @@ from atlas_lsp.workspace.load import Workspace
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
-    """Runs the command, and gives its exit status."""
+    """Prints the scores of one atlas. Gives exit status 0, whatever `--check` would find."""
     with console.progress("Scoring"):
         snapshot = workspace.to_score(arguments.path).snapshot
     case = None if arguments.case is None else find_case(snapshot, arguments.case)

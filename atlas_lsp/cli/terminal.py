@@ -25,6 +25,7 @@ class Paint:
         self._on = to_terminal and wanted and not os.environ.get("NO_COLOR")
 
     def __call__(self, style: str, text: str) -> str:
+        """The text in a style of `_CODES`, or as it is if colour is off."""
         return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if self._on and text else text
 
 

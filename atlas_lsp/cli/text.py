@@ -92,5 +92,6 @@ def _block(one: Located, paint: Paint) -> Iterator[str]:
         marks = paint(one.rule.severity.name, "^" * length)
         yield f"{paint('dim', f'{number} |')} {text}"
         yield f"{gutter} {paint('dim', '|')} {' ' * indent}{marks}"
-    for label, path, _, (line, column, _, _) in related:
-        yield paint("dim", f"{gutter} = {label}: {printable(path)}:{line}:{column}")
+    for remark in related:
+        position = f"{printable(remark.path)}:{remark.region.line}:{remark.region.column}"
+        yield paint("dim", f"{gutter} = {remark.message}: {position}")

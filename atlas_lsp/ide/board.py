@@ -98,7 +98,10 @@ def board(snapshot: Snapshot, title: str) -> Board:
                 "lead": outcome.lead,
                 "listed": listed,
                 "cells": [
-                    n for name, s in ranking if listed or s for n in (scorer.position[name], s)
+                    number
+                    for name, score in ranking
+                    if listed or score
+                    for number in (scorer.position[name], score)
                 ],
                 "tags": [tags[tag] for tag in sorted(evidence.tags & scored)],
                 "terms": [terms[term] for term in sorted(scoring.query_terms(evidence.terms))],

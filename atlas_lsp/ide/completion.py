@@ -19,7 +19,11 @@ _CLOSERS = ("]", "],", "}", "},", "]}", "]},")
 
 
 class Completions(NamedTuple):
-    """Each offer replaces `span`, and is followed by `suffix`."""
+    """The offers at an offset, and how to insert one so that the JSON is valid.
+
+    Each replaces `span`, and is followed by `suffix`. `comma_at` is where a comma is missing before
+    it. If `incomplete`, the editor must ask again as the user types.
+    """
 
     offers: list[Offer]
     span: Span
@@ -31,6 +35,7 @@ class Completions(NamedTuple):
 
 
 def complete(snapshot: Snapshot, file: str, offset: int) -> Completions | None:
+    """The completions at an offset of a file. None where there is no schema or no slot."""
     document = snapshot.documents.get(file)
     if document is None or not document.kind.has_schema:
         return None
@@ -50,7 +55,7 @@ def complete(snapshot: Snapshot, file: str, offset: int) -> Completions | None:
     )
     following = _NEXT.match(document.text, span[1])
     after = following[1] if following else ""
-    bare_key = caret.is_key and after == ":"
+    has_colon = caret.is_key and after == ":"
 
     suffix, repaired = _repair(document, caret, span, comma_at, after)
     path = caret.path if record.is_envelope else (document.kind.list_key, *caret.path)
@@ -59,7 +64,7 @@ def complete(snapshot: Snapshot, file: str, offset: int) -> Completions | None:
         document.kind,
         path,
         caret.is_key,
-        bare_key,
+        has_colon,
         holder.value,
         _siblings(holder.value, caret, envelope=record.is_envelope),
     )

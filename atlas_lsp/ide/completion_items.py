@@ -25,6 +25,8 @@ STOP = "\0"
 
 
 class Offer(NamedTuple):
+    """One completion. `label` is what the list shows, and `text` is the JSON that it inserts."""
+
     kind: Literal["key", "name", "value", "record"]
     label: str
     text: str | None = None  # None: the label, as a JSON string.
@@ -33,6 +35,8 @@ class Offer(NamedTuple):
 
 
 class Slot(NamedTuple):
+    """The place that is being completed, with what is already written around it."""
+
     kind: FileKind[Any]
     path: Path  # From the top of the file.
     is_key: bool
@@ -85,6 +89,7 @@ def _right_values(atlas: Atlas, evidence: Evidence, slot: Slot) -> Json:
 
 
 def _of_cited_lemma(context: Context, slot: Slot) -> Json:
+    """The right domain and pin for the citation being written, if it cites a lemma."""
     for index, citation in objects_in(slot.record if slot.kind == CARDS else None, "lemma_refs"):
         name = citation.get("claim_id")
         if slot.path[2:4] == ("lemma_refs", index) and isinstance(name, str):
@@ -95,6 +100,7 @@ def _of_cited_lemma(context: Context, slot: Slot) -> Json:
 
 
 def _blank(schema: Json) -> str:
+    """The JSON text that a new value starts as: its default, or an empty one of its type."""
     if "default" in schema:
         return to_json(schema["default"])
     first_type = (schemas.types_of(schema) or ["string"])[0]
@@ -112,7 +118,7 @@ def _keys(slot: Slot, schema: Json, right: Json) -> Iterator[Offer]:
             yield Offer("key", key, text, detail, inner.get("description", ""))
 
 
-def _whole(schema: Json, more_keys: tuple[str, ...]) -> str:
+def _blank_object(schema: Json, more_keys: tuple[str, ...]) -> str:
     """An object with its required keys, and `more_keys`, left blank."""
     properties = schema.get("properties", {})
     wanted = {*(schema.get("required") or properties), *more_keys}
@@ -128,19 +134,19 @@ def spread(text: str, newline: str) -> str:
 def _values(
     context: Context, slot: Slot, schema: Json, evidence: Evidence | None, right: Json
 ) -> Iterator[Offer]:
-    site = as_pattern(slot.path)
-    field = str(next((step for step in reversed(site) if step != EACH), ""))
-    if site and site[-1] in right:
+    pattern = as_pattern(slot.path)
+    field = str(next((step for step in reversed(pattern) if step != EACH), ""))
+    if pattern and pattern[-1] in right:
         value = right[field]
         label = value if isinstance(value, str) else shorten(to_json(value), 60)
         yield Offer("value", label, to_json(value), "recomputed")
     if schema.get("type") == "object":
-        is_record = site == (slot.kind.list_key, EACH)
-        label = f"new {slot.kind.noun}" if is_record else "{…}" if site else "new file"
+        is_record = pattern == (slot.kind.list_key, EACH)
+        label = f"new {slot.kind.noun}" if is_record else "{…}" if pattern else "new file"
         yield Offer(
             "record",
             label,
-            _whole(schema, slot.kind.new_record_keys if is_record else ()),
+            _blank_object(schema, slot.kind.new_record_keys if is_record else ()),
             "",
             schema.get("description", ""),
         )
@@ -151,7 +157,7 @@ def _values(
         yield from (Offer("value", to_json(flag), to_json(flag)) for flag in (usual, not usual))
     elif "default" in schema:
         yield Offer("value", str(schema["default"]), _blank(schema))
-    elif category := slot.kind.names.get(site):
+    elif category := slot.kind.names.get(pattern):
         yield from _names(context, slot, category, evidence)
     elif field in ("retrieval_query_terms", *CARD_TERM_FIELDS):
         yield from _terms(context.atlas, of_card=slot.kind == CARDS)

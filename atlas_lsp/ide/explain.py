@@ -24,11 +24,13 @@ _RANKS_SHOWN = 5
 
 
 def warn_if_untrusted(page: Page, snapshot: Snapshot) -> None:
+    """Adds to `page` a warning about the scores, if the atlas leaks."""
     if snapshot.leaks:
         page.paragraph(f"⚠ {page.strong('Untrusted:')} {UNTRUSTED}")
 
 
 def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
+    """Adds to `page` a case's selection, its sum, its ranking and what would change it."""
     atlas = snapshot.atlas
     name = f"Case {page.code(case.id)}" if case.id else "This case"
     evidence = atlas.evidence(case)
@@ -42,7 +44,7 @@ def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
     if best and best.score > 0:
         winner = page.strong(page.code(best.strategy))
         page.paragraph(f"{name} selects {winner} with {page.strong(f'score {best.score}')}")
-        _sum(page, best)
+        _explain_sum(page, best)
         _runner_up(page, ranking)
     else:
         page.paragraph(
@@ -82,30 +84,31 @@ def _what_would_change(page: Page, scorer: Scorer, evidence: Evidence, top: int)
     page.bullets(lines)
 
 
-def _sum(page: Page, breakdown: Breakdown) -> None:
-    def term(amount: str, hits: list[str], noun: str, rate: str) -> str:
+def _explain_sum(page: Page, breakdown: Breakdown) -> None:
+    def summand(amount: str, hits: list[str], noun: str, rate: str) -> str:
         if not hits:
             return f"0 for no {noun}"
         return f"{page.strong(amount)} for {count(len(hits), noun)}, {rate}: {page.codes(hits)}"
 
-    _, triggers, negatives, terms = breakdown
+    triggers, negatives = breakdown.trigger_hits, breakdown.negative_hits
+    terms = breakdown.term_hits
     cap = "capped at" if len(terms) > BONUS_CAP else "1 each up to the cap of"
     page.paragraph(page.code(formula(breakdown)))
     page.bullets(
         [
-            term(
+            summand(
                 f"+{TRIGGER_WEIGHT * len(triggers)}",
                 triggers,
                 "trigger hit",
                 f"{TRIGGER_WEIGHT} each",
             ),
-            term(
+            summand(
                 f"−{NEGATIVE_PENALTY * len(negatives)}",
                 negatives,
                 "negative-trigger hit",
                 f"{NEGATIVE_PENALTY} each",
             ),
-            term(f"+{breakdown.bonus}", terms, "query-term hit", f"{cap} {BONUS_CAP}"),
+            summand(f"+{breakdown.bonus}", terms, "query-term hit", f"{cap} {BONUS_CAP}"),
         ]
     )
 
@@ -116,8 +119,9 @@ def _runner_up(page: Page, ranking: Ranking) -> None:
     if rival is None:
         page.paragraph("It is the only candidate, so there is no runner-up.")
         return
-    text = f"Runner-up: {page.code(rival[0])} with score {rival[1]}, a margin of {top - rival[1]}."
-    if rival[1] == top:
+    name, score = rival
+    text = f"Runner-up: {page.code(name)} with score {score}, a margin of {top - score}."
+    if score == top:
         text += (
             f" The {page.strong('tie')} is broken by order: {page.code(winner)} comes earlier in "
             f"{page.code('strategies')}."
@@ -132,7 +136,7 @@ def _why_missed(page: Page, evidence: Evidence, best: Breakdown | None) -> None:
     text = f"No candidate scores above 0. The best is {page.code(best.strategy)}, with {best.score}"
     if best.trigger_hits or best.negative_hits:
         page.paragraph(text + ":")
-        _sum(page, best)
+        _explain_sum(page, best)
     elif evidence.tags:
         tags = page.codes(sorted(evidence.tags))
         page.paragraph(

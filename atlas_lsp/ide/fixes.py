@@ -23,7 +23,7 @@ class Planned(NamedTuple):
 
 
 def edits_of(snapshot: Snapshot, record: Record, change: Change) -> list[Edit]:
-    """The edits to its file that make a change to a record. None if they would show a leak."""
+    """The edits to its file that make a change to a record. Empty if they would show a leak."""
     document = snapshot.document_of(record)
     edits = [Edit(*document.absolute(record, e[:2]), e.text) for e in edits_for(record, change)]
     # An editor shows an edit before it makes it, and a masked edit would damage the file.

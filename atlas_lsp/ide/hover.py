@@ -19,6 +19,8 @@ _CASES_SHOWN = 8
 
 
 class Hover(NamedTuple):
+    """The text of a hover, and the key or scalar that it is about if there is one."""
+
     text: str
     span: Span | None
 
@@ -26,6 +28,10 @@ class Hover(NamedTuple):
 def hover(
     snapshot: Snapshot, file: str, offset: int, *, markdown: bool, observe: Observe | None = None
 ) -> Hover | None:
+    """Explains the key or name at an offset, and the case or claim around it.
+
+    With `observe`, a case also tells what a search did. None if there is nothing to say.
+    """
     cursor = cursor_at(snapshot, file, offset)
     if cursor is None:
         return None

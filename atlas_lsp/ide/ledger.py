@@ -17,12 +17,14 @@ def _citation_at(snapshot: Snapshot, cursor: Cursor) -> Citation | None:
 
 
 def claim_at(snapshot: Snapshot, cursor: Cursor) -> Claim | None:
+    """The claim that the cursor is in, or that the citation under it names."""
     ledger = snapshot.context.ledger
     citation = _citation_at(snapshot, cursor)
     return ledger.by_id.get(citation.claim_id) if citation else ledger.entry_of(cursor.record)
 
 
 def explain_claim(page: Page, snapshot: Snapshot, claim: Claim) -> None:
+    """Adds to `page` a claim's verdict, the reason for it, and the cards that cite it."""
     heading = f"Claim {page.strong(page.code(claim.id))}" if claim.id else "This claim"
     if (verdict := lemmas.judge(claim)) is None:
         page.paragraph(f"{heading} has an error, so it has no verdict.")

@@ -28,6 +28,8 @@ class Symbol(NamedTuple):
 
 
 class Note(NamedTuple):
+    """A short text that the editor shows at a span: an inlay hint or a code lens."""
+
     span: Span
     text: str
 
@@ -45,6 +47,7 @@ def _outcome(outcome: Outcome | None) -> str:
 
 
 def symbols(snapshot: Snapshot, only_file: str | None = None, query: str = "") -> Iterator[Symbol]:
+    """The records whose id holds every word of `query`, in one file or in all."""
     wanted = query.casefold().split()
     for category, kind in KIND_DEFINING.items():
         table = snapshot.context.table(kind)
@@ -60,11 +63,11 @@ def symbols(snapshot: Snapshot, only_file: str | None = None, query: str = "") -
                 detail = verdict.gate.status if (verdict := judge(entry)) else "no verdict"
             else:
                 detail = _label(entry.fields.get(kind.caption_key))
-            start, named = table.document.starts[index], snapshot.place_of(entry.record).span
-            end = max(named[1], start + len(entry.record.text.rstrip(" \t\r\n,")))
+            start, name_span = table.document.starts[index], snapshot.place_of(entry.record).span
+            end = max(name_span[1], start + len(entry.record.text.rstrip(" \t\r\n,")))
             name = _label(entry.id)
             shown = name if name.strip() else f'"{name}"'
-            yield Symbol(category, kind.file, shown, detail, (start, end), named)
+            yield Symbol(category, kind.file, shown, detail, (start, end), name_span)
 
 
 def inlay_hints(snapshot: Snapshot, file: str, span: Span) -> Iterator[Note]:

@@ -41,6 +41,7 @@ class Verdict(NamedTuple):
 
     @property
     def binds(self) -> bool:
+        """Whether the claim is a lemma that later work may rely on, within its domain."""
         return self.gate is BINDING
 
 
@@ -49,19 +50,20 @@ def _sha256(text: str) -> str:
 
 
 def _either(fields: Json, name: str, other_name: str) -> str:
+    """The text of a field that has two names. The second counts if the first is blank."""
     own = fields.get(name)
     return str((fields.get(other_name) or own if is_blank(own) else own) or "")
 
 
 def judge(claim: Claim | None) -> Verdict | None:
-    """The first gate that applies decides. None for a claim that cannot be read."""
+    """The verdict on a claim, from the first gate that applies. None if it cannot be read."""
     if not (claim and claim.readable and claim.id):
         return None
     fields, name = claim.fields, claim.id
     statement = _either(fields, "symbolic_statement", "lemma_statement")
     receipt = _either(fields, "proof_receipt", "proof_obligation_receipt")
-    domain, kind = fields.get("domain_of_validity") or "", fields["proof_type"].upper()
-    if kind == "EMPIRICAL_SAMPLING":
+    domain, proof_type = fields.get("domain_of_validity") or "", fields["proof_type"].upper()
+    if proof_type == "EMPIRICAL_SAMPLING":
         return Verdict(name, statement, domain, SAMPLED, _sha256(f"EMPIRICAL:{name}"))
     if is_blank(receipt):
         return Verdict(name, statement, domain, UNPROVEN, _sha256(f"UNPROVEN:{name}"))
@@ -71,7 +73,7 @@ def judge(claim: Claim | None) -> Verdict | None:
         "claim": statement,
         "domain": domain,
         "proof_hash": _sha256(receipt),
-        "proof_type": kind,
+        "proof_type": proof_type,
     }
     digest = _sha256(json.dumps(seal, sort_keys=True, separators=(",", ":")))
     return Verdict(name, statement, domain, BINDING, digest)
@@ -83,11 +85,13 @@ def verdicts(ledger: Table[Claim]) -> list[Verdict]:
 
 
 def covers(own: str, wanted: str) -> bool:
-    """Domains are compared as text."""
+    """Whether a lemma's `own` domain allows its use in `wanted`. They must be the same text."""
     return own == wanted != UNDEFINED
 
 
 class Citation(NamedTuple):
+    """An item of a card's `lemma_refs`. `path` leads to it within the card."""
+
     card: Card
     path: Path
     claim_id: str
@@ -95,7 +99,7 @@ class Citation(NamedTuple):
 
 
 def citations_of(card: Card) -> Iterator[Citation]:
-    """Read one by one, so that a malformed citation does not hide the others."""
+    """A card's citations, read one by one so that a malformed one does not hide the others."""
     for index, fields in objects_in(
         None if card.record.broken else card.record.value, "lemma_refs"
     ):

@@ -11,14 +11,17 @@ from atlas_lsp.source.display import printable
 
 
 def asset(name: str) -> str:
+    """The text of a style sheet, script or HTML fragment that ships in this package."""
     return (files(__name__) / name).read_text(encoding="utf-8")
 
 
 def text(words: str) -> str:
+    """A user's words, made safe to put in HTML."""
     return escape(printable(words))
 
 
 def page(title: str, body: str, sheet: str, script: str = "") -> str:
+    """A whole HTML document around `body`, with the asset `sheet` and the code `script` inline."""
     style = asset("base.css") + asset(sheet)
     policy = f"default-src 'none'; base-uri 'none'; form-action 'none'; style-src {_hash(style)}"
     if script:
@@ -33,6 +36,7 @@ def page(title: str, body: str, sheet: str, script: str = "") -> str:
 
 
 def board_page(board: Board) -> str:
+    """The score board as one page, with its data embedded as JSON for its script to draw."""
     data = json.dumps(board, separators=(",", ":")).replace("<", "\\u003c")
     body = f'{asset("board.html")}<script type="application/json" id="data">{data}</script>'
     return page(f"Score board: {board['title']}", body, "board.css", asset("board.js"))

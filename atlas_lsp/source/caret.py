@@ -12,9 +12,10 @@ _REST_OF_WORD = re.compile(r"[\w.+-]*+")
 
 
 class Caret(NamedTuple):
-    """`path` leads to the value that is being typed, or to the object whose key is.
+    """The key or value that is being typed, and what the text around it still lacks.
 
-    For a record, it starts with the record's place in its list. Offsets are within the record.
+    `path` leads to that value, or to the object that the key is in. For a record, it starts with
+    the record's place in its list. Offsets are within the record.
     """
 
     path: Path
@@ -28,6 +29,7 @@ class Caret(NamedTuple):
 
 
 def caret_in(record: Record, offset: int) -> Caret:
+    """What is being typed at an offset within a record, whose text may be broken."""
     text = record.text
     # For each open container: the index in a list, the key in an object, or None before a key.
     steps: list[str | int | None] = [] if record.is_envelope else [0]
@@ -71,7 +73,7 @@ def _unquoted(token: str) -> str:
 
 
 def _end(text: str, offset: int, *, quoted: bool) -> int:
-    """The string is closed if an odd number of quotes follows on its line."""
+    """Where the token being typed ends. A string is closed if an odd number of quotes follows."""
     ends, at = [], offset
     while quoted and (found := _REST_OF_STRING.match(text, at)):
         ends.append(at := found.end())

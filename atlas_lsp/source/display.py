@@ -8,7 +8,7 @@ _LONGEST = 120
 
 
 def printable(text: str) -> str:
-    """Controls, lone surrogates and invisible characters written as JSON escapes."""
+    """The text, with controls, lone surrogates and invisible characters as JSON escapes."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else _escape(char) for char in text)
@@ -19,15 +19,17 @@ def _escape(char: str) -> str:
 
 
 def shorten(text: str, longest: int = _LONGEST) -> str:
+    """The text, cut after `longest` characters with an ellipsis to show it."""
     return text if len(text) <= longest else text[:longest] + ELLIPSIS
 
 
 def quote(text: str) -> str:
+    """A user's text for a message: shortened, printable and in double quotes."""
     return f'"{printable(shorten(text))}"'
 
 
 def describe(value: object) -> str:
-    """A scalar as JSON spells it. A container is only named, since it might hold a leak."""
+    """A value for a message. A container is only named, since it might hold a leak."""
     if isinstance(value, str):
         return quote(value)
     if isinstance(value, dict):
@@ -38,7 +40,7 @@ def describe(value: object) -> str:
 
 
 def listing(items: Iterable[str], most: int = 6) -> str:
-    """`a, b and 3 more`, from items that are already safe to show."""
+    """Lists the first few items, as in `a, b and 3 more`. They must be safe to show already."""
     every = list(items)
     if len(every) > most:
         return f"{', '.join(every[:most])} and {len(every) - most:,} more"
@@ -46,8 +48,10 @@ def listing(items: Iterable[str], most: int = 6) -> str:
 
 
 def series(items: list[str], conjunction: str = "and") -> str:
+    """Joins one or more items as a sentence does: `a, b and c`."""
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if items[1:] else items[0]
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun, in the singular or the plural: `1 case`, `1,200 cases`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

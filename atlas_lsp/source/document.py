@@ -16,7 +16,10 @@ _CHUNK = 1 << 15
 
 
 class Splice(NamedTuple):
-    """`records[start:old_end]` of the earlier document became `records[start:new_end]`."""
+    """Which records an edit caused to be read again.
+
+    `records[start:old_end]` of the earlier document became `records[start:new_end]`.
+    """
 
     start: int
     old_end: int
@@ -47,6 +50,7 @@ class Document:
         )
 
     def _read_records(self, reader: Reader, first: int, old: "Document | None") -> None:
+        """Reads from the first record that an edit touched, until the old records line up again."""
         if old is None or not old.records:
             self.records = list(reader.records(first))
             self.starts = list(accumulate([len(r.text) for r in self.records], initial=first))
@@ -81,6 +85,7 @@ class Document:
                 self.index[record] = self.index.pop(old.records[index])
 
     def _first_affected(self, offset: int) -> int:
+        """The index of the first record that a change at `offset` could make read differently."""
         first = min(len(self.records) - 1, max(0, bisect_left(self.starts, offset) - 1))
         for record in self.faulty:
             # The scanner reports an error at the start of a token that it read further into.
@@ -90,9 +95,11 @@ class Document:
 
     @cached_property
     def index(self) -> dict[Record, int]:
+        """The place of each record in `records`."""
         return dict(zip(self.records, range(len(self.records)), strict=True))
 
     def absolute(self, record: Record, span: Span) -> Span:
+        """Turns a span within a record, or within the envelope, into a span of the file."""
         start, end = span
         if not record.is_envelope:
             base = self.starts[self.index[record]]
@@ -111,6 +118,7 @@ class Document:
         return self.records[index], offset - self.starts[index]
 
     def full_path(self, record: Record, path: Path) -> Path:
+        """Turns a path within a record into a path from the top of the file."""
         return path if record.is_envelope else (self.kind.list_key, self.index[record], *path)
 
     @property
@@ -131,9 +139,9 @@ class Document:
         elif self.cut_short and not last_is_faulty:
             bracket = self.text.rfind("[", 0, self.starts[0])
             found.append((self.envelope, Fault(faults.CUT_SHORT, bracket, bracket + 1)))
-        if conflicts := [pair for pair in found if pair[1].cause == faults.CONFLICT]:
+        if conflicts := [(r, f) for r, f in found if f.cause == faults.CONFLICT]:
             return [(r, f) for r, f in conflicts if r.text[f.start] == "<"] or conflicts[:1]
-        if self.envelope.fault and self.envelope.fault.cause in _STYLES:
+        if self.envelope.fault and self.envelope.fault.cause in _FILE_WIDE_CAUSES:
             return [
                 (r, f) for r, f in found if r.is_envelope or f.cause != self.envelope.fault.cause
             ]
@@ -141,7 +149,7 @@ class Document:
 
 
 # Seen in the envelope, these are the style of the whole file and not a slip in each record.
-_STYLES = (faults.SINGLE_QUOTES, faults.CURLY_QUOTES, faults.BARE_KEY)
+_FILE_WIDE_CAUSES = (faults.SINGLE_QUOTES, faults.CURLY_QUOTES, faults.BARE_KEY)
 
 
 def changed_range(old: str, new: str) -> Span:
@@ -166,4 +174,5 @@ def changed_range(old: str, new: str) -> Span:
 
 
 def pointer(path: Path) -> str:
+    """A path as a JSON Pointer (RFC 6901), such as `/cases/0/score`."""
     return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)

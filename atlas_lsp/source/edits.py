@@ -13,17 +13,23 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Edit(NamedTuple):
+    """Puts `text` in place of the characters from `start` up to `end`."""
+
     start: int
     end: int
     text: str
 
 
 class Replace(NamedTuple):
+    """Puts `value` in place of the value at `path`."""
+
     path: Path
     value: Any
 
 
 class RenameKey(NamedTuple):
+    """Gives the member at `path` another key, and leaves its value alone."""
+
     path: Path
     name: str
 
@@ -36,6 +42,8 @@ class Assign(NamedTuple):
 
 
 class Append(NamedTuple):
+    """Adds items to the end of the list at `path`."""
+
     path: Path
     items: list[Any]
 
@@ -48,6 +56,8 @@ class Remove(NamedTuple):
 
 
 class Delete(NamedTuple):
+    """Cuts out a stretch of a record's text that no path leads to, such as a stray comma."""
+
     span: Span
 
 
@@ -55,6 +65,7 @@ Change = Replace | RenameKey | Assign | Append | Remove | Delete
 
 
 def to_json(value: Any, indent: str | None = None) -> str:
+    """A value as JSON text for a user's file. Non-ASCII stays as it is, but for surrogates."""
     text = json.dumps(value, ensure_ascii=False, indent=indent)
     return _SURROGATE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
@@ -87,7 +98,7 @@ def edits_for(record: Record, change: Change) -> list[Edit]:
 def apply(text: str, edits: Iterable[Edit]) -> str:
     """Applies edits that do not overlap."""
     pieces, at = [], 0
-    for edit in sorted(edits, key=lambda edit: edit[:2]):
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
         pieces += [text[at : edit.start], edit.text]
         at = edit.end
     return "".join([*pieces, text[at:]])
@@ -95,6 +106,7 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
 
 def compose(first: list[Edit], text: str, second: list[Edit]) -> list[Edit]:
     """Edits to the original that do what `first`, which gave `text`, and then `second` do."""
+    # A piece is a span of `text`, how much `first` made it grow, and any edit from `second`.
     pieces: list[tuple[int, int, int, Edit | None]] = [(e.start, e.end, 0, e) for e in second]
     growth = 0
     for start, end, new in sorted(first):
@@ -113,7 +125,7 @@ def compose(first: list[Edit], text: str, second: list[Edit]) -> list[Edit]:
     return composed
 
 
-def _lead(text: str, node: Node) -> str:
+def _space_before(text: str, node: Node) -> str:
     """The white space before a member or an item."""
     start = node.outer_start
     while start and text[start - 1] in " \t\r\n":
@@ -129,9 +141,9 @@ def _colon(text: str, node: Node) -> str:
 
 
 def _replacement(text: str, node: Node, value: Any) -> Edit:
-    """A list that was spread over lines stays so."""
-    outer = _lead(text, node)
-    inner = _lead(text, node.children[0]) if node.children else ""
+    """The edit that writes `value` over a node. A list that was spread over lines stays so."""
+    outer = _space_before(text, node)
+    inner = _space_before(text, node.children[0]) if node.children else ""
     if not (
         isinstance(value, list) and value and LINE_BREAK.match(inner) and LINE_BREAK.match(outer)
     ):
@@ -145,11 +157,12 @@ def _replacement(text: str, node: Node, value: Any) -> Edit:
 
 
 def _addition(text: str, node: Node, entries: list[tuple[str, Any]]) -> Edit:
+    """The edit that adds to a container. An entry is a key with its colon, or "", and a value."""
     written = [prefix + to_json(value) for prefix, value in entries]
     if not node.children:
         return Edit(node.start + 1, node.start + 1, ", ".join(written))
     last = node.children[-1]
-    lead = _lead(text, last) or ("" if node.children[1:] else " ")
+    lead = _space_before(text, last) or ("" if node.children[1:] else " ")
     return Edit(last.end, last.end, "".join(f",{lead}{entry}" for entry in written))
 
 

@@ -7,6 +7,8 @@ MAX_DIGITS = 4300  # As many as Python reads.
 
 
 class Fault(NamedTuple):
+    """A syntax error: its message, and the span to underline."""
+
     cause: str
     start: int
     end: int
@@ -43,6 +45,7 @@ _PYTHON = {"True": "true", "False": "false", "None": "null"}
 
 
 def word_cause(word: str) -> str:
+    """The message for an unquoted word that is no JSON literal."""
     if word in _PYTHON:
         return f"{word} is a Python literal. JSON writes {_PYTHON[word]}."
     if word in ("NaN", "Infinity", "-Infinity"):
@@ -55,5 +58,6 @@ def word_cause(word: str) -> str:
 
 
 def character_cause(char: str) -> str:
+    """The message for a control or invisible character, which it names by code point."""
     name = {"\0": "NUL", "\t": "tab"}.get(char, "control" if char < " " else "invisible")
     return f"Raw {name} character (U+{ord(char):04X}). Remove it, or escape it inside a string."

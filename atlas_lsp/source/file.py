@@ -5,7 +5,7 @@ from functools import cached_property
 
 MAX_BYTES = 256 * 1024 * 1024
 
-_MARKS = [
+_BYTE_ORDER_MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF8, "utf-8"),
@@ -15,7 +15,11 @@ _MARKS = [
 
 
 class File:
-    """With a `failure`, `text` is only the part that could be read before it."""
+    """A file's text, with the encoding and byte-order mark that it is written back in.
+
+    With a `failure`, `text` is only the part that could be read before it. `undecoded` holds the
+    bytes of a file that could not be decoded.
+    """
 
     def __init__(
         self,
@@ -47,18 +51,23 @@ class File:
 
     @cached_property
     def sha256(self) -> str:
+        """The digest of the file's bytes, in hexadecimal."""
         import hashlib
 
         return hashlib.sha256(self.data).hexdigest()
 
 
 def oversized(size: int) -> File:
+    """What stands for a file of `size` bytes, which is too large to read."""
     failure = f"it is {size / 2**20:,.1f} MiB, and the limit is {MAX_BYTES >> 20} MiB"
     return File("", failure=failure, too_large=True)
 
 
 def decode(data: bytes) -> File:
-    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
+    """Reads bytes as UTF-8, or as their byte-order mark says. Bad bytes give a `failure`."""
+    mark, encoding = next(
+        (pair for pair in _BYTE_ORDER_MARKS if data.startswith(pair[0])), (b"", "utf-8")
+    )
     if not mark and len(data) > 3 and b"\0\0" in (data[0:4:2], data[1:4:2]):
         failure = "it looks like UTF-16 with no byte-order mark, and UTF-8 is expected"
         return File("", failure=failure, undecoded=data)

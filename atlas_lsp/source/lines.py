@@ -12,7 +12,10 @@ LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 class Lines:
-    """An index of one text. Only LF, CRLF and CR end a line. Everything counts from 0."""
+    """Converts between offsets and positions in one text.
+
+    Only LF, CRLF and CR end a line. Everything counts from 0.
+    """
 
     def __init__(self, text: str, encoding: str = "utf-32") -> None:
         self.text = text

@@ -25,7 +25,7 @@ _REJECTED = (StopIteration, ValueError, RecursionError)
 
 
 class _Uncounted(str):
-    """JSONDecodeError counts lines from the top, which is quadratic over many broken records."""
+    """A text whose lines JSONDecodeError cannot count, which is quadratic over many errors."""
 
     __slots__ = ()
 
@@ -49,6 +49,8 @@ _scan_distinct = scanner(json.JSONDecoder(object_pairs_hook=_distinct_keys))
 
 
 class Reader:
+    """Cuts one file's text into records and an envelope, however broken the text is."""
+
     def __init__(self, text: str, kind: FileKind[Any]) -> None:
         self.text = text
         self.kind = kind
@@ -82,6 +84,7 @@ class Reader:
         return _after(_LOOSE_GAP, text, found.end()) if found else None
 
     def envelope(self, text: str) -> Record:
+        """Reads `text`, which is the file with its list emptied, as one record."""
         self._objects.clear()
         try:
             start = _after(SPACE, text, int(text.startswith("\ufeff")))
@@ -159,6 +162,7 @@ class Reader:
         return records
 
     def _recover(self, at: int) -> Record:
+        """Reads a record that is faulty, or has a fault after it, and decides where it ends."""
         text = self.text
         self._lookahead = at
         value, end = self._attempt(at)
@@ -202,6 +206,7 @@ class Reader:
         return value, end
 
     def _next_record(self, at: int) -> int:
+        """Where the next object that looks like a record starts, or else the end of the text."""
         kind = self.kind
         unclaimed = at
         for opening in _OPENING.finditer(self.text, at):
@@ -226,6 +231,7 @@ def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
 
 
 def _gap_fault(text: str, end: int, following: str) -> Fault:
+    """What is wrong between a record's value, which stops at `end`, and what follows it."""
     pieces = list(_GAP_PIECE.finditer(text, end))
     for piece in pieces:
         if piece.lastgroup != "comma":

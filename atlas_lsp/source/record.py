@@ -15,7 +15,7 @@ RECORD_DEPTH = 2  # A record sits in a list in the top-level object.
 SPACE = re.compile(r"[ \t\r\n]*+")
 KEY = re.compile(r'[ \t\r\n]*+[{,][ \t\r\n]*+("(?:[^"\\]++|\\.)*+")[ \t\r\n]*+:[ \t\r\n]*+')
 _ITEM = re.compile(r"[ \t\r\n]*+[\[,][ \t\r\n]*+(?!\])")
-_WORTH_A_TREE = 4096
+_WORTH_A_TREE = 4096  # From this length on, a record is parsed once and not skimmed each time.
 
 
 def scanner(decoder: json.JSONDecoder) -> Scan:
@@ -62,6 +62,7 @@ class Record:
 
     @property
     def id(self) -> str | None:
+        """The record's id, if it has one that is a string and not empty."""
         found = self.value.get(self.kind.id_key) if type(self.value) is dict else None
         return found if found and type(found) is str and not self.is_envelope else None
 
@@ -70,21 +71,23 @@ class Record:
         return as_pattern(path if self.is_envelope else (self.kind.list_key, EACH, *path))
 
     def parse(self) -> tuple[Node, Fault | None]:
+        """Runs the tolerant parser afresh, for a tree and the first fault. `tree` keeps one."""
         start = int(self.is_envelope and self.text.startswith("\ufeff"))
         depth = 0 if self.is_envelope else RECORD_DEPTH
         return parse(self.text, start, depth=depth, whole=self.is_envelope)
 
     @property
     def tree(self) -> Node:
+        """The record's nodes with their spans, parsed when first asked for."""
         if self._tree is None:
             self._tree = self.parse()[0]
         return self._tree
 
     def span(self, path: Path, *, on_key: bool = False) -> Span:
         """Where the value at `path` is, or its key. Failing that, the nearest thing above it."""
-        awkward = self.broken or self.repeats_key or self.is_envelope
+        needs_tree = self.broken or self.repeats_key or self.is_envelope
         if (
-            not awkward
+            not needs_tree
             and len(self.text) < _WORTH_A_TREE
             and (found := self._skim(path, on_key=on_key))
         ):

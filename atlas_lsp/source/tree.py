@@ -54,18 +54,22 @@ class Node:
 
     @property
     def name(self) -> str:
+        """The key of an object's member, and "" for any other node."""
         return self.key.scalar if self.key else ""
 
     @property
     def span(self) -> Span:
+        """Where the value is, without its key."""
         return self.start, self.end
 
     @property
     def outer_start(self) -> int:
+        """Where the node starts, counting its key if it has one."""
         return (self.key or self).start
 
     @property
     def value(self) -> Any:
+        """The node as Python data. A member whose value is missing is left out."""
         if self.type == "object":
             return {c.name: c.value for c in self.children if c.type != "missing"}
         return [child.value for child in self.children] if self.type == "list" else self.scalar
@@ -84,6 +88,7 @@ class Node:
         return node
 
     def steps(self) -> Iterator[tuple[str | int, "Node"]]:
+        """Each child, with the key or index that leads to it."""
         for index, child in enumerate(self.children):
             yield child.name if child.key else index, child
 
@@ -103,7 +108,10 @@ class Node:
 def parse(
     text: str, start: int = 0, end: int | None = None, *, depth: int = 0, whole: bool = False
 ) -> tuple[Node, Fault | None]:
-    """One value from `text[start:end]`. With `whole`, nothing may follow it."""
+    """The tree of one value in `text[start:end]`, and its first fault if it has one.
+
+    `depth` is how deeply the value is already nested. With `whole`, nothing may follow it.
+    """
     parser = _Parser(text, start, len(text) if end is None else end)
     if whole and parser.token == "end":
         parser.note(faults.EMPTY, 0, 0)

@@ -29,7 +29,7 @@ def is_atlas(folder: str) -> bool:
 
 
 def find_atlases(paths: Iterable[str]) -> list[str]:
-    """Each atlas once, by absolute path. A file stands for its atlas."""
+    """The absolute path of each atlas at or below these paths. A file stands for its atlas."""
     found: dict[str, str] = {}
     for path in paths:
         here = list(walk(path)) if _is_folder(path) else [atlas_of(path)]
@@ -41,7 +41,11 @@ def find_atlases(paths: Iterable[str]) -> list[str]:
 
 
 def atlas_of(path: str, holding: str = "") -> str:
-    """The atlas that a folder is or a file is in, or else the only one below, `holding` a file."""
+    """The one atlas that a path stands for. Raises `AtlasError` if there is none, or several.
+
+    That is the folder itself, or the atlas that a file is in. Failing that, it is the only atlas
+    below the folder, among those that have a file named `holding` if that is given.
+    """
     if not os.path.lexists(path):
         raise AtlasError(f"{path}: no such file or folder")
     absolute = os.path.abspath(path)
@@ -131,7 +135,10 @@ def _gitignore(folder: str, named: str | None = None) -> Ignores:
 
 
 def matcher(lines: list[str], named: str | None = None) -> Matcher:
-    """Patterns in git's syntax, less those that would hide a folder that was `named` outright."""
+    """A test of relative paths against patterns in git's syntax.
+
+    Patterns that would hide `named`, a folder that the user asked for outright, are dropped.
+    """
 
     @cache
     def compiled() -> "GitIgnoreSpec":
@@ -146,11 +153,12 @@ def matcher(lines: list[str], named: str | None = None) -> Matcher:
 
         return GitIgnoreSpec.from_lines(filter(is_usable, lines))
 
-    # A pattern can match only a path that holds its plain parts, and mostly none does.
-    needs = [_WILD.split(line.strip()) for line in lines if line.strip() and line[0] != "#"]
+    # A pattern can match only a path that holds its plain parts. Testing those first usually
+    # spares the import.
+    plain_parts = [_WILD.split(line.strip()) for line in lines if line.strip() and line[0] != "#"]
 
     def is_ignored(relative: str) -> bool | None:
-        possible = any(all(part in relative for part in parts) for parts in needs)
+        possible = any(all(part in relative for part in parts) for parts in plain_parts)
         return compiled().check_file(relative).include if possible else None
 
     return is_ignored

@@ -40,7 +40,7 @@ class Disk:
             return stamp, File("", failure=cause(error))
 
     def forget(self, key: str) -> None:
-        """Has a file read again, for a change too quick for its timestamps to show."""
+        """Makes the next `read` go to disk, for a change too quick for timestamps to show."""
         self._kept.pop(key, None)
 
 

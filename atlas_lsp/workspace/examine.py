@@ -12,7 +12,7 @@ from atlas_lsp.workspace.settings import SettingsError, is_excluded, settings_fo
 
 
 class Reading(NamedTuple):
-    """All that an analysis of a folder needs from disk. Under broken settings, only why not."""
+    """All that an analysis of a folder needs from disk, or the error in its settings."""
 
     inputs: Inputs
     found: tuple[Contents, Settings] | SettingsError

@@ -30,7 +30,10 @@ class GitFolder:
         root = os.fsdecode(top.rstrip(b"\r\n"))
         from_here = os.path.relpath(os.path.realpath(folder or "."), root).replace(os.sep, "/")
         for choice in [from_here] if folder.startswith(".") else [folder, from_here]:
-            paths = {x.file: posixpath.normpath(posixpath.join(choice, x.file)) for x in REQUIRED}
+            paths = {
+                kind.file: posixpath.normpath(posixpath.join(choice, kind.file))
+                for kind in REQUIRED
+            }
             files = {name: _blob(f"{tree.decode().strip()}:{path}") for name, path in paths.items()}
             if any(files.values()):
                 self._files = files
@@ -43,7 +46,7 @@ class GitFolder:
         return self._files.get(name)
 
     def follow(self, reference: Reference) -> Target:
-        """Leads nowhere, since no manifest is read."""
+        """An empty target for any reference, since no manifest is read from git."""
         return Target(reference.path)
 
 

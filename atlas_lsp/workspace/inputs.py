@@ -20,9 +20,7 @@ class Inputs(NamedTuple):
     stamps: Mapping[str, Stamp]  # The state of each path that was looked at on disk.
     paths: Set[str]  # The keys of those, of every link on their way, and of unsaved files.
     folders: Set[str]  # The keys of all the folders above `paths`.
-    trails: Mapping[
-        str, list[str]
-    ]  # For each of the atlas's files, the keys from it to its target.
+    trails: Mapping[str, list[str]]  # For each file of the atlas, the keys from it to its target.
 
     def include(self, keys: Set[str]) -> bool:
         """Whether a change at one of these paths, or a move of one, can change the analysis."""

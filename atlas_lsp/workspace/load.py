@@ -106,7 +106,7 @@ class Workspace:
         paths = [os.path.abspath(path) for path in changed]
         keys = set(map(key_of, paths))
         holding = {next(filter(is_atlas, ancestors(path)), "") for path in paths} - {""}
-        nearby = {folder for top in _tops(paths) for folder in walk(top)}
+        nearby = {folder for top in _search_roots(paths) for folder in walk(top)}
         touched: dict[str, str] = {}
         for folder in sorted(holding) + sorted(nearby - holding):
             real = os.path.realpath(folder)
@@ -124,7 +124,7 @@ def _mask_for(tokens: frozenset[str]) -> Mask:
     return Mask(tokens, RULES)
 
 
-def _tops(paths: Sequence[str]) -> set[str]:
+def _search_roots(paths: Sequence[str]) -> set[str]:
     """The folders to search for atlases that might read one of these paths."""
     tops = {repository_of(os.getcwd()) or os.getcwd()}
     for path in paths:
@@ -147,7 +147,7 @@ def require_lists(atlas: Locator, name: str) -> None:
 
 
 def _require_list(atlas: Locator, kind: FileKind[Any], failure: str) -> None:
-    """Without its list a file would look empty, and it is not."""
+    """Raises `AtlasError` if a file's list cannot be read, since it would pass for empty."""
     document = atlas.snapshot.documents.get(kind.file)
     if document and document.has_list:
         return

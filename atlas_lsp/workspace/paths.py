@@ -22,7 +22,10 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def key_of(path: str) -> str:
-    """The one spelling of a path. A link is not its target, but the folders above are resolved."""
+    """The one spelling of a path, by which it is compared and looked up.
+
+    The folders above it are resolved, but a link keeps a key apart from its target's.
+    """
     folder, name = os.path.split(os.path.abspath(path))
     return os.path.normcase(os.path.join(os.path.realpath(folder), name))
 

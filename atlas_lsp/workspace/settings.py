@@ -89,8 +89,9 @@ def _nearest(folder: str, recorder: Recorder) -> _Config | None:
 
 @lru_cache(maxsize=64)
 def _config(path: str, file: File) -> _Config | None:
-    shared = os.path.basename(path) == "pyproject.toml"
-    if shared and not re.search(
+    """The settings in a file, checked. None for a pyproject.toml with no table of ours."""
+    is_pyproject = os.path.basename(path) == "pyproject.toml"
+    if is_pyproject and not re.search(
         r"""^[\[ \t]*(tool\.)?["']?atlas-lsp["']?\s*[\].=]""", file.text, re.M
     ):
         return None
@@ -103,7 +104,7 @@ def _config(path: str, file: File) -> _Config | None:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         raise SettingsError(path, f"not valid TOML: {error}", int(line[1]) if line else 1) from None
-    if shared:
+    if is_pyproject:
         tools = values.get("tool")
         if not isinstance(tools, dict) or "atlas-lsp" not in tools:
             return None
@@ -119,13 +120,14 @@ def _config(path: str, file: File) -> _Config | None:
 
 
 def _objection(key: str, value: object) -> str | None:
+    """What is wrong with one setting, if anything is."""
     if key not in _FORMS:
         near = closest(key.lower(), _FORMS)
         hint = f'Did you mean "{near}"?' if near else f"The settings are {series([*_FORMS])}."
         return f"unknown setting {quote(key)}. {hint}"
-    kind, form = _FORMS[key]
+    wanted_type, form = _FORMS[key]
     items = value if isinstance(value, list) else []
-    if not isinstance(value, kind) or not all(isinstance(item, str) for item in items):
+    if not isinstance(value, wanted_type) or not all(isinstance(item, str) for item in items):
         return f"{key} must be {form}"
     for code in items if key == "ignore" else ():
         if code not in RULES:

@@ -19,6 +19,7 @@ MODEL = WEIGHTS | {
 
 
 def full_cases(atlas: Atlas, scored: list[tuple[Case, Outcome]]) -> list[Json]:
+    """Each scored case as a record lists it, with every candidate's breakdown."""
     order = {name: index for index, name in enumerate(atlas.cards.by_id)}
     return [_full_case(atlas, order, case, outcome) for case, outcome in scored]
 
@@ -67,6 +68,7 @@ def _candidate(atlas: Atlas, name: str, order: int, evidence: Evidence) -> Json:
 
 
 def _declarations(case: Case, outcome: Outcome, ranking: declarations.Ranking) -> Json:
+    """The fields that set what a case declares against what was recomputed."""
     fields = case.fields
     present = [field for field in DECLARED_FIELDS if field in fields]
     wrong: list[tuple[str, Any, Any]] = [
@@ -104,5 +106,5 @@ def _ranked(rows: list[Any]) -> list[Json]:
 
 
 def _finite(value: object) -> object:
-    """1e999 reads as infinity, which JSON cannot write."""
+    """The value, or None for one such as 1e999: it reads as infinity, which JSON cannot write."""
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -15,7 +15,9 @@ from atlas_lsp.rules import artifacts, cards, files, leakage, references, source
 from atlas_lsp.rules.negative import offences
 from atlas_lsp.source.values import Json, objects_in, strings_in
 
-_UNREAD = (files.SYNTAX, files.FILE_MISSING, files.FILE_UNREADABLE, files.LIMIT_EXCEEDED)
+# A file with only a syntax error is still scanned for tokens.
+_UNSCANNED = (files.FILE_MISSING, files.FILE_UNREADABLE, files.LIMIT_EXCEEDED)
+_UNREAD = (files.SYNTAX, *_UNSCANNED)
 _UNCLEAN = [rule for _, rule in artifacts.MUST_BE_CLEAN.values()]
 _VISIBLE = [rule for flags in artifacts.MUST_BE_FALSE.values() for rule in flags]
 _MATERIAL_STATUS = "copied_non_secret_macro_strategy_atlas_body_floor_with_provenance"
@@ -31,10 +33,16 @@ _SCORE_INPUTS = [
 
 
 def status(passes: object) -> str:
+    """A record's word for whether something passes."""
     return "pass" if passes else "blocked"
 
 
 class Facts:
+    """What the records say of one atlas, in groups of fields that `layout` puts together.
+
+    `folder` is the atlas's path as a record may show it. A `bundle` has no negative fixtures.
+    """
+
     def __init__(self, snapshot: Snapshot, folder: str, *, bundle: bool) -> None:
         self.snapshot = snapshot
         self.folder = folder
@@ -45,10 +53,11 @@ class Facts:
         self.rows = manifest_rows(snapshot.context)
 
     def none_of(self, *rules: Rule) -> bool:
-        """What could not be read cannot be vouched for."""
+        """Whether no error breaks these rules. False if a file that might could not be read."""
         return self.rules.isdisjoint((*rules, *_UNREAD))
 
     def flags(self) -> dict[str, bool]:
+        """The guarantees of the public contract, each true unless an error speaks against it."""
         proofs = [rule for rule in _VISIBLE if "PROOF_BODY" in rule.code]
         oracles = [rule for rule in _VISIBLE if rule not in proofs]
         weighted = self.none_of(cards.MODEL_MISMATCH, leakage.OVERLAP_ONLY)
@@ -64,6 +73,7 @@ class Facts:
         }
 
     def negative_cases(self) -> Json:
+        """The fields that list the errors, and which negative fixtures drew their codes."""
         context = self.snapshot.context
         expected = [] if self.bundle else [kind.file for kind in FIXTURES]
         seen = [kind for kind in FIXTURES if not self.bundle and offences(context, kind)]
@@ -85,6 +95,7 @@ class Facts:
         }
 
     def strategies(self) -> Json:
+        """The fields that count the cards, problems and cases, and list what was selected."""
         atlas = self.snapshot.atlas
         return {
             "hypothesis_case_count": len(atlas.cases.by_id),
@@ -98,10 +109,12 @@ class Facts:
         }
 
     def every_case(self, field: str) -> bool:
+        """Whether every case was read and scored, and has a true value in this field."""
         whole = self.none_of() and not unscored(self.snapshot)
         return whole and all(case[field] for case in self.cases)
 
     def derivation(self) -> Json:
+        """The `scoring_derivation` object: what scores rest on, and if declarations agree."""
         declared = [case["declared_outcome_fields_present"] for case in self.cases]
         return {
             "authoritative_input_fields": _SCORE_INPUTS,
@@ -118,6 +131,7 @@ class Facts:
         }
 
     def scan(self) -> Json:
+        """The `private_state_scan` object: where forbidden tokens are, and never their text."""
         snapshot = self.snapshot
         hits = [
             {
@@ -138,21 +152,27 @@ class Facts:
             "hits": hits,
             "redacted_output_field_labels_omitted": True,
             "scanned_path_count": sum(not snapshot.files[name].failure for name in scanned),
-            "status": status(not hits and self.rules.isdisjoint(_UNREAD[1:])),
+            "status": status(not hits and self.rules.isdisjoint(_UNSCANNED)),
         }
 
     def top_level_list(self, field: str) -> list[str]:
+        """The strings in a top-level list of the cards file."""
         return strings_in(self.snapshot.atlas.cards.top_level.get(field))
 
     def of_rows(self, field: str) -> list[str]:
+        """One field of each row of the manifest, where it is a string."""
         return strings_in([row.fields.get(field) for row in self.rows])
 
     def source_refs(self) -> list[str]:
-        """An absolute one is cut to its last part."""
+        """The sources that the cards file and the manifest name, each once.
+
+        An absolute path is cut to its last part, since a record tells nothing of the machine.
+        """
         named = self.top_level_list("source_refs") + self.of_rows("source_ref")
         return list(dict.fromkeys(map(_relative, named)))
 
     def imports(self) -> Json:
+        """The fields that say whether the copied sources are as the manifest states."""
         passes = bool(self.rows) and not any(
             finding.file == MANIFEST.file and finding.rule is not sources.ROW_MISSING
             for finding in self.errors
@@ -168,6 +188,7 @@ class Facts:
         }
 
     def consistency(self) -> Json:
+        """The fields that say whether the three known copies agree, and what they hold."""
         found = copies.artifacts_among(self.rows)
         card_set, hypotheses, skills = (
             (found[name].payload if name in found else None) or {} for name in copies.ARTIFACTS

@@ -55,6 +55,7 @@ def blocking(snapshot: Snapshot, *, bundle: bool) -> list[Finding]:
 
 
 def of_input(finding: Finding) -> Json:
+    """The entry of an error in the atlas itself, as against one that a fixture is to draw."""
     name = (finding.record and finding.record.id) or finding.file
     subject = (
         f"{name}:{finding.path[0]}" if finding.rule in _OF_A_FIELD else _subject([finding], name)

@@ -58,7 +58,7 @@ def _named(schema: str) -> Json:
 
 
 def records(facts: Facts, command: str, out: str, created_at: str) -> dict[str, Json]:
-    """By file name, the main result first."""
+    """The records of a run by file name, the main result first."""
     names = [BUNDLE] if facts.bundle else [RESULT, BOARD, RECEIPT, ACCEPTANCE]
     modest = facts.none_of(leakage.OVERCLAIM)
     flags = facts.flags()
