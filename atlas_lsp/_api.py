@@ -215,7 +215,7 @@ def _masked(value: Any, mask: Callable[[str], str]) -> Any:
 
 
 def _range(region: Region) -> Range:
-    return Range(Position(region.line, region.column), Position(region.end_line, region.end_column))
+    return Range(Position(*region[:2]), Position(*region[2:]))
 
 
 def _finding(located: Located) -> Finding:

@@ -53,7 +53,8 @@ class Snapshot:
         self.outcomes: Final = self._cases.outcomes  # In step with `atlas.cases.entries`.
 
         files = {kind.file: file for kind, file in contents.files.items()}
-        documents = [context.table(kind).document for kind in FILE_KINDS]
+        self._tables: Final = {kind: context.table(kind) for kind in FILE_KINDS}
+        documents = [table.document for table in self._tables.values()]
         for copy, as_json in copies(context).items():
             files.setdefault(copy.name, File(copy.text) if copy.file.failure else copy.file)
             documents += [copy.document] if as_json else []
@@ -167,18 +168,17 @@ class Snapshot:
 
     def place_of(self, record: Record, path: Path = (), *, on_key: bool = False) -> Place:
         """The value at `path` or its key, or for a whole record its id."""
-        if path:
-            span = record.span(path, on_key=on_key)
-        elif record.id:
-            span = record.span((record.kind.id_key,))
-        else:
+        span = record.span(path, on_key=on_key) if path else record.id_span()
+        if span is None:
             root = record.tree
             span = (root.start, root.start + 1) if root.type in ("object", "list") else root.span
         return Place(record.kind.file, self._document_of[record.kind].absolute(record, span))
 
-    def pointer(self, record: Record | None, path: Path) -> str:
+    def pointer(self, record: Record | str, path: Path) -> str:
         """The JSON pointer, from the top of the file, of a path in a record."""
-        return self._document_of[record.kind].pointer(record, path) if record else ""
+        return (
+            "" if isinstance(record, str) else self._document_of[record.kind].pointer(record, path)
+        )
 
     def related(self, detail: Detail) -> list[Related]:
         """The links of a detail that lead somewhere."""
@@ -192,5 +192,5 @@ class Snapshot:
         """The record that a link leads to."""
         if isinstance(link.target, Record):
             return link.target
-        entry = self.context.table(link.kind).by_id.get(link.target)
+        entry = self._tables[link.kind].by_id.get(link.target)
         return entry.record if entry else None

@@ -9,7 +9,7 @@ import re
 from collections.abc import Container, Iterable
 from functools import cached_property, lru_cache
 
-from atlas_lsp.atlas.policy import WITHHELD
+from atlas_lsp.atlas.policy import WITHHELD, plain_starts
 from atlas_lsp.source.display import ELLIPSIS, printable
 
 # A shortened text may end in the start of a token. Fewer characters than this give nothing away.
@@ -53,7 +53,7 @@ class Mask:
     def __init__(self, tokens: frozenset[str], words: Iterable[str] = ()) -> None:
         self._tokens = tokens
         self._words = {w for w in words if any(token in w for token in tokens)} - tokens
-        self._whole = _any_of(tokens | self._words)
+        self._plain_starts = plain_starts(tokens)
 
     def text(self, text: str) -> str:
         """Masks plain text or Markdown."""
@@ -104,9 +104,13 @@ class Mask:
         return re.sub(_MARKUP_TEXT, piece, text) if self._might_leak(text) else text
 
     def _might_leak(self, text: str) -> bool:
-        if self._whole.search(text):
+        if any(start in text for start in self._plain_starts) and self._whole.search(text):
             return True
         return any(mark in text for mark in _ELLIPSES) and bool(self._starts.search(text))
+
+    @cached_property
+    def _whole(self) -> re.Pattern[str]:
+        return _any_of(self._tokens | self._words)
 
     @cached_property
     def _starts(self) -> re.Pattern[str]:

@@ -20,6 +20,7 @@ class Atlas:
         self.problems = problems
         self.cases = cases
         self.scorer = scorer
+        self.card_ids = frozenset((UNKNOWN, *cards.by_id))  # All that a case may list.
 
     @cached_property
     def query_terms(self) -> set[str]:

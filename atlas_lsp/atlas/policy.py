@@ -19,6 +19,8 @@ ORACLE_KEYS = (
 )
 _RECEIPTS = ("proof_receipt", "proof_obligation_receipt", "scratchpad")
 
+_PLAIN_START = re.compile(r"(?s)^([A-Za-z0-9_]{0,10}).*")
+_FEW_STARTS = 8
 _SEPARATORS = re.compile(r"[-_\s]+")
 _ESCAPE = re.compile(
     r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})|\\u([0-9a-f]{4})|\\([\"\\/bfnrt])",
@@ -110,12 +112,22 @@ _BUILT_IN = [
 ]
 
 
+def plain_starts(tokens: Iterable[str]) -> set[str]:
+    """A few strings, one of which is in any text that holds a token, however it is escaped.
+
+    Looking for these is several times quicker than for the tokens' pattern.
+    """
+    starts = {_PLAIN_START.sub(r"\1", token) for token in tokens}
+    return starts if len(starts) <= _FEW_STARTS else {""}
+
+
 class Policy:
     """The built-in tokens, and those that a policy file adds."""
 
     def __init__(self, extra: Iterable[Token] = ()) -> None:
         self._tokens = {token.text: token for token in (*_BUILT_IN, *extra)}
         self._raw = _any_of(self._tokens)
+        self._starts = plain_starts(self._tokens)
         self.token_texts = frozenset(self._tokens)
         letters = set("".join(self._tokens))
         units = {letter.encode("utf-16-be", "surrogatepass")[:2].hex() for letter in letters}
@@ -125,7 +137,8 @@ class Policy:
 
     def might_hold_token(self, text: str) -> bool:
         """Whether `find` is worth calling. It is false only if that would find nothing."""
-        return bool(self._raw.search(text) or ("\\" in text and self._escaped_letter.search(text)))
+        as_written = any(start in text for start in self._starts) and self._raw.search(text)
+        return bool(as_written or ("\\" in text and self._escaped_letter.search(text)))
 
     def find(self, text: str) -> list[tuple[Span, Token]]:
         """Each token in `text`, as written or with JSON escapes resolved."""

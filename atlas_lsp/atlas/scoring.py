@@ -175,7 +175,9 @@ class Scorer:
         self._width = 1 if highest < 256 else 4
         self._size = self._width * len(self.ids)
         self._not_positive = bytes(range(self._zero + 1)) if self._width == 1 else b""
-        self._zeros = self._zero * self._pack(range(len(self.ids)))
+        ones = self._pack(range(len(self.ids)))
+        self._zeros = self._zero * ones
+        self._headroom, self._tops = (127 - BONUS_CAP) * ones, 128 * ones
 
         capacity = _CACHE_BYTES // (self._size + 256)
         this: Scorer = weakref.proxy(self)  # No cycle, so a replaced scorer is freed at once.
@@ -273,7 +275,10 @@ class Scorer:
         lookup = self._word if whole_words else self._term
         # Of two equal terms the first spelling counts, so it is the last to be stored.
         hits = dict(map(lookup.__getitem__, reversed(terms))).values()
-        bonuses = sum(hits) if len(hits) <= BONUS_CAP else self._capped_sum([*hits])
+        bonuses = sum(hits)
+        # A lane that is above the cap reaches its top bit once the headroom is added.
+        if len(hits) > BONUS_CAP and (len(hits) > 127 or (bonuses + self._headroom) & self._tops):
+            bonuses = self._capped_sum([*hits])
         packed = (total + bonuses).to_bytes(self._size, "little")
         if self._width == 1:
             return packed, bonuses

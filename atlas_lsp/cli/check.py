@@ -2,11 +2,13 @@
 
 import sys
 from argparse import Namespace
+from functools import cache, lru_cache
 from json.encoder import encode_basestring_ascii as json_string
 
 from atlas_lsp.cli import text
-from atlas_lsp.cli.console import Console, json_lines
+from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint
+from atlas_lsp.engine.findings import Rule
 from atlas_lsp.source.display import printable
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import shown_path
@@ -53,9 +55,10 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
 
 def _render(report: Report, form: str, paint: Paint) -> str:
     if form == "json":
-        findings = json_lines(list(map(_finding_json, report.located())))
         status = "blocked" if report.blocked else "pass"
-        return f'{{"version": 1, "status": "{status}", "findings": {findings}}}\n'
+        opening = f'{{"version": 1, "status": "{status}", "findings": ['
+        findings = ",\n  ".join(map(_finding_json, report.located()))
+        return f"{opening}\n  {findings}\n]}}\n" if findings else f"{opening}]}}\n"
     if form in ("text", "concise"):
         return (text.full if form == "text" else text.concise)(report, paint)
     from atlas_lsp.cli import ci
@@ -65,10 +68,21 @@ def _render(report: Report, form: str, paint: Paint) -> str:
 
 def _finding_json(located: Located) -> str:
     """A finding as JSON text, written directly: encoding dictionaries would double the time."""
-    own, *related = map(_remark_members, located.remarks())
-    rule, others = located.rule, ", ".join([f"{{{members}}}" for members in related])
-    about = f'"code": "{rule.code}", "severity": "{rule.severity.name}"'
-    return f'{{{about}, {own}, "related": [{others}]}}'
+    own, *related = located.remarks()
+    others = ", ".join(map(_related_json, related))
+    return (
+        f'{{{_rule_members(located.finding.rule)}, {_remark_members(own)}, "related": [{others}]}}'
+    )
+
+
+@cache
+def _rule_members(rule: Rule) -> str:
+    return f'"code": "{rule.code}", "severity": "{rule.severity.name}"'
+
+
+@lru_cache(maxsize=1024)  # Many findings lead to one card.
+def _related_json(remark: Remark) -> str:
+    return f"{{{_remark_members(remark)}}}"
 
 
 def _remark_members(remark: Remark) -> str:

@@ -91,20 +91,15 @@ class Console:
 
 
 def as_json(data: Json) -> str:
-    """A command's JSON output, with a line for each item of a top-level list."""
+    """A command's JSON output, with a line for each item of a top-level list, for people to read."""
     encode = json.JSONEncoder(check_circular=False).encode
 
     def member(key: str, value: object) -> str:
         if isinstance(value, list) and value and isinstance(value[0], dict):
-            return f'"{key}": {json_lines(list(map(encode, value)))}'
+            return f'"{key}": [\n  ' + ",\n  ".join(map(encode, value)) + "\n]"
         return f'"{key}": {encode(value)}'
 
     return "{" + ", ".join(member(*pair) for pair in ({"version": 1} | data).items()) + "}\n"
-
-
-def json_lines(items: list[str]) -> str:
-    """A JSON list of items that are JSON text already: readable, and quick at any size."""
-    return "[\n  " + ",\n  ".join(items) + "\n]" if items else "[]"
 
 
 def _write(text: str, path: str | None) -> None:

@@ -37,7 +37,7 @@ class Plan:
         yield f"{count(self._fixer.fixes, 'fix', 'fixes')} {'applied' if applied else 'to apply'}."
         for folder, name in self._fixer.contested.values():
             yield (
-                f"A fix to {printable(self._atlases[folder].path(name))} was left out, since it "
+                f"A fix to {printable(self._atlases[folder].paths[name])} was left out, since it "
                 "would not suit another atlas that reads that file."
             )
 
@@ -78,7 +78,7 @@ def _require_unchanged(atlas: CheckedAtlas) -> None:
 
 
 def _diff(atlas: CheckedAtlas, fixed: Snapshot, name: str) -> Iterator[str]:
-    path = printable(atlas.path(name))
+    path = printable(atlas.paths[name])
     yield f"--- {path}\n+++ {path}\n"
     (old, old_cuts), (new, new_cuts) = _shown(atlas.snapshot, name), _shown(fixed, name)
     if len(old_cuts) != len(new_cuts):

@@ -83,7 +83,7 @@ def _title(rule: Rule, paint: Paint) -> str:
 def _block(one: Located, paint: Paint) -> Iterator[str]:
     snapshot, record = one.atlas.snapshot, one.finding.record
     own, *related = one.remarks()
-    number = str(own.region.line)
+    number = str(own.region[0])
     gutter = " " * len(number)
     yield f"{_title(one.rule, paint)}: {paint('bold', own.message)}"
     yield f"{gutter}{paint('dim', '-->')} {one.position}"
@@ -92,6 +92,5 @@ def _block(one: Located, paint: Paint) -> Iterator[str]:
         marks = paint(one.rule.severity.name, "^" * length)
         yield f"{paint('dim', f'{number} |')} {text}"
         yield f"{gutter} {paint('dim', '|')} {' ' * indent}{marks}"
-    for remark in related:
-        position = f"{printable(remark.path)}:{remark.region.line}:{remark.region.column}"
-        yield paint("dim", f"{gutter} = {remark.message}: {position}")
+    for label, path, _, (line, column, _, _) in related:
+        yield paint("dim", f"{gutter} = {label}: {printable(path)}:{line}:{column}")

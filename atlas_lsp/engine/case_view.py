@@ -3,7 +3,7 @@
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.entries import Case, Problem
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down, hit_kind
+from atlas_lsp.atlas.scoring import Breakdown, Evidence, Outcome, break_down, hit_kind
 
 
 class CaseView:
@@ -36,13 +36,10 @@ class CaseView:
 
     def unknown_candidates(self) -> list[tuple[int, str]]:
         """The candidates that are certain to have no card, with their places in the list."""
-        cards = self._atlas.cards
-        known = cards.by_id
-        for name in self.case.candidates or ():
-            if name not in known and cards.knows_every_id:
-                listed = enumerate(self.case.candidates or ())
-                return [(at, one) for at, one in listed if one not in known and one != UNKNOWN]
-        return []
+        listed, atlas = self.case.candidates, self._atlas
+        if not listed or atlas.card_ids.issuperset(listed) or not atlas.cards.knows_every_id:
+            return []
+        return [(at, name) for at, name in enumerate(listed) if name not in atlas.card_ids]
 
     def nearest_card(self, candidate: int) -> str | None:
         """The id that the unknown candidate at this place in the list probably meant."""
@@ -52,17 +49,33 @@ class CaseView:
 class ScoredView(CaseView):
     """The view of a case that has a score."""
 
-    __slots__ = ("evidence", "outcome")
+    __slots__ = ("outcome",)
+    lacks_problem = False
 
-    def __init__(self, atlas: Atlas, case: Case, evidence: Evidence, outcome: Outcome) -> None:
+    def __init__(self, atlas: Atlas, case: Case, outcome: Outcome) -> None:
         self._atlas = atlas
         self.case = case
-        self.evidence = evidence
         self.outcome = outcome
+
+    @property
+    def evidence(self) -> Evidence:
+        """All that the score rests on."""
+        case = self.case
+        evidence = self._atlas.evidence_for(case.problem_id or "", case.terms, case.candidates)
+        assert evidence
+        return evidence
 
     def ranking(self) -> Ranking:
         """Every candidate that has a card, with its score, best first."""
         return self._atlas.scorer.ranking(self.evidence)
+
+    def best_candidate(self) -> Breakdown | None:
+        """What hits the first of the ranking. None if no candidate has a card."""
+        listed = self.case.candidates
+        if listed and len(listed) == 1 and listed[0] in self._atlas.scorer.position:
+            return self.breakdown(listed[0])
+        ranking = self.ranking()
+        return self.breakdown(ranking[0][0]) if ranking else None
 
     def breakdown(self, strategy: str) -> Breakdown:
         """What hits a card in this case. Nothing hits a card that does not exist."""
@@ -78,10 +91,10 @@ class ScoredView(CaseView):
 
     def without_fragments(self) -> Outcome:
         """The outcome if a term that hits only inside a word did not count."""
-        scorer = self._atlas.scorer
-        if not scorer.has_fragment(self.evidence.terms):
+        scorer, evidence = self._atlas.scorer, self.evidence
+        if not scorer.has_fragment(evidence.terms):
             return self.outcome
-        return scorer.select(self.evidence, whole_words=True)
+        return scorer.select(evidence, whole_words=True)
 
     def fragments(self) -> list[str]:
         """The terms that hit the selected card only inside a word."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine import invalidation
@@ -32,9 +31,7 @@ class CaseResults(NamedTuple):
         assert atlas.cases.document and isinstance(record, Record)
         index = atlas.cases.document.index[record]
         case, outcome = atlas.cases.entries[index], self.outcomes[index]
-        if outcome and (evidence := atlas.evidence(case)):
-            return ScoredView(atlas, case, evidence, outcome)
-        return CaseView(atlas, case)
+        return ScoredView(atlas, case, outcome) if outcome else CaseView(atlas, case)
 
 
 def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
@@ -48,21 +45,17 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
         outcomes[:start], outcomes[new_end:] = earlier.outcomes[:start], earlier.outcomes[old_end:]
         findings[:start], findings[new_end:] = earlier.findings[:start], earlier.findings[old_end:]
         reached = {*range(start, new_end), *invalidation.cases_reached(earlier.atlas, atlas)}
+    evidence_of, select = atlas.evidence, atlas.scorer.select
+    checks_of_scored = (*SCORE_CHECKS, *CASE_CHECKS)
     for index in reached:
-        outcomes[index], findings[index] = _check(atlas, cases[index])
+        case, found, outcome = cases[index], [], None
+        if (evidence := evidence_of(case)) is None:
+            found = [finding for check in CASE_CHECKS for finding in check(CaseView(atlas, case))]
+        else:
+            outcome = select(evidence)
+            view = ScoredView(atlas, case, outcome)
+            for check in checks_of_scored:
+                for finding in check(view):
+                    found.append(finding)
+        outcomes[index], findings[index] = outcome, found or ()
     return CaseResults(atlas, tuple(outcomes), tuple(findings))
-
-
-def _check(atlas: Atlas, case: Case) -> tuple[Outcome | None, Sequence[Finding]]:
-    found: list[Finding] = []
-    outcome = None
-    if (evidence := atlas.evidence(case)) is None:
-        view = CaseView(atlas, case)
-    else:
-        outcome = atlas.scorer.select(evidence)
-        view = scored = ScoredView(atlas, case, evidence, outcome)
-        for score_check in SCORE_CHECKS:
-            found += score_check(scored)
-    for check in CASE_CHECKS:
-        found += check(view)
-    return outcome, found or ()

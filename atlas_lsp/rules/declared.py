@@ -66,17 +66,18 @@ def evidence_links(case: Case, *strategies: object) -> list[Link]:
     """Links to the tags of a case's problem, and to these cards."""
     assert case.problem_id
     tags = Link("The problem's tags", PROBLEMS, case.problem_id, ("feature_tags",))
-    return [tags, *card_links(*strategies)]
+    return [tags, *card_links(*strategies)] if strategies else [tags]
 
 
 def card_links(*strategies: object) -> list[Link]:
     """A link to each of these cards, once."""
     names = [name for name in strategies if isinstance(name, str) and name != UNKNOWN]
-    return list(map(_card_link, dict.fromkeys(names)))
+    return list(map(card_link, dict.fromkeys(names)))
 
 
 @lru_cache(maxsize=4096)
-def _card_link(name: str) -> Link:
+def card_link(name: str) -> Link:
+    """The link to a card."""
     return Link(f"The card {quote(name)}", CARDS, name)
 
 
@@ -85,9 +86,8 @@ def why_selected(view: ScoredView) -> str:
     if view.outcome.score:
         winner = view.outcome.strategy
         return f"{quote(winner)} wins with {arithmetic.reason(view.breakdown(winner))}"
-    if not (ranking := view.ranking()):
+    if (best := view.best_candidate()) is None:
         return "the case has no candidate with a card, so it is a miss"
-    best = view.breakdown(ranking[0][0])
     return (
         "no candidate scores above 0, so the case is a miss; "
         f"the best, {quote(best.strategy)}, has {arithmetic.reason(best)}"

@@ -61,15 +61,15 @@ def _lists_in(kind: FileKind[Any]) -> list[tuple[str, Callable[[str], str]]]:
 
 
 def _with_repeats(entries: Sequence[Entry]) -> set[Entry]:
-    found = set()
+    found: set[Entry] = set()
     for field, sameness in _lists_in(entries[0].record.kind):
-        lists = {entry: items for entry in entries if (items := entry.fields.get(field))}
+        lists = [entry.fields.get(field) or () for entry in entries]
         # Mostly no two spellings are the same item, and then the spellings can be compared.
-        spellings = set() if sameness is str else set().union(*lists.values())
-        plain = len(set(map(sameness, spellings))) == len(spellings)
-        for entry, items in lists.items():
-            if len(set(items if plain else map(sameness, items))) < len(items):
-                found.add(entry)
+        spellings = set() if sameness is str else set().union(*lists)
+        if len(set(map(sameness, spellings))) < len(spellings):
+            lists = [list(map(sameness, items)) for items in lists]
+        pairs = zip(entries, lists, strict=True)
+        found.update([entry for entry, items in pairs if items and len({*items}) < len(items)])
     return found
 
 

@@ -7,7 +7,7 @@ from atlas_lsp.atlas.scoring import BONUS_CAP, MISSED, UNKNOWN
 from atlas_lsp.engine.case_view import ScoredView
 from atlas_lsp.engine.checks import score_check
 from atlas_lsp.engine.findings import Detail, Finding, OfCase, Rule, Severity
-from atlas_lsp.rules.declared import card_links, evidence_links, why_selected
+from atlas_lsp.rules.declared import card_link, evidence_links, why_selected
 from atlas_lsp.source.display import listing, quote
 
 RETRIEVAL_ONLY = Rule(
@@ -80,7 +80,8 @@ def _admits_miss(case: Case) -> bool:
     return (
         UNKNOWN in (get("selected_strategy_id"), get("expected_strategy_id"))
         or MISSED in (get("classifier"), get("expected_classifier"))
-        or any(get(field) in (0, "0") for field in ("score", "expected_score"))
+        or get("score") in (0, "0")
+        or get("expected_score") in (0, "0")
     )
 
 
@@ -91,7 +92,7 @@ def _explain_outsider(view: ScoredView, _: Finding) -> Detail:
         f"{quote(outcome.outsider or '')} is not a candidate, but would win with "
         f"{outcome.top_score}, in place of {instead}."
     )
-    return Detail(message, card_links(outcome.outsider))
+    return Detail(message, [card_link(outcome.outsider or "")])
 
 
 def _explain_miss(view: ScoredView, _: Finding) -> Detail:
@@ -104,7 +105,7 @@ def _explain_tie(view: ScoredView, _: Finding) -> Detail:
         f"{quote(outcome.strategy)} ties with {quote(outcome.tied_with or '')} at {outcome.score}, "
         "and wins only because its card comes earlier."
     )
-    return Detail(message, card_links(outcome.tied_with))
+    return Detail(message, [card_link(outcome.tied_with or "")])
 
 
 def _explain_keywords(view: ScoredView, _: Finding) -> Detail:

@@ -8,6 +8,7 @@ Position = tuple[int, int]
 
 # A mark every so many characters keeps a look-up short, even on one huge line.
 _STRIDE = 2048
+_LONGEST_STEP = 8 * _STRIDE
 LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
@@ -22,6 +23,7 @@ class Lines:
         self.encoding = encoding
         self._has_cr = "\r" in text
         self._narrow = encoding == "utf-32" or text.isascii()
+        self._plain = self._narrow and not self._has_cr
         self._offsets = [0]
         self._positions: list[Position] = [(0, 0)]
         self._last: tuple[int, Position] = (0, (0, 0))
@@ -45,11 +47,19 @@ class Lines:
 
     def positions(self, start: int, end: int) -> tuple[int, int, int, int]:
         """The line and column of each end of a stretch."""
-        line, column = self.position(start)
-        stretch = self.text[start:end] if end - start < _STRIDE else "\n"
-        if self._narrow and stretch.isprintable():  # It is on one line, as nearly all are.
-            return line, column, line, column + len(stretch)
-        return line, column, *self.position(end)
+        text = self.text
+        last, (line, column) = self._last
+        if not (self._plain and last <= start <= end < min(last + _LONGEST_STEP, len(text))):
+            return *self.position(start), *self.position(end)
+        # A report goes down a plain file in short steps, and this takes half the time.
+        if breaks := text.count("\n", last, start):
+            line, column = line + breaks, start - text.rfind("\n", last, start) - 1
+        else:
+            column += start - last
+        self._last = start, (line, column)
+        if breaks := text.count("\n", start, end):
+            return line, column, line + breaks, end - text.rfind("\n", start, end) - 1
+        return line, column, line, column + end - start
 
     def offset(self, line: int, column: int) -> int:
         """The offset of a position. One past the end of its line, or of the text, is that end."""

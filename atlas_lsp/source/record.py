@@ -15,6 +15,7 @@ RECORD_DEPTH = 2  # A record sits in a list in the top-level object.
 SPACE = re.compile(r"[ \t\r\n]*+")
 KEY = re.compile(r'[ \t\r\n]*+[{,][ \t\r\n]*+("(?:[^"\\]++|\\.)*+")[ \t\r\n]*+:[ \t\r\n]*+')
 _ITEM = re.compile(r"[ \t\r\n]*+[\[,][ \t\r\n]*+(?!\])")
+_FIRST_STRING = re.compile(r'\{\s*+"(\w++)": ?+("[^"\\]++")')
 _WORTH_A_TREE = 4096  # From this length on, a record is parsed once and not skimmed each time.
 
 
@@ -82,6 +83,14 @@ class Record:
         if self._tree is None:
             self._tree = self.parse()[0]
         return self._tree
+
+    def id_span(self) -> Span | None:
+        """Where the record's id is, if it has one."""
+        # Nearly always it is the first member, and one match finds it.
+        first = None if self.broken or self.repeats_key else _FIRST_STRING.match(self.text)
+        if first and first[1] == self.kind.id_key and not self.is_envelope:
+            return first.span(2)
+        return self.span((self.kind.id_key,)) if self.id else None
 
     def span(self, path: Path, *, on_key: bool = False) -> Span:
         """Where the value at `path` is, or its key. Failing that, the nearest thing above it."""

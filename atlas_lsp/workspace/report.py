@@ -12,14 +12,8 @@ from atlas_lsp.source.lines import Lines
 from atlas_lsp.workspace.examine import Examined
 from atlas_lsp.workspace.paths import shown_path
 
-
-class Region(NamedTuple):
-    """A stretch of a file. Lines and columns count from 1, and the end is exclusive."""
-
-    line: int
-    column: int
-    end_line: int
-    end_column: int
+# A line and column, and those of the exclusive end. They count from 1.
+Region = tuple[int, int, int, int]
 
 
 class Remark(NamedTuple):
@@ -37,39 +31,29 @@ class Locator:
     def __init__(self, folder: str, snapshot: Snapshot) -> None:
         self.folder = folder
         self.snapshot = snapshot
-        self._files: dict[str, tuple[str, Lines]] = {}
-        self._related: dict[Link, Remark | None] = {}  # Many lead to one card.
-
-    def path(self, file: str) -> str:
-        """One of the atlas's files, from the working folder."""
-        return self._file(file)[0]
-
-    def _file(self, file: str) -> tuple[str, Lines]:
-        if file not in self._files:
-            path = shown_path(os.path.join(self.folder, file))
-            self._files[file] = path, Lines(self.snapshot.files[file].text)
-        return self._files[file]
+        self.paths = {name: shown_path(os.path.join(folder, name)) for name in snapshot.files}
+        self._lines = {name: Lines(file.text) for name, file in snapshot.files.items()}
+        self._related: dict[Link, Remark] = {}  # Many lead to one card.
 
     def region(self, place: Place) -> Region:
         """The lines and columns of a place."""
-        line, column, end_line, end_column = self._file(place.file)[1].positions(*place.span)
-        return Region(line + 1, column + 1, end_line + 1, end_column + 1)
+        line, column, end_line, end_column = self._lines[place.file].positions(*place.span)
+        return line + 1, column + 1, end_line + 1, end_column + 1
 
     def locate(self, finding: Finding) -> "Located":
         """A finding with its path and span."""
         place = self.snapshot.place(finding)
-        return Located(self.path(place.file), place, finding, self)
+        return Located(self.paths[place.file], place, finding, self)
 
     def related(self, link: Link) -> Remark | None:
         """The place that a link leads to, in full. None if it leads nowhere."""
-        if link not in self._related:
-            remark = None
-            if record := self.snapshot.target(link):
-                place = self.snapshot.place_of(record, link.path)
-                pointer = self.snapshot.pointer(record, link.path)
-                remark = Remark(link.label, self.path(place.file), pointer, self.region(place))
+        remark = self._related.get(link)
+        if remark is None and (record := self.snapshot.target(link)):
+            place = self.snapshot.place_of(record, link.path)
+            pointer = self.snapshot.pointer(record, link.path)
+            remark = Remark(link.label, self.paths[place.file], pointer, self.region(place))
             self._related[link] = remark
-        return self._related[link]
+        return remark
 
 
 class CheckedAtlas(Locator):
@@ -111,10 +95,11 @@ class Located(NamedTuple):
 
     def remarks(self) -> list[Remark]:
         """The finding itself, and then its related places."""
-        finding, atlas, snapshot = self.finding, self.atlas, self.atlas.snapshot
+        path, place, finding, atlas = self
+        snapshot = atlas.snapshot
         detail = snapshot.detail(finding)
-        pointer = snapshot.pointer(finding.record, finding.path)
-        own = Remark(detail.message, self.path, pointer, self.region)
+        pointer = snapshot.pointer(finding.where, finding.path)
+        own = Remark(detail.message, path, pointer, atlas.region(place))
         return [own, *filter(None, map(atlas.related, detail.links))]
 
 
@@ -138,7 +123,7 @@ class Report:
     def first_of(self, rule: Rule, most: int) -> list[Located]:
         """The first findings of a rule. The others are not even located."""
         found = [
-            (atlas.path(finding.file), atlas.snapshot.record_number(finding), atlas, finding)
+            (atlas.paths[finding.file], atlas.snapshot.record_number(finding), atlas, finding)
             for atlas in self.atlases
             for finding in atlas.snapshot.findings_of(lambda other: other is rule)
         ]

@@ -32,7 +32,7 @@ def everything_in(snapshot):
         (
             snapshot.place(finding),
             finding.rule.code,
-            snapshot.pointer(finding.record, finding.path),
+            snapshot.pointer(finding.where, finding.path),
             snapshot.detail(finding).message,
             [
                 (snapshot.place_of(record, path), label)

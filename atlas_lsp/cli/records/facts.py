@@ -136,7 +136,7 @@ class Facts:
         hits = [
             {
                 "path": f"{self.folder}/{finding.file}",
-                "pointer": snapshot.pointer(finding.record, finding.path),
+                "pointer": snapshot.pointer(finding.where, finding.path),
                 "body_redacted": True,
             }
             for finding in self.errors
