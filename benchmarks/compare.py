@@ -9,8 +9,10 @@ from benchmarks.measure import COMMANDS, mib, ms, table
 # The noise rule. The machine's speed drifts by half within minutes, so a sample is only compared
 # with the release's from the same round. We lose a round if we need over a tenth more, plus an
 # allowance for what is too small to measure, such as waking a thread. We are worse if we lose
-# three rounds in four, as equal sides hardly do. Losing half doubles the rounds first.
+# three rounds in four, or most rounds by the wide margin, as equal sides hardly do. Losing half
+# doubles the rounds first.
 MARGIN = 1.1
+WIDE_MARGIN = 1.3
 WORSE = 3 / 4
 DOUBTFUL = 1 / 2
 
@@ -42,9 +44,13 @@ class Row(NamedTuple):
     unit: Unit = SECONDS
 
 
-def share_lost(samples, unit):
+def share_lost(samples, unit, margin=MARGIN):
     pairs = zip(samples["ours"], samples["release"], strict=True)
-    return fmean(ours > MARGIN * release + unit.allowance for ours, release in pairs)
+    return fmean(ours > margin * release + unit.allowance for ours, release in pairs)
+
+
+def is_worse(samples, unit):
+    return share_lost(samples, unit) >= WORSE or share_lost(samples, unit, WIDE_MARGIN) > 1 / 2
 
 
 def take_turns(sample, rounds):
@@ -80,7 +86,7 @@ def judge(row):
     samples, target = row.samples, row.target
     cells = [row.work, *(row.unit.show(median(samples[side])) for side in COMMANDS)]
     cells.append(f"{ratio(samples['ours'], samples['release']):.2f}")
-    faults = ["WORSE THAN THE RELEASE"] if share_lost(samples, row.unit) >= WORSE else []
+    faults = ["WORSE THAN THE RELEASE"] if is_worse(samples, row.unit) else []
     result = "no worse" if target is None or target.must is None else "met"
     if target is None:
         cells += [""] * 5
