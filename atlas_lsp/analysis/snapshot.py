@@ -112,7 +112,9 @@ class Snapshot:
             left = room - len(shown)
             groups = [g for g in self._groups if g.file == file and g.rule.severity is severity]
             found = [finding for group in groups for finding in group.findings[:left]]
-            shown += sorted(found, key=self.record_number)[:left] if groups[1:] else found
+            if groups[1:] and (document := self.documents.get(file)):
+                found.sort(key=_by_record(document))
+            shown += found[:left]
         return shown
 
     def record_number(self, finding: Finding) -> int:
@@ -194,3 +196,8 @@ class Snapshot:
             return link.target
         entry = self._tables[link.kind].by_id.get(link.target)
         return entry.record if entry else None
+
+
+def _by_record(document: Document) -> Callable[[Finding], int]:
+    index: Mapping[Any, int] = document.index
+    return lambda finding: index.get(finding.where, -1)

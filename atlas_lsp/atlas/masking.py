@@ -53,7 +53,7 @@ class Mask:
     def __init__(self, tokens: frozenset[str], words: Iterable[str] = ()) -> None:
         self._tokens = tokens
         self._words = {w for w in words if any(token in w for token in tokens)} - tokens
-        self._plain_starts = plain_starts(tokens)
+        self._plain_starts = plain_starts(token[:_TELLING_START] for token in tokens)
 
     def text(self, text: str) -> str:
         """Masks plain text or Markdown."""
@@ -104,7 +104,9 @@ class Mask:
         return re.sub(_MARKUP_TEXT, piece, text) if self._might_leak(text) else text
 
     def _might_leak(self, text: str) -> bool:
-        if any(start in text for start in self._plain_starts) and self._whole.search(text):
+        if not any(start in text for start in self._plain_starts):
+            return False
+        if self._whole.search(text):
             return True
         return any(mark in text for mark in _ELLIPSES) and bool(self._starts.search(text))
 

@@ -10,13 +10,12 @@ from typing import Final, Generic, Literal, NamedTuple, TypeVar
 
 TRIGGER_WEIGHT = 4
 NEGATIVE_PENALTY = 3
-TERM_BONUS = 1
 BONUS_CAP = 2
 # The weights, as `scoring_model` and the records name them.
 WEIGHTS = {
     "trigger_feature_weight": TRIGGER_WEIGHT,
     "negative_trigger_penalty": NEGATIVE_PENALTY,
-    "retrieval_term_bonus": TERM_BONUS,
+    "retrieval_term_bonus": 1,  # The bonus is a count of hits.
     "retrieval_bonus_cap": BONUS_CAP,
 }
 UNKNOWN = "unknown"
@@ -84,7 +83,7 @@ class Breakdown(NamedTuple):
     @property
     def bonus(self) -> int:
         """What the query terms add, up to the cap."""
-        return min(TERM_BONUS * len(self.term_hits), BONUS_CAP)
+        return min(len(self.term_hits), BONUS_CAP)
 
     @property
     def score(self) -> int:

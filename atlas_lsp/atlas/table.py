@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.spelling import Speller
-from atlas_lsp.source.document import Document
+from atlas_lsp.source.document import Document, Splice
 from atlas_lsp.source.file import File
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.record import Record
@@ -15,11 +15,14 @@ from atlas_lsp.source.values import Json
 
 E = TypeVar("E", bound=Entry)
 
+_NO_SPLICE = Splice(0, 0, 0)
+
 
 class Table(Generic[E]):
     """One file's entries, in step with its document's records.
 
     An absent file has no `file`, and one that is absent or unreadable has no `document`.
+    `splice` is what it replaced of the table that it was made from.
     """
 
     def __init__(
@@ -28,17 +31,19 @@ class Table(Generic[E]):
         file: File | None,
         document: Document | None = None,
         entries: tuple[E, ...] = (),
+        splice: Splice = _NO_SPLICE,
     ) -> None:
         self.kind = kind
         self.file = file
         self.document = document
         self.entries = entries
+        self.splice = splice
 
     def spliced(self, file: File, document: Document, fresh: Sequence[E]) -> "Table[E]":
         """The table after an edit, in which `fresh` replace the entries that were read again."""
         start, end, _ = document.splice
         entries = self.entries[:start] + tuple(fresh) + self.entries[end:]
-        table = Table(self.kind, file, document, entries)
+        table = Table(self.kind, file, document, entries, document.splice)
         # Most edits change no id, and then patching `by_id` is cheaper than rebuilding it.
         ids = [entry.id for entry in fresh]
         if ids == [entry.id for entry in self.entries[start:end]] and not self.repeats_id:

@@ -17,7 +17,7 @@ from atlas_lsp.workspace.load import Workspace
 PATIENCE_SECONDS = 1.0  # Work that takes longer shows its progress.
 
 
-class Status:
+class Activity:
     """What a command is doing. It may change `text` as it goes."""
 
     def __init__(self, text: str) -> None:
@@ -59,9 +59,9 @@ class Console:
         self.note(f"atlas-lsp: error: {printable(message)}")
 
     @contextmanager
-    def progress(self, text: str) -> Iterator[Status]:
+    def progress(self, text: str) -> Iterator[Activity]:
         """Shows a status on a terminal's standard error, once the work has taken a while."""
-        status = Status(text)
+        status = Activity(text)
         if not sys.stderr.isatty():
             yield status
             return
@@ -91,7 +91,7 @@ class Console:
 
 
 def as_json(data: Json) -> str:
-    """A command's JSON output, with a line for each item of a top-level list, for people to read."""
+    """A command's JSON output, with a line for each item of a top-level list."""
     encode = json.JSONEncoder(check_circular=False).encode
 
     def member(key: str, value: object) -> str:

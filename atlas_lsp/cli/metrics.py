@@ -13,7 +13,7 @@ from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search import wording
 from atlas_lsp.search.files import Run, runs_in, theorems_in
 from atlas_lsp.search.join import join
-from atlas_lsp.search.results import Report, Theorem, Unread
+from atlas_lsp.search.results import Metrics, Theorem, Unread
 from atlas_lsp.source.display import count, printable, shorten
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
@@ -51,7 +51,7 @@ def _find_logs(folder: str) -> tuple[list[Run], list[tuple[Run, str]]]:
     return runs, theorems
 
 
-def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) -> Report:
+def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) -> Metrics:
     # Imported late, since it needs the extra.
     from atlas_lsp.search.measure import measure_theorems, read_run, worker_pool
 
@@ -78,10 +78,10 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
                 theorems.append(result)
     unread = [Unread(shown_path(error.path), error.cause) for error in errors]
     joins = [join(snapshot, one.provider, theorems) for one in runs] if snapshot else []
-    return Report(configurations, theorems, unread, joins)
+    return Metrics(configurations, theorems, unread, joins)
 
 
-def _render(report: Report, arguments: Namespace) -> str:
+def _render(report: Metrics, arguments: Namespace) -> str:
     if arguments.format == "html":
         from atlas_lsp.pages.report import report_page
 
@@ -92,7 +92,7 @@ def _render(report: Report, arguments: Namespace) -> str:
     return "\n\n".join(block for block in blocks if block) + "\n"
 
 
-def _text_blocks(report: Report, paint: Paint) -> Iterator[str]:
+def _text_blocks(report: Metrics, paint: Paint) -> Iterator[str]:
     """The headings, tables and paragraphs of the text format. Some may be empty."""
 
     def heading(subject: str, provider: str | None) -> str:

@@ -8,8 +8,8 @@ from atlas_lsp.search.results import (
     Distance,
     Efficiency,
     Join,
+    Metrics,
     Missing,
-    Report,
     Theorem,
     Trajectory,
     Variant,
@@ -19,7 +19,7 @@ from atlas_lsp.source.values import Json
 _BY_CANDIDATE, _BY_FAMILY = "blind_uniform_candidate", "blind_uniform_family"
 
 
-def report_json(report: Report) -> Json:
+def report_json(report: Metrics) -> Json:
     """The document that `--format json` writes."""
     return {
         "configuration": [wording.recorded_values(one) for one in report.configurations],

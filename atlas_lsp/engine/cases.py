@@ -8,7 +8,6 @@ from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine import invalidation
 from atlas_lsp.engine.case_view import CaseView, ScoredView
 from atlas_lsp.engine.findings import Finding
-from atlas_lsp.engine.tables import replaced
 from atlas_lsp.source.record import Record
 
 CaseCheck = Callable[[CaseView], Iterable[Finding]]
@@ -41,7 +40,9 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
     findings: list[Sequence[Finding]] = [()] * len(cases)
     reached: Iterable[int] = range(len(cases))
     if earlier:
-        start, old_end, new_end = replaced(earlier.atlas.cases.entries, cases)
+        start, old_end, new_end = (
+            (0, 0, 0) if atlas.cases is earlier.atlas.cases else atlas.cases.splice
+        )
         outcomes[:start], outcomes[new_end:] = earlier.outcomes[:start], earlier.outcomes[old_end:]
         findings[:start], findings[new_end:] = earlier.findings[:start], earlier.findings[old_end:]
         reached = {*range(start, new_end), *invalidation.cases_reached(earlier.atlas, atlas)}

@@ -11,7 +11,6 @@
 A check yields each rule's findings in the order of their records. It keeps nothing between calls.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from itertools import chain
@@ -21,7 +20,8 @@ from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.cases import CASE_CHECKS, SCORE_CHECKS, CaseCheck, ScoreCheck
 from atlas_lsp.engine.context import Context, Screen
-from atlas_lsp.engine.findings import Finding, Rule
+from atlas_lsp.engine.findings import Finding
+from atlas_lsp.engine.groups import Group, Grouped
 from atlas_lsp.engine.queries import query
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.record import Record
@@ -133,23 +133,13 @@ def _cases(context: Context) -> Iterable[Finding]:
     return chain.from_iterable(filter(None, context.case_results.findings))
 
 
-class Group(NamedTuple):
-    """One check's findings of one rule in one file, in the order that it gave them."""
-
-    file: str
-    rule: Rule
-    findings: tuple[Finding, ...]
-
-
 @query
-def _groups_of(context: Context, check: AtlasCheck) -> list[Group]:
-    found: defaultdict[tuple[str, Rule], list[Finding]] = defaultdict(list)
-    for finding in check(context):
-        where = finding.where
-        found[where if isinstance(where, str) else where.kind.file, finding.rule].append(finding)
-    return [Group(file, rule, tuple(findings)) for (file, rule), findings in found.items()]
+def _grouped(context: Context, check: AtlasCheck) -> Grouped:
+    previous: Grouped = context._previous or Grouped()
+    return previous.revised(tuple(check(context)))
 
 
 def run_checks(context: Context) -> list[Group]:
     """The findings of every check, of which only those run whose reads have changed."""
-    return [group for check in ATLAS_CHECKS for group in _groups_of(context, check)]
+    every = [group for check in ATLAS_CHECKS for group in _grouped(context, check).groups]
+    return sorted([group for group in every if group.findings], key=lambda one: one.rule.code)

@@ -1,6 +1,7 @@
 """What a check of the whole atlas reads through."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from atlas_lsp.atlas.copies import Reference, Target
@@ -12,8 +13,8 @@ from atlas_lsp.atlas.scoring import Outcome, Scorer
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.cases import CaseResults, check_cases
-from atlas_lsp.engine.queries import Database, Reader
-from atlas_lsp.engine.tables import read_table, replaced
+from atlas_lsp.engine.queries import Database, Reader, is_same
+from atlas_lsp.engine.tables import read_table
 from atlas_lsp.source.file import File
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.record import Record
@@ -148,10 +149,16 @@ class Context(Reader):
         """`function(entry, *given)` for each entry, worked out anew only for those that changed.
 
         Whatever else `function` depends on must be `given`, or be bound in it as in a closure.
+        While the results stay the same, so does the tuple, and a check that reads only that rests.
         An entry that `screen(entries, *given)` leaves out has the result None.
         """
-        results: tuple[T | None, ...] = self._ask(Context._each, kind, function, screen, given)[1]
+        results: tuple[T | None, ...] = self._ask(Context._each, kind, function, screen, given)
         return results
+
+    def all_readable(self, kind: FileKind[Any]) -> bool:
+        """The table's `all_readable`, for a check that need not run again at each edit there."""
+        readable: bool = self._ask(Context._all_readable, kind)
+        return readable
 
     def answer(self, question: Question[T]) -> T | None:
         """The answer to a slow question, or None until a door has solved it and analysed again."""
@@ -187,15 +194,24 @@ class Context(Reader):
         function: Callable[..., T],
         screen: Screen | None,
         given: tuple[Hashable, ...],
-    ) -> tuple[tuple[E, ...], tuple[T | None, ...]]:
-        entries = self.table(kind).entries
-        old_entries, old_results = self._previous or ((), ())
-        start, old_end, new_end = replaced(old_entries, entries)
-        fresh: Sequence[E] = entries[start:new_end]
-        suspects = screen(fresh, *given) if screen and fresh else fresh
-        found = {entry: function(entry, *given) for entry in suspects}
-        results = tuple(map(found.get, fresh)) if found else (None,) * len(fresh)
-        return entries, old_results[:start] + results + old_results[old_end:]
+    ) -> tuple[T | None, ...]:
+        table, previous = self.table(kind), self._previous
+        # This reads only the table, so it runs again just when that is made from the one before.
+        start, old_end, new_end = table.splice if previous else (0, 0, len(table.entries))
+        entries = table.entries[start:new_end]
+        fresh: tuple[T | None, ...]
+        if screen and entries:
+            found = {entry: function(entry, *given) for entry in screen(entries, *given)}
+            fresh = tuple(map(found.get, entries)) if found else (None,) * len(entries)
+        else:
+            fresh = tuple(map(function, entries, *map(repeat, given)))
+        old: tuple[T | None, ...] = previous or ()
+        if old_end == new_end and all(map(is_same, old[start:old_end], fresh)):
+            return old
+        return old[:start] + fresh + old[old_end:]
+
+    def _all_readable(self, kind: FileKind[Any]) -> bool:
+        return self.table(kind).all_readable
 
     def _answer(self, question: Question[T]) -> T | None:
         answer: T | None = self._ask(None, question)

@@ -132,9 +132,6 @@ class Finding(NamedTuple):
     on_key: bool = False
     span: Span | None = None
 
-    def __hash__(self) -> int:
-        return hash(self[:3])  # A detail or a fix may hold a list.
-
     @property
     def record(self) -> Record | None:
         """The record that the finding is in, unless it names only a file."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Strategy, hit_kind
-from atlas_lsp.engine.tables import replaced
 
 _FEW = 8  # With more cards moved or reworded than this, telling the cases apart saves no time.
 _NOTHING = Strategy("", frozenset(), frozenset(), "")
@@ -21,7 +20,7 @@ def cases_reached(old: Atlas, new: Atlas) -> Iterator[int]:
 
 def _through_problems(old: Atlas, new: Atlas) -> list[int]:
     before, after = old.problems, new.problems
-    splice = replaced(before.entries, after.entries)
+    splice = after.splice
     was = [problem.id for problem in before.entries[splice.start : splice.old_end]]
     now = [problem.id for problem in after.entries[splice.start : splice.new_end]]
     touched = {*was, *now}

@@ -56,7 +56,7 @@ class Database:
         reader = self._reader(self, reads, old and old.result)
         result = call[0](reader, *call[1:])
         reader.close()
-        return _Memo(old.result if old and _is_same(old.result, result) else result, reads)
+        return _Memo(old.result if old and is_same(old.result, result) else result, reads)
 
     def calls_of(self, function: Callable[..., Any]) -> Iterator[tuple[Call, Any]]:
         """The arguments and the result of each call of a query so far."""
@@ -69,13 +69,13 @@ class Database:
         self._earlier = {}
 
 
-def _is_same(old: object, new: object) -> bool:
+def is_same(old: object, new: object) -> bool:
     """Whether a result that was worked out anew can keep its old object, and spare its readers.
 
     Plain equality would not do: it takes the JSON value `1` for `true`.
     """
-    if type(old) is not type(new):
-        return False
+    if old is new or type(old) is not type(new):
+        return old is new
     if isinstance(old, tuple) and isinstance(new, tuple):
         return len(old) == len(new) and all(map(is_, old, new))
     return isinstance(old, frozenset | str | int) and old == new

@@ -1,4 +1,4 @@
-"""Reads a file into its table, and finds what an edit replaced in one."""
+"""Reads a file into its table, or just the part that an edit changed."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -17,14 +17,13 @@ E = TypeVar("E", bound=Entry)
 
 # Records are validated this many in a call: few calls, yet none that holds up other threads.
 _VALIDATED_AT_ONCE = 2000
-_COMPARED_AT_ONCE = 1024
 
 
 def read_table(kind: FileKind[E], file: File | None, earlier: Table[E] | None) -> Table[E]:
     """The table of a file. Records that are the same as in `earlier` keep their entries."""
     old = earlier or Table(kind, None)
     if file is None or file.failure:
-        return Table(kind, file)
+        return Table(kind, file, splice=Splice(0, len(old.entries), 0))
     if old.document and old.document.text == file.text:
         return old
     document = Document(file.text, kind, old.document)
@@ -74,23 +73,3 @@ def _has_its_own_rule(violation: Violation, blanks: Json) -> bool:
     if path[-1:] == ("retrieval_bonus_cap",):
         return True
     return "integer" in schemas.types_of(schema) and not isinstance(value, list | dict)
-
-
-def replaced(old: tuple[Entry, ...], new: tuple[Entry, ...]) -> Splice:
-    """The stretch outside of which two tables hold the very same entries."""
-    start = _shared_start(old, new)
-    at_end = _shared_start(old[start:][::-1], new[start:][::-1])
-    return Splice(start, len(old) - at_end, len(new) - at_end)
-
-
-def _shared_start(old: tuple[Entry, ...], new: tuple[Entry, ...]) -> int:
-    """Slices are compared in C, so this takes long steps and then shorter ones."""
-    most = min(len(old), len(new))
-    shared, step = 0, _COMPARED_AT_ONCE
-    while step:
-        end = shared + step
-        if end <= most and old[shared:end] == new[shared:end]:
-            shared = end
-        else:
-            step //= 2
-    return shared

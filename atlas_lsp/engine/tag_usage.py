@@ -1,8 +1,13 @@
 """Which tags are in use. Most edits leave these sets as they were, and their readers at rest."""
 
+from operator import attrgetter
+
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS
+from atlas_lsp.atlas.files import PROBLEMS
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
+
+_TAGS = attrgetter("tags")
 
 
 @query
@@ -17,4 +22,4 @@ def tags_of_cards(context: Context) -> frozenset[str]:
 @query
 def tags_of_problems(context: Context) -> frozenset[str]:
     """Every tag that a problem has."""
-    return frozenset[str]().union(*[problem.tags for problem in context.problems.entries])
+    return frozenset[str]().union(*filter(None, context.each(PROBLEMS, _TAGS)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from atlas_lsp.pages import charts, page, text
 from atlas_lsp.search import wording
 from atlas_lsp.search.logs import WILD_TYPE
-from atlas_lsp.search.results import Basin, Join, Picture, Report, Theorem
+from atlas_lsp.search.results import Basin, Join, Metrics, Picture, Theorem
 
 _LEGEND = (
     "A thick line and a filled goal are on the solution path. ◆ marks the divergence, ✓ a closed "
@@ -13,7 +13,7 @@ _LEGEND = (
 )
 
 
-def report_page(run_name: str, report: Report) -> str:
+def report_page(run_name: str, report: Metrics) -> str:
     """The whole HTML document."""
     parts = [
         f"<header><h1>{text(run_name)}</h1><span class=quiet>Attractor metrics</span></header>",

@@ -55,7 +55,7 @@ class _Typo(NamedTuple):
 def misspelt_tags(context: Context) -> Iterator[Finding]:
     """Reports a problem's tag that just misses a card's, and a card's that misses a problem's."""
     of_cards, of_problems = tags_of_cards(context), tags_of_problems(context)
-    if not (context.cards.all_readable and context.problems.all_readable):
+    if not (context.all_readable(CARDS) and context.all_readable(PROBLEMS)):
         return
     typos = []
     if near_of := _near_misses(context, of_problems, of_cards):

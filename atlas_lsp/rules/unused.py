@@ -1,11 +1,14 @@
 """Advice on cards and problems that no case uses."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
+from atlas_lsp.atlas.files import CASES, PROBLEMS
 from atlas_lsp.engine.checks import atlas_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Rule, Severity
-from atlas_lsp.engine.queries import query
+
+_ID, _PROBLEM_ID = attrgetter("id"), attrgetter("problem_id")
 
 UNUSED = Rule(
     "ATLAS_UNUSED",
@@ -36,14 +39,8 @@ def unused_strategies(context: Context) -> Iterator[Finding]:
 @atlas_check
 def unused_problems(context: Context) -> Iterator[Finding]:
     """Reports the problems that no case names."""
-    if (used := _problems_used(context)) is not None:
-        for problem in [one for one in context.problems.entries if one.id not in used]:
-            if problem.readable:
+    named, ids = context.each(CASES, _PROBLEM_ID), context.each(PROBLEMS, _ID)
+    if context.all_readable(CASES) and (unused := set(ids).difference(named)):
+        for problem in context.problems.entries:
+            if problem.id in unused and problem.readable:
                 yield Finding(UNUSED, problem.record, (), "No case uses this problem.")
-
-
-@query
-def _problems_used(context: Context) -> frozenset[str | None] | None:
-    """The ids that the cases name. None if some case cannot be read."""
-    cases = context.cases
-    return frozenset([case.problem_id for case in cases.entries]) if cases.all_readable else None

@@ -219,7 +219,7 @@ class Unread(NamedTuple):
     cause: str
 
 
-class Report(NamedTuple):
+class Metrics(NamedTuple):
     """Everything that `atlas-lsp metrics` has to say."""
 
     configurations: list[Configuration]  # One for each run.

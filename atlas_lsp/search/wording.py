@@ -10,8 +10,8 @@ from atlas_lsp.search.results import (
     Configuration,
     Distance,
     Join,
+    Metrics,
     Missing,
-    Report,
     Theorem,
     Trajectory,
 )
@@ -38,7 +38,7 @@ _SEVERAL_PROVIDERS = (
 )
 
 
-def caveats(report: Report) -> list[str]:
+def caveats(report: Metrics) -> list[str]:
     """What a reader must know so as not to make too much of the figures."""
     return [*_CAVEATS, _SEVERAL_PROVIDERS] if len(report.configurations) > 1 else [*_CAVEATS]
 
@@ -51,7 +51,7 @@ def recorded_values(configuration: Configuration) -> dict[str, object]:
     }
 
 
-def configuration_rows(report: Report) -> Rows:
+def configuration_rows(report: Metrics) -> Rows:
     """A table with no heading: a row for each key, and a column for each run."""
 
     def shown(value: object) -> str:

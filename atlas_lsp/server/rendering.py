@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import KIND_OF_FILE
-from atlas_lsp.engine.findings import Finding, Severity
+from atlas_lsp.engine.findings import Detail, Finding, Severity
 from atlas_lsp.source.display import count
 from atlas_lsp.source.document import changed_range
 from atlas_lsp.source.lines import Lines, Position
@@ -39,7 +39,6 @@ class _Rendered(NamedTuple):
     numbers: tuple[int, ...]
     files: tuple[str, ...]
     records: tuple[Record | None, ...]
-    lacks_a_link: bool  # Then any edit might supply the link's target.
 
 
 class _Shift(NamedTuple):
@@ -57,7 +56,9 @@ class Diagnostics(NamedTuple):
 
     text: str
     sources: Mapping[str, Source]
-    rendered: Mapping[Finding, _Rendered]
+    shown: list[Finding]
+    totals: Counter[Severity]
+    rendered: Mapping[int, _Rendered]  # By the identity of each finding that is shown.
 
 
 def render_file(
@@ -66,18 +67,26 @@ def render_file(
     """The most urgent of a file's diagnostics, and a notice if there are more."""
     totals = snapshot.totals(file)
     room = MOST_PER_FILE if totals.total() <= MOST_PER_FILE else MOST_PER_FILE - 1
+    shown = snapshot.most_urgent(file, room)
     shifts = _shifts_between(snapshot, earlier.sources, sources) if earlier else None
+    if earlier and shifts == {} and (shown, totals) == (earlier.shown, earlier.totals):
+        return earlier
     kept = earlier.rendered if earlier and shifts is not None else {}
     used = {name: sources[name] for name in earlier.sources} if earlier and kept else {}
-    rendered, texts = {}, []
-    for finding in snapshot.most_urgent(file, room):
-        one = kept.get(finding)
-        if one is None or one.lacks_a_link or (shifts and (one := _moved(one, shifts)) is None):
-            one = _render(snapshot, finding, sources)
+    rendered, texts, dangling = {}, [], False
+    for finding in shown:
+        one = kept.get(id(finding))
+        if one is None or (shifts and (one := _moved(one, shifts)) is None):
+            detail = snapshot.detail(finding)
+            one = _render(snapshot, finding, detail, sources)
+            dangling |= len(one.files) <= len(detail.links)
             used |= {name: sources[name] for name in one.files}
-        rendered[finding] = one
+        rendered[id(finding)] = one
         texts.append(one.text)
-    return Diagnostics(",".join(texts + _notice(totals, len(texts))), used, rendered)
+    text = ",".join(texts + _notice(totals, len(texts)))
+    if dangling:  # Any edit might supply the link's target, so nothing can be kept.
+        return Diagnostics(text, {}, [], totals, {})
+    return Diagnostics(text, used, shown, totals, rendered)
 
 
 def failure_message(failure: SettingsError) -> str:
@@ -117,8 +126,9 @@ def _on_line(line: int, severity: Severity, code: str, message: str) -> str:
     return _template(severity, code, message) % (line, 0, line + 1, 0)
 
 
-def _render(snapshot: Snapshot, finding: Finding, sources: Mapping[str, Source]) -> _Rendered:
-    detail = snapshot.detail(finding)
+def _render(
+    snapshot: Snapshot, finding: Finding, detail: Detail, sources: Mapping[str, Source]
+) -> _Rendered:
     places, records, links = [snapshot.place(finding)], [finding.record], []
     for label, record, path in snapshot.related(detail):
         place = snapshot.place_of(record, path)
@@ -132,8 +142,7 @@ def _render(snapshot: Snapshot, finding: Finding, sources: Mapping[str, Source])
     for file, (start, end) in places:
         numbers += sources[file].lines.positions(start, end)
     files = tuple([place.file for place in places])
-    lacks_a_link = len(links) < len(detail.links)
-    return _Rendered(template % numbers, template, numbers, files, tuple(records), lacks_a_link)
+    return _Rendered(template % numbers, template, numbers, files, tuple(records))
 
 
 def _shifts_between(
@@ -159,7 +168,7 @@ def _shifts_between(
 
 def _moved(rendered: _Rendered, shifts: dict[str, _Shift]) -> _Rendered | None:
     """A diagnostic after an edit. None if the edit touched one of its ranges."""
-    _, template, numbers, files, records, _ = rendered
+    _, template, numbers, files, records = rendered
     shifted = numbers
     for index, file in enumerate(files):
         if file not in shifts:
@@ -179,4 +188,4 @@ def _moved(rendered: _Rendered, shifts: dict[str, _Shift]) -> _Rendered | None:
         shifted = shifted[:at] + moved + shifted[at + 4 :]
     if shifted is numbers:
         return rendered
-    return _Rendered(template % shifted, template, shifted, files, records, lacks_a_link=False)
+    return _Rendered(template % shifted, template, shifted, files, records)

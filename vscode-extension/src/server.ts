@@ -12,17 +12,6 @@ export const ATLAS_FILES = [
   "hypothesis_cases",
   "lemma_claims",
 ];
-const COMPANIONS = [
-  "source_module_manifest",
-  "unknown_strategy_id",
-  "proof_body_with_strategy",
-  "oracle_strategy_label_leakage",
-  "post_oracle_strategy_selection",
-  "release_overclaim",
-  "superficial_overlap_only_scoring",
-  "missing_rich_strategy_card_fields",
-  "retrieval_bonus_ceiling_overclaim",
-];
 
 export interface Atlas {
   folder: string;
@@ -112,13 +101,13 @@ export class Server {
 
   private async start(program: string): Promise<void> {
     if (this.client) return;
-    const pattern = `**/{${[...ATLAS_FILES, ...COMPANIONS].join(",")}}.json`;
     const client = new LanguageClient(
       "atlasLsp",
       "Strategy Atlas",
       { command: program, args: ["--stdio"], options: { cwd: machine.home } },
       {
-        documentSelector: [{ scheme: "file", pattern }],
+        // The server knows which files belong to an atlas, and leaves the others alone.
+        documentSelector: [{ scheme: "file", pattern: "**/*.json" }],
         outputChannel: this.log,
         synchronize: { configurationSection: "atlasLsp" },
         initializationOptions: () => {

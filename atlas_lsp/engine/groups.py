@@ -1,0 +1,67 @@
+"""Sorts a check's findings by file and rule, and after an edit only those that differ."""
+
+from typing import NamedTuple
+
+from atlas_lsp.engine.findings import Finding, Rule
+
+_COMPARED_AT_ONCE = 1024
+
+
+class Group(NamedTuple):
+    """One check's findings of one rule in one file, in the order that it gave them."""
+
+    file: str
+    rule: Rule
+    findings: tuple[Finding, ...]
+
+
+class Grouped(NamedTuple):
+    """A check's findings, the groups that they make, and the number of each finding's group."""
+
+    findings: tuple[Finding, ...] = ()
+    groups: tuple[Group, ...] = ()
+    numbers: tuple[int, ...] = ()
+
+    def revised(self, findings: tuple[Finding, ...]) -> "Grouped":
+        """The same for other findings. Those that are equal to ours keep our objects."""
+        start, kept_at_end = _shared_ends(self.findings, findings)
+        end, fresh = len(self.findings) - kept_at_end, findings[start : len(findings) - kept_at_end]
+        if start == end and not fresh:
+            return self
+        number_of = {group[:2]: number for number, group in enumerate(self.groups)}
+        numbers = [number_of.setdefault((f.file, f.rule), len(number_of)) for f in fresh]
+        added: list[list[Finding]] = [[] for _ in number_of]
+        for number, finding in zip(numbers, fresh, strict=True):
+            added[number].append(finding)
+
+        before, gone = self.numbers[:start], self.numbers[start:end]
+        groups = []
+        for (file, rule), number in number_of.items():
+            old = self.groups[number].findings if number < len(self.groups) else ()
+            if added[number] or number in gone:
+                at = before.count(number)
+                old = (*old[:at], *added[number], *old[at + gone.count(number) :])
+            groups.append(Group(file, rule, old))
+        return Grouped(findings, tuple(groups), (*before, *numbers, *self.numbers[end:]))
+
+
+def _shared_ends(old: tuple[Finding, ...], new: tuple[Finding, ...]) -> tuple[int, int]:
+    """How many findings are equal at the start, and how many more at the end.
+
+    Slices are compared in C, so this takes long steps and then shorter ones.
+    """
+    most = min(len(old), len(new))
+    start, step = 0, _COMPARED_AT_ONCE
+    while step and most:
+        if start + step <= most and old[start : start + step] == new[start : start + step]:
+            start += step
+        else:
+            step //= 2
+    end, step = 0, _COMPARED_AT_ONCE
+    while step and most > start:
+        stretch = slice(-end - step, -end or None)
+        if start + end + step <= most and old[stretch] == new[stretch]:
+            end += step
+        else:
+            step //= 2
+    return start, end
