@@ -48,7 +48,8 @@ def occurrences(snapshot: Snapshot, name: Name, only_file: str | None = None) ->
             continue
         patterns = [pattern for pattern, held in kind.names.items() if held == name.category]
         in_records = [pattern[2:] for pattern in patterns if pattern[0] == kind.list_key]
-        likely = [r for r in document.records if name.text in r.text or "\\" in r.text]
+        records = document.records if in_records else ()
+        likely = [r for r in records if name.text in r.text or "\\" in r.text]
         for record, own in [(document.envelope, patterns), *((r, in_records) for r in likely)]:
             for path in (p for pattern in own for p in _paths(record.value, pattern, name.text)):
                 defines = kind.defines == name.category and path == (kind.id_key,)

@@ -104,7 +104,7 @@ def _register_command(server: AtlasServer, bulk: _Bulk) -> None:
             return None
         params, number = done
         if number:
-            server.transport.send(types.WORKSPACE_APPLY_EDIT, params, as_request=True)
+            server.transport.send(types.WORKSPACE_APPLY_EDIT, params.text, as_request=True)
         return number
 
 

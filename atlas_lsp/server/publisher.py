@@ -9,7 +9,7 @@ from lsprotocol import types
 from atlas_lsp.atlas.files import MARKERS
 from atlas_lsp.server.checking import Posting
 from atlas_lsp.server.open_atlas import OpenAtlas
-from atlas_lsp.server.transport import Encoded, Transport
+from atlas_lsp.server.transport import Transport
 
 
 class Publisher:
@@ -51,7 +51,8 @@ class Publisher:
                 self._send(uri, buffer.version if buffer else None)
 
     def _send(self, uri: str, version: int | None) -> None:
-        diagnostics = ",".join(dict.fromkeys(filter(None, self._shares[uri].values())))
+        shares = list(filter(None, self._shares[uri].values()))
+        diagnostics = ",".join(dict.fromkeys(shares) if shares[1:] else shares)
         stamp = "" if version is None else f'"version":{version},'
-        params = f'{{"uri":{json.dumps(uri)},{stamp}"diagnostics":[{diagnostics}]}}'
-        self._transport.send(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, Encoded(params))
+        opening = f'{{"uri":{json.dumps(uri)},{stamp}"diagnostics":['
+        self._transport.send(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, opening, diagnostics, "]}")

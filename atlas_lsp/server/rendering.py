@@ -6,14 +6,15 @@ them anew takes 34 ms, and more again through lsprotocol's types.
 
 import json
 from collections import Counter
-from collections.abc import Container, Mapping
-from typing import NamedTuple
+from collections.abc import Mapping
+from itertools import chain
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.engine.findings import Detail, Finding, Severity
 from atlas_lsp.source.display import count
-from atlas_lsp.source.document import changed_range
 from atlas_lsp.source.lines import Lines, Position
 from atlas_lsp.source.record import Record
 from atlas_lsp.workspace.settings import SettingsError
@@ -48,7 +49,8 @@ class _Shift(NamedTuple):
     end: Position
     down: int
     right: int
-    intact: Container[Record | None]
+    intact: Mapping[Any, int]
+    stays_in_record: bool  # It moved nothing outside the records that it replaced.
 
 
 class Diagnostics(NamedTuple):
@@ -69,8 +71,10 @@ def render_file(
     room = MOST_PER_FILE if totals.total() <= MOST_PER_FILE else MOST_PER_FILE - 1
     shown = snapshot.most_urgent(file, room)
     shifts = _shifts_between(snapshot, earlier.sources, sources) if earlier else None
+    if earlier and shifts and _nothing_moves(earlier, shifts):
+        shifts = {}
     if earlier and shifts == {} and (shown, totals) == (earlier.shown, earlier.totals):
-        return earlier
+        return earlier._replace(sources={name: sources[name] for name in earlier.sources})
     kept = earlier.rendered if earlier and shifts is not None else {}
     used = {name: sources[name] for name in earlier.sources} if earlier and kept else {}
     rendered, texts, dangling = {}, [], False
@@ -153,17 +157,30 @@ def _shifts_between(
     for file, (uri, old) in before.items():
         if file not in now or now[file].uri != uri:
             return None
-        if (new := now[file].lines) is old:
+        if (new := now[file].lines).text == old.text:
             continue
         table = snapshot.context.table(KIND_OF_FILE[file]) if file in KIND_OF_FILE else None
         # With an id defined twice, an edit to one record can lead a link to another.
         if table is None or table.document is None or table.repeats_id:
             return None
-        start, new_end = changed_range(old.text, new.text)
+        start, new_end = table.document.changed
         was, is_now = old.position(new_end + len(old.text) - len(new.text)), new.position(new_end)
         down, right = is_now[0] - was[0], is_now[1] - was[1]
-        shifts[file] = _Shift(old.position(start), was, down, right, table.document.index)
+        document = table.document
+        line_ends = new.text.find("\n", new_end, document.starts[document.splice.new_end]) >= 0
+        stays = not down and start >= document.starts[0] and line_ends
+        shifts[file] = _Shift(old.position(start), was, down, right, document.index, stays)
     return shifts
+
+
+def _nothing_moves(diagnostics: Diagnostics, shifts: dict[str, _Shift]) -> bool:
+    """Whether no range needs a look, as after most keystrokes. That saves a tenth of an edit."""
+    if not all(shift.stays_in_record for shift in shifts.values()):
+        return False
+    records = set(chain.from_iterable(map(attrgetter("records"), diagnostics.rendered.values())))
+    for shift in shifts.values():
+        records = records.difference(shift.intact)
+    return not any(record is None or record.kind.file in shifts for record in records)
 
 
 def _moved(rendered: _Rendered, shifts: dict[str, _Shift]) -> _Rendered | None:
@@ -173,7 +190,7 @@ def _moved(rendered: _Rendered, shifts: dict[str, _Shift]) -> _Rendered | None:
     for index, file in enumerate(files):
         if file not in shifts:
             continue
-        start, end, down, right, intact = shifts[file]
+        start, end, down, right, intact, _ = shifts[file]
         if records[index] not in intact:
             return None
         at = 4 * index

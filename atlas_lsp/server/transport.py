@@ -94,10 +94,15 @@ class Transport:
         server.protocol.set_writer(self, include_headers=False)
 
     def write(self, data: bytes) -> None:
-        """Sends one message, which is ASCII. This is the only way out, and so the one mask."""
-        body = self.mask.json(data.decode(), protocol_fields=_UNMASKED).encode()
+        """Sends a message that pygls has serialised."""
+        self._emit(data.decode())
+
+    def _emit(self, message: str) -> None:
+        """Sends a message, which is ASCII. This is the only way out, and so the one mask."""
+        body = self.mask.json(message, protocol_fields=_UNMASKED).encode()
         try:
-            self._output.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+            self._output.write(b"Content-Length: %d\r\n\r\n" % len(body))
+            self._output.write(body)
             self._output.flush()
         except OSError:
             os._exit(1)
@@ -105,10 +110,14 @@ class Transport:
     def close(self) -> None:
         """Does nothing, though pygls asks for it. The stream ends with the process."""
 
-    def send(self, method: str, params: Encoded, *, as_request: bool = False) -> None:
-        """Sends a notification, or a request whose answer is of no interest."""
+    def send(self, method: str, *params: str, as_request: bool = False) -> None:
+        """Sends a notification, or a request whose answer is of no interest.
+
+        `params` is JSON text, in pieces, since a long one is worth not copying.
+        """
         name = f'"id":"atlas-lsp/{next(self._numbers)}",' if as_request else ""
-        self.write(f'{{"jsonrpc":"2.0",{name}"method":"{method}","params":{params.text}}}'.encode())
+        opening = f'{{"jsonrpc":"2.0",{name}"method":"{method}","params":'
+        self._emit("".join((opening, *params, "}")))
 
     def dispatch(self, message: object) -> None:
         """Hands a message to its handler. A request that cannot be taken is refused."""
@@ -143,7 +152,7 @@ class Transport:
     def _refuse(self, message: Json, code: types.ErrorCodes, reason: str) -> None:
         if "id" in message and "method" in message:
             error = {"code": code.value, "message": reason}
-            self.write(json.dumps({"jsonrpc": "2.0", "id": message["id"], "error": error}).encode())
+            self._emit(json.dumps({"jsonrpc": "2.0", "id": message["id"], "error": error}))
 
 
 def read_input(post: Callable[..., None]) -> None:

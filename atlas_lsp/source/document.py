@@ -36,6 +36,7 @@ class Document:
         self.faulty: list[Record] = []
         self.starts = [len(text)]  # Of each record, and last of the list's closing bracket.
         self.splice = Splice(0, len(earlier.records) if earlier else 0, 0)
+        self.changed = (0, len(text))  # The stretch outside of which it equals the earlier text.
         reader = Reader(text, kind)
         first = reader.first_record()
         self.has_list = first is not None
@@ -57,7 +58,7 @@ class Document:
             self.faulty = [record for record in self.records if record.fault]
             self.splice = Splice(0, 0, len(self.records))
             return
-        changed_from, changed_to = changed_range(old.text, self.text)
+        changed_from, changed_to = self.changed = _changed_range(old.text, self.text)
         shift = len(self.text) - len(old.text)
         start = old._first_affected(changed_from) if first == old.starts[0] else 0
         starts = [*old.starts[:start], old.starts[start] if start else first]
@@ -155,7 +156,7 @@ class Document:
 _FILE_WIDE_CAUSES = (faults.SINGLE_QUOTES, faults.CURLY_QUOTES, faults.BARE_KEY)
 
 
-def changed_range(old: str, new: str) -> Span:
+def _changed_range(old: str, new: str) -> Span:
     """The stretch of `new` outside of which it equals `old`."""
     most = min(len(old), len(new))
     prefix, step = 0, _CHUNK

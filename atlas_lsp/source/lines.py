@@ -95,10 +95,10 @@ class Lines:
             now_line, now_column = lines.position(offsets[resume] + shift)
             down, right = now_line - was_line, now_column - was_column
             lines._offsets += [offset + shift for offset in offsets[resume:]]
-            lines._positions += [
-                (line + down, column + right if line == was_line else column)
-                for line, column in positions[resume:]
-            ]
+            later = positions[resume:]
+            if down or right:
+                later = [(at + down, column + right * (at == was_line)) for at, column in later]
+            lines._positions += later
         return lines
 
     def _add_mark(self) -> bool:

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import CARDS, CASES, PROBLEMS, atlas_texts, case, problem
 
-SNIPPETS = ["\n", " ", "😀", "\r\n\r\n", '"', ""]
+SNIPPETS = ["\n", " ", "  ", "😀", "\r\n\r\n", '"', ""]
 
 
 @pytest.mark.parametrize("minified", [False, True])
