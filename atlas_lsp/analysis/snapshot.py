@@ -67,25 +67,26 @@ class Snapshot:
             {document.kind.file: document for document in reversed(documents) if document}
         )
 
-        ignored = self.settings.ignore
-        self._groups: Final = [g for g in run_checks(context) if g.rule.code not in ignored]
+        self._groups: Final = run_checks(context)
         self.questions: Final = tuple(context.questions())
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """Every finding that the settings do not ignore, in no particular order."""
-        return self.findings_of(lambda _: True)
+        return tuple(chain.from_iterable(group.findings for group in self._groups))
 
-    def findings_of(self, wanted: Callable[[Rule], object]) -> tuple[Finding, ...]:
+    def findings_of(self, wanted: Callable[[Rule], object]) -> list[Finding]:
         """The findings of some of the rules."""
-        return tuple(chain.from_iterable(g.findings for g in self._groups if wanted(g.rule)))
+        rules = set(filter(wanted, self.counts))
+        groups = [group for group in self._groups if not rules.isdisjoint(group.counts)]
+        return [one for group in groups for one in group.findings if one.rule in rules]
 
-    @property
+    @cached_property
     def counts(self) -> Counter[Rule]:
         """How many findings each rule has."""
         counts: Counter[Rule] = Counter()
         for group in self._groups:
-            counts[group.rule] += len(group.findings)
+            counts.update(group.counts)
         return counts
 
     def totals(self, file: str) -> Counter[Severity]:
@@ -93,7 +94,7 @@ class Snapshot:
         totals: Counter[Severity] = Counter()
         for group in self._groups:
             if group.file == file:
-                totals[group.rule.severity] += len(group.findings)
+                totals[group.severity] += len(group.findings)
         return totals
 
     def error_count(self, file: str) -> int:
@@ -103,15 +104,15 @@ class Snapshot:
     @property
     def leaks(self) -> bool:
         """Whether the atlas holds something that makes its scores untrusted."""
-        return any(group.rule.is_leak for group in self._groups)
+        return any(rule.is_leak for rule in self.counts)
 
     def most_urgent(self, file: str, room: int) -> list[Finding]:
         """As many of a file's findings as there is room for: errors first, and then in order."""
         shown: list[Finding] = []
         for severity in Severity:
             left = room - len(shown)
-            groups = [g for g in self._groups if g.file == file and g.rule.severity is severity]
-            found = [finding for group in groups for finding in group.findings[:left]]
+            groups = [g for g in self._groups if g.file == file and g.severity is severity]
+            found = list(chain.from_iterable(group.findings[:left] for group in groups))
             if groups[1:] and (document := self.documents.get(file)):
                 found.sort(key=_by_record(document))
             shown += found[:left]
@@ -131,7 +132,7 @@ class Snapshot:
 
     def is_blocked(self, *, strict: bool = False) -> bool:
         """Whether the atlas fails the check."""
-        return any(self.blocks(group.rule, strict=strict) for group in self._groups)
+        return any(self.blocks(rule, strict=strict) for rule in self.counts)
 
     def cases(self) -> Iterator[tuple[Case, Outcome | None]]:
         """Each case and its outcome, in file order. Of an id defined twice, only the last."""

@@ -8,7 +8,7 @@
 | `case_check` | One case's `CaseView` | An edit can have changed that view |
 | `score_check` | A `ScoredView`, if the case has a score | Likewise |
 
-A check yields each rule's findings in the order of their records. It keeps nothing between calls.
+A check yields its findings in the order of their records. It keeps nothing between calls.
 """
 
 from collections.abc import Callable, Hashable, Iterable
@@ -128,7 +128,6 @@ class _Listed(NamedTuple):
         return tuple(self.check(*arguments))
 
 
-@atlas_check
 def _cases(context: Context) -> Iterable[Finding]:
     return chain.from_iterable(filter(None, context.case_results.findings))
 
@@ -136,10 +135,13 @@ def _cases(context: Context) -> Iterable[Finding]:
 @query
 def _grouped(context: Context, check: AtlasCheck) -> Grouped:
     previous: Grouped = context._previous or Grouped()
-    return previous.revised(tuple(check(context)))
+    findings = check(context)
+    if ignored := context.settings.ignore:
+        findings = [finding for finding in findings if finding.rule.code not in ignored]
+    return previous.revised(tuple(findings))
 
 
 def run_checks(context: Context) -> list[Group]:
-    """The findings of every check, of which only those run whose reads have changed."""
-    every = [group for check in ATLAS_CHECKS for group in _grouped(context, check).groups]
-    return sorted([group for group in every if group.findings], key=lambda one: one.rule.code)
+    """Every finding that is not ignored. Only the checks whose reads have changed are run."""
+    every = [_grouped(context, check) for check in (*ATLAS_CHECKS, _cases)]
+    return [group for grouped in every for group in grouped.groups if group.findings]

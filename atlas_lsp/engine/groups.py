@@ -1,18 +1,29 @@
-"""Sorts a check's findings by file and rule, and after an edit only those that differ."""
+"""Sorts a check's findings by file and severity, and after an edit only those that differ."""
 
+from collections import Counter
+from operator import attrgetter
 from typing import NamedTuple
 
-from atlas_lsp.engine.findings import Finding, Rule
+from atlas_lsp.engine.findings import Finding, Rule, Severity
 
 _COMPARED_AT_ONCE = 1024
+_RULE = attrgetter("rule")
 
 
 class Group(NamedTuple):
-    """One check's findings of one rule in one file, in the order that it gave them."""
+    """One check's findings of one severity in one file, in the order that it gave them."""
 
     file: str
-    rule: Rule
-    findings: tuple[Finding, ...]
+    severity: Severity
+    findings: tuple[Finding, ...] = ()
+    counts: Counter[Rule] = Counter()  # noqa: RUF012
+
+    def spliced(self, at: int, gone: int, added: list[Finding]) -> "Group":
+        """The group with `gone` findings from `at` on replaced by others."""
+        old = self.findings
+        lost, gained = (Counter(map(_RULE, part)) for part in (old[at : at + gone], added))
+        findings = (*old[:at], *added, *old[at + gone :])
+        return Group(self.file, self.severity, findings, self.counts - lost + gained)
 
 
 class Grouped(NamedTuple):
@@ -29,19 +40,18 @@ class Grouped(NamedTuple):
         if start == end and not fresh:
             return self
         number_of = {group[:2]: number for number, group in enumerate(self.groups)}
-        numbers = [number_of.setdefault((f.file, f.rule), len(number_of)) for f in fresh]
+        numbers = [number_of.setdefault((f.file, f.rule.severity), len(number_of)) for f in fresh]
         added: list[list[Finding]] = [[] for _ in number_of]
         for number, finding in zip(numbers, fresh, strict=True):
             added[number].append(finding)
 
         before, gone = self.numbers[:start], self.numbers[start:end]
         groups = []
-        for (file, rule), number in number_of.items():
-            old = self.groups[number].findings if number < len(self.groups) else ()
+        for key, number in number_of.items():
+            group = self.groups[number] if number < len(self.groups) else Group(*key)
             if added[number] or number in gone:
-                at = before.count(number)
-                old = (*old[:at], *added[number], *old[at + gone.count(number) :])
-            groups.append(Group(file, rule, old))
+                group = group.spliced(before.count(number), gone.count(number), added[number])
+            groups.append(group)
         return Grouped(findings, tuple(groups), (*before, *numbers, *self.numbers[end:]))
 
 
