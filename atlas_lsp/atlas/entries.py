@@ -1,4 +1,4 @@
-"""Cards, problems, cases and claims, as read from their records."""
+"""Cards, problems, cases, tag rules and claims, as read from their records."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -119,6 +119,18 @@ class Case(Entry):
         self.problem_id: str | None = fields.get("problem_id")
         self.candidates: Sequence[str] | None = fields.get("candidate_strategy_ids")
         self.terms: Sequence[str] = fields.get("retrieval_query_terms", ())
+
+
+class TagRule(Entry):
+    """A tag of the vocabulary."""
+
+    __slots__ = ()
+    NEEDS = frozenset(("tag_id", "when", "terms"))
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether it has a condition. If not, and it is readable, it is hand-set."""
+        return "when" in self.fields
 
 
 class Claim(Entry):

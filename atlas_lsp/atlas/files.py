@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Card, Case, Claim, Entry, Problem
+from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Card, Case, Claim, Entry, Problem, TagRule
 from atlas_lsp.source.file_kind import EACH, FileKind
 
 E = TypeVar("E")
@@ -74,6 +74,20 @@ CASES = _declare(
             ("cases", EACH, "expected_strategy_id"): STRATEGY,
             ("cases", EACH, "candidate_scores", EACH, "strategy_id"): STRATEGY,
         },
+    )
+)
+TAG_RULES = _declare(
+    FileKind(
+        "tag_rules.json",
+        list_key="tags",
+        id_key="tag_id",
+        noun="tag",
+        entry=TagRule,
+        defines=TAG,
+        uses={("tags", EACH, "when", "tag"): TAG, ("tags", EACH, "when", "tag", EACH): TAG},
+        nesting={"when": (("all", EACH), ("any", EACH), ("not",))},
+        caption_key="description",
+        new_record_keys=("description", "when"),
     )
 )
 LEDGER = _declare(

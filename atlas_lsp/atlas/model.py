@@ -7,19 +7,26 @@ from itertools import chain
 from atlas_lsp.atlas.entries import Card, Case, Problem
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Scorer
 from atlas_lsp.atlas.table import Table
+from atlas_lsp.atlas.tagging import Tagging
 from atlas_lsp.source.display import quote
 
 
 class Atlas:
-    """Cards, problems and cases, with the scorer for those cards."""
+    """Cards, problems and cases, with the scorer for those cards and what any tag rules say."""
 
     def __init__(
-        self, cards: Table[Card], problems: Table[Problem], cases: Table[Case], scorer: Scorer
+        self,
+        cards: Table[Card],
+        problems: Table[Problem],
+        cases: Table[Case],
+        scorer: Scorer,
+        tagging: Tagging | None,
     ) -> None:
         self.cards = cards
         self.problems = problems
         self.cases = cases
         self.scorer = scorer
+        self.tagging = tagging
         self.card_ids = frozenset((UNKNOWN, *cards.by_id))  # All that a case may list.
 
     @cached_property
@@ -43,6 +50,16 @@ class Atlas:
             return None
         every_term = [*problem.terms, *terms] if terms else problem.terms
         return Evidence(problem.tags, every_term, candidates)
+
+    def hand_set(self, case: Case) -> tuple[set[str], set[str]]:
+        """The tags and the terms of a case's evidence that no rule gives. None without rules."""
+        evidence, tagging = self.evidence(case), self.tagging
+        if evidence is None or tagging is None:
+            return set(), set()
+        _, derived = tagging.of(self.problems.by_id[case.problem_id or ""])
+        tags = derived.tags if derived else frozenset()
+        given = {term.lower() for term in tagging.vocabulary.terms_of(tags)}
+        return set(evidence.tags - tags), {t for t in evidence.terms if t.lower() not in given}
 
     def why_unscored(self, case: Case, show: Callable[[str], str] = quote) -> str:
         """The reason why a case has no evidence, as a clause. `show` presents an id."""

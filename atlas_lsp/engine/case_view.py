@@ -89,6 +89,26 @@ class ScoredView(CaseView):
         listed = self.case.candidates is None or strategy in self.case.candidates
         return listed and strategy in self._atlas.cards.by_id
 
+    def derived_outcome(self) -> Outcome | None:
+        """The outcome from the problem's derived tags and terms alone, over all the cards.
+
+        None if the atlas has no rules, or while they, the statement or the tags are in error.
+        """
+        atlas, case = self._atlas, self.case
+        if atlas.tagging is None or not atlas.tagging.vocabulary.is_whole:
+            return None
+        statement, derived = atlas.tagging.of(atlas.problems.by_id[case.problem_id or ""])
+        if statement is not None and not (derived and derived.in_step):
+            return None
+        if derived and derived.is_pure and not case.terms and case.candidates is None:
+            return self.outcome
+        tags = derived.tags if derived else frozenset()
+        return atlas.scorer.select(Evidence(tags, atlas.tagging.vocabulary.terms_of(tags), None))
+
+    def hand_set(self) -> tuple[set[str], set[str]]:
+        """The tags and the terms of the evidence that no rule gives."""
+        return self._atlas.hand_set(self.case) if self.derived_outcome() else (set(), set())
+
     def without_fragments(self) -> Outcome:
         """The outcome if a term that hits only inside a word did not count."""
         scorer, evidence = self._atlas.scorer, self.evidence

@@ -6,11 +6,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from atlas_lsp.atlas.copies import Reference, Target
 from atlas_lsp.atlas.entries import Card, Case, Claim, Entry, Problem
-from atlas_lsp.atlas.files import CARDS, CASES, LEDGER, PROBLEMS
+from atlas_lsp.atlas.files import CARDS, CASES, LEDGER, PROBLEMS, TAG_RULES
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.atlas.scoring import Outcome, Scorer
 from atlas_lsp.atlas.table import Table
+from atlas_lsp.atlas.tagging import Tagging, parse_statement, tag_problems
+from atlas_lsp.atlas.vocabulary import Flaw, Vocabulary, read_vocabulary
 from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.cases import CaseResults, check_cases
 from atlas_lsp.engine.queries import Database, Reader, is_same
@@ -120,6 +122,18 @@ class Context(Reader):
         return scorer
 
     @property
+    def tagging(self) -> Tagging | None:
+        """What the tag rules say of each problem. None if the atlas has no rules file."""
+        tagging: Tagging | None = self._ask(Context._tagging)
+        return tagging
+
+    @property
+    def flaws(self) -> list[Flaw]:
+        """What keeps tag rules from being used."""
+        flaws: list[Flaw] = self._ask(Context._read_rules)[1]
+        return flaws
+
+    @property
     def case_results(self) -> CaseResults:
         """The three files together, with each case's outcome and findings."""
         results: CaseResults = self._ask(Context._case_results)
@@ -184,8 +198,28 @@ class Context(Reader):
         previous: Scorer | None = self._previous
         return previous.revised(strategies) if previous else Scorer(strategies)
 
+    def _read_rules(self) -> tuple[Vocabulary, list[Flaw]]:
+        return read_vocabulary(self.table(TAG_RULES))
+
+    def _vocabulary(self) -> Vocabulary:
+        new: Vocabulary = self._ask(Context._read_rules)[0]
+        old: Vocabulary | None = self._previous
+        return old if old and old.rules == new.rules and old.judges_as(new) else new
+
+    def _tagging(self) -> Tagging | None:
+        if not self._ask(Context._has, TAG_RULES):
+            return None
+        vocabulary, statements = (
+            self._ask(Context._vocabulary),
+            self.each(PROBLEMS, parse_statement),
+        )
+        return tag_problems(vocabulary, self.problems, statements, self._previous)
+
+    def _has(self, kind: FileKind[Any]) -> bool:
+        return self.file(kind) is not None
+
     def _case_results(self) -> CaseResults:
-        atlas = Atlas(self.cards, self.problems, self.cases, self.scorer)
+        atlas = Atlas(self.cards, self.problems, self.cases, self.scorer, self.tagging)
         return check_cases(atlas, self._previous)
 
     def _each(

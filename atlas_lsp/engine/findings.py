@@ -32,7 +32,8 @@ class Stage(IntEnum):
 
     reading = 0
     evidence = 1
-    declarations = 2
+    tags = 2
+    declarations = 3
 
 
 RULES: dict[str, "Rule"] = {}

@@ -1,4 +1,4 @@
-"""Finds the cases whose `CaseView` an edit to a card or a problem can have changed."""
+"""Finds the cases whose `CaseView` an edit to a card, a problem or a tag rule can have changed."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,6 +16,19 @@ def cases_reached(old: Atlas, new: Atlas) -> Iterator[int]:
         yield from _through_problems(old, new)
     if old.cards is not new.cards:
         yield from _through_cards(old, new)
+    if (old.tagging and old.tagging.vocabulary) is not (new.tagging and new.tagging.vocabulary):
+        yield from _through_rules(old, new)
+
+
+def _through_rules(old: Atlas, new: Atlas) -> Sequence[int]:
+    before, after, cases = old.tagging, new.tagging, new.cases.entries
+    if not (before and after and before.problems is after.problems):
+        return range(len(cases))
+    if not after.vocabulary.judges_as(before.vocabulary):
+        return range(len(cases))
+    changes = zip(after.problems.entries, before.derived, after.derived, strict=True)
+    touched = {problem.id for problem, was, now in changes if was is not now}
+    return [index for index, case in enumerate(cases) if case.problem_id in touched]
 
 
 def _through_problems(old: Atlas, new: Atlas) -> list[int]:

@@ -38,7 +38,7 @@ class Cursor(NamedTuple):
     @property
     def name(self) -> Name | None:
         """The name at the offset, if this is a place that holds one."""
-        category = self.record.kind.names.get(self.record.pattern(self.path))
+        category = self.record.kind.category_at(self.record.pattern(self.path))
         if category and self.node.type == "string" and self.node.closed and not self.on_key:
             return Name(category, self.node.scalar)
         return None

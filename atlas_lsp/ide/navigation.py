@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Place, Snapshot
-from atlas_lsp.atlas.files import CARDS, FILE_KINDS, KIND_DEFINING, STRATEGY
+from atlas_lsp.atlas.files import CARDS, FILE_KINDS, KIND_DEFINING, STRATEGY, TAG
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.ide.cursor import Name
 from atlas_lsp.source.display import quote
 from atlas_lsp.source.edits import Edit, to_json
-from atlas_lsp.source.file_kind import EACH
+from atlas_lsp.source.file_kind import EACH, FileKind
 from atlas_lsp.source.tree import Path
 
 
@@ -26,11 +26,12 @@ class Refusal(Exception):
 
 
 def definition(snapshot: Snapshot, name: Name) -> list[Place]:
-    """Where a name is defined. A tag has no definition, so it leads to the cards that score it."""
-    if name.category not in KIND_DEFINING:
-        return [found.place for found in occurrences(snapshot, name, CARDS.file)]
-    entry = snapshot.context.table(KIND_DEFINING[name.category]).by_id.get(name.text)
-    return [snapshot.place_of(entry.record)] if entry else []
+    """Where a name is defined. A tag that has no rule leads to the cards that score it."""
+    home = KIND_DEFINING.get(name.category)
+    if home and (entry := snapshot.context.table(home).by_id.get(name.text)):
+        return [snapshot.place_of(entry.record)]
+    uses = occurrences(snapshot, name, CARDS.file) if name.category == TAG else []
+    return [found.place for found in uses]
 
 
 def _tables_with(snapshot: Snapshot, category: str) -> list[Table[Any]]:
@@ -51,22 +52,42 @@ def occurrences(snapshot: Snapshot, name: Name, only_file: str | None = None) ->
         records = document.records if in_records else ()
         likely = [r for r in records if name.text in r.text or "\\" in r.text]
         for record, own in [(document.envelope, patterns), *((r, in_records) for r in likely)]:
-            for path in (p for pattern in own for p in _paths(record.value, pattern, name.text)):
+            for path in (
+                p for pattern in own for p in _paths(kind, record.value, pattern, name.text)
+            ):
                 defines = kind.defines == name.category and path == (kind.id_key,)
                 found.append(Occurrence(snapshot.place_of(record, path), defines))
     return sorted(found)
 
 
-def _paths(value: Any, pattern: Path, text: str, path: Path = ()) -> Iterator[Path]:
+def _paths(
+    kind: FileKind[Any], value: Any, pattern: Path, text: str, path: Path = ()
+) -> Iterator[Path]:
     """The paths that fit a pattern and lead to `text`."""
     if not pattern:
         if value == text:
             yield path
-    elif pattern[0] == EACH:
-        for index, item in enumerate(value if isinstance(value, list) else ()):
-            yield from _paths(item, pattern[1:], text, (*path, index))
-    elif isinstance(value, dict) and pattern[0] in value:
-        yield from _paths(value[pattern[0]], pattern[1:], text, (*path, pattern[0]))
+        return
+    step, rest = pattern[0], pattern[1:]
+    for below, inner in _members(value, (step,)):
+        pending = [((*path, *below), inner)]
+        for at, holder in pending:
+            yield from _paths(kind, holder, rest, text, at)
+            for way in kind.nesting.get(str(step), ()):
+                pending += [((*at, *steps), nested) for steps, nested in _members(holder, way)]
+
+
+def _members(value: Any, pattern: Path) -> list[tuple[Path, Any]]:
+    """Each value that a pattern leads to, with its path."""
+    found: list[tuple[Path, Any]] = [((), value)]
+    for step in pattern:
+        if step == EACH:
+            lists = [(path, one) for path, one in found if isinstance(one, list)]
+            found = [((*path, i), item) for path, one in lists for i, item in enumerate(one)]
+        else:
+            objects = [(path, one) for path, one in found if isinstance(one, dict)]
+            found = [((*path, step), one[step]) for path, one in objects if step in one]
+    return found
 
 
 def require_renamable(snapshot: Snapshot, name: Name) -> None:

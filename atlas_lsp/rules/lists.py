@@ -51,6 +51,7 @@ _SAMENESS: dict[str, Callable[[str], str]] = {
     "retrieval_term_additions": str,  # Lemma names, in which letter case counts.
     "retrieval_expansion_terms": term_key,
     "retrieval_query_terms": term_key,
+    "terms": term_key,
 }
 
 

@@ -98,8 +98,11 @@ def _forms(schema: Json) -> str:
     if "integer" in types:
         number = 'a whole number (14 or 14.0), a string that holds one ("14")'
         return f"{number} or null" if "null" in types else number.replace("),", ") or")
+    if "enum" in schema:
+        return f"one of {series(schema['enum'], 'or')}"
     if "array" in types:
-        return f"a list of {types_of(schema['items'])[0]}s"
+        items = (types_of(schema["items"]) or ["object"])[0]
+        return f"{'a string or ' * ('string' in types)}a list of {items}s"
     if "minLength" in schema:
         return "a string that is not empty"
     if "pattern" in schema:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from atlas_lsp.atlas.entries import Entry
-from atlas_lsp.atlas.files import CARDS, PROBLEMS, WITH_RECORDS
+from atlas_lsp.atlas.files import CARDS, PROBLEMS, TAG_RULES, WITH_RECORDS
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import atlas_check, entry_check, file_check
@@ -54,6 +54,8 @@ class _Typo(NamedTuple):
 @atlas_check
 def misspelt_tags(context: Context) -> Iterator[Finding]:
     """Reports a problem's tag that just misses a card's, and a card's that misses a problem's."""
+    if context.file(TAG_RULES):
+        return  # With a vocabulary, a misspelt tag is an undefined one.
     of_cards, of_problems = tags_of_cards(context), tags_of_problems(context)
     if not (context.all_readable(CARDS) and context.all_readable(PROBLEMS)):
         return

@@ -36,8 +36,20 @@ def schema_at(kind: FileKind[Any], pattern: Path) -> Json:
     schema = file_schema(kind) if kind.has_schema else {}
     for step in pattern:
         below = schema.get("items") if step == EACH else schema.get("properties", {}).get(step)
-        schema = below or {}
+        schema = resolved(kind, below or {})
     return schema
+
+
+def resolved(kind: FileKind[Any], schema: Json) -> Json:
+    """A part of a file's schema, or the definition that it refers to."""
+    if "$ref" not in schema:
+        return schema
+    definition: Json = file_schema(kind)["definitions"][schema["$ref"].rpartition("/")[2]]
+    return definition
+
+
+def _standalone(kind: FileKind[Any], pattern: Path) -> Json:
+    return schema_at(kind, pattern) | {"definitions": file_schema(kind).get("definitions", {})}
 
 
 def types_of(schema: Json) -> list[str]:
@@ -49,7 +61,7 @@ def types_of(schema: Json) -> list[str]:
 @cache
 def validator(kind: FileKind[Any], pattern: Path) -> Callable[[Any], bool]:
     """Tells quickly whether a value fits `schema_at`. `violations` says why one does not."""
-    is_valid = jsonschema_rs.Draft7Validator(schema_at(kind, pattern)).is_valid
+    is_valid = jsonschema_rs.Draft7Validator(_standalone(kind, pattern)).is_valid
 
     def passes(value: Any) -> bool:
         try:
@@ -77,4 +89,4 @@ def violations(kind: FileKind[Any], pattern: Path, value: Any) -> Iterator[Viola
 def _explainer(kind: FileKind[Any], pattern: Path) -> Any:
     import jsonschema  # Slow to import, and a sound atlas never needs it.
 
-    return jsonschema.Draft7Validator(schema_at(kind, pattern))
+    return jsonschema.Draft7Validator(_standalone(kind, pattern))

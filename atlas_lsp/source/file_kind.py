@@ -31,6 +31,8 @@ class FileKind(Generic[E_co]):
         marks_atlas: Whether a folder that holds it is an atlas.
         defines: The category of name that its ids belong to, such as "strategy".
         uses: Where else it holds names: patterns from the top of the file, and their categories.
+        nesting: For a key whose value can hold more of its own sort, the steps that lead to those.
+            `uses` need not spell them out.
         caption_key: The field that is shown beside an id in symbols and completions.
         new_record_keys: The keys that completion writes into a new record, beside required ones.
         scan_keys: Whether forbidden keys and flags are errors in it. Tokens always are.
@@ -52,6 +54,7 @@ class FileKind(Generic[E_co]):
         marks_atlas: bool = False,
         defines: str | None = None,
         uses: Mapping[Path, str] | None = None,
+        nesting: Mapping[str, tuple[Path, ...]] | None = None,
         caption_key: str = "",
         new_record_keys: tuple[str, ...] = (),
         scan_keys: bool = True,
@@ -68,6 +71,7 @@ class FileKind(Generic[E_co]):
         self.required = required
         self.marks_atlas = marks_atlas
         self.defines = defines
+        self.nesting = nesting or {}
         self.caption_key = caption_key
         self.new_record_keys = new_record_keys
         self.scan_keys = scan_keys
@@ -77,3 +81,11 @@ class FileKind(Generic[E_co]):
         self.names: dict[Path, str] = dict(uses or {})
         if defines:
             self.names[list_key, EACH, id_key] = defines
+
+    def category_at(self, pattern: Path) -> str | None:
+        """The category of the name that a place holds, if it holds one."""
+        for key, ways in self.nesting.items():
+            at = pattern.index(key) + 1 if key in pattern else len(pattern)
+            while way := next((one for one in ways if pattern[at : at + len(one)] == one), None):
+                pattern = pattern[:at] + pattern[at + len(way) :]
+        return self.names.get(pattern)

@@ -1,0 +1,185 @@
+"""A statement as the tagger sees it: tokens, with no name, no comment and no proof."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from atlas_lsp.lean.declarations import COMMANDS, extract
+from atlas_lsp.lean.tokens import (
+    BIG_OPERATORS,
+    CLOSER_OF,
+    CLOSERS,
+    NAME,
+    SPELLING,
+    TOKEN,
+    LeanError,
+)
+
+MAX_NESTING = 200
+MAX_CHARACTERS = 1_000_000
+
+_BINDERS = frozenset(("∀", "∃", "∃!", "fun"))
+_OWN_CONCLUSION = frozenset(("∃", "∃!", "let", "letI", "have", "haveI", "match", "if"))
+_RELATIONS = frozenset("=≠<≤>≥∣∈∉⊆⊂≡")
+_BRACKETS = CLOSERS.union(CLOSER_OF)
+# With none of these, and no comment, a text is a bare statement.
+_NOT_BARE = COMMANDS | {":=", "where", "by", "open", "set_option", '"'}
+_DEPTH_MARKS = [chr(0xE000 + depth) for depth in range(MAX_NESTING)]
+
+
+class Statement(NamedTuple):
+    """A statement that could be read.
+
+    Attributes:
+        text: Its binders, its colon and its goal.
+        coded: Its tokens, each as `code_of` gives it and with a space on either side. A bracket is
+            followed by a mark of its depth, so that a pattern can find the one that closes it.
+        binders_end: The offset in `coded` after the binders.
+        goal_start: The offset in `coded` of the space before the goal.
+        conclusion: The code of what the goal concludes.
+        extras: What else was in the text that it was read from, such as "a comment".
+    """
+
+    text: str
+    coded: str
+    binders_end: int
+    goal_start: int
+    conclusion: str
+    extras: tuple[str, ...]
+
+
+@lru_cache(maxsize=1 << 16)
+def code_of(token: str) -> str:
+    """A token as patterns are matched against it: a name as `.Real.sqrt.`, a number as `#2`."""
+    token = SPELLING.get(token, token)
+    if token[0].isascii() and token[0].isdigit():
+        return f"#{token}"
+    if NAME.fullmatch(token):
+        return f".{'␣'.join(token.split())}."
+    # These could be taken for a name, a number or a mark of depth, or could hold a space.
+    if token[0] in "\"'.#" or token >= _DEPTH_MARKS[0]:
+        return f"'{token.encode('utf-8', 'surrogatepass').hex()}"
+    return token
+
+
+def read_statement(text: str) -> Statement:
+    """Reads a statement, bare or as a whole theorem. Raises `LeanError` if that cannot be done."""
+    _require_short(text)
+    written = TOKEN.findall(text)
+    has_cases = "|" in text and ("=>" in text or "↦" in text)
+    if has_cases or "--" in text or "/-" in text or not _NOT_BARE.isdisjoint(written):
+        text, _, extras = extract(text)
+        return parse_bare(text, extras)
+    return _parsed(text, written, ())
+
+
+def parse_bare(text: str, extras: tuple[str, ...] = ()) -> Statement:
+    """Reads a statement that is known to have no name, comment or proof."""
+    _require_short(text)
+    return _parsed(text, TOKEN.findall(text), extras)
+
+
+def _require_short(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise LeanError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
+
+
+def _parsed(text: str, written: list[str], extras: tuple[str, ...]) -> Statement:
+    codes = list(map(code_of, written))
+    closing = _match_brackets(codes)
+    colon = _colon(codes, closing)
+    conclusion = _conclusion(codes, closing, colon + 1)
+    coded = f" {' '.join(codes)} "
+    goal_start = sum(map(len, codes[: colon + 1])) + colon + 1
+    return Statement(text, coded, max(0, goal_start - 1), goal_start, conclusion, extras)
+
+
+def _match_brackets(codes: list[str]) -> dict[int, int]:
+    """Marks each bracket with its depth, and gives the index that closes each opening one."""
+    closing: dict[int, int] = {}
+    opened: list[int] = []
+    for index, code in [pair for pair in enumerate(codes) if pair[1] in _BRACKETS]:
+        if code in CLOSER_OF:
+            if len(opened) == MAX_NESTING:
+                raise LeanError(f"brackets nest deeper than the limit of {MAX_NESTING} levels")
+            codes[index] += _DEPTH_MARKS[len(opened)]
+            opened.append(index)
+        elif not opened:
+            raise LeanError(f"a {code} closes no bracket")
+        elif CLOSER_OF[codes[opened[-1]][0]] == code:
+            closing[opened.pop()] = index
+            codes[index] += _DEPTH_MARKS[len(opened)]
+        else:
+            break
+    if opened:
+        raise LeanError(f"a {codes[opened[-1]][0]} never closes")
+    return closing
+
+
+def _coded(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(code_of, words))
+
+
+_BINDER_CODES, _OWN_CONCLUSION_CODES = _coded(_BINDERS), _coded(_OWN_CONCLUSION)
+
+
+def _colon(codes: list[str], closing: dict[int, int]) -> int:
+    """The index of the colon before the goal, or -1 if the statement is all goal."""
+    at = 0
+    while at < len(codes) and codes[at] not in _BINDER_CODES and codes[at] not in BIG_OPERATORS:
+        if codes[at] == ":":
+            if codes[at + 1 : at + 2] != [":"]:
+                return at
+            at += 1  # The two of `::`.
+        at = closing.get(at, at) + 1
+    return -1
+
+
+def _conclusion(codes: list[str], closing: dict[int, int], start: int) -> str:
+    """What the goal that starts at `start` comes down to, once its assumptions are set aside."""
+    end = len(codes)
+    while start < end:
+        first = codes[start]
+        if first[0] == "(" and closing[start] == end - 1:
+            start, end = start + 1, end - 1
+        elif first == "∀":
+            start = _after_comma(codes, closing, start, end)
+        elif first in _OWN_CONCLUSION_CODES:
+            return first
+        else:
+            outer = _outer(codes, closing, start, end)
+            words = [codes[at] for at in outer]
+            if "↔" in words or "→" not in words:
+                return _weakest(words, first)
+            # Straight to the last arrow, unless what follows an earlier one settles it.
+            after = [at + 1 for at in outer if codes[at] == "→"]
+            start = next((at for at in after[:-1] if codes[at] in _OWN_CONCLUSION_CODES), after[-1])
+    if end == len(codes):
+        raise LeanError("there is no goal")
+    return ""
+
+
+def _weakest(words: list[str], first: str) -> str:
+    """The connective or relation that binds most weakly, or else the first token."""
+    for connective in "↔", "∨", "∧":
+        if connective in words:
+            return connective
+    relations = filter(_RELATIONS.__contains__, words)
+    return first if first == "¬" else next(relations, first[0] if first[0] in CLOSER_OF else first)
+
+
+def _outer(codes: list[str], closing: dict[int, int], at: int, end: int) -> list[int]:
+    """The indexes outside brackets and outside the range of a big operator, up to any binder."""
+    outer = []
+    while at < end and (code := codes[at]) not in _BINDER_CODES:
+        if code in BIG_OPERATORS:
+            at = _after_comma(codes, closing, at, end)
+        else:
+            outer.append(at)
+            at = closing.get(at, at) + 1
+    return outer
+
+
+def _after_comma(codes: list[str], closing: dict[int, int], at: int, end: int) -> int:
+    while at < end and codes[at] != ",":
+        at = closing.get(at, at) + 1
+    return at + 1

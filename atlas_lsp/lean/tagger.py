@@ -1,0 +1,189 @@
+"""The tagger. It is given a statement and rules, and can see nothing else."""
+
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import or_
+from typing import Any, Literal, NamedTuple
+
+from atlas_lsp.lean import patterns
+from atlas_lsp.lean.patterns import WILDCARD, Part, Pattern
+from atlas_lsp.lean.statement import Statement
+
+# With no more patterns than this, trying each is quicker than looking at each token.
+_FEW_PATTERNS = 8
+_MOST_CODES_KEPT = 200_000
+
+
+class Contains(NamedTuple):
+    """The condition that a pattern occurs in a part of the statement."""
+
+    pattern: Pattern
+    part: Part
+
+
+class GoalIs(NamedTuple):
+    """The condition that the goal's conclusion answers to this token's code."""
+
+    code: str
+
+
+class Combined(NamedTuple):
+    """The condition that all, any or none of some others hold."""
+
+    how: Literal["all", "any", "none"]
+    parts: "tuple[Condition, ...]"
+
+
+Condition = Contains | GoalIs | Combined | str  # A string is the condition that this tag holds.
+
+
+class Tagger:
+    """Works out which tags hold. In `rules`, a tag comes after every tag that it refers to.
+
+    Each condition is one bit of an integer. A statement's tokens set the bits of the patterns, and
+    one pass over the combinations sets the rest, so a rule that is used twice is worked out once.
+    """
+
+    def __init__(self, rules: Mapping[str, Condition]) -> None:
+        self.rules = dict(rules)
+        self._bits: dict[Condition, int] = {}
+        self._steps: list[tuple[int, str, int]] = []  # A bit, how it is combined, and from which.
+        self._sets: dict[Contains | GoalIs, int] = {}  # The bits that each of these sets.
+        self._tag_of: dict[int, str] = {}
+        self._next_bit = 1
+        for tag, condition in self.rules.items():
+            bit = self._bits[tag] = self._new_bit(Combined("any", (condition,)))
+            self._tag_of[bit] = tag
+        self._tag_bits = sum(self._tag_of)
+        self._index_patterns()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tagger, (self.rules,)
+
+    def tags(self, statement: Statement) -> frozenset[str]:
+        """The tags whose rules hold."""
+        held = self._of_patterns(statement)
+        if self._by_conclusion:
+            for code in patterns.answers_to(statement.conclusion or "'"):
+                held |= self._by_conclusion.get(code, 0)
+        for bit, how, parts in self._steps:
+            some = held & parts
+            if some == parts if how == "all" else bool(some) == (how == "any"):
+                held |= bit
+        held &= self._tag_bits
+        found = []
+        while held:
+            found.append(self._tag_of[lowest := held & -held])
+            held ^= lowest
+        return frozenset(found)
+
+    def _bit(self, condition: Condition) -> int:
+        if condition not in self._bits:
+            whole = condition if isinstance(condition, Combined) else Combined("any", (condition,))
+            self._bits[condition] = self._new_bit(whole)
+        return self._bits[condition]
+
+    def _new_bit(self, condition: Combined) -> int:
+        """A bit for a condition. A pattern within an `any` sets it directly, and needs no step."""
+        bit, self._next_bit = self._next_bit, self._next_bit << 1
+        parts, pending = 0, list(condition.parts)
+        while pending:
+            part = pending.pop()
+            if condition.how == "any" and isinstance(part, Combined) and part.how == "any":
+                pending += part.parts
+            elif condition.how == "any" and isinstance(part, Contains | GoalIs):
+                self._sets[part] = self._sets.get(part, 0) | bit
+            else:
+                parts |= self._bit(part)
+        if parts or condition.how != "any":
+            self._steps.append((bit, condition.how, parts))
+        return bit
+
+    def _index_patterns(self) -> None:
+        sets = self._sets.items()
+        self._by_conclusion = {one.code: bits for one, bits in sets if isinstance(one, GoalIs)}
+        self._patterns = [(one, bits) for one, bits in sets if isinstance(one, Contains)]
+        # A run of tokens is searched for only if all of them are there. Each such token is a
+        # further bit, above those of the conditions.
+        self._runs: list[tuple[int, Contains, int]] = []
+        token_bits: dict[str, int] = {}
+        tables: dict[Part, dict[str, int]] = {"binders": {}, "goal": {}}
+        for one, bits in self._patterns:
+            first, *rest = one.pattern
+            if rest or first in (WILDCARD, ":"):
+                needed = {code for code in one.pattern if code not in (WILDCARD, ":")}
+                for code in needed - token_bits.keys():
+                    token_bits[code] = self._next_bit << len(token_bits)
+                self._runs.append((sum(token_bits[code] for code in needed), one, bits))
+                continue
+            for part, table in tables.items():
+                if one.part in (part, "statement"):
+                    table[first] = table.get(first, 0) | bits
+        for table in tables.values():
+            for code, bit in token_bits.items():
+                table[code] = table.get(code, 0) | bit
+        self._in_binders, self._in_goal = map(_BitsOfCode, tables.values())
+
+    def _of_patterns(self, statement: Statement) -> int:
+        if len(self._patterns) <= _FEW_PATTERNS:
+            found = [bits for one, bits in self._patterns if patterns.find(*one, statement)]
+            return reduce(or_, found, 0)
+        coded = statement.coded
+        held = self._in_binders.of(coded[: statement.binders_end].split())
+        held |= self._in_goal.of(coded[statement.goal_start :].split())
+        for needed, (pattern, part), bits in self._runs:
+            if held & needed == needed and held & bits != bits:
+                held |= bits if patterns.find(pattern, part, statement) else 0
+        return held
+
+
+class _BitsOfCode(dict[str, int]):
+    """The bits that each token of a statement sets, worked out when it is first met."""
+
+    def __init__(self, by_pattern_token: dict[str, int]) -> None:
+        self._by_pattern_token = by_pattern_token
+
+    def __missing__(self, code: str) -> int:
+        if len(self) > _MOST_CODES_KEPT:
+            self.clear()
+        found = [self._by_pattern_token.get(one, 0) for one in patterns.answers_to(code)]
+        bits = self[code] = reduce(or_, found, 0)
+        return bits
+
+    def of(self, codes: Iterable[str]) -> int:
+        return reduce(or_, filter(None, map(self.__getitem__, set(codes))), 0)
+
+
+def tags_named_in(condition: Condition) -> set[str]:
+    """The tags that a condition refers to."""
+    if isinstance(condition, Combined):
+        return set().union(*map(tags_named_in, condition.parts))
+    return {condition} if isinstance(condition, str) else set()
+
+
+class Witness(NamedTuple):
+    """One thing that makes a condition hold: a piece of the statement, its conclusion, or a tag."""
+
+    what: Literal["piece", "conclusion", "tag"]
+    text: str
+
+
+def witnesses(
+    condition: Condition, statement: Statement, tags: frozenset[str]
+) -> list[Witness] | None:
+    """What makes a condition hold of a statement that has these tags. None if it does not."""
+    if isinstance(condition, str):
+        return [Witness("tag", condition)] if condition in tags else None
+    if isinstance(condition, Contains):
+        match = patterns.find(*condition, statement)
+        return [Witness("piece", patterns.matched_text(match, statement))] if match else None
+    if isinstance(condition, GoalIs):
+        holds = condition.code in patterns.answers_to(statement.conclusion or "'")
+        return [Witness("conclusion", statement.conclusion.strip(".#"))] if holds else None
+    each = [witnesses(part, statement, tags) for part in condition.parts]
+    holding = [found for found in each if found is not None]
+    if condition.how == "none":
+        return None if holding else []
+    if condition.how == "any":
+        return holding[0] if holding else None
+    return [one for found in holding for one in found] if len(holding) == len(each) else None

@@ -1,0 +1,184 @@
+"""Tags that are not what the rules derive, and rules and statements that cannot be used."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Entry, Problem
+from atlas_lsp.atlas.files import CARDS, PROBLEMS, TAG_RULES
+from atlas_lsp.atlas.tagging import Parsed, drift_of, lists_in_step, rules_behind
+from atlas_lsp.atlas.vocabulary import MAX_RULES, Vocabulary
+from atlas_lsp.engine.checks import atlas_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import (
+    Detail,
+    Finding,
+    Fix,
+    Later,
+    Link,
+    Rule,
+    Safety,
+    Severity,
+    Stage,
+)
+from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
+from atlas_lsp.lean.declarations import PROOF
+from atlas_lsp.lean.patterns import MAX_TOKENS
+from atlas_lsp.lean.statement import MAX_CHARACTERS, MAX_NESTING
+from atlas_lsp.rules.references import change_to, with_suggestion
+from atlas_lsp.source.display import quote, series
+from atlas_lsp.source.edits import Assign, Replace
+
+TAGS_STALE = Rule(
+    "ATLAS_TAGS_STALE",
+    "A problem's derived tags or terms are not what the rules give for its statement.",
+    why="Tags decide the selection, so one that was added or removed by hand is a label.",
+    example='"feature_tags": ["finite_sum"], when the statement has no ∑',
+    cure="If the statement and the rules are as you want them, write the derived tags and terms.",
+    fix=Safety.unsafe,
+    stage=Stage.tags,
+    is_stale=True,
+)
+TAG_UNDEFINED = Rule(
+    "ATLAS_TAG_UNDEFINED",
+    f"A problem or a card uses a tag that {TAG_RULES.file} does not list.",
+    why="That file is the atlas's vocabulary. A tag outside it is a typo, or escapes the audit.",
+    example='"trigger_features": ["finite_summ"]',
+    cure="Correct the tag, or add it to the file: with a rule, or without one to set it by hand.",
+    fix=Safety.unsafe,
+)
+RULE_INVALID = Rule(
+    "ATLAS_TAG_RULE_INVALID",
+    "A tag's rule refers to itself or to a tag that is unknown or hand-set, has an empty pattern "
+    "or a malformed condition, or is past a limit.",
+    why="Its tag cannot be worked out, so what depends on it is held back. The limits are "
+    f"{MAX_RULES:,} tags, and {MAX_TOKENS} tokens in a pattern.",
+    example='{"tag_id": "sum", "when": {"tag": "sum"}}',
+    cure="Follow the message, which names the cause.",
+    fix=Safety.unsafe,
+)
+UNREADABLE = Rule(
+    "ATLAS_STATEMENT_UNREADABLE",
+    "A formal_statement has a bracket, a string or a comment that does not close, has no goal, or "
+    "is past a limit.",
+    why="No tag can be derived from it, so the problem's tags go unchecked. The limits are "
+    f"{MAX_NESTING} levels of brackets and {MAX_CHARACTERS:,} characters.",
+    example='"formal_statement": "(n : ℕ : 2 ∣ n * (n + 1)"',
+    cure="Write the theorem's binders, a colon and its goal, or import it again.",
+)
+NOT_BARE = Rule(
+    "ATLAS_STATEMENT_NOT_BARE",
+    "A formal_statement holds a comment, an import, another declaration or a proof.",
+    why="No rule sees those, but whoever writes the rules does, and they often hold the answer.",
+    example='"formal_statement": "(x : ℝ) : x ^ 2 = 4 → |x| = answer -- it is 2"',
+    cure="Keep only the binders, the colon and the goal.",
+    severity=Severity.warning,
+    fix=Safety.unsafe,
+)
+
+
+@atlas_check
+def stale_tags(context: Context) -> Iterator[Finding]:
+    """Reports, once for each problem, all that it lists or lacks against the rules."""
+    if (tagging := context.tagging) is None:
+        return
+    vocabulary = tagging.vocabulary
+    for problem, derived in zip(tagging.problems.entries, tagging.derived, strict=True):
+        if derived and not derived.in_step:
+            tags_agree = problem.tags & vocabulary.derived == derived.tags
+            field = "retrieval_query_terms" if tags_agree and problem.terms else "feature_tags"
+            detail = Later(_explain_drift, (problem, derived.tags, vocabulary))
+            yield Finding(TAGS_STALE, problem.record, (field,), detail, _bring_in_step)
+
+
+def _explain_drift(problem: Problem, tags: frozenset[str], vocabulary: Vocabulary) -> Detail:
+    drift = drift_of(problem, tags, vocabulary)
+
+    def named(tags: Sequence[str], terms: Sequence[str]) -> str:
+        groups = [(noun, items) for noun, items in (("tag", tags), ("term", terms)) if items]
+        return ", and ".join(
+            f"the {noun}{'s' * (len(items) > 1)} {series(list(map(quote, items)))}"
+            for noun, items in groups
+        )
+
+    sentences = []
+    if surplus := named(drift.surplus_tags, drift.surplus_terms):
+        sentences.append(f"This problem lists {surplus}, which its statement does not give.")
+    if missing := named(drift.missing_tags, drift.missing_terms):
+        sentences.append(
+            f"{'It' if surplus else 'This problem'} lacks {missing}, which its statement gives."
+        )
+    rules = rules_behind(drift, tags, vocabulary)
+    links = [Link(f"The rule for {quote(tag)}", TAG_RULES, tag) for tag in rules]
+    return Detail(" ".join(sentences), links)
+
+
+def _bring_in_step(context: Context, finding: Finding) -> Fix:
+    tagging, problem = context.tagging, context.problems.entry_of(finding.record)
+    assert tagging and problem
+    _, derived = tagging.of(problem)
+    assert derived
+    lists = lists_in_step(problem, drift_of(problem, derived.tags, tagging.vocabulary))
+    return Fix("Update the derived tags and terms", Safety.unsafe, Assign((), lists))
+
+
+@atlas_check
+def undefined_tags(context: Context) -> Iterator[Finding]:
+    """Reports each use of a tag that the vocabulary lacks."""
+    rules = context.table(TAG_RULES)
+    if not rules.knows_every_id:
+        return
+    for kind, fields, used in [
+        (CARDS, CARD_TAG_FIELDS, tags_of_cards(context)),
+        (PROBLEMS, ("feature_tags",), tags_of_problems(context)),
+    ]:
+        undefined = {tag: rules.speller.nearest(tag) for tag in used.difference(rules.by_id)}
+        entry: Entry
+        for entry in context.table(kind).entries if undefined else ():
+            for field in fields:
+                for index, tag in enumerate(entry.items(field)):
+                    if tag in undefined:
+                        path, near = (field, index), undefined[tag]
+                        detail = Later(_explain_undefined, (tag, near))
+                        yield Finding(
+                            TAG_UNDEFINED, entry.record, path, detail, change_to(near, path)
+                        )
+
+
+def _explain_undefined(tag: str, near: str | None) -> Detail:
+    return with_suggestion(f"There is no tag {quote(tag)} in {TAG_RULES.file}.", TAG_RULES, near)
+
+
+@atlas_check
+def invalid_rules(context: Context) -> Iterator[Finding]:
+    """Reports what keeps a rule from being used."""
+    table = context.table(TAG_RULES)
+    place = table.document.index if table.document else {}
+    for rule, path, message, tag in sorted(context.flaws, key=lambda one: place[one.rule.record]):
+        near = table.speller.nearest(tag) if tag else None
+        detail = with_suggestion(message, TAG_RULES, near)
+        yield Finding(RULE_INVALID, rule.record, path, detail, change_to(near, path))
+
+
+@atlas_check
+def odd_statements(context: Context) -> Iterator[Finding]:
+    """Reports each statement that cannot be read, or that holds more than a statement."""
+    if (tagging := context.tagging) is None:
+        return
+    for problem, statement in zip(tagging.problems.entries, tagging.statements, strict=True):
+        if statement and (isinstance(statement, str) or statement.extras):
+            yield _statement_finding(problem, statement)
+
+
+def _statement_finding(problem: Problem, statement: Parsed) -> Finding:
+    path = ("formal_statement",)
+    finding = partial(Finding, where=problem.record, path=path)
+    if statement is None or isinstance(statement, str):
+        return finding(UNREADABLE, detail=f"This statement cannot be read: {statement}.")
+    message = (
+        f"This statement holds {series(list(statement.extras))}. "
+        "Only its binders and its goal belong here."
+    )
+    # Deleting a proof does not undo having had it in view.
+    safety = Safety.manual if PROOF in statement.extras else Safety.unsafe
+    fix = Fix("Reduce it to the statement", safety, Replace(path, statement.text))
+    return finding(NOT_BARE, detail=message, fix=fix)
