@@ -45,7 +45,7 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
         notes += text.fix_advice(report, safe=not fixing)
     if form == "text":
         output += "".join(f"{line}\n" for line in [*notes, text.summary(report, paint)])
-    write = {"json": console.json, "sarif": console.json, "junit": console.markup}
+    write = {"json": console.fixed_json, "sarif": console.fixed_json, "junit": console.markup}
     write.get(form, console.text)(output, arguments.output)
     if arguments.output or (form != "text" and (fixing or form in ("concise", "github"))):
         summary = text.summary(report, Paint(to_terminal=sys.stderr.isatty()))

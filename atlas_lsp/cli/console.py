@@ -14,6 +14,7 @@ from atlas_lsp.workspace.disk import write_atomically
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 
+_OUR_VALUES = frozenset(("status", "code", "severity", "$schema", "version", "ruleId", "level"))
 PATIENCE_SECONDS = 1.0  # Work that takes longer shows its progress.
 
 
@@ -44,6 +45,10 @@ class Console:
     def json(self, text: str, path: str | None = None) -> None:
         """Writes JSON text."""
         _write(self._workspace.mask().json(text), path)
+
+    def fixed_json(self, text: str, path: str | None = None) -> None:
+        """Writes JSON text in which every key is a word of ours, and none is a user's."""
+        _write(self._workspace.mask().json(text, protocol_fields=_OUR_VALUES), path)
 
     def markup(self, text: str, path: str | None = None) -> None:
         """Writes HTML or XML."""

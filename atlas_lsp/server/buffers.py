@@ -12,7 +12,7 @@ from lsprotocol import types
 from atlas_lsp.server import uris
 from atlas_lsp.source.file import File
 from atlas_lsp.source.lines import Lines
-from atlas_lsp.workspace.paths import key_of, link_trail
+from atlas_lsp.workspace.paths import key_of
 
 
 class Buffer(NamedTuple):
@@ -50,9 +50,10 @@ class Buffers:
         if not (path := uris.to_path(document.uri)):
             return None
         key = self._keys[document.uri] = key_of(path)
-        target = os.path.normcase(link_trail(path)[-1])
         lines, file = Lines(document.text, self.encoding), File(document.text)
-        return self._store(Buffer(document.uri, key, target, document.version, lines, file))
+        return self._store(
+            Buffer(document.uri, key, _target_of(key), document.version, lines, file)
+        )
 
     def change(
         self,
@@ -87,6 +88,15 @@ class Buffers:
         self._publish()
         return buffer
 
+    def follow_links(self) -> set[str]:
+        """Looks again at where each open link leads. Gives the old and new targets that differ."""
+        moved = set()
+        for buffer in list(self._by_key.values()):
+            if (target := _target_of(buffer.key)) != buffer.target:
+                moved |= {buffer.target, target}
+                self._store(buffer._replace(target=target))
+        return moved
+
     def _store(self, buffer: Buffer) -> Buffer:
         self._by_key[buffer.key] = buffer
         self._publish()
@@ -94,3 +104,7 @@ class Buffers:
 
     def _publish(self) -> None:
         self.now = {buffer.target: buffer for buffer in self._by_key.values()} | self._by_key
+
+
+def _target_of(key: str) -> str:
+    return os.path.normcase(os.path.realpath(key)) if os.path.islink(key) else key

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import MARKERS
 from atlas_lsp.engine.context import Answers
 from atlas_lsp.server import uris
 from atlas_lsp.server.buffers import Buffer, OpenBuffers
@@ -13,7 +14,7 @@ from atlas_lsp.source.file import File
 from atlas_lsp.source.lines import Lines
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.examine import Examined, examine
-from atlas_lsp.workspace.settings import SettingsError
+from atlas_lsp.workspace.settings import BUILT_IN_POLICY, SettingsError
 
 
 class Job(NamedTuple):
@@ -54,6 +55,12 @@ class Checked(NamedTuple):
     rendered: Mapping[str, Diagnostics]
     postings: Mapping[str, Posting]
 
+    @property
+    def tokens(self) -> frozenset[str]:
+        """What may not be shown of this atlas."""
+        snapshot = self.examined.snapshot
+        return (snapshot.settings.policy if snapshot else BUILT_IN_POLICY).token_texts
+
 
 def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
     """Runs a job, and reuses all that it can of the atlas's earlier one."""
@@ -61,6 +68,8 @@ def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
     examined = examine(job.folder, disk, job.files(), old_snapshot, job.answers)
     if (snapshot := examined.snapshot) is None:
         assert examined.failure
+        if MARKERS.isdisjoint(examined.inputs.trails):  # The atlas is gone.
+            return Checked(job, examined, {}, {}, {})
         posting = Posting(render_failure(examined.failure))
         return Checked(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})
     texts = _texts(job, examined, snapshot, earlier.texts if earlier else {})

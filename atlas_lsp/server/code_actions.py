@@ -9,7 +9,7 @@ from lsprotocol import types
 from atlas_lsp.engine.findings import Safety
 from atlas_lsp.ide import fixes
 from atlas_lsp.ide.ledger import pin
-from atlas_lsp.server.language_server import AtlasServer
+from atlas_lsp.server.language_server import AtlasServer, Purpose
 from atlas_lsp.server.rendering import SOURCE
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
@@ -61,9 +61,9 @@ def register(server: AtlasServer) -> None:
     kinds = [_QUICK.value, *(bulk.kind for bulk in _BULKS)]
     options = types.CodeActionOptions(code_action_kinds=kinds, resolve_provider=True)
 
-    @server.on_view(types.TEXT_DOCUMENT_CODE_ACTION, options, edits=True)
+    @server.on_view(types.TEXT_DOCUMENT_CODE_ACTION, options, purpose=_purpose)
     def on_code_action(view: View, params: types.CodeActionParams) -> list[types.CodeAction]:
-        only = [str(getattr(kind, "value", kind)) for kind in params.context.only or ()]
+        only = _only(params)
 
         def is_named(kind: str) -> bool:
             return any(f"{kind}.".startswith(f"{one}.") for one in only)
@@ -87,25 +87,36 @@ def register(server: AtlasServer) -> None:
             edit, _ = _bulk_edit(server, view, bulk)
             return server.protocol.encode(types.CodeAction(action.title, bulk.kind, edit=edit))
 
-        return await server.with_view(data["uri"], resolve, edits=True) or action
+        return await server.with_view(data["uri"], resolve, Purpose.edit_widely) or action
 
     for bulk in _BULKS:
         _register_command(server, bulk)
 
 
+def _only(params: types.CodeActionParams) -> list[str]:
+    return [str(getattr(kind, "value", kind)) for kind in params.context.only or ()]
+
+
+def _purpose(params: types.CodeActionParams) -> Purpose:
+    asks_for_bulk = any(kind.startswith("source") for kind in _only(params))
+    return Purpose.edit_widely if asks_for_bulk else Purpose.edit
+
+
 def _register_command(server: AtlasServer, bulk: _Bulk) -> None:
-    def work_out(view: View) -> tuple[Encoded, int]:
-        edit, number = _bulk_edit(server, view, bulk)
-        return server.protocol.encode(types.ApplyWorkspaceEditParams(edit, bulk.title)), number
+    def work_out(view: View) -> tuple[Encoded, Fixer]:
+        edit, fixer = _bulk_edit(server, view, bulk)
+        return server.protocol.encode(types.ApplyWorkspaceEditParams(edit, bulk.title)), fixer
 
     @server.on_command(bulk.command)
     async def on_command(uri: str) -> int | None:
-        if (done := await server.with_view(uri, work_out, edits=True)) is None:
+        if (done := await server.with_view(uri, work_out, Purpose.edit_widely)) is None:
             return None
-        params, number = done
-        if number:
+        params, fixer = done
+        for _, name in fixer.contested.values():
+            server.show_error(f"A fix to {name} was left out: another atlas reads that file too.")
+        if fixer.fixes:
             server.transport.send(types.WORKSPACE_APPLY_EDIT, params.text, as_request=True)
-        return number
+        return fixer.fixes
 
 
 def _bulk_action(
@@ -128,13 +139,13 @@ def _bulk_action(
     return [action]
 
 
-def _bulk_edit(server: AtlasServer, view: View, bulk: _Bulk) -> tuple[types.WorkspaceEdit, int]:
-    """The action's edit, and how many fixes it makes."""
+def _bulk_edit(server: AtlasServer, view: View, bulk: _Bulk) -> tuple[types.WorkspaceEdit, Fixer]:
+    """The action's edit, and the fixer that worked it out."""
     job, atlases = view.checked.job, (view.checked, *view.sharers)
     buffers = {key: file for one in reversed(atlases) for key, file in one.job.files().items()}
     fixer = Fixer([checked.examined for checked in atlases], server.session.disk, buffers)
     fixer.fix([job.folder], bulk.most, bulk.wanted(view), view.stop_if_cancelled)
-    return _edit(server, view, fixer.edits.values()), fixer.fixes
+    return _edit(server, view, fixer.edits.values()), fixer
 
 
 def _edit(server: AtlasServer, view: View, files: Iterable[FileEdits]) -> types.WorkspaceEdit:

@@ -3,14 +3,14 @@
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from enum import Enum, auto
+from typing import Any, TypeVar, cast
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from atlas_lsp._version import __version__
-from atlas_lsp.atlas.masking import Mask
 from atlas_lsp.server.events import Event
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.rendering import SOURCE
@@ -19,13 +19,26 @@ from atlas_lsp.server.session import ContentModified, Session, require_unedited
 from atlas_lsp.server.transport import Encoded, Protocol, Transport
 from atlas_lsp.server.view import View
 from atlas_lsp.server.workspace_edits import ChangedOnDisk
+from atlas_lsp.workspace.discovery import linked_to
 from atlas_lsp.workspace.errors import AtlasError, log_bug
-from atlas_lsp.workspace.settings import BUILT_IN_POLICY
 
 Handler = Callable[..., Any]
 T = TypeVar("T")
 
 _MOST_ATTEMPTS = 3  # At an edit, while its files keep changing on disk.
+
+
+class Purpose(Enum):
+    """What a request wants a view for. To edit, it sees closed files as they are right now."""
+
+    read = auto()
+    edit = auto()
+    edit_widely = auto()  # Worth a look at the disk for every atlas that shares a file.
+
+
+def refused(reason: str) -> JsonRpcException:
+    """The error for a request that is valid and cannot be done."""
+    return JsonRpcException(reason, types.LSPErrorCodes.RequestFailed.value)
 
 
 class AtlasServer(LanguageServer):
@@ -44,7 +57,7 @@ class AtlasServer(LanguageServer):
     def __init__(self) -> None:
         super().__init__(SOURCE, __version__, protocol_cls=Protocol, max_workers=THREADS)
         self.events: asyncio.Queue[Event] = asyncio.Queue()
-        self.transport = Transport(self, Mask(BUILT_IN_POLICY.token_texts))
+        self.transport = Transport(self)
         self.session = Session(self.events.put_nowait)
         self.options = {"inlayHints": True, "codeLens": True, "status": False}
         self.asked: set[str] = set()
@@ -84,11 +97,15 @@ class AtlasServer(LanguageServer):
         return register
 
     def on_view(
-        self, method: str, options: Any = None, *, edits: bool = False
+        self,
+        method: str,
+        options: Any = None,
+        *,
+        purpose: Callable[[Any], Purpose] = lambda _: Purpose.read,
     ) -> Callable[[Handler], None]:
         """Registers a handler of a view and its parameters. Outside an atlas the answer is null.
 
-        One that gives `edits` sees closed files as they are on disk right now.
+        `purpose` tells from the parameters what the view is for.
         """
 
         def register(handler: Handler) -> None:
@@ -98,7 +115,7 @@ class AtlasServer(LanguageServer):
                 return await self.with_view(
                     params.text_document.uri,
                     lambda view: self.protocol.encode(handler(view, params)),
-                    edits=edits,
+                    purpose(params),
                 )
 
         return register
@@ -117,7 +134,7 @@ class AtlasServer(LanguageServer):
         return register
 
     async def with_view(
-        self, uri: str, work: Callable[[View], T], *, edits: bool = False
+        self, uri: str, work: Callable[[View], T], purpose: Purpose = Purpose.read
     ) -> T | None:
         """Runs `work` off the loop, on a file's view as of this call. None if it has no view.
 
@@ -126,9 +143,9 @@ class AtlasServer(LanguageServer):
         session, asked = self.session, self.session.now()
         if (found := await session.find(uri)) is None:
             return None
-        atlas, file = found
+        (atlas, file), edits = found, purpose is not Purpose.read
         for _ in range(_MOST_ATTEMPTS):
-            group = [atlas, *session.sharing_files_with(atlas)] if edits else [atlas]
+            group = [atlas, *await self._sharers(atlas, purpose)]
             if edits:
                 session.look_again(group)
             tick = session.now().tick if edits else asked.tick
@@ -137,12 +154,16 @@ class AtlasServer(LanguageServer):
                 return None
             require_unedited(checked, asked.buffers)
             others = tuple(one for one in sharers if one and one.examined.snapshot)
+            if len(others) < len(sharers) and purpose is Purpose.edit_widely:
+                raise refused("An atlas that shares a file with this one cannot be checked.")
             view = View(checked, checked.examined.snapshot, file, threading.Event(), others)
             try:
                 result = await self.off_loop(lambda view=view: work(view), view.cancelled)  # type: ignore[misc]
             except ChangedOnDisk as changed:
                 session.changed_on_disk([changed.path])
                 continue
+            if isinstance(result, Encoded):
+                result = cast(T, result._replace(tokens=checked.tokens))
             if not edits:
                 return result
             for one in checked, *others:  # A client may not know which version an edit is for.
@@ -150,6 +171,21 @@ class AtlasServer(LanguageServer):
             if not session.look_again(group):
                 return result
         raise ContentModified
+
+    async def _sharers(self, atlas: OpenAtlas, purpose: Purpose) -> list[OpenAtlas]:
+        """The other atlases that an edit to this one could affect."""
+        session = self.session
+        if purpose is Purpose.read:
+            return []
+        linked: set[str] = set()
+        if purpose is Purpose.edit_widely:  # One may be unchecked so far, or newly linked.
+            await session.searched.wait()
+            folders = [one.folder for one in session.atlases.values()]
+            linked = await self.off_loop(
+                lambda: linked_to(atlas.folder, folders), threading.Event()
+            )
+        known = session.sharing_files_with(atlas)
+        return [one for one in session.atlases.values() if one.folder in linked or one in known]
 
     async def off_loop(self, work: Callable[[], T], cancelled: threading.Event) -> T:
         """The result of `work`, on a thread. `cancelled` is set if the request is given up."""

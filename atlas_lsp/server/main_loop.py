@@ -10,9 +10,6 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from atlas_lsp.atlas.masking import Mask
-from atlas_lsp.atlas.policy import Policy
-from atlas_lsp.engine.findings import RULES
 from atlas_lsp.server import events
 from atlas_lsp.server.checking import Checked
 from atlas_lsp.server.language_server import AtlasServer
@@ -22,7 +19,6 @@ from atlas_lsp.server.rendering import failure_message
 from atlas_lsp.server.scheduler import Scheduler
 from atlas_lsp.server.transport import read_input
 from atlas_lsp.workspace.errors import describe_bug, log_bug
-from atlas_lsp.workspace.settings import BUILT_IN_POLICY
 
 _GRACE_SECONDS = 1.2  # For what was sent before the end of input, or before `exit`.
 PATIENCE_SECONDS = 1.0  # A check that takes longer shows its progress.
@@ -36,7 +32,6 @@ class MainLoop:
         self._session = server.session
         self._scheduler = Scheduler(server.session, server.thread_pool, server.post)
         self._publisher = Publisher(server.transport)
-        self._policies: dict[OpenAtlas, Policy] = {}
         self._news: dict[OpenAtlas, None] = {}  # The atlases that listeners have not heard of.
         self._announced: set[str] = set()
         self._slow: dict[OpenAtlas, asyncio.TimerHandle | asyncio.Event] = {}
@@ -102,23 +97,11 @@ class MainLoop:
             self._announce(f"{atlas.folder} was not checked: {describe_bug(event.result)}")
             return
         self._publish(atlas, event.result)
-        if failure := event.result.examined.failure:
+        if (failure := event.result.examined.failure) and event.result.postings:
             self._announce(f"{failure.path}: {failure_message(failure)}")
 
     def _publish(self, atlas: OpenAtlas, checked: Checked | None) -> None:
-        """Sends the diagnostics of an atlas, under the mask of every policy that is in force."""
-        snapshot = checked.examined.snapshot if checked else None
-        before = self._policies.pop(atlas, BUILT_IN_POLICY)
-        policy = snapshot.settings.policy if snapshot else BUILT_IN_POLICY
-        if policy is not BUILT_IN_POLICY:
-            self._policies[atlas] = policy
-        if policy is not before:
-            every = {BUILT_IN_POLICY, *self._policies.values()}
-            tokens = frozenset[str]().union(*[one.token_texts for one in every])
-            self._server.transport.mask = Mask(tokens, RULES)
-        self._publisher.publish(
-            atlas, checked.postings if checked else {}, anew=policy is not before
-        )
+        self._publisher.publish(atlas, checked)
         self._news[atlas] = None
 
     def _announce(self, message: str) -> None:

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from lsprotocol import types
 
 from atlas_lsp.atlas.files import MARKERS
-from atlas_lsp.server.checking import Posting
+from atlas_lsp.server.checking import Checked, Posting
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.transport import Transport
+from atlas_lsp.workspace.settings import BUILT_IN_POLICY
 
 
 class Publisher:
@@ -19,15 +20,17 @@ class Publisher:
         self._transport = transport
         self._postings: dict[OpenAtlas, Mapping[str, Posting]] = {}
         self._shares: dict[str, dict[OpenAtlas, str]] = {}
+        self._tokens: dict[OpenAtlas, frozenset[str]] = {}
 
-    def publish(self, atlas: OpenAtlas, now: Mapping[str, Posting], *, anew: bool = False) -> None:
-        """Replaces all that an atlas says. With `anew`, even what is unchanged is sent.
-
-        An edited file is always sent, with its version, and comes last.
-        """
-        before = self._postings.pop(atlas, {})
-        if now:
-            self._postings[atlas] = now
+    def publish(self, atlas: OpenAtlas, checked: Checked | None) -> None:
+        """Replaces all that an atlas says. An edited file is always sent, and comes last."""
+        before, now = self._postings.pop(atlas, {}), checked.postings if checked else {}
+        old_tokens = self._tokens.pop(atlas, None)
+        if checked and now:
+            self._postings[atlas], self._tokens[atlas] = now, checked.tokens
+        # The same diagnostics read otherwise under another mask.
+        if anew := self._tokens.get(atlas) != old_tokens:
+            self._transport.tokens = BUILT_IN_POLICY.token_texts.union(*set(self._tokens.values()))
         for uri in sorted(before.keys() - now.keys()):
             del self._shares[uri][atlas]
             self._send(uri, None)
@@ -53,6 +56,9 @@ class Publisher:
     def _send(self, uri: str, version: int | None) -> None:
         shares = list(filter(None, self._shares[uri].values()))
         diagnostics = ",".join(dict.fromkeys(shares) if shares[1:] else shares)
+        tokens = frozenset[str]().union(*[self._tokens[atlas] for atlas in self._shares[uri]])
         stamp = "" if version is None else f'"version":{version},'
         opening = f'{{"uri":{json.dumps(uri)},{stamp}"diagnostics":['
-        self._transport.send(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, opening, diagnostics, "]}")
+        self._transport.send(
+            types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, opening, diagnostics, "]}", tokens=tokens
+        )

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.ide import navigation
 from atlas_lsp.ide.cursor import Name, cursor_at
 from atlas_lsp.server.checking import Checked
-from atlas_lsp.server.language_server import AtlasServer
+from atlas_lsp.server.language_server import AtlasServer, Purpose, refused
 from atlas_lsp.server.view import View
 from atlas_lsp.server.workspace_edits import workspace_edit
 from atlas_lsp.workspace.fixing import FileEdits
@@ -30,7 +29,7 @@ def register(server: AtlasServer) -> None:
 
     options = types.RenameOptions(prepare_provider=True)
 
-    @server.on_view(types.TEXT_DOCUMENT_RENAME, options, edits=True)
+    @server.on_view(types.TEXT_DOCUMENT_RENAME, options, purpose=lambda _: Purpose.edit_widely)
     def on_rename(view: View, params: types.RenameParams) -> types.WorkspaceEdit:
         with _refusals():
             if not (name := view.name(params.position)):
@@ -41,18 +40,21 @@ def register(server: AtlasServer) -> None:
 
 
 def _renamed(view: View, name: Name, new: str) -> list[FileEdits]:
-    files: dict[str, FileEdits] = {}  # By link target, so that a shared file is edited once.
+    files: dict[str, FileEdits] = {}  # A shared file is edited once, or once for each buffer.
+    targets: set[str] = set()
 
     def is_affected(checked: Checked) -> bool:
         inputs = checked.examined.inputs
-        return any(inputs.target(own) in files for own in inputs.trails if own in KIND_OF_FILE)
+        return any(inputs.target(own) in targets for own in inputs.trails if own in KIND_OF_FILE)
 
     due: Checked | None = view.checked
     waiting = list(view.sharers)
     while due and (snapshot := due.examined.snapshot):
         for file, edits in navigation.rename(snapshot, name, new).items():
+            target, buffer = due.examined.inputs.target(file), due.texts[file].buffer
+            targets.add(target)
             files.setdefault(
-                due.examined.inputs.target(file), FileEdits(due.job.folder, file, edits)
+                buffer.uri if buffer else target, FileEdits(due.job.folder, file, edits)
             )
         due = next(filter(is_affected, waiting), None)
         waiting = [checked for checked in waiting if checked is not due]
@@ -64,4 +66,4 @@ def _refusals() -> Iterator[None]:
     try:
         yield
     except navigation.Refusal as refusal:
-        raise JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed.value) from None
+        raise refused(str(refusal)) from None

@@ -97,7 +97,7 @@ class Session:
 
     def changed_on_disk(self, paths: Iterable[str], *, urgent: bool = False) -> None:
         """Some files or folders changed, came or went."""
-        keys = set()
+        keys = self.buffers.follow_links()
         for path in paths:
             key, target = key_of(path), os.path.normcase(link_trail(path)[-1])
             self.disk.forget(target)
@@ -136,8 +136,9 @@ class Session:
     def look_again(self, atlases: Iterable[OpenAtlas]) -> bool:
         """Compares the inputs of some atlases with the disk, and tells whether any has changed."""
         inputs = [atlas.checked.examined.inputs for atlas in atlases if atlas.checked]
-        if changed := [path for one in inputs for path in one.changed()]:
-            self.outdate(set(map(key_of, changed)), urgent=True)
+        changed = {key_of(path) for one in inputs for path in one.changed()}
+        if changed := changed | self.buffers.follow_links():
+            self.outdate(changed, urgent=True)
         return bool(changed)
 
     async def find(self, uri: str) -> tuple[OpenAtlas, str] | None:

@@ -18,10 +18,11 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from atlas_lsp.atlas.masking import Mask
 from atlas_lsp.server.events import Event, InputEnded, Received
 from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.errors import log_bug
+from atlas_lsp.workspace.masks import mask_for
+from atlas_lsp.workspace.settings import BUILT_IN_POLICY
 
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
 # Fields that a client acts on and does not show. An edit is refused where it would need masking.
@@ -34,9 +35,13 @@ _UNMASKED = frozenset(
 
 
 class Encoded(NamedTuple):
-    """A value that is JSON text already, so that the loop need not serialise it."""
+    """A value that is JSON text already, so that the loop need not serialise it.
+
+    One that is about a single atlas has that atlas's `tokens`.
+    """
 
     text: str
+    tokens: frozenset[str] | None = None
 
 
 class Protocol(LanguageServerProtocol):
@@ -70,18 +75,19 @@ class Protocol(LanguageServerProtocol):
 
     def _send_response(self, msg_id: Any, result: Any = None, error: Any = None) -> None:
         field, value = ("result", result) if error is None else ("error", error)
-        text = (value if isinstance(value, Encoded) else self.encode(value)).text
-        assert self.writer
-        self.writer.write(
-            f'{{"jsonrpc":"2.0","id":{json.dumps(msg_id)},"{field}":{text}}}'.encode()
-        )
+        text, tokens = value if isinstance(value, Encoded) else self.encode(value)
+        assert isinstance(self.writer, Transport)
+        self.writer.emit(f'{{"jsonrpc":"2.0","id":{json.dumps(msg_id)},"{field}":{text}}}', tokens)
 
 
 class Transport:
-    """Frames and masks all that leaves, and hands what arrives to pygls."""
+    """Frames and masks all that leaves, and hands what arrives to pygls.
 
-    def __init__(self, server: LanguageServer, mask: Mask) -> None:
-        self.mask = mask
+    `tokens` are those of every atlas, for a message that is about no single one.
+    """
+
+    def __init__(self, server: LanguageServer) -> None:
+        self.tokens = BUILT_IN_POLICY.token_texts
         self.shut_down = False
         self._protocol = server.protocol
         self._initialized = False
@@ -95,11 +101,11 @@ class Transport:
 
     def write(self, data: bytes) -> None:
         """Sends a message that pygls has serialised."""
-        self._emit(data.decode())
+        self.emit(data.decode())
 
-    def _emit(self, message: str) -> None:
+    def emit(self, message: str, tokens: frozenset[str] | None = None) -> None:
         """Sends a message, which is ASCII. This is the only way out, and so the one mask."""
-        body = self.mask.json(message, protocol_fields=_UNMASKED).encode()
+        body = mask_for(tokens or self.tokens).json(message, protocol_fields=_UNMASKED).encode()
         try:
             self._output.write(b"Content-Length: %d\r\n\r\n" % len(body))
             self._output.write(body)
@@ -110,14 +116,20 @@ class Transport:
     def close(self) -> None:
         """Does nothing, though pygls asks for it. The stream ends with the process."""
 
-    def send(self, method: str, *params: str, as_request: bool = False) -> None:
+    def send(
+        self,
+        method: str,
+        *params: str,
+        tokens: frozenset[str] | None = None,
+        as_request: bool = False,
+    ) -> None:
         """Sends a notification, or a request whose answer is of no interest.
 
         `params` is JSON text, in pieces, since a long one is worth not copying.
         """
         name = f'"id":"atlas-lsp/{next(self._numbers)}",' if as_request else ""
         opening = f'{{"jsonrpc":"2.0",{name}"method":"{method}","params":'
-        self._emit("".join((opening, *params, "}")))
+        self.emit("".join((opening, *params, "}")), tokens)
 
     def dispatch(self, message: object) -> None:
         """Hands a message to its handler. A request that cannot be taken is refused."""
@@ -152,7 +164,7 @@ class Transport:
     def _refuse(self, message: Json, code: types.ErrorCodes, reason: str) -> None:
         if "id" in message and "method" in message:
             error = {"code": code.value, "message": reason}
-            self._emit(json.dumps({"jsonrpc": "2.0", "id": message["id"], "error": error}))
+            self.emit(json.dumps({"jsonrpc": "2.0", "id": message["id"], "error": error}))
 
 
 def read_input(post: Callable[..., None]) -> None:

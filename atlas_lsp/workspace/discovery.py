@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from atlas_lsp.atlas.files import MARKERS, REQUIRED
+from atlas_lsp.atlas.files import KIND_OF_FILE, MARKERS, REQUIRED
 from atlas_lsp.source.display import series
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import ancestors
@@ -26,6 +26,21 @@ Ignores = tuple[tuple[str, Matcher], ...]
 def is_atlas(folder: str) -> bool:
     """Whether a folder holds a file that marks an atlas."""
     return any(os.path.lexists(os.path.join(folder, name)) for name in MARKERS)
+
+
+def linked_to(folder: str, others: Iterable[str]) -> set[str]:
+    """The atlases that share a file with one through links, or with one of those, and so on."""
+
+    def targets(of: str) -> set[str]:
+        paths = [os.path.join(of, name) for name in KIND_OF_FILE]
+        return {os.path.realpath(path) if os.path.islink(path) else path for path in paths}
+
+    group, files = {folder}, targets(folder)
+    rest = {other: targets(other) for other in others if other != folder}
+    while joining := [other for other, its in rest.items() if not its.isdisjoint(files)]:
+        group.update(joining)
+        files.update(*map(rest.pop, joining))
+    return group - {folder}
 
 
 def find_atlases(paths: Iterable[str]) -> list[str]:

@@ -44,6 +44,7 @@ class Recorder:
         self._stamps: dict[str, Stamp] = {}
         self._trails: dict[str, list[str]] = {}
         self._real_folders: dict[str, str] = {}
+        self._folder_links: set[str] = set()
 
     def saved(self, path: str) -> File | None:
         """A file as it is on disk, or None if it is absent."""
@@ -67,7 +68,7 @@ class Recorder:
     def inputs(self, names: Mapping[str, str]) -> Inputs:
         """The list so far. `names` gives the path of each of the atlas's files."""
         keys = {path: list(map(os.path.normcase, trail)) for path, trail in self._trails.items()}
-        paths = {key for trail in keys.values() for key in trail}
+        paths = {key for trail in keys.values() for key in trail} | self._folder_links
         folders: set[str] = set()
         for parent in {os.path.dirname(key) for key in paths}:
             if parent not in folders:
@@ -81,11 +82,16 @@ class Recorder:
         return self._trails[path]
 
     def _real_folder(self, folder: str) -> str:
-        """As `realpath`, a step at a time, since the paths of one analysis share their folders."""
+        """As `realpath`, but a step at a time, so that each link on the way is noted."""
         if folder not in self._real_folders:
             parent, name = os.path.split(folder)
-            if name in ("", os.curdir, os.pardir) or os.name == "nt" or os.path.islink(folder):
-                self._real_folders[folder] = os.path.realpath(folder)
+            if parent == folder or os.name == "nt":
+                real = os.path.realpath(folder)
             else:
-                self._real_folders[folder] = os.path.join(self._real_folder(parent), name)
+                real = os.path.normpath(os.path.join(self._real_folder(parent), name))
+                if os.path.islink(real):
+                    self._folder_links.add(real)
+                    self._real_folders[folder] = real  # Where a loop of links comes to rest.
+                    real = self._real_folder(os.path.join(os.path.dirname(real), os.readlink(real)))
+            self._real_folders[folder] = real
         return self._real_folders[folder]

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 from atlas_lsp.analysis.analyse import analyse, read_contents
@@ -10,7 +9,6 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import LEDGER, REQUIRED
 from atlas_lsp.atlas.masking import Mask
 from atlas_lsp.engine.context import Question, Settings
-from atlas_lsp.engine.findings import RULES
 from atlas_lsp.rules.files import FILE_MISSING
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.workspace.discovery import atlas_of, find_atlases, is_atlas, walk
@@ -18,6 +16,7 @@ from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.examine import examine, read_folder
 from atlas_lsp.workspace.inputs import Recorder
+from atlas_lsp.workspace.masks import mask_for
 from atlas_lsp.workspace.paths import ancestors, key_of, repository_of, shown_path
 from atlas_lsp.workspace.report import CheckedAtlas, Locator
 from atlas_lsp.workspace.settings import (
@@ -43,7 +42,7 @@ class Workspace:
 
     def mask(self) -> Mask:
         """The mask for every policy that has been in force so far."""
-        return _mask_for(self._tokens)
+        return mask_for(self._tokens)
 
     def settings(self, folder: str) -> Settings:
         """The settings that apply in a folder, which need not be an atlas."""
@@ -117,11 +116,6 @@ class Workspace:
                 if not excluded:
                     touched.setdefault(real, folder)
         return sorted(touched.values())
-
-
-@lru_cache(maxsize=1)
-def _mask_for(tokens: frozenset[str]) -> Mask:
-    return Mask(tokens, RULES)
 
 
 def _search_roots(paths: Sequence[str]) -> set[str]:

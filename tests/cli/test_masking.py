@@ -62,11 +62,12 @@ def test_the_server_repeats_no_token_whole_or_cut_short(tmp_path, serve, token):
         assert "HER" not in json.dumps(client.seen)
 
 
-@pytest.mark.parametrize("token", ["PRIVATE", "1", "class"])
+@pytest.mark.parametrize("token", ["PRIVATE", "1", "class", "status", "error"])
 def test_a_token_that_our_own_output_holds_breaks_nothing(tmp_path, token):
     folder = write_leak(tmp_path, token, "a_")
     report = json.loads(cli("--check", "--format", "json", cwd=folder).stdout)
-    assert report["version"] == 1
+    assert (report["version"], report["status"]) == (1, "blocked")
+    assert cli("--check", "--format", "github", cwd=folder).stdout.startswith("::error title=")
     assert "ATLAS_PRIVATE_STATE_LEAK" in {finding["code"] for finding in report["findings"]}
     clean = write_atlas(tmp_path.with_name(f"{tmp_path.name}-clean"))
     pages = [cli("board", one, "--output", "-").stdout for one in (folder, clean)]

@@ -46,7 +46,7 @@ def blocking(snapshot: Snapshot, *, bundle: bool) -> list[Finding]:
             Finding(NOT_OBSERVED, sibling, (), f"The negative fixture {name} is absent.")
             for name in absent
         ]
-    codes = {code: rank for rank, code in enumerate(RULES)}
+    codes = {code: rank for rank, code in enumerate(RULES)} | {NOT_OBSERVED.code: len(RULES)}
 
     def order(finding: Finding) -> tuple[str, int, int]:
         return finding.file, snapshot.record_number(finding), codes[finding.rule.code]
