@@ -1,11 +1,14 @@
 """The library. Its results have the fields of the command line's JSON."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import lru_cache
+from itertools import starmap
 from typing import Any, Literal, TypeVar, cast
 
 from atlas_lsp.analysis.scores import CaseScore, case_score, scored_by_id, unscored
+from atlas_lsp.analysis.selector import Selector, Unselectable
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.lemmas import covers, verdicts
 from atlas_lsp.workspace.errors import AtlasError as AtlasError
@@ -135,6 +138,88 @@ class Ledger:
         return any(claim.is_binding and covers(claim.domain, domain) for claim in named)
 
 
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The strategy for one problem, why it won, and what its card advises.
+
+    A miss selects "unknown", and has no hits, no plan and no tactics.
+    """
+
+    selected_strategy_id: str
+    score: int
+    classifier: Literal["matched_strategy", "STRATEGY_SELECTION_MISS"]
+    retrieval_bonus: int
+    feature_overlap_count: int
+    trigger_feature_hits: tuple[str, ...]
+    negative_trigger_hits: tuple[str, ...]
+    retrieval_term_hits: tuple[str, ...]
+    retrieval_term_additions: tuple[str, ...]
+    candidate_scores: tuple[CandidateScore, ...]
+    feature_tags: tuple[str, ...]
+    retrieval_query_terms: tuple[str, ...]
+    proof_plan_template: str
+    lean_tactic_affordances: tuple[str, ...]
+
+
+class LoadedAtlas:
+    """An atlas's cards and rules in memory, as `load` gives them.
+
+    It never touches the disk again. Threads can share it, and it can be pickled.
+    """
+
+    def __init__(self, _selector: Selector, /) -> None:
+        self._selector = _selector
+
+    def select(
+        self,
+        statement: str | None = None,
+        *,
+        tags: Iterable[str] | None = None,
+        terms: Iterable[str] | None = None,
+        candidates: Iterable[str] | None = None,
+    ) -> Selection:
+        """Selects a strategy for a Lean statement, for `tags` and `terms`, or for both together.
+
+        With no `candidates`, every card competes. Raises `AtlasError` if the statement cannot be
+        read, the atlas has no rules to tag it with, or a candidate has no card.
+        """
+        if not isinstance(statement, str | None):
+            raise TypeError("statement must be a string")
+        lists = (
+            _strings("tags", tags),
+            _strings("terms", terms) or (),
+            _strings("candidates", candidates),
+        )
+        try:
+            choice = self._selector.select(statement, *lists)
+        except Unselectable as error:
+            raise AtlasError(str(error)) from None
+        return Selection(
+            selected_strategy_id=choice.outcome.strategy,
+            score=choice.outcome.score,
+            classifier=choice.outcome.classifier,
+            retrieval_bonus=choice.outcome.bonus,
+            feature_overlap_count=choice.overlap,
+            trigger_feature_hits=tuple(choice.hits.trigger_hits),
+            negative_trigger_hits=tuple(choice.hits.negative_hits),
+            retrieval_term_hits=tuple(choice.hits.term_hits),
+            retrieval_term_additions=choice.advice.term_additions,
+            candidate_scores=tuple(starmap(_candidate_score, choice.ranking)),
+            feature_tags=tuple(choice.tags),
+            retrieval_query_terms=tuple(choice.terms),
+            proof_plan_template=choice.advice.plan,
+            lean_tactic_affordances=choice.advice.tactics,
+        )
+
+
+def load(path: str | os.PathLike[str] = ".") -> LoadedAtlas:
+    """Reads one atlas, to select from it for new problems.
+
+    Raises `AtlasError` if there is no atlas, if it leaks, or if its cards or rules have an error.
+    """
+    return _at_the_door(lambda workspace: LoadedAtlas(workspace.selector(os.fspath(path))))
+
+
 def check(path: str | os.PathLike[str] = ".", *, strict: bool = False) -> CheckResult:
     """Checks every atlas at or below `path`, as `atlas-lsp --check` does.
 
@@ -214,6 +299,20 @@ def _masked(value: Any, mask: Callable[[str], str]) -> Any:
     return mask(value) if isinstance(value, str) else value
 
 
+def _strings(name: str, given: Iterable[str] | None) -> list[str] | None:
+    if given is None:
+        return None
+    # A set is sorted, so that the same call gives the same result in every process.
+    items = sorted(given) if isinstance(given, set | frozenset) else list(given)
+    if isinstance(given, str) or not all(isinstance(item, str) for item in items):
+        raise TypeError(f"{name} must be a list of strings")
+    return items
+
+
+# A ranking is mostly the same few rows, and making each anew would double a selection's time.
+_candidate_score = lru_cache(maxsize=1 << 14)(CandidateScore)
+
+
 def _range(region: Region) -> Range:
     return Range(Position(*region[:2]), Position(*region[2:]))
 
@@ -248,5 +347,5 @@ def _scored_case(score: CaseScore) -> ScoredCase:
         retrieval_term_hits=tuple(score.hits.term_hits),
         retrieval_term_additions=tuple(score.term_additions),
         expectation_met=score.expectation_met,
-        candidate_scores=tuple(CandidateScore(*row) for row in score.ranking),
+        candidate_scores=tuple(starmap(_candidate_score, score.ranking)),
     )

@@ -3,12 +3,20 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Card, Case, Problem
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Scorer
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.atlas.tagging import Tagging
 from atlas_lsp.source.display import quote
+
+
+class HandSet(NamedTuple):
+    """The tags and the terms of a case's evidence that no rule gives."""
+
+    tags: set[str]
+    terms: set[str]
 
 
 class Atlas:
@@ -51,15 +59,17 @@ class Atlas:
         every_term = [*problem.terms, *terms] if terms else problem.terms
         return Evidence(problem.tags, every_term, candidates)
 
-    def hand_set(self, case: Case) -> tuple[set[str], set[str]]:
-        """The tags and the terms of a case's evidence that no rule gives. None without rules."""
+    def hand_set(self, case: Case) -> HandSet:
+        """What is hand-set in a case. In an atlas with no rules, nothing is singled out so."""
         evidence, tagging = self.evidence(case), self.tagging
         if evidence is None or tagging is None:
-            return set(), set()
+            return HandSet(set(), set())
         _, derived = tagging.of(self.problems.by_id[case.problem_id or ""])
-        tags = derived.tags if derived else frozenset()
-        given = {term.lower() for term in tagging.vocabulary.terms_of(tags)}
-        return set(evidence.tags - tags), {t for t in evidence.terms if t.lower() not in given}
+        if derived is None:
+            return HandSet(set(evidence.tags), set(evidence.terms))
+        given = {term.lower() for term in tagging.vocabulary.terms_of(derived.tags)}
+        terms = {term for term in evidence.terms if term.lower() not in given}
+        return HandSet(set(evidence.tags - derived.tags), terms)
 
     def why_unscored(self, case: Case, show: Callable[[str], str] = quote) -> str:
         """The reason why a case has no evidence, as a clause. `show` presents an id."""

@@ -190,6 +190,9 @@ class Scorer:
         )
         self._fragment = _Cache[str, bool](lambda t: this._term[t] != this._word[t], capacity)
 
+    def __reduce__(self) -> tuple[type["Scorer"], tuple[list[Strategy]]]:
+        return Scorer, (self.strategies,)
+
     def revised(self, strategies: Iterable[Strategy]) -> "Scorer":
         """A scorer for other cards, which is this one if their scoring parts are unchanged."""
         wanted = [strategy for strategy in strategies if strategy.id != UNKNOWN]

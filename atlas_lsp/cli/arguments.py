@@ -18,6 +18,7 @@ commands (each takes --help):
 {commands}
 
 examples:
+  atlas-lsp import Lean/ --into my-atlas  start an atlas from Lean statements
   atlas-lsp --check                       check every atlas below this folder
   atlas-lsp score my-atlas --case first   show the arithmetic of one case
   atlas-lsp rule ATLAS_SCHEMA             explain a finding's code

@@ -84,6 +84,29 @@ def _bundle_record(parser: ArgumentParser) -> None:
     parser.set_defaults(bundle=True)
 
 
+def _word(written: str) -> str:
+    if not written.strip():
+        raise ArgumentTypeError("it is empty")
+    return written.strip()
+
+
+def _import(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    sources = "a .lean file, a folder of them, JSON Lines or a JSON list"
+    add("sources", nargs="+", metavar="SOURCE", help=sources)
+    add("--into", required=True, metavar="DIR", help="the atlas, or a new folder to start one in")
+    split = "the problems' split (default: their row's, or their folder's)"
+    add("--split", type=lambda name: _word(name).lower(), metavar="NAME", help=split)
+    keyword = "take what starts with WORD, in place of theorem and lemma; may be repeated"
+    add("--keyword", dest="keywords", action="append", type=_word, metavar="WORD", help=keyword)
+    add("--dry-run", action="store_true", help="say what would be done, and write nothing")
+
+
+def _declare(parser: ArgumentParser) -> None:
+    _atlas(parser)
+    parser.add_argument("--case", metavar="ID", help="only this case")
+
+
 def _init(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="where the three files go")
 
@@ -94,6 +117,9 @@ def _rule(parser: ArgumentParser) -> None:
 
 
 COMMANDS = {
+    "import": Command("import_lean", "bring Lean statements into an atlas, and tag them", _import),
+    "declare": Command("declare", "write each case's recomputed outcome into it", _declare),
+    "select": Command("select", "select for each JSON line of standard input", _atlas),
     "score": Command("score", "show each case's selection, or one case's breakdown", _score),
     "diff": Command("diff", "list the cases whose outcome differs between two atlases", _diff),
     "board": Command("board", "draw the score board, as one HTML file", _board),
@@ -105,6 +131,6 @@ COMMANDS = {
     "run-strategy-bundle": Command(
         "run", "write the reference scorer's bundle record", _bundle_record
     ),
-    "init": Command("init", "start a small atlas", _init),
+    "init": Command("init", "start a small atlas without Lean", _init),
     "rule": Command("rule", "list the rules, or explain one", _rule),
 }

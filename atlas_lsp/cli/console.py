@@ -114,5 +114,4 @@ def _write(text: str, path: str | None) -> None:
     elif os.path.basename(path) in KIND_OF_FILE:
         raise AtlasError(f"{path} is the name of an atlas's file, so nothing was written there")
     else:
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
         write_atomically(path, text.encode("utf-8", "backslashreplace"))

@@ -6,17 +6,14 @@ import re
 from collections.abc import Iterator
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.atlas.policy import WITHHELD
 from atlas_lsp.cli.frames import secrets
 from atlas_lsp.engine.findings import Safety
 from atlas_lsp.source.display import count, printable
 from atlas_lsp.source.lines import LINE_BREAK, Lines
-from atlas_lsp.workspace.disk import still_holds, write_atomically
-from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.disk import write_together
 from atlas_lsp.workspace.fixing import Fixer
-from atlas_lsp.workspace.load import Workspace
-from atlas_lsp.workspace.paths import shown_path
+from atlas_lsp.workspace.load import Workspace, require_unchanged
 from atlas_lsp.workspace.report import CheckedAtlas
 
 _RECORDS_AT_ONCE = 100  # difflib is quadratic, so a long file is compared in pieces.
@@ -46,10 +43,15 @@ class Plan:
         edits = self._fixer.edits
         touched = [a for a in self._atlases.values() if a.examined.inputs.include(edits.keys())]
         for atlas in touched:
-            _require_unchanged(atlas)
-        for folder, name, _ in edits.values():
-            fixed = self._fixer.snapshot(folder).files[name]
-            write_atomically(os.path.join(self._atlases[folder].folder, name), fixed.data)
+            require_unchanged(atlas.examined, "fixed")
+        write_together(
+            {
+                os.path.join(self._atlases[folder].folder, name): self._fixer.snapshot(folder)
+                .files[name]
+                .data
+                for folder, name, _ in edits.values()
+            }
+        )
         for key in edits:
             self._workspace.disk.forget(key)
         return [
@@ -66,15 +68,6 @@ class Plan:
             for folder, name, _ in sorted(self._fixer.edits.values())
             for line in _diff(self._atlases[folder], self._fixer.snapshot(folder), name)
         )
-
-
-def _require_unchanged(atlas: CheckedAtlas) -> None:
-    """Raises `AtlasError` if anything that the analysis read has changed: fixes rest on it."""
-    folder = atlas.examined.folder
-    own = {os.path.join(folder, n): f for n, f in atlas.snapshot.files.items() if n in KIND_OF_FILE}
-    differing = [path for path, file in own.items() if not still_holds(path, file)]
-    for path in differing + atlas.examined.inputs.changed():
-        raise AtlasError(f"{shown_path(path)} changed since it was read, so nothing was fixed")
 
 
 def _diff(atlas: CheckedAtlas, fixed: Snapshot, name: str) -> Iterator[str]:

@@ -4,8 +4,11 @@ from bisect import bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
+from atlas_lsp.atlas.files import PROBLEMS
 from atlas_lsp.atlas.policy import WITHHELD, Policy, withheld_spans
 from atlas_lsp.cli.terminal import width
+from atlas_lsp.lean.statement import read_statement
+from atlas_lsp.lean.tokens import LeanError
 from atlas_lsp.source.display import ELLIPSIS, printable
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.record import Record
@@ -68,4 +71,17 @@ def secrets(document: Document, policy: Policy, left: int, right: int) -> list[S
 
 @lru_cache(maxsize=256)
 def _secrets_of(record: Record, policy: Policy) -> list[Span]:
-    return withheld_spans(record) + [span for span, _ in policy.find(record.text)]
+    tokens = [span for span, _ in policy.find(record.text)]
+    return withheld_spans(record) + tokens + _more_than_a_statement(record)
+
+
+def _more_than_a_statement(record: Record) -> list[Span]:
+    """A problem's statement, if it has a comment or a proof in it, or may have."""
+    written = record.value.get("formal_statement") if isinstance(record.value, dict) else None
+    if record.kind is not PROBLEMS or not isinstance(written, str):
+        return []
+    try:
+        is_bare = not read_statement(written).extras
+    except LeanError:
+        is_bare = not any(mark in written for mark in (":=", "--", "/-", "=>", "by", "where"))
+    return [] if is_bare else [record.span(("formal_statement",))]

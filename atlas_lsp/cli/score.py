@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from atlas_lsp.analysis.scores import CaseScore, case_score, scored_by_id, unscored
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.declarations import recomputed
+from atlas_lsp.atlas.declarations import Ranking, recomputed
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import Breakdown, Outcome
 from atlas_lsp.cli.console import Console, as_json
@@ -62,8 +62,13 @@ def case_json(score: CaseScore) -> Json:
         **hits_json(score.hits),
         "retrieval_term_additions": score.term_additions,
         "expectation_met": score.expectation_met,
-        "candidate_scores": [{"strategy_id": name, "score": sum_} for name, sum_ in score.ranking],
+        "candidate_scores": ranking_json(score.ranking),
     }
+
+
+def ranking_json(ranking: Ranking) -> list[Json]:
+    """A ranking, as the rows of `candidate_scores`."""
+    return [{"strategy_id": name, "score": score} for name, score in ranking]
 
 
 def hits_json(hits: Breakdown) -> Json:

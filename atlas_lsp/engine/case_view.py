@@ -2,7 +2,7 @@
 
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.entries import Case, Problem
-from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.atlas.model import Atlas, HandSet
 from atlas_lsp.atlas.scoring import Breakdown, Evidence, Outcome, break_down, hit_kind
 
 
@@ -105,9 +105,9 @@ class ScoredView(CaseView):
         tags = derived.tags if derived else frozenset()
         return atlas.scorer.select(Evidence(tags, atlas.tagging.vocabulary.terms_of(tags), None))
 
-    def hand_set(self) -> tuple[set[str], set[str]]:
+    def hand_set(self) -> HandSet:
         """The tags and the terms of the evidence that no rule gives."""
-        return self._atlas.hand_set(self.case) if self.derived_outcome() else (set(), set())
+        return self._atlas.hand_set(self.case) if self.derived_outcome() else HandSet(set(), set())
 
     def without_fragments(self) -> Outcome:
         """The outcome if a term that hits only inside a word did not count."""

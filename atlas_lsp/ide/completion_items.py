@@ -8,7 +8,7 @@ from atlas_lsp import schemas
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import declarations
 from atlas_lsp.atlas.entries import CARD_TERM_FIELDS
-from atlas_lsp.atlas.files import CARDS, CASES, CLAIM, KIND_DEFINING, STRATEGY, TAG
+from atlas_lsp.atlas.files import CARDS, CASES, CLAIM, KIND_DEFINING, STRATEGY, TAG, TAG_RULES
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence
 from atlas_lsp.engine.context import Context
@@ -112,18 +112,20 @@ def _blank(schema: Json) -> str:
 def _keys(slot: Slot, schema: Json, right: Json) -> Iterator[Offer]:
     for key, inner in schema.get("properties", {}).items():
         if key not in slot.siblings:
+            inner = schemas.resolved(slot.kind, inner)
             value = to_json(right[key]) if key in right else _blank(inner)
             text = to_json(key) if slot.has_colon else f"{to_json(key)}: {value}"
             detail = f"recomputed: {printable(shorten(value, 60))}" if key in right else ""
             yield Offer("key", key, text, detail, inner.get("description", ""))
 
 
-def _blank_object(schema: Json, more_keys: tuple[str, ...]) -> str:
+def _blank_object(kind: FileKind[Any], schema: Json, more_keys: tuple[str, ...]) -> str:
     """An object with its required keys, and `more_keys`, left blank."""
     properties = schema.get("properties", {})
     wanted = {*(schema.get("required") or properties), *more_keys}
     keys = [key for key in properties if key in wanted]
-    return "{" + ", ".join(f"{to_json(key)}: {_blank(properties[key])}" for key in keys) + "}"
+    blanks = {key: _blank(schemas.resolved(kind, properties[key])) for key in keys}
+    return "{" + ", ".join(f"{to_json(key)}: {blank}" for key, blank in blanks.items()) + "}"
 
 
 def spread(text: str, newline: str) -> str:
@@ -140,13 +142,15 @@ def _values(
         value = right[field]
         label = value if isinstance(value, str) else shorten(to_json(value), 60)
         yield Offer("value", label, to_json(value), "recomputed")
-    if schema.get("type") == "object":
+    if slot.kind is TAG_RULES and "contains" in schema.get("properties", ()):
+        yield from _conditions(slot, schema)
+    elif schema.get("type") == "object":
         is_record = pattern == (slot.kind.list_key, EACH)
         label = f"new {slot.kind.noun}" if is_record else "{…}" if pattern else "new file"
         yield Offer(
             "record",
             label,
-            _blank_object(schema, slot.kind.new_record_keys if is_record else ()),
+            _blank_object(slot.kind, schema, slot.kind.new_record_keys if is_record else ()),
             "",
             schema.get("description", ""),
         )
@@ -157,11 +161,21 @@ def _values(
         yield from (Offer("value", to_json(flag), to_json(flag)) for flag in (usual, not usual))
     elif "default" in schema:
         yield Offer("value", str(schema["default"]), _blank(schema))
-    elif category := slot.kind.names.get(pattern):
+    elif category := slot.kind.category_at(pattern):
         yield from _names(context, slot, category, evidence)
-    elif field in ("retrieval_query_terms", *CARD_TERM_FIELDS):
+    elif field in ("retrieval_query_terms", "terms", *CARD_TERM_FIELDS):
         yield from _terms(context.atlas, of_card=slot.kind == CARDS)
     yield from (Offer("value", example) for example in schema.get("examples", ()))
+
+
+def _conditions(slot: Slot, schema: Json) -> Iterator[Offer]:
+    """A whole condition of each form."""
+    for key, inner in schema["properties"].items():
+        if key != "in":
+            inner = schemas.resolved(slot.kind, inner)
+            yield Offer(
+                "value", key, f"{{{to_json(key)}: {_blank(inner)}}}", "", inner["description"]
+            )
 
 
 def _names(
@@ -169,7 +183,7 @@ def _names(
 ) -> Iterator[Offer]:
     atlas = context.atlas
     if category == TAG:
-        yield from _tags(context)
+        yield from _tags(context, slot)
     elif slot.path[::2] == (slot.kind.list_key, slot.kind.id_key):
         return  # A new id is the author's to choose.
     elif category == STRATEGY:
@@ -195,15 +209,25 @@ def _cards(atlas: Atlas, verb: str, positions: Iterable[int]) -> str:
     return f"{verb} {listing(names, 3)}" if names else ""
 
 
-def _tags(context: Context) -> Iterator[Offer]:
-    atlas, scorer = context.atlas, context.scorer
+def _tags(context: Context, slot: Slot) -> Iterator[Offer]:
+    atlas, scorer, rules = context.atlas, context.scorer, context.table(TAG_RULES)
     of_cards, of_problems = tags_of_cards(context), tags_of_problems(context)
-    for tag in [*sorted(of_cards), *sorted(of_problems - of_cards)]:
+    tags = [*sorted(of_cards), *sorted(of_problems - of_cards)]
+    if slot.kind is TAG_RULES and slot.path[-1] == TAG_RULES.id_key:
+        tags = [tag for tag in tags if tag not in rules.by_id]  # In use, and still to be defined.
+    elif slot.kind is TAG_RULES:
+        own = slot.record.get(TAG_RULES.id_key) if isinstance(slot.record, dict) else None
+        tags = [tag for tag, rule in rules.by_id.items() if rule.is_derived and tag != own]
+    elif rules.file:
+        tags = list(rules.by_id)
+    for tag in tags:
         effects = [
             _cards(atlas, "triggers", scorer.triggered.get(tag, ())),
             _cards(atlas, "penalises", scorer.penalised.get(tag, ())),
         ]
-        yield Offer("name", tag, None, "; ".join(filter(None, effects)) or "no card scores it")
+        detail = "; ".join(filter(None, effects)) or "no card scores it"
+        rule = rules.by_id.get(tag)
+        yield Offer("name", tag, None, detail, rule.fields.get("description", "") if rule else "")
 
 
 def _terms(atlas: Atlas, *, of_card: bool) -> Iterator[Offer]:

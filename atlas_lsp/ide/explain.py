@@ -4,6 +4,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.arithmetic import formula
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.model import HandSet
 from atlas_lsp.atlas.scoring import (
     BONUS_CAP,
     MISSED,
@@ -17,6 +18,7 @@ from atlas_lsp.atlas.scoring import (
 )
 from atlas_lsp.atlas.sensitivity import MOST_TRIED, sensitivity
 from atlas_lsp.ide.page import Page
+from atlas_lsp.ide.tag_rules import show_statement
 from atlas_lsp.source.display import count
 
 UNTRUSTED = "this atlas leaks, so its scores may not follow from public evidence alone."
@@ -39,18 +41,21 @@ def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
             f"{name} has {page.strong('no score')}: {atlas.why_unscored(case, page.code)}."
         )
         return
+    problem, hand_set = atlas.problems.by_id[case.problem_id or ""], atlas.hand_set(case)
     ranking = atlas.scorer.ranking(evidence)
     best = break_down(atlas.scorer.strategy(ranking[0][0]), evidence) if ranking else None
     if best and best.score > 0:
         winner = page.strong(page.code(best.strategy))
         page.paragraph(f"{name} selects {winner} with {page.strong(f'score {best.score}')}")
-        _explain_sum(page, best)
+        show_statement(page, snapshot, problem)
+        _explain_sum(page, best, hand_set)
         _runner_up(page, ranking)
     else:
         page.paragraph(
             f"{name} is a {page.strong('miss')}: {page.code(UNKNOWN)}, score 0, {page.code(MISSED)}"
         )
-        _why_missed(page, evidence, best)
+        show_statement(page, snapshot, problem)
+        _why_missed(page, evidence, best, hand_set)
     if len(ranking) > 1:
         rows = [f"{page.code(strategy)}: {score}" for strategy, score in ranking[:_RANKS_SHOWN]]
         cut = f", the first {len(rows)} of {len(ranking):,}" if len(ranking) > len(rows) else ""
@@ -84,11 +89,13 @@ def _what_would_change(page: Page, scorer: Scorer, evidence: Evidence, top: int)
     page.bullets(lines)
 
 
-def _explain_sum(page: Page, breakdown: Breakdown) -> None:
+def _explain_sum(page: Page, breakdown: Breakdown, hand_set: HandSet) -> None:
     def summand(amount: str, hits: list[str], noun: str, rate: str) -> str:
         if not hits:
             return f"0 for no {noun}"
-        return f"{page.strong(amount)} for {count(len(hits), noun)}, {rate}: {page.codes(hits)}"
+        marked = hand_set.terms if hits is breakdown.term_hits else hand_set.tags
+        listed = page.codes(hits, notes=dict.fromkeys(marked, "hand-set"))
+        return f"{page.strong(amount)} for {count(len(hits), noun)}, {rate}: {listed}"
 
     triggers, negatives = breakdown.trigger_hits, breakdown.negative_hits
     terms = breakdown.term_hits
@@ -129,14 +136,14 @@ def _runner_up(page: Page, ranking: Ranking) -> None:
     page.paragraph(text)
 
 
-def _why_missed(page: Page, evidence: Evidence, best: Breakdown | None) -> None:
+def _why_missed(page: Page, evidence: Evidence, best: Breakdown | None, hand_set: HandSet) -> None:
     if best is None:
         page.paragraph("It has no candidate with a card, so nothing can be selected.")
         return
     text = f"No candidate scores above 0. The best is {page.code(best.strategy)}, with {best.score}"
     if best.trigger_hits or best.negative_hits:
         page.paragraph(text + ":")
-        _explain_sum(page, best)
+        _explain_sum(page, best, hand_set)
     elif evidence.tags:
         tags = page.codes(sorted(evidence.tags))
         page.paragraph(

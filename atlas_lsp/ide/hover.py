@@ -1,17 +1,18 @@
-"""Hovers on cases, ids, tags and keys."""
+"""Hovers on cases, rules, ids, tags and keys."""
 
 from typing import NamedTuple
 
 from atlas_lsp import schemas
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.entries import Card
-from atlas_lsp.atlas.files import PROBLEM, STRATEGY, TAG
+from atlas_lsp.atlas.entries import Card, Problem
+from atlas_lsp.atlas.files import PROBLEM, STRATEGY, TAG, TAG_RULES
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, Outcome
 from atlas_lsp.ide.cursor import Cursor, cursor_at
 from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
 from atlas_lsp.ide.ledger import claim_at, explain_claim
 from atlas_lsp.ide.observed import Observe, explain_observed
 from atlas_lsp.ide.page import Page
+from atlas_lsp.ide.tag_rules import explain_origin, explain_rule, show_statement
 from atlas_lsp.source.display import count
 from atlas_lsp.source.tree import Span
 
@@ -39,6 +40,8 @@ def hover(
     name = cursor.name
     if cursor.on_key:
         _key(page, cursor)
+    elif name and name.category == TAG:
+        _tag(page, snapshot, name.text, snapshot.atlas.problems.entry_of(cursor.record))
     elif name and name.category in ABOUT:
         ABOUT[name.category](page, snapshot, name.text)
     case = snapshot.atlas.cases.entry_of(cursor.record)
@@ -47,6 +50,12 @@ def hover(
         explain_case(page, snapshot, case)
         if observe:
             explain_observed(page, snapshot.atlas, case, observe)
+    if (rule := snapshot.context.table(TAG_RULES).entry_of(cursor.record)) and rule.id:
+        if name is None:
+            page.divide()
+            _tag(page, snapshot, rule.id, None)
+        if name in (None, (TAG, rule.id)):
+            explain_rule(page, snapshot, rule)
     if claim := claim_at(snapshot, cursor):
         page.divide()
         explain_claim(page, snapshot, claim)
@@ -112,6 +121,7 @@ def _problem(page: Page, snapshot: Snapshot, name: str) -> None:
         return
     shape = problem.fields.get("statement_shape")
     page.paragraph(f"{heading}: {page.prose(shape)}" if shape else heading)
+    show_statement(page, snapshot, problem)
     page.bullets(
         [
             f"Tags: {page.codes(problem.items('feature_tags'), 20) or 'none'}",
@@ -134,10 +144,11 @@ def _brief(page: Page, outcome: Outcome | None) -> str:
     return f"{page.code(outcome.strategy)}, score {outcome.score}" if outcome.score else "a miss"
 
 
-def _tag(page: Page, snapshot: Snapshot, tag: str) -> None:
+def _tag(page: Page, snapshot: Snapshot, tag: str, problem: Problem | None) -> None:
     scorer = snapshot.atlas.scorer
-    problems = sum([tag in problem.tags for problem in snapshot.atlas.problems.entries])
+    problems = sum([tag in one.tags for one in snapshot.atlas.problems.entries])
     page.paragraph(f"Tag {page.strong(page.code(tag))}, on {count(problems, 'problem')}")
+    explain_origin(page, snapshot, tag, problem)
     effects = {
         f"Triggers (+{TRIGGER_WEIGHT})": scorer.triggered.get(tag, []),
         f"Penalises (−{NEGATIVE_PENALTY})": scorer.penalised.get(tag, []),
@@ -150,4 +161,4 @@ def _tag(page: Page, snapshot: Snapshot, tag: str) -> None:
     )
 
 
-ABOUT = {STRATEGY: _strategy, PROBLEM: _problem, TAG: _tag}
+ABOUT = {STRATEGY: _strategy, PROBLEM: _problem}

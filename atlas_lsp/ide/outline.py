@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Claim, Entry
-from atlas_lsp.atlas.files import CARDS, CASES, KIND_DEFINING
+from atlas_lsp.atlas.files import CARDS, CASES, KIND_DEFINING, TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN, Outcome
+from atlas_lsp.ide.tag_rules import rule_summary
 from atlas_lsp.lemmas import judge
 from atlas_lsp.source.display import count, printable, shorten
 from atlas_lsp.source.tree import Span
@@ -92,7 +93,10 @@ def inlay_hints(snapshot: Snapshot, file: str, span: Span) -> Iterator[Note]:
 
 
 def code_lenses(snapshot: Snapshot, file: str) -> Iterator[Note]:
-    """How many cases each card wins."""
+    """How many cases each card wins, and how each tag rule stands."""
+    if file == TAG_RULES.file:
+        for tag, rule in snapshot.context.table(TAG_RULES).by_id.items():
+            yield Note(snapshot.place_of(rule.record).span, rule_summary(snapshot, tag))
     if file != CARDS.file:
         return
     wins = Counter([outcome.strategy for _, outcome in snapshot.cases() if outcome])

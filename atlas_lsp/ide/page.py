@@ -1,7 +1,7 @@
 """A few paragraphs and lists, as Markdown or as plain text. Users' text can never be markup."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from atlas_lsp.source.display import printable, shorten
 
@@ -28,15 +28,30 @@ class Page:
         pad = " " if "`" in shown or shown.strip() != shown or not shown else ""
         return f"{fence}{pad}{shown}{pad}{fence}"
 
-    def codes(self, texts: Sequence[str], most: int = 10) -> str:
+    def codes(
+        self, texts: Sequence[str], most: int = 10, notes: Mapping[str, str] | None = None
+    ) -> str:
         """The first `most` texts as inline code, and a count of the rest."""
         rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-        return ", ".join(map(self.code, texts[:most])) + rest
+        shown = [
+            self.code(text) + (f" ({notes[text]})" if notes and text in notes else "")
+            for text in texts[:most]
+        ]
+        return ", ".join(shown) + rest
 
     def prose(self, text: str) -> str:
         """A user's sentence as it is, or as inline code if it could be taken for markup."""
         shown = shorten(text, 400)
         return shown if _HARMLESS.fullmatch(shown) else self.code(text, 400)
+
+    def block(self, text: str, language: str) -> None:
+        """Adds a user's text as a block of code, with its line breaks."""
+        lines = [printable(line.replace("\t", "  ")) for line in shorten(text, 1000).splitlines()]
+        if not self._markdown:
+            self._blocks.append("\n".join(f"    {line}" for line in lines))
+            return
+        fence = "`" * (1 + max([2, *map(len, re.findall("`+", text))]))
+        self._blocks.append("\n".join([fence + language, *lines, fence]))
 
     def strong(self, text: str) -> str:
         """Trusted text in bold, where the format has that."""

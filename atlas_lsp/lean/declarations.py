@@ -63,7 +63,7 @@ PROOF = "a proof"
 
 
 def theorems_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[Theorem | LeanError]:
-    """Each declaration of a Lean file that starts with one of `keywords`, or a fault of the file."""
+    """Each declaration of a Lean file that starts with one of `keywords`, or the file's fault."""
     source = without_comments(text)
     commands = list(_words(frozenset(keywords) | COMMANDS).finditer(source.code))
     scopes: list[str] = []  # A section is an empty name.

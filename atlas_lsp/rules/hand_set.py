@@ -11,7 +11,7 @@ HAND_SET_DECIDES = Rule(
     "ATLAS_HAND_SET_DECIDES",
     "The derived tags and terms alone, over all the cards, select another strategy than the case.",
     why="A prover that is given only the statement would choose otherwise, so the selection rests "
-    "on the author's word: a hand-set tag, an added term, a candidate list, or having no statement.",
+    "on the author's word: a hand-set tag, an added term, a candidate list, or no statement.",
     example='A term "induction" that was added to one case, and tips it.',
     cure="Write a rule that derives the evidence, or remove it. Give the problem its statement.",
     severity=Severity.warning,

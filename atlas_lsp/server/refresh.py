@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary, ref
 
 from lsprotocol import types
 
-from atlas_lsp.atlas.files import CARDS, CASES, REQUIRED
+from atlas_lsp.atlas.files import CARDS, CASES, REQUIRED, TAG_RULES
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.open_atlas import OpenAtlas
 
@@ -14,15 +14,21 @@ class _Feature(NamedTuple):
     capability: str
     request: str
     refresh: str
-    shown_in: str
+    shown_in: tuple[str, ...]
 
 
 _FEATURES = [
     _Feature(
-        "inlay_hint", types.TEXT_DOCUMENT_INLAY_HINT, types.WORKSPACE_INLAY_HINT_REFRESH, CASES.file
+        "inlay_hint",
+        types.TEXT_DOCUMENT_INLAY_HINT,
+        types.WORKSPACE_INLAY_HINT_REFRESH,
+        (CASES.file,),
     ),
     _Feature(
-        "code_lens", types.TEXT_DOCUMENT_CODE_LENS, types.WORKSPACE_CODE_LENS_REFRESH, CARDS.file
+        "code_lens",
+        types.TEXT_DOCUMENT_CODE_LENS,
+        types.WORKSPACE_CODE_LENS_REFRESH,
+        (CARDS.file, TAG_RULES.file),
     ),
 ]
 
@@ -31,9 +37,11 @@ def register(server: AtlasServer) -> None:
     """Adds the requests to refresh, and the client's settings, to a server."""
     seen: WeakKeyDictionary[OpenAtlas, dict[str, Any]] = WeakKeyDictionary()
 
+    def is_open(file: str) -> bool:
+        return any(key.endswith(file) for key in server.session.buffers.now)
+
     def refresh(feature: _Feature) -> None:
-        is_open = any(key.endswith(feature.shown_in) for key in server.session.buffers.now)
-        is_shown = is_open or feature.request in server.asked
+        is_shown = any(map(is_open, feature.shown_in)) or feature.request in server.asked
         if is_shown and server.supports(f"workspace.{feature.capability}.refresh_support"):
             server.protocol.send_request(feature.refresh)
 
@@ -41,11 +49,16 @@ def register(server: AtlasServer) -> None:
         changed = set()
         for atlas in atlases:
             snapshot = atlas.snapshot
-            now = {one.file: snapshot and ref(snapshot.context.table(one)) for one in REQUIRED}
+            now = {
+                one.file: snapshot and ref(snapshot.context.table(one))
+                for one in (*REQUIRED, TAG_RULES)
+            }
             changed |= {file for file, was in seen.get(atlas, now).items() if was != now[file]}
             seen[atlas] = now
         for feature in _FEATURES:
-            if changed - {feature.shown_in}:  # After an edit there, the client asks by itself.
+            # The client asks by itself for the file that was edited, and for no other.
+            first, *others = feature.shown_in
+            if changed - {first} or (changed and any(map(is_open, others))):
                 refresh(feature)
 
     server.listeners.append(after_checks)

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from atlas_lsp.analysis.analyse import analyse, read_contents
+from atlas_lsp.analysis.selector import Selector
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import LEDGER, REQUIRED
+from atlas_lsp.atlas.files import CARDS, KIND_OF_FILE, LEDGER, REQUIRED, TAG_RULES
 from atlas_lsp.atlas.masking import Mask
 from atlas_lsp.engine.context import Question, Settings
+from atlas_lsp.engine.findings import Severity
 from atlas_lsp.rules.files import FILE_MISSING
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.workspace.discovery import atlas_of, find_atlases, is_atlas, walk
-from atlas_lsp.workspace.disk import Disk
+from atlas_lsp.workspace.disk import Disk, still_holds
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.examine import examine, read_folder
+from atlas_lsp.workspace.examine import Examined, examine, read_folder
 from atlas_lsp.workspace.inputs import Recorder
 from atlas_lsp.workspace.masks import mask_for
 from atlas_lsp.workspace.paths import ancestors, key_of, repository_of, shown_path
@@ -79,6 +81,20 @@ class Workspace:
         _require_list(atlas, LEDGER, "the ledger cannot be read")
         return atlas.snapshot
 
+    def selector(self, path: str) -> Selector:
+        """The selector of the one atlas that a path stands for, if it can be trusted."""
+        atlas = self.check(atlas_of(path))
+        _require_list(atlas, CARDS, "the atlas cannot select")
+        errors = atlas.snapshot.findings_of(lambda rule: rule.severity is Severity.error)
+        for finding in sorted(errors, key=lambda finding: not finding.rule.is_leak):
+            if finding.rule.is_leak or finding.file in (CARDS.file, TAG_RULES.file):
+                first = atlas.locate(finding)
+                why = "it leaks" if finding.rule.is_leak else "it has an error"
+                raise AtlasError(
+                    f"the atlas cannot select, as {why}: {first.position}: {first.message}"
+                )
+        return Selector(atlas.snapshot)
+
     def at_revision(self, revision: str, folder: str) -> Locator:
         """An atlas as git has it, under today's settings."""
         from atlas_lsp.workspace.git import GitFolder  # Spares other commands `subprocess`.
@@ -132,6 +148,17 @@ def _search_roots(paths: Sequence[str]) -> set[str]:
                 tops.add(folder)
                 break
     return tops
+
+
+def require_unchanged(examined: Examined, undone: str) -> None:
+    """Raises `AtlasError` if anything that an analysis read has changed, as an edit rests on it."""
+    files = examined.snapshot.files.items() if examined.snapshot else ()
+    own = {
+        os.path.join(examined.folder, name): file for name, file in files if name in KIND_OF_FILE
+    }
+    differing = [path for path, file in own.items() if not still_holds(path, file)]
+    for path in differing + examined.inputs.changed():
+        raise AtlasError(f"{shown_path(path)} changed since it was read, so nothing was {undone}")
 
 
 def require_lists(atlas: Locator, name: str) -> None:

@@ -1,0 +1,148 @@
+"""What the editor says of tags that rules derive: hovers on tags and rules, and their lenses."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.entries import Problem, TagRule
+from atlas_lsp.atlas.files import TAG_RULES
+from atlas_lsp.atlas.scoring import Evidence
+from atlas_lsp.atlas.tagging import Tagging, drift_of, lists_in_step, rules_behind
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.queries import query
+from atlas_lsp.ide.page import Page
+from atlas_lsp.lean.statement import Statement
+from atlas_lsp.lean.tagger import Witness, tags_named_in, witnesses
+from atlas_lsp.source.display import count, series
+from atlas_lsp.source.edits import to_json
+
+_PROBLEMS_SHOWN = 5
+
+
+class Standing(NamedTuple):
+    """For each rule: the problems that it holds for, those out of step, and the cases at stake."""
+
+    holds: Counter[str]
+    out_of_step: Counter[str]
+    flips: Counter[str]
+
+
+@query
+def standing(context: Context) -> Standing:
+    """How every rule stands. A flip is a selection that changes once its problem is in step."""
+    atlas, found = context.atlas, Standing(Counter(), Counter(), Counter())
+    if (tagging := atlas.tagging) is None:
+        return found
+    stale: dict[str | None, tuple[list[str], frozenset[str], list[str]]] = {}
+    for problem, derived in zip(atlas.problems.entries, tagging.derived, strict=True):
+        if derived:
+            found.holds.update(derived.tags)
+        if derived and not derived.in_step:
+            drift = drift_of(problem, derived.tags, tagging.vocabulary)
+            rules, lists = (
+                rules_behind(drift, derived.tags, tagging.vocabulary),
+                lists_in_step(problem, drift),
+            )
+            found.out_of_step.update(rules)
+            tags = frozenset(lists.get("feature_tags", problem.tags))
+            stale[problem.id] = rules, tags, lists.get("retrieval_query_terms", problem.terms)
+    for case, outcome in zip(atlas.cases.entries, context.outcomes, strict=True):
+        if outcome and case.problem_id in stale:
+            rules, tags, terms = stale[case.problem_id]
+            in_step = atlas.scorer.select(Evidence(tags, [*terms, *case.terms], case.candidates))
+            if in_step.strategy != outcome.strategy:
+                found.flips.update(rules)
+    return found
+
+
+def rule_summary(snapshot: Snapshot, tag: str) -> str:
+    """One line on how a rule stands, for its lens."""
+    tagging = snapshot.atlas.tagging
+    assert tagging
+    if tag in tagging.vocabulary.hand_set:
+        listing = sum([tag in problem.tags for problem in tagging.problems.entries])
+        return f"hand-set on {count(listing, 'problem')}"
+    if tag not in tagging.vocabulary.derived:
+        return "held back: this rule, or one that it reads, has an error"
+    holds, out_of_step, flips = (counts[tag] for counts in standing(snapshot.context))
+    summary = f"holds for {count(holds, 'problem')}"
+    if not out_of_step:
+        return f"{summary} · all in step"
+    return f"{summary} · {out_of_step:,} out of step · {count(flips, 'selection')} would flip"
+
+
+def explain_origin(page: Page, snapshot: Snapshot, tag: str, problem: Problem | None) -> None:
+    """Adds where a tag comes from: its rule and, for one problem's tag, what that matched."""
+    tagging, rules = snapshot.atlas.tagging, snapshot.context.table(TAG_RULES)
+    if tagging is None:
+        return
+    if (rule := rules.by_id.get(tag)) is None:
+        page.paragraph(f"It is not in {page.code(TAG_RULES.file)}.")
+        return
+    if (description := rule.fields.get("description", "")).strip():
+        page.paragraph(page.prose(description))
+    if tag in tagging.vocabulary.hand_set:
+        page.paragraph(f"It is {page.strong('hand-set')}: no rule derives it.")
+    elif tag not in tagging.vocabulary.derived:
+        page.paragraph("Its rule, or one that it reads, has an error, so it is not checked.")
+    else:
+        page.paragraph(f"Derived when {page.code(to_json(rule.fields['when']), 400)}")
+        if problem:
+            page.paragraph(_on_problem(page, tagging, tag, problem))
+
+
+def _on_problem(page: Page, tagging: Tagging, tag: str, problem: Problem) -> str:
+    statement, derived = tagging.of(problem)
+    if statement is None:
+        return f"Here it is {page.strong('hand-set')}, since the problem has no statement."
+    if not (derived and isinstance(statement, Statement)):
+        return "It is not checked here, since the problem or its statement has an error."
+    if tag not in derived.tags:
+        return f"It {page.strong('does not hold')} of this statement."
+    found = list(_reasons(page, tagging, tag, statement, derived.tags))
+    return f"It holds here: {series(found)}." if found else "It holds here: nothing rules it out."
+
+
+def _reasons(
+    page: Page, tagging: Tagging, tag: str, statement: Statement, tags: frozenset[str]
+) -> Iterator[str]:
+    """The pieces of the statement behind a tag, through the other tags that its rule reads."""
+    seen: dict[Witness, None] = {}
+    due = [tag]
+    for name in due:
+        for witness in witnesses(tagging.vocabulary.rules[name], statement, tags) or ():
+            if witness.what == "tag" and witness not in seen:
+                due.append(witness.text)
+            seen[witness] = None
+    shown = [witness for witness in seen if witness.what != "tag"]
+    for what, text in shown[:_PROBLEMS_SHOWN]:
+        yield f"the {'statement has' if what == 'piece' else 'conclusion is'} {page.code(text)}"
+
+
+def explain_rule(page: Page, snapshot: Snapshot, rule: TagRule) -> None:
+    """Adds how many problems a rule holds for, a few of them, and the rules that read it."""
+    tagging, tag = snapshot.atlas.tagging, rule.id
+    if tagging is None or tag is None or tag not in tagging.vocabulary.derived:
+        return
+    summary = rule_summary(snapshot, tag)
+    page.paragraph(f"{page.strong('The rule')} {summary}")
+    examples = []
+    for problem, statement, derived in zip(tagging.problems.entries, *tagging[2:], strict=True):
+        if derived and tag in derived.tags and isinstance(statement, Statement):
+            reason = next(_reasons(page, tagging, tag, statement, derived.tags), None)
+            examples.append(page.code(problem.id or "") + (f": {reason}" if reason else ""))
+            if len(examples) == _PROBLEMS_SHOWN:
+                break
+    page.bullets(examples)
+    every = tagging.vocabulary.rules.items()
+    if readers := [name for name, condition in every if tag in tags_named_in(condition)]:
+        page.paragraph(f"Rules that read it: {page.codes(readers)}")
+
+
+def show_statement(page: Page, snapshot: Snapshot, problem: Problem | None) -> None:
+    """Adds a problem's statement as Lean, less any comment or proof that was typed with it."""
+    tagging = snapshot.atlas.tagging
+    statement = tagging.of(problem)[0] if tagging and problem else None
+    if isinstance(statement, Statement):
+        page.block(statement.text.removeprefix(": "), "lean")
