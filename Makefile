@@ -15,9 +15,13 @@ $(INSTALLED)-%: $(INSTALLED)
 	$(BIN)/pip install --quiet --editable '.[$*,metrics]'
 	@touch $@
 
+DEMO := .tools/demo
 demo: $(INSTALLED)
-	$(BIN)/atlas-lsp score fixtures/clean
-	$(BIN)/atlas-lsp --check fixtures/clean
+	rm -rf $(DEMO)
+	$(BIN)/atlas-lsp import fixtures/lean --into $(DEMO)
+	$(BIN)/atlas-lsp score $(DEMO)
+	$(BIN)/atlas-lsp declare $(DEMO)
+	$(BIN)/atlas-lsp --check $(DEMO) --strict
 	@echo; echo "This atlas is broken on purpose, so the check exits with 1:"
 	$(BIN)/atlas-lsp --check fixtures/broken; test $$? -eq 1
 
@@ -44,7 +48,7 @@ RELEASE := 5ececae6de5a60159dbe73f0d8662cd6695e3599
 	$(@D)/bin/pip install --quiet "git+file://$(CURDIR)@$(RELEASE)"
 	@touch $@
 
-# PARTS narrows the run to some of: checks edits responsiveness memory shapes distances
+# PARTS narrows the run to some of: checks edits responsiveness memory shapes statements distances
 # An editable install has no byte code until it is compiled, and the release has.
 bench: $(INSTALLED)-bench .tools/peer .tools/release/installed-$(RELEASE)
 	$(BIN)/python -m compileall -q atlas_lsp
@@ -52,8 +56,9 @@ bench: $(INSTALLED)-bench .tools/peer .tools/release/installed-$(RELEASE)
 
 SECONDS ?= 600
 fuzz: $(INSTALLED)-fuzz
-	mkdir -p .tools/corpus
+	mkdir -p .tools/corpus .tools/lean-corpus
 	$(BIN)/python tests/source/fuzz.py -max_total_time=$(SECONDS) -max_len=1024 -artifact_prefix=.tools/ .tools/corpus fixtures/broken
+	$(BIN)/python tests/lean/fuzz.py -max_total_time=$(SECONDS) -max_len=512 -artifact_prefix=.tools/ .tools/lean-corpus fixtures/lean
 
 EXTENSION := vscode-extension
 export EDITORS ?= $(CURDIR)/.tools/editors

@@ -21,6 +21,7 @@ BIN = Path(sys.executable).parent
         ("cli/score.py", 'print("unmasked")', ["ruff", "check", "atlas_lsp"], "T201"),
         ("rules/cards.py", "import urllib.request", ["lint-imports"], "rules.cards -> urllib"),
         ("ide/hover.py", "import atlas_lsp.search.logs", ["lint-imports"], "search.logs"),
+        ("lean/tagger.py", "import atlas_lsp.atlas.entries", ["lint-imports"], "no id BROKEN"),
     ],
 )
 def test_the_linters_reject_a_breach(tmp_path, module, line, tool, complaint):

@@ -14,8 +14,8 @@ from atlas_lsp.workspace.load import Workspace
 
 STARTER = Path(atlas_lsp.__file__).parent / "importing" / "starter"
 FIXTURE = Path(__file__).parent.parent / "fixtures" / "lean"
-CARDS = json.loads((STARTER / "strategy_atlas.json").read_bytes())["strategies"]
-RULES = json.loads((STARTER / "tag_rules.json").read_bytes())["tags"]
+CARDS = json.loads((STARTER / "lean_strategy_atlas.json").read_bytes())["strategies"]
+RULES = json.loads((STARTER / "lean_tag_rules.json").read_bytes())["tags"]
 STRATEGIES = [
     Strategy(
         card["strategy_id"],

@@ -86,11 +86,9 @@ class Target:
             self._notes.append(f"{CARDS.file} has no cards yet, so every case will be a miss.")
         if TAG_RULES in new:
             used = tags_of_cards(found.context) | tags_of_problems(found.context)
-            # A term that a rule added to a problem that is there already could move its score.
-            has_statements = any(
-                p.fields.get("formal_statement") for p in found.atlas.problems.entries
-            )
-            new[TAG_RULES], left_out = rules_around(used, with_terms=not has_statements)
+            # A rule would take over a term that the author set, or add one, and so move a score.
+            with_terms = not found.atlas.problems.entries
+            new[TAG_RULES], left_out = rules_around(used, with_terms=with_terms)
             self._notes.append(
                 f"{TAG_RULES.file} has the starter's rules, and lists the atlas's own "
                 f"{counted(len(used), 'tag')} as hand-set. "

@@ -20,6 +20,7 @@ from atlas_lsp.workspace.paths import shown_path
 
 SPLITS = ("train", "valid", "validation", "dev", "test")
 _ID_KEYS = ("problem_id", "name", "id")
+_NEEDS_MORE = tuple(",=≠<≤>≥→↔∧∨¬∈∣^")
 _PASSED_OVER = (".lake", ".git")
 
 
@@ -95,7 +96,7 @@ def read_source(source: SourceFile, keywords: Collection[str]) -> Iterator[Found
 
     if is_json:
         for offset, row in _rows(text):
-            yield _of_row(row, source.split, place(offset))
+            yield _of_row(row, keywords, source.split, place(offset))
         return
     for one in theorems_in(text, keywords):
         if isinstance(one, LeanError):
@@ -111,6 +112,8 @@ def _skipped(place: str, name: str, reason: str) -> Skipped:
 
 
 def _found(name: str, statement: str, split: str | None, place: str) -> Found | Skipped:
+    if statement.endswith(_NEEDS_MORE):
+        return _skipped(place, name, "the statement is cut short")
     try:
         return Found(name, parse_bare(statement), split, place)
     except LeanError as error:
@@ -153,7 +156,9 @@ def _after_space(text: str, at: int) -> int:
     return found.end() if (found := SPACE.match(text, at)) else at
 
 
-def _of_row(row: object, split: str | None, place: str) -> Found | Skipped:
+def _of_row(
+    row: object, keywords: Collection[str], split: str | None, place: str
+) -> Found | Skipped:
     if isinstance(row, Exception):
         why = getattr(row, "msg", "It nests too deeply, or has a huge number")
         return Skipped(
@@ -166,7 +171,7 @@ def _of_row(row: object, split: str | None, place: str) -> Found | Skipped:
     if not isinstance(written := row.get("formal_statement"), str) or not written.strip():
         return _skipped(place, name, "this row has no formal_statement")
     try:
-        statement, own_name, _ = extract(written)
+        statement, own_name, _ = extract(written, keywords)
     except LeanError as error:
         return _skipped(place, name, error.cause)
     if not (name := name or own_name):

@@ -1,19 +1,14 @@
-"""Finds the theorems in Lean text, and where each one's statement ends.
-
-Where that end is in doubt, the theorem is refused: a statement must never run on into a proof.
-"""
+"""Finds the theorems in Lean text, with their names and their statements."""
 
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from atlas_lsp.lean.ending import end_of_statement, outside_brackets
 from atlas_lsp.lean.tokens import (
-    CLOSER_OF,
-    CLOSERS,
     NAME,
     LeanError,
-    Token,
     Uncommented,
     tokens_in,
     without_comments,
@@ -30,17 +25,13 @@ COMMANDS = frozenset(
         *("namespace", "section", "mutual", "end", "import", "universe"),
     )
 )
-_LOCAL_DEFINITIONS = frozenset(("let", "letI", "have", "haveI", "let_fun"))
-# These have a `:=` or a `=>` of their own, which could be taken for the end of the statement.
-_DOUBTFUL_TACTICS = frozenset(
-    ("obtain", "set", "replace", "rcases", "cases", "induction", "calc", "case", "next", "choose")
-)
 _LAID_OUT = re.compile(r"(?<![\w.])(?:let|letI|have|haveI|match|by)(?![\w'])")
 _MODIFIERS = re.compile(r"(?:\s++|@\[[^\]]*+\]|private|protected|noncomputable|nonrec)*+")
 _HEADER_LINES = re.compile(r"(?:\s*+(?:import|open|set_option)\b[^\n]*+\n)*+")
 _NO_PROOF = re.compile(r"\s*+(?::=\s*+(?:by\b\s*+)?(?:sorry\b\s*+)?)?")
 _UNIVERSES = re.compile(r"\.\{[^}]*+\}")
-_IN_DOUBT = "it is not clear where the statement ends and the proof begins"
+_PRIORITY = re.compile(r"\s*+\(priority\s*+:=[^)]*+\)")
+_EXIT = re.compile(r"^#exit\b", re.MULTILINE)
 
 
 class Theorem(NamedTuple):
@@ -67,7 +58,10 @@ def theorems_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[The
     source = without_comments(text)
     commands = list(_words(frozenset(keywords) | COMMANDS).finditer(source.code))
     scopes: list[str] = []  # A section is an empty name.
+    stop = _EXIT.search(source.code)
     for command, limit in zip(commands, _limits(commands, source), strict=True):
+        if stop and command.start() > stop.start():
+            return
         word = command[0]
         if word in keywords:
             name, start = _name_after(source.text, command.end(), limit)
@@ -81,10 +75,10 @@ def theorems_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[The
             line_end = source.text.find("\n", command.end(), limit) if word != "namespace" else -1
             name, _ = _name_after(source.text, command.end(), limit if line_end < 0 else line_end)
             parts = name.split(".")
-            if word == "end":
-                del scopes[-len(parts) :]
-            else:
+            if word != "end":
                 scopes += parts if word == "namespace" else [""] * len(parts)
+            elif name or scopes[-1:] == [""]:  # So that Compfiles' `snip end` closes no namespace.
+                del scopes[-len(parts) :]
     if source.error:
         yield source.error
 
@@ -93,7 +87,7 @@ def _statement_or_error(source: Uncommented, name: str, start: int, limit: int) 
     try:
         if not name:
             raise LeanError("the theorem has no name", start)
-        end = _end_of_statement(source.text, start, limit)
+        end = _end_of_declared(source.text, start, limit)
         if end == limit:
             raise LeanError("the statement has no `:=` after it, so it may be cut short", start)
         return _tidy(source.text[start:end])
@@ -101,7 +95,15 @@ def _statement_or_error(source: Uncommented, name: str, start: int, limit: int) 
         return error
 
 
-def extract(text: str) -> Extract:
+def _end_of_declared(text: str, start: int, limit: int) -> int:
+    """Where the statement after a declaration's name ends. Binders alone are no statement."""
+    end = end_of_statement(text, start, limit, by_layout=True)
+    if all(NAME.fullmatch(token.text) for token in outside_brackets(text, start, end)):
+        raise LeanError("there is no goal", start)
+    return end
+
+
+def extract(text: str, keywords: Collection[str] = THEOREMS) -> Extract:
     """The statement of a text's last theorem, or else last `def`, `example` or `instance`.
 
     A text with none of those is a statement itself. Raises `LeanError` if it cannot be read.
@@ -109,21 +111,22 @@ def extract(text: str) -> Extract:
     source = without_comments(text)
     if source.error:
         raise source.error
-    commands = list(_words(COMMANDS).finditer(source.code))
+    commands = list(_words(COMMANDS.union(keywords)).finditer(source.code))
     spans = list(zip(commands, _limits(commands, source), strict=True))
-    theorems = [span for span in spans if span[0][0] in THEOREMS]
+    theorems = [span for span in spans if span[0][0] in keywords]
     if chosen := theorems or [span for span in spans if span[0][0] in _OTHERS_WITH_A_GOAL]:
         command, limit = chosen[-1]
         first, name, start = command.start(), "", command.end()
+        if priority := _PRIORITY.match(source.text, start, limit):
+            start = priority.end()
         if command[0] != "example":
             name, start = _name_after(source.text, start, limit)
+        end = _end_of_declared(source.text, start, limit)
     else:
         header = _HEADER_LINES.match(source.code)
         first = start = header.end() if header else 0
         name, limit = "", next((c.start() for c in commands if c.start() >= start), len(text))
-    end = _end_of_statement(source.text, start, limit)
-    if chosen and not any(token.text == ":" for token in tokens_in(source.text, start, end)):
-        raise LeanError("there is no goal", start)
+        end = end_of_statement(source.text, start, limit, by_layout=False)
     extras = {
         "a comment": source.had_comment,
         "an import or another declaration": limit < len(text)
@@ -136,7 +139,7 @@ def extract(text: str) -> Extract:
 @lru_cache(maxsize=8)
 def _words(words: frozenset[str]) -> re.Pattern[str]:
     choices = "|".join(map(re.escape, sorted(words)))
-    return re.compile(rf"(?<![\w.'`])(?:{choices})(?![\w'!?]|\.\w)")
+    return re.compile(rf"(?<![\w.'`])(?<!`\()(?:{choices})(?![\w'!?]|\.\w)")
 
 
 def _limits(commands: list[re.Match[str]], source: Uncommented) -> list[int]:
@@ -156,73 +159,6 @@ def _name_after(text: str, at: int, limit: int) -> tuple[str, int]:
     universes = _UNIVERSES.match(text, end, limit)
     name = text[token.start : end].replace("«", "").replace("»", "")
     return name, universes.end() if universes else end
-
-
-def _outside_brackets(text: str, start: int, limit: int) -> Iterator[Token]:
-    """The tokens that are in no bracket. Raises `LeanError` at a bracket that does not match."""
-    opened: list[Token] = []
-    for token in tokens_in(text, start, limit):
-        if token.text in CLOSER_OF:
-            opened.append(token)
-        elif token.text in CLOSERS:
-            if not opened:
-                raise LeanError(f"a {token.text} closes no bracket", token.start)
-            if CLOSER_OF[opened[-1].text] != token.text:
-                break
-            opened.pop()
-        elif not opened:
-            yield token
-    if opened:
-        raise LeanError(f"a {opened[-1].text} never closes", opened[-1].start)
-
-
-def _end_of_statement(text: str, start: int, limit: int) -> int:
-    """The first `:=`, `where` or `| pattern =>` that the goal does not own. Else `limit`."""
-    definitions = lambdas = 0  # The `let`s that await their `:=`, and the `fun`s their `=>`.
-    has_alternatives = has_value = in_tactics = False
-    bars: list[int] = []  # Those that are no side of an absolute value.
-    previous = ""
-    for word, at, end in _outside_brackets(text, start, limit):
-        if word == "where" or (word == ":=" and not definitions):
-            return at
-        if word in _LOCAL_DEFINITIONS:
-            definitions += 1
-        elif word in (":=", "←") and definitions:
-            definitions, has_value = definitions - 1, True
-        elif word == "fun":
-            lambdas += 1
-        elif word == "|":
-            lambdas -= previous == "fun"
-            has_alternatives |= previous in ("fun", "with")
-            _note_bar(bars, text, at, end)
-        elif word == "=>":
-            if lambdas:
-                lambdas -= 1
-            elif bars and not has_alternatives:
-                if not definitions:
-                    return bars[0]
-                definitions, has_alternatives = definitions - 1, True  # A `let` by cases.
-        elif word == "by":
-            if not has_value or has_alternatives:
-                raise LeanError(_IN_DOUBT, at)
-            in_tactics = True
-        elif word == "do" or (in_tactics and word in _DOUBTFUL_TACTICS):
-            raise LeanError(_IN_DOUBT, at)
-        previous = word
-    if definitions or (previous == "sorry" and has_value):  # A `let` took the proof for its value.
-        raise LeanError(_IN_DOUBT, start)
-    return limit
-
-
-def _note_bar(bars: list[int], text: str, at: int, end: int) -> None:
-    """Pairs the two sides of `|x|`, which hug what is between them, and keeps any other bar."""
-    hugs_left, hugs_right = not text[at - 1].isspace(), not text[end : end + 1].isspace()
-    is_open = bool(bars) and not text[bars[-1] + 1].isspace()
-    opens_another = hugs_right and text[at - 1] in "|+-*/=<>≤≥,"
-    if is_open and hugs_left and not opens_another:
-        bars.pop()
-    else:
-        bars.append(at)
 
 
 def _tidy(statement: str) -> str:

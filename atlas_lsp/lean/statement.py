@@ -16,13 +16,14 @@ from atlas_lsp.lean.tokens import (
 
 MAX_NESTING = 200
 MAX_CHARACTERS = 1_000_000
+MAX_NAME = 1000
 
 _BINDERS = frozenset(("∀", "∃", "∃!", "fun"))
 _OWN_CONCLUSION = frozenset(("∃", "∃!", "let", "letI", "have", "haveI", "match", "if"))
 _RELATIONS = frozenset("=≠<≤>≥∣∈∉⊆⊂≡")
 _BRACKETS = CLOSERS.union(CLOSER_OF)
-# With none of these, and no comment, a text is a bare statement.
-_NOT_BARE = COMMANDS | {":=", "where", "by", "open", "set_option", '"'}
+# With none of these, and no comment or string, a text is a bare statement.
+_NOT_BARE = COMMANDS | {":=", "where", "by", "open", "set_option"}
 _DEPTH_MARKS = [chr(0xE000 + depth) for depth in range(MAX_NESTING)]
 
 
@@ -56,7 +57,7 @@ def code_of(token: str) -> str:
     if NAME.fullmatch(token):
         return f".{'␣'.join(token.split())}."
     # These could be taken for a name, a number or a mark of depth, or could hold a space.
-    if token[0] in "\"'.#" or token >= _DEPTH_MARKS[0]:
+    if token[0] in "\"'.#r" or token >= _DEPTH_MARKS[0]:
         return f"'{token.encode('utf-8', 'surrogatepass').hex()}"
     return token
 
@@ -64,12 +65,13 @@ def code_of(token: str) -> str:
 def read_statement(text: str) -> Statement:
     """Reads a statement, bare or as a whole theorem. Raises `LeanError` if that cannot be done."""
     _require_short(text)
-    written = TOKEN.findall(text)
     has_cases = "|" in text and ("=>" in text or "↦" in text)
-    if has_cases or "--" in text or "/-" in text or not _NOT_BARE.isdisjoint(written):
-        text, _, extras = extract(text)
-        return parse_bare(text, extras)
-    return _parsed(text, written, ())
+    if not (has_cases or "--" in text or "/-" in text or '"' in text):
+        written = TOKEN.findall(text)
+        if _NOT_BARE.isdisjoint(written):
+            return _parsed(text, written, ())
+    text, _, extras = extract(text)
+    return parse_bare(text, extras)
 
 
 def parse_bare(text: str, extras: tuple[str, ...] = ()) -> Statement:
@@ -85,6 +87,8 @@ def _require_short(text: str) -> None:
 
 def _parsed(text: str, written: list[str], extras: tuple[str, ...]) -> Statement:
     codes = list(map(code_of, written))
+    if len(text) > MAX_NAME and any(len(code) > MAX_NAME + 2 and code[0] == "." for code in codes):
+        raise LeanError(f"a name is longer than the limit of {MAX_NAME:,} characters")
     closing = _match_brackets(codes)
     colon = _colon(codes, closing)
     conclusion = _conclusion(codes, closing, colon + 1)

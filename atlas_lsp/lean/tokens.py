@@ -24,18 +24,22 @@ SPELLING = {
 
 # Lean's letters: Latin, Greek less λ, Π and Σ, the letter-like symbols, and mathematical script.
 _LETTERS = "A-Za-z_À-ÖØ-öø-ſα-κμ-ωΑ-ΟΡΤ-Ωϊ-ϻἀ-ῼ℀-⅏𝒜-𝖟"
-_PART = rf"(?:[{_LETTERS}][{_LETTERS}0-9'₀-₉ₐ-ₜᵢ-ᵪⱼ]*+|«[^»]*+»)"
+_PART = rf"(?:[{_LETTERS}][{_LETTERS}0-9'₀-₉ₐ-ₜᵢ-ᵪⱼ]*+|«[^«»]*+»)"
 _NAME = rf"{_PART}(?:\.(?:{_PART}|[0-9]++))*+"
 _NUMBER = r"0[xX][0-9a-fA-F]++|0[bo][0-7]++|[0-9]++(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?"
 _STRING = r'"(?:[^"\\]++|\\[\s\S])*+"'
+_RAW_STRING = r'r"[^"]*+"|r#++"[\s\S]*?"#++'
 # After a quote or a closing bracket a quote is notation, as in `f '' s` and `a[i]'h`.
 _CHARACTER = r"(?<!['¹\]])'(?:[^'\\\n]|\\[^\n][0-9a-fA-F]{0,4})'"
 _LONG_SYMBOL = r":=|=>|<\||\|>|<;>|∑'|∏'|∃!|⁻¹|<->|->|<=|>=|!=|/\\|\\/"
-TOKEN = re.compile(rf"[(),+*^]|{_NAME}|{_NUMBER}|{_LONG_SYMBOL}|{_STRING}|{_CHARACTER}|\S")
+TOKEN = re.compile(
+    rf"[(),+*^]|{_RAW_STRING}|{_NAME}|{_NUMBER}|{_LONG_SYMBOL}|{_STRING}|{_CHARACTER}|\S"
+)
 NAME = re.compile(_NAME)
 
 _HIDES_TEXT = re.compile(
-    rf"""(?P<line>--[^\r\n]*+)|(?P<block>/-)|«[^»\n]*+»|(?<!\w)r(?P<hashes>\#++)"[\s\S]*?"(?P=hashes)"""
+    r"""(?P<line>--[^\r\n]*+)|(?P<block>/-)|«[^«»\n]*+»"""
+    r"""|(?<![\w.'])r(?P<hashes>\#*+)"[\s\S]*?(?:"(?P=hashes)|(?P<unclosed_raw>\Z))"""
     rf"""|{_STRING}|(?<!\w){_CHARACTER}|(?P<unclosed>")"""
 )
 _COMMENT_MARK = re.compile("/-|-/")
@@ -89,8 +93,8 @@ def without_comments(text: str) -> Uncommented:
         code.append(kept[-1])
         if found["block"]:
             end = _end_of_comment(text, end)
-        if found["unclosed"] or end < 0:
-            what = "string" if found["unclosed"] else "comment"
+        if found["unclosed"] or found["unclosed_raw"] is not None or end < 0:
+            what = "comment" if found["block"] else "string"
             error, at = LeanError(f"a {what} never closes", start), len(text)
             break
         piece, is_comment = text[start:end], bool(found["line"] or found["block"])

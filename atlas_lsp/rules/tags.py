@@ -23,7 +23,7 @@ from atlas_lsp.engine.findings import (
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
 from atlas_lsp.lean.declarations import PROOF
 from atlas_lsp.lean.patterns import MAX_TOKENS
-from atlas_lsp.lean.statement import MAX_CHARACTERS, MAX_NESTING
+from atlas_lsp.lean.statement import MAX_CHARACTERS, MAX_NAME, MAX_NESTING
 from atlas_lsp.rules.references import change_to, with_suggestion
 from atlas_lsp.source.display import quote, series
 from atlas_lsp.source.edits import Assign, Replace
@@ -61,7 +61,7 @@ UNREADABLE = Rule(
     "A formal_statement has a bracket, a string or a comment that does not close, has no goal, or "
     "is past a limit.",
     why="No tag can be derived from it, so the problem's tags go unchecked. The limits are "
-    f"{MAX_NESTING} levels of brackets and {MAX_CHARACTERS:,} characters.",
+    f"{MAX_NESTING} levels of brackets, {MAX_CHARACTERS:,} characters, and {MAX_NAME:,} in a name.",
     example='"formal_statement": "(n : ℕ : 2 ∣ n * (n + 1)"',
     cure="Write the theorem's binders, a colon and its goal, or import it again.",
 )
@@ -85,7 +85,8 @@ def stale_tags(context: Context) -> Iterator[Finding]:
     for problem, derived in zip(tagging.problems.entries, tagging.derived, strict=True):
         if derived and not derived.in_step:
             tags_agree = problem.tags & vocabulary.derived == derived.tags
-            field = "retrieval_query_terms" if tags_agree and problem.terms else "feature_tags"
+            has_terms = "retrieval_query_terms" in problem.fields
+            field = "retrieval_query_terms" if tags_agree and has_terms else "feature_tags"
             detail = Later(_explain_drift, (problem, derived.tags, vocabulary))
             yield Finding(TAGS_STALE, problem.record, (field,), detail, _bring_in_step)
 

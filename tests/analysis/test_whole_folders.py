@@ -10,8 +10,9 @@ import pytest
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.examine import examine
 from atlas_lsp.workspace.paths import key_of
-from tests.support import CARDS, FIXTURES, TOKEN, card, case
+from tests.support import CARDS, FIXTURES, TOKEN, card, case, problem
 from tests.support.bundle import MANIFEST, copies, write_bundle
+from tests.support.lean import SUM, rule, usual_rules
 from tests.support.memory import everything_in
 
 SNIPPETS = [*'{}[]",x', "", "", TOKEN, "HERON", '"proof_body": 1, ', "../", "strategy_cards.json"]
@@ -35,6 +36,8 @@ def write_project(root):
         cards=[card("induct", ["nat"], lemma_refs=cited), card("parity", ["even"], title="HERON")],
         cases=[case(score=4, candidate_strategy_ids=["induct"])],
         lemma_claims=ledger,
+        problems=[problem(formal_statement=SUM)],
+        tag_rules={"tags": [*usual_rules(), rule("never", {"not": {"tag": "nat"}})]},
     )
     (folder / CARDS).rename(root / "cards.json")
     (root / "other_cards.json").write_text(json.dumps({"strategies": [card("other", ["sum"])]}))

@@ -108,6 +108,8 @@ def test_a_closed_pipe_and_an_interrupt_end_quietly(atlas):
     folder = atlas(cases=[case(f"c{i}", score=1) for i in range(3000)])
     for interrupt, status in (False, 141), (True, 130):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        # A shell's background job, which this test run may be, ignores interrupts.
+        pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         with subprocess.Popen([COMMAND, "--check", folder, "--format", "json"], **pipes) as process:
             process.stdout.read(1)
             process.send_signal(signal.SIGINT) if interrupt else process.stdout.close()

@@ -122,9 +122,14 @@ def test_init_passes_strictly_and_overwrites_nothing(tmp_path):
 
 def test_the_tutorial_works_word_for_word(tmp_path):
     page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"(?:`(\S+\.json)`[^`]*)?```(console|diff)\n(.*?)```", page, re.DOTALL)
+    blocks = re.findall(
+        r"(?:`(\S+\.(?:json|lean))`[^`]*)?```(console|diff|lean)\n(.*?)```", page, re.DOTALL
+    )
     assert len(blocks) > 5
     for file, kind, body in blocks:
+        if kind == "lean":
+            (tmp_path / file).write_text(body, encoding="utf-8")
+            continue
         if kind == "diff":
             path, lines = tmp_path / "my-atlas" / file, body.splitlines()
             old, new = ("\n".join(x[1:] for x in lines if x[0] in kept) for kept in (" -", " +"))
