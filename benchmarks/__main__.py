@@ -6,7 +6,7 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ["checks", "edits", "responsiveness", "memory", "shapes", "distances"]
+PARTS = ["checks", "edits", "responsiveness", "memory", "shapes", "statements", "distances"]
 
 chosen = sys.argv[1:] or PARTS
 if unknown := [name for name in chosen if name not in PARTS]:

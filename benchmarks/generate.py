@@ -66,7 +66,7 @@ def declare(atlas):
     order = {card["strategy_id"]: index for index, card in enumerate(cards)}
     triggers = [set(card["trigger_features"]) for card in cards]
     negatives = [set(card["negative_triggers"]) for card in cards]
-    expansions = [" ".join(card["retrieval_expansion_terms"]) for card in cards]
+    expansions = [" ".join(card["retrieval_expansion_terms"]).lower() for card in cards]
     triggered = {}
     for index, own in enumerate(triggers):
         for tag in own:
