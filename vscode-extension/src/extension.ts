@@ -24,7 +24,7 @@ async function newAtlas(server: Server): Promise<void> {
 async function refreshStale(server: Server): Promise<void> {
   const atlas = await chooseAtlas(server);
   if (atlas && !(await server.command<number>("refreshStale", atlas.file))) {
-    vscode.window.showInformationMessage("No declaration is stale.");
+    vscode.window.showInformationMessage("No tag or declaration is stale.");
   }
 }
 

@@ -10,6 +10,7 @@ export const ATLAS_FILES = [
   "strategy_atlas",
   "problem_features",
   "hypothesis_cases",
+  "tag_rules",
   "lemma_claims",
 ];
 

@@ -60,6 +60,7 @@ export async function openVsCode(test, folder, { path, trusted = true }) {
     "security.workspace.trust.startupPrompt": "never",
     "editor.minimap.enabled": false,
     "editor.stickyScroll.enabled": false,
+    "editor.unicodeHighlight.ambiguousCharacters": false,
     "files.autoSave": "off",
   };
   fs.mkdirSync(join(home, "data/User"), { recursive: true });

@@ -3,16 +3,25 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { BIN, edit, openVsCode, ROOT, scratch, shot } from "./support.mjs";
+import { atlasLsp, BIN, edit, openVsCode, ROOT, scratch, shot } from "./support.mjs";
 
 const SYSTEM = "/usr/bin:/bin";
 const [CASES, PROBLEMS] = ["hypothesis_cases.json", "problem_features.json"];
+const RULES = "tag_rules.json";
 
 function staleAtlas() {
   const folder = scratch("my atlas");
   fs.cpSync(join(ROOT, "fixtures/clean"), folder, { recursive: true });
   edit(join(folder, CASES), '"score": 10', '"score": 12');
   return folder;
+}
+
+/** The line and column of the first `text` in a file. */
+function placeOf(path, text) {
+  const lines = fs.readFileSync(path, "utf8").split("\n");
+  const index = lines.findIndex((line) => line.includes(text));
+  assert.notEqual(index, -1, `${path} lacks ${text}`);
+  return [index + 1, lines[index].indexOf(text) + 1];
 }
 
 /** A server in the workspace's environment, which notes its process id each time it starts. */
@@ -119,6 +128,68 @@ test("editing an atlas", async (t) => {
   await page.keyboard.press("Enter");
   await editor.getByText('"anti_claim"').waitFor();
   await status("passing");
+});
+
+test("editing a tag rule", async (t) => {
+  const folder = scratch("lean atlas");
+  atlasLsp("import", join(ROOT, "fixtures/lean"), "--into", folder);
+  atlasLsp("declare", folder);
+  const read = (name) => JSON.parse(fs.readFileSync(join(folder, name), "utf8"));
+  const selections = () => read(CASES).cases.map((one) => one.selected_strategy_id);
+  const declared = selections();
+  const { page } = await openVsCode(t, folder, { path: `${BIN}:${SYSTEM}` });
+  const { editor, status, goTo, open, command } = driver(page);
+  const lens = (text) => editor.locator(".codelens-decoration", { hasText: text }).first();
+  async function hover(name, text, expected, picture) {
+    await open(name);
+    await goTo(...placeOf(join(folder, name), text));
+    // A pointer left on the tab would put its tooltip in the picture.
+    await page.mouse.move(200, 500);
+    await page.keyboard.press("Control+K");
+    await page.keyboard.press("Control+I");
+    for (const hasText of expected) {
+      await page.locator(".monaco-hover:visible", { hasText }).waitFor();
+    }
+    await page.screenshot({ ...shot(picture), animations: "disabled" });
+    await page.keyboard.press("Escape");
+  }
+
+  // Hovers lead from a case to its statement, from a tag to its rule, and from a rule to problems.
+  await status("passing");
+  await hover(CASES, "gauss_sum", [/Finset\.range\s\(n\s\+\s1\)/], "case-hover");
+  await hover(PROBLEMS, "sum_to_n", ["Derived when", "the statement has ∑"], "tag-hover");
+  await open(RULES);
+  await lens("holds for 1 problem · all in step").waitFor();
+  await hover(RULES, "iff_goal", ["holds for 1 problem", "zero_product"], "rule-hover");
+  await page.getByRole("button", { name: "Open Score Board" }).waitFor();
+
+  // The rule now holds for the three equations, and no longer for the equivalence.
+  await goTo(...placeOf(join(folder, RULES), '↔"}'));
+  await page.keyboard.press("Delete");
+  await page.keyboard.type("=");
+  await status("4 errors");
+  const stale = lens(/holds for 3 problems · 4 out of step · [1-9] selections? would flip/);
+  const flips = Number((await stale.textContent()).match(/(\d)\sselection/)[1]);
+  await page.keyboard.press("Control+Shift+M");
+  await page
+    .locator(".markers-panel .monaco-list-row", { hasText: 'lists the tag "iff_goal"' })
+    .waitFor();
+  await page.screenshot(shot("rule-lens"));
+  await page.keyboard.press("Control+J");
+
+  // One refresh rewrites the tags and the declarations, and flips what the lens foretold.
+  await command("Atlas: Refresh Stale Declarations");
+  await status("passing");
+  await lens("holds for 3 problems · all in step").waitFor();
+  await command("File: Save All");
+  await page.waitForFunction(() => !document.querySelector(".tab.dirty"));
+  assert.match(String(atlasLsp("--check", folder)), /pass: 0 errors, 0 warnings/);
+  const tagged = read(PROBLEMS).problems.filter((one) => one.feature_tags.includes("iff_goal"));
+  assert.deepEqual(
+    tagged.map((one) => one.problem_id),
+    ["gauss_sum", "difference_of_squares", "sine_of_double"],
+  );
+  assert.equal(selections().filter((now, index) => now !== declared[index]).length, flips);
 });
 
 test("with no server, one click installs it", async (t) => {
