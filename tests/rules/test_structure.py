@@ -158,8 +158,10 @@ def test_a_fault_in_the_first_line_leaves_the_records_checked(atlas):
 
 def test_every_field_of_every_schema_has_a_description():
     def below(schema):
-        yield schema
-        for child in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
+        if "$ref" not in schema:
+            yield schema
+        named = schema.get("properties", {}) | schema.get("definitions", {})
+        for child in [*named.values(), *filter(None, [schema.get("items")])]:
             yield from below(child)
 
     assert all(one["description"] for kind in WITH_SCHEMA for one in below(file_schema(kind)))
