@@ -89,10 +89,14 @@ def _retagged(earlier: Tagging, vocabulary: Vocabulary) -> tuple[Derived | None,
     changed = vocabulary.changed_since(earlier.vocabulary)
     tagger, steady = vocabulary.tagger_for(changed), vocabulary.derived - changed
     judged_alike = vocabulary.judges_as(earlier.vocabulary)
+    sieve = vocabulary.sieve_since(earlier.vocabulary)
     derived = []
     for problem, statement, was in zip(earlier.problems.entries, *earlier[2:], strict=True):
         if was and isinstance(statement, Statement):
-            tags = (was.tags & steady) | tagger.tags(statement)
+            if sieve is None or sieve.tags(statement):
+                tags = (was.tags & steady) | tagger.tags(statement)
+            else:
+                tags = was.tags if judged_alike else was.tags & vocabulary.derived
             if not (judged_alike and tags == was.tags):
                 was = _derived(problem, tags, vocabulary)
         derived.append(was)

@@ -9,7 +9,15 @@ from atlas_lsp.atlas.entries import TagRule
 from atlas_lsp.atlas.scoring import query_terms, term_key
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.lean.patterns import MAX_TOKENS, read_pattern
-from atlas_lsp.lean.tagger import Combined, Condition, Contains, GoalIs, Tagger, tags_named_in
+from atlas_lsp.lean.tagger import (
+    Combined,
+    Condition,
+    Contains,
+    GoalIs,
+    Tagger,
+    alternatives_changed,
+    tags_named_in,
+)
 from atlas_lsp.source.display import listing, quote, series
 from atlas_lsp.source.tree import Path
 from atlas_lsp.source.values import Json
@@ -85,6 +93,20 @@ class Vocabulary:
             if condition != earlier.rules.get(tag) or changed & tags_named_in(condition):
                 changed.add(tag)
         return changed
+
+    def sieve_since(self, earlier: "Vocabulary") -> Tagger | None:
+        """A tagger that tags every statement whose tags the edit can have changed, and few others.
+
+        Most edits change a pattern or two. There is none for an edit to the logic of a rule.
+        """
+        suspects: set[Condition] = set()
+        for tag, condition in self.rules.items():
+            was = earlier.rules.get(tag)
+            changed = None if was is None else alternatives_changed(was, condition)
+            if changed is None or any(map(tags_named_in, changed)):
+                return None
+            suspects |= changed
+        return Tagger({"suspect": Combined("any", tuple(suspects))})
 
     def tagger_for(self, tags: set[str]) -> Tagger:
         """A tagger with no more rules than it takes to work out these tags."""

@@ -68,7 +68,7 @@ def rule_summary(snapshot: Snapshot, tag: str) -> str:
     holds, out_of_step, flips = (counts[tag] for counts in standing(snapshot.context))
     summary = f"holds for {count(holds, 'problem')}"
     if not out_of_step:
-        return f"{summary} · all in step"
+        return f"{summary} · all in step" if holds else summary
     return f"{summary} · {out_of_step:,} out of step · {count(flips, 'selection')} would flip"
 
 
@@ -87,9 +87,14 @@ def explain_origin(page: Page, snapshot: Snapshot, tag: str, problem: Problem | 
     elif tag not in tagging.vocabulary.derived:
         page.paragraph("Its rule, or one that it reads, has an error, so it is not checked.")
     else:
-        page.paragraph(f"Derived when {page.code(to_json(rule.fields['when']), 400)}")
+        page.block(f'"when": {to_json(rule.fields["when"])}', "json")
+        if terms := tagging.vocabulary.terms[tag]:
+            page.paragraph(f"It adds the query term{'s' * (len(terms) > 1)} {page.codes(terms)}.")
         if problem:
             page.paragraph(_on_problem(page, tagging, tag, problem))
+        every = tagging.vocabulary.rules.items()
+        if readers := [name for name, condition in every if tag in tags_named_in(condition)]:
+            page.paragraph(f"Rules that read it: {page.codes(readers)}")
 
 
 def _on_problem(page: Page, tagging: Tagging, tag: str, problem: Problem) -> str:
@@ -115,13 +120,13 @@ def _reasons(
             if witness.what == "tag" and witness not in seen:
                 due.append(witness.text)
             seen[witness] = None
-    shown = [witness for witness in seen if witness.what != "tag"]
-    for what, text in shown[:_PROBLEMS_SHOWN]:
-        yield f"the {'statement has' if what == 'piece' else 'conclusion is'} {page.code(text)}"
+    for kind, words in ("piece", "the statement has"), ("conclusion", "the conclusion is"):
+        if texts := [text for what, text in seen if what == kind]:
+            yield f"{words} {page.codes(texts, _PROBLEMS_SHOWN)}"
 
 
 def explain_rule(page: Page, snapshot: Snapshot, rule: TagRule) -> None:
-    """Adds how many problems a rule holds for, a few of them, and the rules that read it."""
+    """Adds how many problems a rule holds for, and a few of them."""
     tagging, tag = snapshot.atlas.tagging, rule.id
     if tagging is None or tag is None or tag not in tagging.vocabulary.derived:
         return
@@ -135,9 +140,6 @@ def explain_rule(page: Page, snapshot: Snapshot, rule: TagRule) -> None:
             if len(examples) == _PROBLEMS_SHOWN:
                 break
     page.bullets(examples)
-    every = tagging.vocabulary.rules.items()
-    if readers := [name for name, condition in every if tag in tags_named_in(condition)]:
-        page.paragraph(f"Rules that read it: {page.codes(readers)}")
 
 
 def show_statement(page: Page, snapshot: Snapshot, problem: Problem | None) -> None:

@@ -1,6 +1,8 @@
 """A statement as the tagger sees it: tokens, with no name, no comment and no proof."""
 
+import re
 from functools import lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
 from atlas_lsp.lean.declarations import COMMANDS, extract
@@ -18,12 +20,14 @@ MAX_NESTING = 200
 MAX_CHARACTERS = 1_000_000
 MAX_NAME = 1000
 
+_LONGEST_WORD_KEPT, _MOST_WORDS_KEPT = 60, 50_000
 _BINDERS = frozenset(("∀", "∃", "∃!", "fun"))
 _OWN_CONCLUSION = frozenset(("∃", "∃!", "let", "letI", "have", "haveI", "match", "if"))
 _RELATIONS = frozenset("=≠<≤>≥∣∈∉⊆⊂≡")
 _BRACKETS = CLOSERS.union(CLOSER_OF)
 # With none of these, and no comment or string, a text is a bare statement.
 _NOT_BARE = COMMANDS | {":=", "where", "by", "open", "set_option"}
+_QUOTED_SPACE = re.compile(r"'\\?\s'")
 _DEPTH_MARKS = [chr(0xE000 + depth) for depth in range(MAX_NESTING)]
 
 
@@ -67,9 +71,9 @@ def read_statement(text: str) -> Statement:
     _require_short(text)
     has_cases = "|" in text and ("=>" in text or "↦" in text)
     if not (has_cases or "--" in text or "/-" in text or '"' in text):
-        written = TOKEN.findall(text)
-        if _NOT_BARE.isdisjoint(written):
-            return _parsed(text, written, ())
+        codes = _codes_in(text)
+        if _NOT_BARE_CODES.isdisjoint(codes):
+            return _parsed(text, codes, ())
     text, _, extras = extract(text)
     return parse_bare(text, extras)
 
@@ -77,7 +81,32 @@ def read_statement(text: str) -> Statement:
 def parse_bare(text: str, extras: tuple[str, ...] = ()) -> Statement:
     """Reads a statement that is known to have no name, comment or proof."""
     _require_short(text)
-    return _parsed(text, TOKEN.findall(text), extras)
+    return _parsed(text, _codes_in(text), extras)
+
+
+class _CodesOfWord(dict[str, tuple[str, ...]]):
+    """The codes of a stretch of text. Words recur, so remembering them halves the time to read."""
+
+    def __missing__(self, word: str) -> tuple[str, ...]:
+        codes = tuple(map(code_of, TOKEN.findall(word)))
+        if len(word) <= _LONGEST_WORD_KEPT:
+            if len(self) > _MOST_WORDS_KEPT:
+                self.clear()
+            self[word] = codes
+        elif any(len(code) > MAX_NAME + 2 and code[0] == "." for code in codes):
+            raise LeanError(f"a name is longer than the limit of {MAX_NAME:,} characters")
+        return codes
+
+
+_CODES_OF_WORD = _CodesOfWord()
+
+
+def _codes_in(text: str) -> list[str]:
+    may_hold_a_space = '"' in text or "«" in text or ("'" in text and _QUOTED_SPACE.search(text))
+    codes: list[str] = []
+    for word in [text] if may_hold_a_space else text.split():
+        codes += _CODES_OF_WORD[word]
+    return codes
 
 
 def _require_short(text: str) -> None:
@@ -85,10 +114,7 @@ def _require_short(text: str) -> None:
         raise LeanError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
 
 
-def _parsed(text: str, written: list[str], extras: tuple[str, ...]) -> Statement:
-    codes = list(map(code_of, written))
-    if len(text) > MAX_NAME and any(len(code) > MAX_NAME + 2 and code[0] == "." for code in codes):
-        raise LeanError(f"a name is longer than the limit of {MAX_NAME:,} characters")
+def _parsed(text: str, codes: list[str], extras: tuple[str, ...]) -> Statement:
     closing = _match_brackets(codes)
     colon = _colon(codes, closing)
     conclusion = _conclusion(codes, closing, colon + 1)
@@ -101,8 +127,8 @@ def _match_brackets(codes: list[str]) -> dict[int, int]:
     """Marks each bracket with its depth, and gives the index that closes each opening one."""
     closing: dict[int, int] = {}
     opened: list[int] = []
-    for index, code in [pair for pair in enumerate(codes) if pair[1] in _BRACKETS]:
-        if code in CLOSER_OF:
+    for index in compress(count(), map(_BRACKETS.__contains__, codes)):
+        if (code := codes[index]) in CLOSER_OF:
             if len(opened) == MAX_NESTING:
                 raise LeanError(f"brackets nest deeper than the limit of {MAX_NESTING} levels")
             codes[index] += _DEPTH_MARKS[len(opened)]
@@ -124,6 +150,7 @@ def _coded(words: frozenset[str]) -> frozenset[str]:
 
 
 _BINDER_CODES, _OWN_CONCLUSION_CODES = _coded(_BINDERS), _coded(_OWN_CONCLUSION)
+_NOT_BARE_CODES = _coded(_NOT_BARE)
 
 
 def _colon(codes: list[str], closing: dict[int, int]) -> int:

@@ -1,7 +1,8 @@
 """The tagger. It is given a statement and rules, and can see nothing else."""
 
 from collections.abc import Iterable, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
+from itertools import zip_longest
 from operator import or_
 from typing import Any, Literal, NamedTuple
 
@@ -55,7 +56,10 @@ class Tagger:
             bit = self._bits[tag] = self._new_bit(Combined("any", (condition,)))
             self._tag_of[bit] = tag
         self._tag_bits = sum(self._tag_of)
+        self._condition_bits = self._next_bit - 1
         self._index_patterns()
+        # Many statements match the same patterns, and they then share one set of tags too.
+        self._tags_given = lru_cache(maxsize=1 << 14)(self._combine)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tagger, (self.rules,)
@@ -66,6 +70,10 @@ class Tagger:
         if self._by_conclusion:
             for code in patterns.answers_to(statement.conclusion or "'"):
                 held |= self._by_conclusion.get(code, 0)
+        return self._tags_given(held & self._condition_bits)
+
+    def _combine(self, held: int) -> frozenset[str]:
+        """The tags that follow from the patterns and conclusions that hold."""
         for bit, how, parts in self._steps:
             some = held & parts
             if some == parts if how == "all" else bool(some) == (how == "any"):
@@ -159,6 +167,23 @@ def tags_named_in(condition: Condition) -> set[str]:
     if isinstance(condition, Combined):
         return set().union(*map(tags_named_in, condition.parts))
     return {condition} if isinstance(condition, str) else set()
+
+
+def alternatives_changed(old: Condition, new: Condition) -> set[Condition] | None:
+    """The patterns, conclusions and tags that only one of two conditions lists in some `any`.
+
+    Where none of them holds, the two agree. None if they differ in any other way.
+    """
+    if not (isinstance(old, Combined) and isinstance(new, Combined) and old.how == new.how):
+        return set() if old == new else None
+    if old.how == "any" and not any(isinstance(one, Combined) for one in old.parts + new.parts):
+        return set(old.parts) ^ set(new.parts)
+    changed: set[Condition] = set()
+    for was, now in zip_longest(old.parts, new.parts):
+        if (inner := alternatives_changed(was, now)) is None:
+            return None
+        changed |= inner
+    return changed
 
 
 class Witness(NamedTuple):

@@ -96,17 +96,17 @@ def _explain_drift(problem: Problem, tags: frozenset[str], vocabulary: Vocabular
 
     def named(tags: Sequence[str], terms: Sequence[str]) -> str:
         groups = [(noun, items) for noun, items in (("tag", tags), ("term", terms)) if items]
-        return ", and ".join(
+        return " and ".join(
             f"the {noun}{'s' * (len(items) > 1)} {series(list(map(quote, items)))}"
             for noun, items in groups
         )
 
-    sentences = []
+    sentences, subject = [], f"Problem {quote(problem.id)}" if problem.id else "This problem"
     if surplus := named(drift.surplus_tags, drift.surplus_terms):
-        sentences.append(f"This problem lists {surplus}, which its statement does not give.")
+        sentences.append(f"{subject} lists {surplus}, which its statement does not give.")
     if missing := named(drift.missing_tags, drift.missing_terms):
         sentences.append(
-            f"{'It' if surplus else 'This problem'} lacks {missing}, which its statement gives."
+            f"{'It' if surplus else subject} lacks {missing}, which its statement gives."
         )
     rules = rules_behind(drift, tags, vocabulary)
     links = [Link(f"The rule for {quote(tag)}", TAG_RULES, tag) for tag in rules]
