@@ -1,6 +1,8 @@
 """Cards, problems, cases, tag rules and claims, as read from their records."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from sys import intern
 from typing import Any, ClassVar
 
 from atlas_lsp.atlas.scoring import Strategy
@@ -98,6 +100,11 @@ class Card(Entry):
         return len(tags.intersection(self.items("match_features")))
 
 
+@lru_cache(maxsize=1 << 12)
+def _shared_set(*tags: str) -> frozenset[str]:
+    return frozenset(tags)
+
+
 class Problem(Entry):
     """What is publicly known of a problem."""
 
@@ -105,7 +112,13 @@ class Problem(Entry):
     NEEDS = frozenset(("problem_id", "feature_tags", "retrieval_query_terms"))
 
     def _read(self, fields: Json) -> None:
-        self.tags: frozenset[str] = frozenset(fields.get("feature_tags", ()))
+        tags = fields.get("feature_tags", [])
+        if "formal_statement" in fields:
+            # Derived tags are many and recur. One copy of each saves a tenth of a large atlas.
+            tags[:] = map(intern, tags)
+            self.tags = _shared_set(*tags)
+        else:
+            self.tags = frozenset(tags)
         self.terms: Sequence[str] = fields.get("retrieval_query_terms", ())
 
 

@@ -6,7 +6,7 @@ Where that is in doubt, the statement is refused: it must never run on into a pr
 import re
 from collections.abc import Iterator
 
-from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, LeanError, Token, tokens_in
+from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, SPELLING, TOKEN, LeanError, Token
 
 _LOCAL_DEFINITIONS = frozenset(("let", "letI", "have", "haveI", "let_fun"))
 # These have a `:=` or a `=>` of their own, which could be taken for the end of the statement.
@@ -25,20 +25,20 @@ _IN_DOUBT = "it is not clear where the statement ends and the proof begins"
 
 def outside_brackets(text: str, start: int, limit: int) -> Iterator[Token]:
     """The tokens that are in no bracket. Raises `LeanError` at a bracket that does not match."""
-    opened: list[Token] = []
-    for token in tokens_in(text, start, limit):
-        if token.text in CLOSER_OF:
-            opened.append(token)
-        elif token.text in CLOSERS:
+    opened: list[re.Match[str]] = []
+    for found in TOKEN.finditer(text, start, limit):
+        if (word := found[0]) in CLOSER_OF:
+            opened.append(found)
+        elif word in CLOSERS:
             if not opened:
-                raise LeanError(f"a {token.text} closes no bracket", token.start)
-            if CLOSER_OF[opened[-1].text] != token.text:
+                raise LeanError(f"a {word} closes no bracket", found.start())
+            if CLOSER_OF[opened[-1][0]] != word:
                 break
             opened.pop()
         elif not opened:
-            yield token
+            yield Token(SPELLING.get(word, word), *found.span())
     if opened:
-        raise LeanError(f"a {opened[-1].text} never closes", opened[-1].start)
+        raise LeanError(f"a {opened[-1][0]} never closes", opened[-1].start())
 
 
 def end_of_statement(text: str, start: int, limit: int, *, by_layout: bool) -> int:
