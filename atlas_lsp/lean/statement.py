@@ -29,6 +29,7 @@ _BRACKETS = CLOSERS.union(CLOSER_OF)
 _NOT_BARE = COMMANDS | {":=", "where", "by", "open", "set_option"}
 _QUOTED_SPACE = re.compile(r"'\\?\s'")
 _DEPTH_MARKS = [chr(0xE000 + depth) for depth in range(MAX_NESTING)]
+_MARKED = {bracket: [bracket + mark for mark in _DEPTH_MARKS] for bracket in _BRACKETS}
 
 
 class Statement(NamedTuple):
@@ -40,6 +41,8 @@ class Statement(NamedTuple):
             followed by a mark of its depth, so that a pattern can find the one that closes it.
         binders_end: The offset in `coded` after the binders.
         goal_start: The offset in `coded` of the space before the goal.
+        in_binders: The distinct codes of the binders, which spare the tagger a pass over `coded`.
+        in_goal: Those of the goal.
         conclusion: The code of what the goal concludes.
         extras: What else was in the text that it was read from, such as "a comment".
     """
@@ -48,6 +51,8 @@ class Statement(NamedTuple):
     coded: str
     binders_end: int
     goal_start: int
+    in_binders: tuple[str, ...]
+    in_goal: tuple[str, ...]
     conclusion: str
     extras: tuple[str, ...]
 
@@ -118,9 +123,11 @@ def _parsed(text: str, codes: list[str], extras: tuple[str, ...]) -> Statement:
     closing = _match_brackets(codes)
     colon = _colon(codes, closing)
     conclusion = _conclusion(codes, closing, colon + 1)
-    coded = f" {' '.join(codes)} "
-    goal_start = sum(map(len, codes[: colon + 1])) + colon + 1
-    return Statement(text, coded, max(0, goal_start - 1), goal_start, conclusion, extras)
+    binders, goal = codes[: max(0, colon)], codes[colon + 1 :]
+    before = " ".join(["", *binders, ":"]) if colon >= 0 else ""
+    coded, goal_start = f"{before} {' '.join(goal)} ", len(before)
+    distinct = tuple(set(binders)), tuple(set(goal))
+    return Statement(text, coded, max(0, goal_start - 1), goal_start, *distinct, conclusion, extras)
 
 
 def _match_brackets(codes: list[str]) -> dict[int, int]:
@@ -131,13 +138,13 @@ def _match_brackets(codes: list[str]) -> dict[int, int]:
         if (code := codes[index]) in CLOSER_OF:
             if len(opened) == MAX_NESTING:
                 raise LeanError(f"brackets nest deeper than the limit of {MAX_NESTING} levels")
-            codes[index] += _DEPTH_MARKS[len(opened)]
+            codes[index] = _MARKED[code][len(opened)]
             opened.append(index)
         elif not opened:
             raise LeanError(f"a {code} closes no bracket")
         elif CLOSER_OF[codes[opened[-1]][0]] == code:
             closing[opened.pop()] = index
-            codes[index] += _DEPTH_MARKS[len(opened)]
+            codes[index] = _MARKED[code][len(opened)]
         else:
             break
     if opened:

@@ -136,9 +136,7 @@ class Tagger:
         if len(self._patterns) <= _FEW_PATTERNS:
             found = [bits for one, bits in self._patterns if patterns.find(*one, statement)]
             return reduce(or_, found, 0)
-        coded = statement.coded
-        held = self._in_binders.of(coded[: statement.binders_end].split())
-        held |= self._in_goal.of(coded[statement.goal_start :].split())
+        held = self._in_binders.of(statement.in_binders) | self._in_goal.of(statement.in_goal)
         for needed, (pattern, part), bits in self._runs:
             if held & needed == needed and held & bits != bits:
                 held |= bits if patterns.find(pattern, part, statement) else 0
@@ -159,7 +157,7 @@ class _BitsOfCode(dict[str, int]):
         return bits
 
     def of(self, codes: Iterable[str]) -> int:
-        return reduce(or_, filter(None, map(self.__getitem__, set(codes))), 0)
+        return reduce(or_, filter(None, map(self.__getitem__, codes)), 0)
 
 
 def tags_named_in(condition: Condition) -> set[str]:
