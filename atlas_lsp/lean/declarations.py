@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from atlas_lsp.lean.ending import end_of_statement, outside_brackets
+from atlas_lsp.lean.lazy import regex
 from atlas_lsp.lean.tokens import (
     NAME,
     LeanError,
@@ -25,13 +26,13 @@ COMMANDS = frozenset(
         *("namespace", "section", "mutual", "end", "import", "universe"),
     )
 )
-_LAID_OUT = re.compile(r"(?<![\w.])(?:let|letI|have|haveI|match|by)(?![\w'])")
-_MODIFIERS = re.compile(r"(?:\s++|@\[[^\]]*+\]|private|protected|noncomputable|nonrec)*+")
-_HEADER_LINES = re.compile(r"(?:\s*+(?:import|open|set_option)\b[^\n]*+\n)*+")
-_NO_PROOF = re.compile(r"\s*+(?::=\s*+(?:by\b\s*+)?(?:sorry\b\s*+)?)?")
-_UNIVERSES = re.compile(r"\.\{[^}]*+\}")
-_PRIORITY = re.compile(r"\s*+\(priority\s*+:=[^)]*+\)")
-_EXIT = re.compile(r"^#exit\b", re.MULTILINE)
+_LAID_OUT = regex(r"(?<![\w.])(?:let|letI|have|haveI|match|by)(?![\w'])")
+_MODIFIERS = regex(r"(?:\s++|@\[[^\]]*+\]|private|protected|noncomputable|nonrec)*+")
+_HEADER_LINES = regex(r"(?:\s*+(?:import|open|set_option)\b[^\n]*+\n)*+")
+_NO_PROOF = regex(r"\s*+(?::=\s*+(?:by\b\s*+)?(?:sorry\b\s*+)?)?")
+_UNIVERSES = regex(r"\.\{[^}]*+\}")
+_PRIORITY = regex(r"\s*+\(priority\s*+:=[^)]*+\)")
+_EXIT = regex(r"(?m)^#exit\b")
 
 
 class Theorem(NamedTuple):

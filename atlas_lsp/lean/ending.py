@@ -6,6 +6,7 @@ Where that is in doubt, the statement is refused: it must never run on into a pr
 import re
 from collections.abc import Iterator
 
+from atlas_lsp.lean.lazy import regex
 from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, SPELLING, TOKEN, LeanError, Token
 
 _LOCAL_DEFINITIONS = frozenset(("let", "letI", "have", "haveI", "let_fun"))
@@ -13,13 +14,13 @@ _LOCAL_DEFINITIONS = frozenset(("let", "letI", "have", "haveI", "let_fun"))
 _DOUBTFUL_TACTICS = frozenset(
     ("obtain", "set", "replace", "rcases", "cases", "induction", "calc", "case", "next", "choose")
 )
-_NEVER_IN_A_GOAL = frozenset(("do", "calc", "obtain", "rcases"))
+_NEVER_IN_A_GOAL = frozenset(("where", "do", "calc", "obtain", "rcases"))
 # At the start of a line each of these begins something else, though it could be a name elsewhere.
-_NEXT_COMMAND = re.compile(
+_NEXT_COMMAND = regex(
     r"@\[|```|#(?:eval|check|print|reduce)\b|(?:alias|attribute|begin|determine|irreducible_def"
     r"|macro|noncomputable|notation|private|problem|protected)(?![\w.'])"
 )
-_LEADING_BAR = re.compile(r"\s*+\|")
+_LEADING_BAR = regex(r"\s*+\|")
 _IN_DOUBT = "it is not clear where the statement ends and the proof begins"
 
 
@@ -50,7 +51,7 @@ def end_of_statement(text: str, start: int, limit: int, *, by_layout: bool) -> i
     has_value = in_tactics = False
     bars, previous = _Bars(text, start, by_layout=by_layout), ""
     for word, at, end in outside_brackets(text, start, limit):
-        if word == "where" or (word == ":=" and not definitions):
+        if word in ("where", ":=") and not definitions:
             return at
         if text[at - 1 : at] in ("", "\n") and _NEXT_COMMAND.match(text, at):
             raise LeanError(_IN_DOUBT, at)

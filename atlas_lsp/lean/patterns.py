@@ -9,7 +9,7 @@ from atlas_lsp.lean.statement import Statement, code_of
 from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, TOKEN
 
 MAX_TOKENS = 100
-WILDCARD = code_of("_")
+WILDCARD = "._."  # The code of `_`.
 
 Pattern = tuple[str, ...]  # The codes of its tokens.
 Part = Literal["statement", "binders", "goal"]

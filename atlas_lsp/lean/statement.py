@@ -1,11 +1,11 @@
 """A statement as the tagger sees it: tokens, with no name, no comment and no proof."""
 
-import re
 from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
 from atlas_lsp.lean.declarations import COMMANDS, extract
+from atlas_lsp.lean.lazy import regex
 from atlas_lsp.lean.tokens import (
     BIG_OPERATORS,
     CLOSER_OF,
@@ -27,7 +27,7 @@ _RELATIONS = frozenset("=≠<≤>≥∣∈∉⊆⊂≡")
 _BRACKETS = CLOSERS.union(CLOSER_OF)
 # With none of these, and no comment or string, a text is a bare statement.
 _NOT_BARE = COMMANDS | {":=", "where", "by", "open", "set_option"}
-_QUOTED_SPACE = re.compile(r"'\\?\s'")
+_QUOTED_SPACE = regex(r"'\\?\s'")
 _DEPTH_MARKS = [chr(0xE000 + depth) for depth in range(MAX_NESTING)]
 _MARKED = {bracket: [bracket + mark for mark in _DEPTH_MARKS] for bracket in _BRACKETS}
 
@@ -153,7 +153,8 @@ def _match_brackets(codes: list[str]) -> dict[int, int]:
 
 
 def _coded(words: frozenset[str]) -> frozenset[str]:
-    return frozenset(map(code_of, words))
+    """`code_of` for keywords and symbols, which needs no regular expression to be compiled."""
+    return frozenset(f".{word}." if word.isidentifier() else word for word in words)
 
 
 _BINDER_CODES, _OWN_CONCLUSION_CODES = _coded(_BINDERS), _coded(_OWN_CONCLUSION)

@@ -32,7 +32,7 @@ class Combined(NamedTuple):
     """The condition that all, any or none of some others hold."""
 
     how: Literal["all", "any", "none"]
-    parts: "tuple[Condition, ...]"
+    parts: tuple[Any, ...]  # Conditions. A quoted annotation would be compiled at each start.
 
 
 Condition = Contains | GoalIs | Combined | str  # A string is the condition that this tag holds.

@@ -1,8 +1,9 @@
 """Lean text as tokens, and its comments."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from atlas_lsp.lean.lazy import regex
 
 CLOSER_OF = dict(zip("([{⟨⦃⌊⌈⟦⟪", ")]}⟩⦄⌋⌉⟧⟫", strict=True))
 CLOSERS = frozenset(CLOSER_OF.values())
@@ -32,18 +33,16 @@ _RAW_STRING = r'r"[^"]*+"|r#++"[\s\S]*?"#++'
 # After a quote or a closing bracket a quote is notation, as in `f '' s` and `a[i]'h`.
 _CHARACTER = r"(?<!['¹\]])'(?:[^'\\\n]|\\[^\n][0-9a-fA-F]{0,4})'"
 _LONG_SYMBOL = r":=|=>|<\||\|>|<;>|∑'|∏'|∃!|⁻¹|<->|->|<=|>=|!=|/\\|\\/"
-TOKEN = re.compile(
-    rf"[(),+*^]|{_RAW_STRING}|{_NAME}|{_NUMBER}|{_LONG_SYMBOL}|{_STRING}|{_CHARACTER}|\S"
-)
-NAME = re.compile(_NAME)
+TOKEN = regex(rf"[(),+*^]|{_RAW_STRING}|{_NAME}|{_NUMBER}|{_LONG_SYMBOL}|{_STRING}|{_CHARACTER}|\S")
+NAME = regex(_NAME)
 
-_HIDES_TEXT = re.compile(
+_HIDES_TEXT = regex(
     r"""(?P<line>--[^\r\n]*+)|(?P<block>/-)|«[^«»\n]*+»"""
     r"""|(?<![\w.'])r(?P<hashes>\#*+)"[\s\S]*?(?:"(?P=hashes)|(?P<unclosed_raw>\Z))"""
     rf"""|{_STRING}|(?<!\w){_CHARACTER}|(?P<unclosed>")"""
 )
-_COMMENT_MARK = re.compile("/-|-/")
-_NOT_A_LINE_BREAK = re.compile(r"[^\r\n]")
+_COMMENT_MARK = regex("/-|-/")
+_NOT_A_LINE_BREAK = regex(r"[^\r\n]")
 
 
 class LeanError(Exception):

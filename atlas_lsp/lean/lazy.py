@@ -1,0 +1,22 @@
+"""Regular expressions that are compiled when they are first used.
+
+Those for Lean's alphabet add a tenth to the time of a small check, which may read no statement.
+"""
+
+import re
+from typing import Any, cast
+
+
+class _Pattern:
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    def __getattr__(self, name: str) -> Any:
+        method = getattr(re.compile(self._source), name)
+        setattr(self, name, method)
+        return method
+
+
+def regex(source: str) -> re.Pattern[str]:
+    """What `re.compile` gives, at no cost until one of its methods is asked for."""
+    return cast("re.Pattern[str]", _Pattern(source))
