@@ -1,6 +1,7 @@
 """Sorts a check's findings by file and severity, and after an edit only those that differ."""
 
 from collections import Counter
+from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -40,17 +41,22 @@ class Grouped(NamedTuple):
         if start == end and not fresh:
             return self
         number_of = {group[:2]: number for number, group in enumerate(self.groups)}
-        numbers = [number_of.setdefault((f.file, f.rule.severity), len(number_of)) for f in fresh]
-        added: list[list[Finding]] = [[] for _ in number_of]
-        for number, finding in zip(numbers, fresh, strict=True):
-            added[number].append(finding)
+        # An edit to a card reaches cases all over the file, so most of `fresh` are ours already.
+        known = dict(zip(map(id, self.findings[start:end]), self.numbers[start:end], strict=True))
+        numbers = [
+            known[key]
+            if (key := id(finding)) in known
+            else number_of.setdefault((finding.file, finding.rule.severity), len(number_of))
+            for finding in fresh
+        ]
 
         before, gone = self.numbers[:start], self.numbers[start:end]
         groups = []
         for key, number in number_of.items():
             group = self.groups[number] if number < len(self.groups) else Group(*key)
-            if added[number] or number in gone:
-                group = group.spliced(before.count(number), gone.count(number), added[number])
+            added = list(compress(fresh, map(number.__eq__, numbers)))
+            if added or number in gone:
+                group = group.spliced(before.count(number), gone.count(number), added)
             groups.append(group)
         return Grouped(findings, tuple(groups), (*before, *numbers, *self.numbers[end:]))
 

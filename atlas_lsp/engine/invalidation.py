@@ -28,7 +28,12 @@ def _through_rules(old: Atlas, new: Atlas) -> Sequence[int]:
         return range(len(cases))
     changes = zip(after.problems.entries, before.derived, after.derived, strict=True)
     touched = {problem.id for problem, was, now in changes if was is not now}
-    return [index for index, case in enumerate(cases) if case.problem_id in touched]
+    return _cases_of(touched, new)
+
+
+def _cases_of(problems: set[str | None], atlas: Atlas) -> list[int]:
+    cases = enumerate(atlas.cases.entries if problems else ())
+    return [index for index, case in cases if case.problem_id in problems]
 
 
 def _through_problems(old: Atlas, new: Atlas) -> list[int]:
@@ -37,11 +42,10 @@ def _through_problems(old: Atlas, new: Atlas) -> list[int]:
     was = [problem.id for problem in before.entries[splice.start : splice.old_end]]
     now = [problem.id for problem in after.entries[splice.start : splice.new_end]]
     touched = {*was, *now}
-    cases = enumerate(new.cases.entries)
     if was == now and before.knows_every_id == after.knows_every_id:
-        return [index for index, case in cases if case.problem_id in touched]
+        return _cases_of(touched, new)
     # What is said of an unknown id depends on all the known ones.
-    known = after.by_id
+    known, cases = after.by_id, enumerate(new.cases.entries)
     return [i for i, case in cases if case.problem_id in touched or case.problem_id not in known]
 
 
@@ -82,8 +86,8 @@ def _through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
         new.cards.knows_every_id,
         new.cards.all_readable,
     )
-    if not (problems or terms or ids_changed):
-        return ()
+    if not (terms or ids_changed):
+        return _cases_of(problems, new)
     steady = after.keys() - renewed
 
     def is_reached(case: Case) -> bool:

@@ -10,7 +10,6 @@ from operator import is_
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 P = ParamSpec("P")
-R = TypeVar("R", bound="Reader")
 T = TypeVar("T")
 
 Call = tuple[Any, ...]  # A query's function and then its arguments, or None and an input's name.
@@ -102,6 +101,9 @@ class Reader:
     def close(self) -> None:
         """Refuses further reads, which nothing would note."""
         self._database = self._previous = None
+
+
+R = TypeVar("R", bound=Reader)
 
 
 def query(function: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P], T]:

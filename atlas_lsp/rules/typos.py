@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from atlas_lsp.atlas.entries import Entry
@@ -11,7 +12,6 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import atlas_check, entry_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity, Stage
-from atlas_lsp.engine.queries import query
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
 from atlas_lsp.rules.shape import key_speller
 from atlas_lsp.schemas import schema_at
@@ -82,8 +82,9 @@ def misspelt_tags(context: Context) -> Iterator[Finding]:
         yield _tag_finding(typo, uses, links)
 
 
-@query
-def _speller(_: Context, known: frozenset[str]) -> Speller:
+# Not a query: that would be dropped at each half-typed moment, and it is slow to build again.
+@lru_cache(maxsize=4)
+def _speller(known: frozenset[str]) -> Speller:
     return Speller(known, cautious=True)
 
 
@@ -93,7 +94,7 @@ def _near_misses(
     """For each written tag that is a slip away from a known one, that one."""
     if not (strays := written - known):
         return {}
-    nearest = _speller(context, known).nearest
+    nearest = _speller(known).nearest
     return {tag: near for tag in strays if (near := nearest(tag))}
 
 
