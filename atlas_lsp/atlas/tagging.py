@@ -108,7 +108,9 @@ def _derived(problem: Problem, tags: frozenset[str], vocabulary: Vocabulary) -> 
         term for tag in tags for term in vocabulary.terms[tag]
     }:
         return Derived(problem.tags, in_step=True, is_pure=True)
-    return Derived(tags, in_step=not any(drift_of(problem, tags, vocabulary)), is_pure=False)
+    tags_agree = problem.tags & vocabulary.derived == tags
+    in_step = tags_agree and not any(drift_of(problem, tags, vocabulary))
+    return Derived(tags, in_step=in_step, is_pure=False)
 
 
 def drift_of(problem: Problem, tags: frozenset[str], vocabulary: Vocabulary) -> Drift:

@@ -47,13 +47,17 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
         findings[:start], findings[new_end:] = earlier.findings[:start], earlier.findings[old_end:]
         reached = {*range(start, new_end), *invalidation.cases_reached(earlier.atlas, atlas)}
     evidence_of, select = atlas.evidence, atlas.scorer.select
+    # An edit to a rule reaches many cases, and moves no score.
+    scores_stand = (
+        earlier and earlier.atlas.cards is atlas.cards and earlier.atlas.problems is atlas.problems
+    )
     checks_of_scored = (*SCORE_CHECKS, *CASE_CHECKS)
     for index in reached:
         case, found, outcome = cases[index], [], None
         if (evidence := evidence_of(case)) is None:
             found = [finding for check in CASE_CHECKS for finding in check(CaseView(atlas, case))]
         else:
-            outcome = select(evidence)
+            outcome = (outcomes[index] if scores_stand else None) or select(evidence)
             view = ScoredView(atlas, case, outcome)
             for check in checks_of_scored:
                 for finding in check(view):
