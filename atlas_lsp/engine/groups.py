@@ -44,8 +44,8 @@ class Grouped(NamedTuple):
         # An edit to a card reaches cases all over the file, so most of `fresh` are ours already.
         known = dict(zip(map(id, self.findings[start:end]), self.numbers[start:end], strict=True))
         numbers = [
-            known[key]
-            if (key := id(finding)) in known
+            known[identity]
+            if (identity := id(finding)) in known
             else number_of.setdefault((finding.file, finding.rule.severity), len(number_of))
             for finding in fresh
         ]
