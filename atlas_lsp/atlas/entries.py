@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from sys import intern
 from typing import Any, ClassVar
 
 from atlas_lsp.atlas.scoring import Strategy
@@ -101,6 +100,11 @@ class Card(Entry):
 
 
 @lru_cache(maxsize=1 << 12)
+def _shared_tag(tag: str) -> str:
+    return tag
+
+
+@lru_cache(maxsize=1 << 12)
 def _shared_set(*tags: str) -> frozenset[str]:
     return frozenset(tags)
 
@@ -115,7 +119,7 @@ class Problem(Entry):
         tags = fields.get("feature_tags", [])
         if "formal_statement" in fields:
             # Derived tags are many and recur. One copy of each saves a tenth of a large atlas.
-            tags[:] = map(intern, tags)
+            tags[:] = map(_shared_tag, tags)
             self.tags = _shared_set(*tags)
         else:
             self.tags = frozenset(tags)
