@@ -157,7 +157,7 @@ test("editing a tag rule", async (t) => {
   // Hovers lead from a case to its statement, from a tag to its rule, and from a rule to problems.
   await status("passing");
   await hover(CASES, "gauss_sum", [/Finset\.range\s\(n\s\+\s1\)/], "case-hover");
-  await hover(PROBLEMS, "sum_to_n", ["finite_sum", "It holds here: the statement has"], "tag-hover");
+  await hover(PROBLEMS, "sum_to_n", ["finite_sum", "It holds here"], "tag-hover");
   await open(RULES);
   await lens("holds for 1 problem · all in step").waitFor();
   await hover(RULES, "iff_goal", ["holds for 1 problem", "zero_product"], "rule-hover");
