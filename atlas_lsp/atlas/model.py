@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from atlas_lsp.atlas.entries import Card, Case, Problem
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Scorer
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.atlas.tagging import Tagging
 from atlas_lsp.source.display import quote
+
+if TYPE_CHECKING:
+    from atlas_lsp.atlas.tagging import Tagging
 
 
 class HandSet(NamedTuple):
@@ -28,7 +30,7 @@ class Atlas:
         problems: Table[Problem],
         cases: Table[Case],
         scorer: Scorer,
-        tagging: Tagging | None,
+        tagging: "Tagging | None",
     ) -> None:
         self.cards = cards
         self.problems = problems

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from atlas_lsp.atlas.entries import TagRule
 from atlas_lsp.atlas.scoring import query_terms, term_key
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.lean.patterns import MAX_TOKENS, read_pattern
+from atlas_lsp.lean import MAX_RULES, MAX_TOKENS
+from atlas_lsp.lean.patterns import read_pattern
 from atlas_lsp.lean.tagger import (
     Combined,
     Condition,
@@ -21,8 +22,6 @@ from atlas_lsp.lean.tagger import (
 from atlas_lsp.source.display import listing, quote, series
 from atlas_lsp.source.tree import Path
 from atlas_lsp.source.values import Json
-
-MAX_RULES = 2000
 
 _OPERATORS = ("contains", "goal_is", "tag", "all", "any", "not")
 _NOTES = ("description", "comment", "note")

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from atlas_lsp.atlas.files import PROBLEMS
 from atlas_lsp.atlas.policy import WITHHELD, Policy, withheld_spans
 from atlas_lsp.cli.terminal import width
-from atlas_lsp.lean.statement import read_statement
-from atlas_lsp.lean.tokens import LeanError
 from atlas_lsp.source.display import ELLIPSIS, printable
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.record import Record
@@ -80,6 +78,9 @@ def _more_than_a_statement(record: Record) -> list[Span]:
     written = record.value.get("formal_statement") if isinstance(record.value, dict) else None
     if record.kind is not PROBLEMS or not isinstance(written, str):
         return []
+    from atlas_lsp.lean.statement import read_statement
+    from atlas_lsp.lean.tokens import LeanError
+
     try:
         is_bare = not read_statement(written).extras
     except LeanError:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import repeat
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from atlas_lsp.atlas.copies import Reference, Target
 from atlas_lsp.atlas.entries import Card, Case, Claim, Entry, Problem
@@ -11,8 +11,6 @@ from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.atlas.scoring import Outcome, Scorer
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.atlas.tagging import Tagging, parse_statement, tag_problems
-from atlas_lsp.atlas.vocabulary import Flaw, Vocabulary, read_vocabulary
 from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.cases import CaseResults, check_cases
 from atlas_lsp.engine.queries import Database, Reader, is_same
@@ -20,6 +18,10 @@ from atlas_lsp.engine.tables import read_table
 from atlas_lsp.source.file import File
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.record import Record
+
+if TYPE_CHECKING:  # Only an atlas with tag rules loads these, and with them the Lean reader.
+    from atlas_lsp.atlas.tagging import Tagging
+    from atlas_lsp.atlas.vocabulary import Flaw, Vocabulary
 
 E = TypeVar("E", bound=Entry)
 T = TypeVar("T")
@@ -122,13 +124,13 @@ class Context(Reader):
         return scorer
 
     @property
-    def tagging(self) -> Tagging | None:
+    def tagging(self) -> "Tagging | None":
         """What the tag rules say of each problem. None if the atlas has no rules file."""
         tagging: Tagging | None = self._ask(Context._tagging)
         return tagging
 
     @property
-    def flaws(self) -> list[Flaw]:
+    def flaws(self) -> "list[Flaw]":
         """What keeps tag rules from being used."""
         flaws: list[Flaw] = self._ask(Context._read_rules)[1]
         return flaws
@@ -198,21 +200,23 @@ class Context(Reader):
         previous: Scorer | None = self._previous
         return previous.revised(strategies) if previous else Scorer(strategies)
 
-    def _read_rules(self) -> tuple[Vocabulary, list[Flaw]]:
+    def _read_rules(self) -> "tuple[Vocabulary, list[Flaw]]":
+        from atlas_lsp.atlas.vocabulary import read_vocabulary
+
         return read_vocabulary(self.table(TAG_RULES))
 
-    def _vocabulary(self) -> Vocabulary:
+    def _vocabulary(self) -> "Vocabulary":
         new: Vocabulary = self._ask(Context._read_rules)[0]
         old: Vocabulary | None = self._previous
         return old if old and old.rules == new.rules and old.judges_as(new) else new
 
-    def _tagging(self) -> Tagging | None:
+    def _tagging(self) -> "Tagging | None":
         if not self._ask(Context._has, TAG_RULES):
             return None
-        vocabulary, statements = (
-            self._ask(Context._vocabulary),
-            self.each(PROBLEMS, parse_statement),
-        )
+        from atlas_lsp.atlas.tagging import parse_statement, tag_problems
+
+        vocabulary = self._ask(Context._vocabulary)
+        statements = self.each(PROBLEMS, parse_statement)
         return tag_problems(vocabulary, self.problems, statements, self._previous)
 
     def _has(self, kind: FileKind[Any]) -> bool:

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from atlas_lsp._lazy import regex
+from atlas_lsp.lean import PROOF
 from atlas_lsp.lean.ending import end_of_statement, outside_brackets
-from atlas_lsp.lean.lazy import regex
 from atlas_lsp.lean.tokens import (
     NAME,
     LeanError,
@@ -49,9 +50,6 @@ class Extract(NamedTuple):
     statement: str
     name: str
     extras: tuple[str, ...]
-
-
-PROOF = "a proof"
 
 
 def theorems_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[Theorem | LeanError]:

@@ -6,7 +6,7 @@ Where that is in doubt, the statement is refused: it must never run on into a pr
 import re
 from collections.abc import Iterator
 
-from atlas_lsp.lean.lazy import regex
+from atlas_lsp._lazy import regex
 from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, SPELLING, TOKEN, LeanError, Token
 
 _LOCAL_DEFINITIONS = frozenset(("let", "letI", "have", "haveI", "let_fun"))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
+from atlas_lsp.lean import MAX_TOKENS
 from atlas_lsp.lean.statement import Statement, code_of
 from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, TOKEN
 
-MAX_TOKENS = 100
-WILDCARD = "._."  # The code of `_`.
+WILDCARD = code_of("_")
 
 Pattern = tuple[str, ...]  # The codes of its tokens.
 Part = Literal["statement", "binders", "goal"]

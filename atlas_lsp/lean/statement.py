@@ -4,8 +4,9 @@ from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
+from atlas_lsp._lazy import regex
+from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING
 from atlas_lsp.lean.declarations import COMMANDS, extract
-from atlas_lsp.lean.lazy import regex
 from atlas_lsp.lean.tokens import (
     BIG_OPERATORS,
     CLOSER_OF,
@@ -15,10 +16,6 @@ from atlas_lsp.lean.tokens import (
     TOKEN,
     LeanError,
 )
-
-MAX_NESTING = 200
-MAX_CHARACTERS = 1_000_000
-MAX_NAME = 1000
 
 _LONGEST_WORD_KEPT, _MOST_WORDS_KEPT = 60, 50_000
 _BINDERS = frozenset(("∀", "∃", "∃!", "fun"))
@@ -152,13 +149,9 @@ def _match_brackets(codes: list[str]) -> dict[int, int]:
     return closing
 
 
-def _coded(words: frozenset[str]) -> frozenset[str]:
-    """`code_of` for keywords and symbols, which needs no regular expression to be compiled."""
-    return frozenset(f".{word}." if word.isidentifier() else word for word in words)
-
-
-_BINDER_CODES, _OWN_CONCLUSION_CODES = _coded(_BINDERS), _coded(_OWN_CONCLUSION)
-_NOT_BARE_CODES = _coded(_NOT_BARE)
+_BINDER_CODES, _OWN_CONCLUSION_CODES, _NOT_BARE_CODES = (
+    frozenset(map(code_of, words)) for words in (_BINDERS, _OWN_CONCLUSION, _NOT_BARE)
+)
 
 
 def _colon(codes: list[str], closing: dict[int, int]) -> int:

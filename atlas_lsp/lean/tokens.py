@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from atlas_lsp.lean.lazy import regex
+from atlas_lsp._lazy import regex
 
 CLOSER_OF = dict(zip("([{⟨⦃⌊⌈⟦⟪", ")]}⟩⦄⌋⌉⟧⟫", strict=True))
 CLOSERS = frozenset(CLOSER_OF.values())

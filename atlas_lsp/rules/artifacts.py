@@ -1,6 +1,5 @@
 """The three copied files that are read as JSON: cards, hypotheses and skills."""
 
-import string
 from collections.abc import Iterator
 
 from atlas_lsp.atlas.copies import (
@@ -22,6 +21,8 @@ from atlas_lsp.source.display import quote
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path
 from atlas_lsp.source.values import Json, objects_in, strings_in, whole_number
+
+_PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 
 
 def _hindsight(name: str, summary: str, example: str, *, is_leak: bool = False) -> Rule:
@@ -243,7 +244,7 @@ def _connected(one: Json, other: Json) -> bool:
     def lens(card: Json) -> set[str]:
         text = card.get("mathematical_lens")
         pieces = text.lower().replace("_", " ").split() if isinstance(text, str) else []
-        return {word for piece in pieces if len(word := piece.strip(string.punctuation)) >= 3}
+        return {word for piece in pieces if len(word := piece.strip(_PUNCTUATION)) >= 3}
 
     fields = ("retrieval_expansion_terms", "lean_tactic_affordances")
     return any(items(one, f) & items(other, f) for f in fields) or len(lens(one) & lens(other)) >= 3

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, PROBLEMS, TAG_RULES
-from atlas_lsp.atlas.tagging import Parsed, drift_of, lists_in_step, rules_behind
-from atlas_lsp.atlas.vocabulary import MAX_RULES, Vocabulary
 from atlas_lsp.engine.checks import atlas_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import (
@@ -21,12 +20,14 @@ from atlas_lsp.engine.findings import (
     Stage,
 )
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
-from atlas_lsp.lean.declarations import PROOF
-from atlas_lsp.lean.patterns import MAX_TOKENS
-from atlas_lsp.lean.statement import MAX_CHARACTERS, MAX_NAME, MAX_NESTING
+from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING, MAX_RULES, MAX_TOKENS, PROOF
 from atlas_lsp.rules.references import change_to, with_suggestion
 from atlas_lsp.source.display import quote, series
 from atlas_lsp.source.edits import Assign, Replace
+
+if TYPE_CHECKING:  # Only an atlas with tag rules loads these, and with them the Lean reader.
+    from atlas_lsp.atlas.tagging import Parsed
+    from atlas_lsp.atlas.vocabulary import Vocabulary
 
 TAGS_STALE = Rule(
     "ATLAS_TAGS_STALE",
@@ -91,7 +92,9 @@ def stale_tags(context: Context) -> Iterator[Finding]:
             yield Finding(TAGS_STALE, problem.record, (field,), detail, _bring_in_step)
 
 
-def _explain_drift(problem: Problem, tags: frozenset[str], vocabulary: Vocabulary) -> Detail:
+def _explain_drift(problem: Problem, tags: frozenset[str], vocabulary: "Vocabulary") -> Detail:
+    from atlas_lsp.atlas.tagging import drift_of, rules_behind
+
     drift = drift_of(problem, tags, vocabulary)
 
     def named(tags: Sequence[str], terms: Sequence[str]) -> str:
@@ -114,6 +117,8 @@ def _explain_drift(problem: Problem, tags: frozenset[str], vocabulary: Vocabular
 
 
 def _bring_in_step(context: Context, finding: Finding) -> Fix:
+    from atlas_lsp.atlas.tagging import drift_of, lists_in_step
+
     tagging, problem = context.tagging, context.problems.entry_of(finding.record)
     assert tagging and problem
     _, derived = tagging.of(problem)
@@ -153,7 +158,9 @@ def _explain_undefined(tag: str, near: str | None) -> Detail:
 def invalid_rules(context: Context) -> Iterator[Finding]:
     """Reports what keeps a rule from being used."""
     table = context.table(TAG_RULES)
-    place = table.document.index if table.document else {}
+    if table.document is None:
+        return
+    place = table.document.index
     for rule, path, message, tag in sorted(context.flaws, key=lambda one: place[one.rule.record]):
         near = table.speller.nearest(tag) if tag else None
         detail = with_suggestion(message, TAG_RULES, near)
@@ -170,7 +177,7 @@ def odd_statements(context: Context) -> Iterator[Finding]:
             yield _statement_finding(problem, statement)
 
 
-def _statement_finding(problem: Problem, statement: Parsed) -> Finding:
+def _statement_finding(problem: Problem, statement: "Parsed") -> Finding:
     path = ("formal_statement",)
     finding = partial(Finding, where=problem.record, path=path)
     if statement is None or isinstance(statement, str):

@@ -1,7 +1,7 @@
 """Offsets to lines and columns and back, in any position encoding."""
 
 import re
-import threading
+from _thread import allocate_lock  # `threading` takes a hundredth of a small check to import.
 from bisect import bisect_left, bisect_right
 
 Position = tuple[int, int]
@@ -27,7 +27,7 @@ class Lines:
         self._offsets = [0]
         self._positions: list[Position] = [(0, 0)]
         self._last: tuple[int, Position] = (0, (0, 0))
-        self._marking = threading.RLock()  # Marks are added on demand, by any thread.
+        self._marking = allocate_lock()  # Marks are added on demand, by any thread.
 
     def position(self, offset: int) -> Position:
         """The line and column of an offset."""

@@ -1,11 +1,11 @@
 """A tolerant JSON parser: it notes the first fault and goes on, so half-typed text has a tree."""
 
 import json
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from atlas_lsp._lazy import regex
 from atlas_lsp.source import faults
 from atlas_lsp.source.faults import Fault
 
@@ -15,8 +15,8 @@ NodeType = Literal["object", "list", "string", "literal", "missing"]
 
 COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)|\#[^\r\n]*+"
 CONFLICT = r"(?:<{7}|={7}|>{7}|\|{7})[^\r\n]*+"
-TOKEN = re.compile(
-    rf"""[ \t\r\n]*+(?:
+TOKEN = regex(
+    rf"""(?x)[ \t\r\n]*+(?:
         (?P<string>"(?:[^"\\\r\n]++|\\[^\r\n])*+")
       | (?P<mark>[\[\]{{}}:,])
       | (?P<unclosed>"[^\r\n]*+)
@@ -25,10 +25,9 @@ TOKEN = re.compile(
       | (?P<single>'(?:[^'\\\r\n]++|\\[^\r\n])*+'?)
       | (?P<curly>[“”„‘’][^“”‘’"\r\n]*+[“”‘’"]?)
       | (?P<word>[^\[\]{{}}:," \t\r\n]++)
-      | (?P<end>\Z))""",
-    re.VERBOSE,
+      | (?P<end>\Z))"""
 )
-_LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_LITERAL = regex(r"true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _NOISE = {"comment": faults.COMMENT, "conflict": faults.CONFLICT}
 _BAD_STRINGS = {
     "unclosed": faults.UNCLOSED_STRING,

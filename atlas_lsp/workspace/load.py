@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from atlas_lsp.analysis.analyse import analyse, read_contents
-from atlas_lsp.analysis.selector import Selector
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import CARDS, KIND_OF_FILE, LEDGER, REQUIRED, TAG_RULES
 from atlas_lsp.atlas.masking import Mask
@@ -29,6 +28,9 @@ from atlas_lsp.workspace.settings import (
     is_excluded,
     settings_for,
 )
+
+if TYPE_CHECKING:
+    from atlas_lsp.analysis.selector import Selector
 
 
 class Workspace:
@@ -81,8 +83,10 @@ class Workspace:
         _require_list(atlas, LEDGER, "the ledger cannot be read")
         return atlas.snapshot
 
-    def selector(self, path: str) -> Selector:
+    def selector(self, path: str) -> "Selector":
         """The selector of the one atlas that a path stands for, if it can be trusted."""
+        from atlas_lsp.analysis.selector import Selector  # Spares others the Lean reader.
+
         atlas = self.check(atlas_of(path))
         _require_list(atlas, CARDS, "the atlas cannot select")
         errors = atlas.snapshot.findings_of(lambda rule: rule.severity is Severity.error)

@@ -1,6 +1,6 @@
 """Regular expressions that are compiled when they are first used.
 
-Those for Lean's alphabet add a tenth to the time of a small check, which may read no statement.
+Compiling them all adds a fifth to the time of a small check, which meets no broken JSON or Lean.
 """
 
 import re
@@ -10,6 +10,9 @@ from typing import Any, cast
 class _Pattern:
     def __init__(self, source: str) -> None:
         self._source = source
+
+    def __reduce__(self) -> tuple[type["_Pattern"], tuple[str]]:
+        return _Pattern, (self._source,)
 
     def __getattr__(self, name: str) -> Any:
         method = getattr(re.compile(self._source), name)
