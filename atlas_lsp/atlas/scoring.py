@@ -107,12 +107,12 @@ def query_terms(terms: Iterable[str]) -> list[str]:
 
 def break_down(strategy: Strategy, evidence: Evidence) -> Breakdown:
     """Scores one card without the index, and keeps the hits, to explain the score."""
-    tags, terms, _ = evidence
-    hitting = [term for term in terms if term.lower() in strategy.expansion]
+    (name, triggers, negatives, expansion), (tags, terms, _) = strategy, evidence
+    hitting = [term for term in terms if term.lower() in expansion]
     return Breakdown(
-        strategy.id,
-        sorted(tags & strategy.triggers),
-        sorted(tags & strategy.negatives),
+        name,
+        sorted(tags & triggers),
+        sorted(tags & negatives),
         sorted(set(hitting).intersection(query_terms(terms))) if hitting else [],
     )
 

@@ -2,17 +2,17 @@
 
 import sys
 from argparse import Namespace
-from functools import cache, lru_cache
-from json.encoder import encode_basestring_ascii as json_string
 
 from atlas_lsp.cli import text
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint
-from atlas_lsp.engine.findings import Rule
 from atlas_lsp.source.display import printable
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import shown_path
-from atlas_lsp.workspace.report import Located, Remark, Report
+from atlas_lsp.workspace.report import Report
+
+# The process ends without freeing what is here, which takes a fortieth of a large check.
+_KEPT: list[Report] = []
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
@@ -39,6 +39,7 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
                 atlases = plan.write()
         status.text = "Writing the report"
         report = Report(atlases, strict=arguments.strict)
+        _KEPT.append(report)
         output = output if arguments.diff else _render(report, form, paint)
 
     if not arguments.unsafe_fixes and (fixing or form == "text"):
@@ -55,41 +56,11 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
 
 def _render(report: Report, form: str, paint: Paint) -> str:
     if form == "json":
-        status = "blocked" if report.blocked else "pass"
-        opening = f'{{"version": 1, "status": "{status}", "findings": ['
-        findings = ",\n  ".join(map(_finding_json, report.located()))
-        return f"{opening}\n  {findings}\n]}}\n" if findings else f"{opening}]}}\n"
+        from atlas_lsp.cli.findings_json import findings_json
+
+        return findings_json(report)
     if form in ("text", "concise"):
         return (text.full if form == "text" else text.concise)(report, paint)
     from atlas_lsp.cli import ci
 
     return {"github": ci.github, "sarif": ci.sarif, "junit": ci.junit}[form](report)
-
-
-def _finding_json(located: Located) -> str:
-    """A finding as JSON text, written directly: encoding dictionaries would double the time."""
-    own, *related = located.remarks()
-    others = ", ".join(map(_related_json, related))
-    return (
-        f'{{{_rule_members(located.finding.rule)}, {_remark_members(own)}, "related": [{others}]}}'
-    )
-
-
-@cache
-def _rule_members(rule: Rule) -> str:
-    return f'"code": "{rule.code}", "severity": "{rule.severity.name}"'
-
-
-@lru_cache(maxsize=1024)  # Many findings lead to one card.
-def _related_json(remark: Remark) -> str:
-    return f"{{{_remark_members(remark)}}}"
-
-
-def _remark_members(remark: Remark) -> str:
-    message, path, pointer, (line, column, end_line, end_column) = remark
-    return (
-        f'"message": {json_string(message)}, "path": {json_string(path)}, '
-        f'"pointer": {json_string(pointer)}, '
-        f'"range": {{"start": {{"line": {line}, "column": {column}}}, '
-        f'"end": {{"line": {end_line}, "column": {end_column}}}}}'
-    )

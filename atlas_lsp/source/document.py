@@ -122,7 +122,7 @@ class Document:
         """The JSON pointer, from the top of the file, of a path in a record."""
         pointer = "" if record.is_envelope else f"/{self.kind.list_key}/{self.index[record]}"
         for step in path:
-            pointer += "/" + str(step).replace("~", "~0").replace("/", "~1")
+            pointer += f"/{str(step).replace('~', '~0').replace('/', '~1')}"
         return pointer
 
     @property

@@ -14,6 +14,7 @@ Scan = Callable[[str, int], tuple[Any, int]]
 RECORD_DEPTH = 2  # A record sits in a list in the top-level object.
 SPACE = re.compile(r"[ \t\r\n]*+")
 KEY = re.compile(r'[ \t\r\n]*+[{,][ \t\r\n]*+("(?:[^"\\]++|\\.)*+")[ \t\r\n]*+:[ \t\r\n]*+')
+_COLON = re.compile(r"[ \t\r\n]*+:[ \t\r\n]*+")
 _ITEM = re.compile(r"[ \t\r\n]*+[\[,][ \t\r\n]*+(?!\])")
 _FIRST_STRING = re.compile(r'\{\s*+"(\w++)": ?+("[^"\\]++")')
 _WORTH_A_TREE = 4096  # From this length on, a record is parsed once and not skimmed each time.
@@ -105,9 +106,23 @@ class Record:
             path = path[:-1]
         return node.key.span if on_key and node.key else node.span
 
+    def _search(self, step: str | int, *, on_key: bool) -> Span | None:
+        """`span` for a key of the record itself, where its text holds that word only once."""
+        text, key = self.text, f'"{step}"'
+        is_own = type(self.value) is dict and step in self.value
+        if not is_own or "\\" in text or text.count(key) != 1:
+            return None
+        start = text.index(key)
+        if on_key:
+            return start, start + len(key)
+        colon = _COLON.match(text, start + len(key))
+        return colon and (colon.end(), skip_value(text, colon.end())[1])
+
     def _skim(self, path: Path, *, on_key: bool) -> Span | None:
         """`span` for sound text, with the C scanner stepping over what is not asked for."""
         text, at = self.text, 0
+        if len(path) == 1 and (found := self._search(path[0], on_key=on_key)):
+            return found
         member = None
         for step in path:
             if isinstance(step, int):

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Place, Snapshot
@@ -33,7 +34,7 @@ class Locator:
         self.snapshot = snapshot
         self.paths = {name: shown_path(os.path.join(folder, name)) for name in snapshot.files}
         self._lines = {name: Lines(file.text) for name, file in snapshot.files.items()}
-        self._related: dict[Link, Remark] = {}  # Many lead to one card.
+        self.shared_related = cache(self.related)  # Many findings lead to one card.
 
     def region(self, place: Place) -> Region:
         """The lines and columns of a place."""
@@ -47,13 +48,11 @@ class Locator:
 
     def related(self, link: Link) -> Remark | None:
         """The place that a link leads to, in full. None if it leads nowhere."""
-        remark = self._related.get(link)
-        if remark is None and (record := self.snapshot.target(link)):
-            place = self.snapshot.place_of(record, link.path)
-            pointer = self.snapshot.pointer(record, link.path)
-            remark = Remark(link.label, self.paths[place.file], pointer, self.region(place))
-            self._related[link] = remark
-        return remark
+        snapshot = self.snapshot
+        if (record := snapshot.target(link)) is None:
+            return None
+        place, pointer = snapshot.place_of(record, link.path), snapshot.pointer(record, link.path)
+        return Remark(link.label, self.paths[place.file], pointer, self.region(place))
 
 
 class CheckedAtlas(Locator):
@@ -100,7 +99,7 @@ class Located(NamedTuple):
         detail = snapshot.detail(finding)
         pointer = snapshot.pointer(finding.where, finding.path)
         own = Remark(detail.message, path, pointer, atlas.region(place))
-        return [own, *filter(None, map(atlas.related, detail.links))]
+        return [own, *filter(None, map(atlas.shared_related, detail.links))]
 
 
 class Report:
