@@ -20,9 +20,8 @@ def findings_json(report: Report) -> str:
         own = _members(message, path, pointer, atlas.region(place))
         related = ", ".join(filter(None, map(_related, repeat(atlas), links)))
         rows.append(f'{{{_rule_members(finding.rule)}, {own}, "related": [{related}]}}')
-    opening = (
-        f'{{"version": 1, "status": "{"blocked" if report.blocked else "pass"}", "findings": ['
-    )
+    status = "blocked" if report.blocked else "pass"
+    opening = f'{{"version": 1, "status": "{status}", "findings": ['
     return "".join([opening, "\n  ", ",\n  ".join(rows), "\n]}\n"] if rows else [opening, "]}\n"])
 
 

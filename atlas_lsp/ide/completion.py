@@ -91,8 +91,13 @@ def _shortlist(every: Iterator[Offer], typed: str) -> tuple[list[Offer], bool]:
     if len(first) <= MOST_OFFERS:
         return first, False
     matching = (offer for offer in chain(first, every) if typed in offer.label.casefold())
-    found = list(islice(matching, 5 * MOST_OFFERS))
-    found.sort(key=lambda offer: not offer.label.casefold().startswith(typed))
+    found: list[Offer] = []
+    inside: list[Offer] = []
+    for offer in islice(matching, 5 * MOST_OFFERS):
+        (found if offer.label.casefold().startswith(typed) else inside).append(offer)
+        if len(found) == MOST_OFFERS:
+            break
+    found += inside
     return found[:MOST_OFFERS], True
 
 

@@ -1,6 +1,7 @@
 """Puts the server together: its lifecycle, and what it does when documents and files change."""
 
 import asyncio
+import ctypes
 import gc
 import sys
 
@@ -20,7 +21,18 @@ def serve() -> None:
     # A request needs the interpreter several times over, and waits this long for it each time
     # while another thread analyses.
     sys.setswitchinterval(0.001)
+    _share_one_heap()
     asyncio.run(_serve())
+
+
+def _share_one_heap() -> None:
+    """Stops glibc from giving each thread a heap, in which old copies of a large file linger.
+
+    Only one thread runs at a time anyway. At 10,000 cases this saves a tenth of the memory.
+    """
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        most_arenas = -8  # M_ARENA_MAX
+        set_option(most_arenas, 1)
 
 
 async def _serve() -> None:

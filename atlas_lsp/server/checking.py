@@ -73,7 +73,10 @@ def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
         posting = Posting(render_failure(examined.failure))
         return Checked(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})
     texts = _texts(job, examined, snapshot, earlier.texts if earlier else {})
-    sources = {name: Source(text.uri, text.lines) for name, text in texts.items()}
+    sources = {
+        name: Source(text.uri, text.lines, snapshot.documents.get(name))
+        for name, text in texts.items()
+    }
     rendered, postings = {}, {}
     for name in () if examined.excluded else snapshot.files:
         old = earlier.rendered.get(name) if earlier else None

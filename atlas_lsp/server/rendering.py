@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import chain
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.engine.findings import Detail, Finding, Severity
 from atlas_lsp.source.display import count
+from atlas_lsp.source.document import Document
 from atlas_lsp.source.lines import Lines, Position
 from atlas_lsp.source.record import Record
 from atlas_lsp.workspace.settings import SettingsError
@@ -30,6 +31,7 @@ class Source(NamedTuple):
 
     uri: str
     lines: Lines
+    document: Document | None
 
 
 class _Rendered(NamedTuple):
@@ -43,14 +45,19 @@ class _Rendered(NamedTuple):
 
 
 class _Shift(NamedTuple):
-    """How an edit moved a file's positions, and the records that it left as they were."""
+    """How an edit moved a file's positions."""
 
     start: Position
     end: Position
     down: int
     right: int
-    intact: Mapping[Any, int]
-    stays_in_record: bool  # It moved nothing outside the records that it replaced.
+
+
+class _Edits(NamedTuple):
+    """What edits did to the files that some diagnostics have ranges in."""
+
+    shifts: dict[str, _Shift]  # Most keystrokes move nothing outside their record, and need none.
+    replaced: set[Record | None]  # What has a range in one of these is rendered anew.
 
 
 class Diagnostics(NamedTuple):
@@ -70,17 +77,19 @@ def render_file(
     totals = snapshot.totals(file)
     room = MOST_PER_FILE if totals.total() <= MOST_PER_FILE else MOST_PER_FILE - 1
     shown = snapshot.most_urgent(file, room)
-    shifts = _shifts_between(snapshot, earlier.sources, sources) if earlier else None
-    if earlier and shifts and _nothing_moves(earlier, shifts):
-        shifts = {}
-    if earlier and shifts == {} and (shown, totals) == (earlier.shown, earlier.totals):
-        return earlier._replace(sources={name: sources[name] for name in earlier.sources})
-    kept = earlier.rendered if earlier and shifts is not None else {}
+    edits = _edits_between(snapshot, earlier.sources, sources) if earlier else None
+    shifts, replaced = edits or _Edits({}, set())
+    kept = earlier.rendered if earlier and edits else {}
+    if earlier and edits and not shifts and (shown, totals) == (earlier.shown, earlier.totals):
+        in_use = chain.from_iterable(map(attrgetter("records"), kept.values()))
+        if not replaced or replaced.isdisjoint(in_use):
+            return earlier._replace(sources={name: sources[name] for name in earlier.sources})
     used = {name: sources[name] for name in earlier.sources} if earlier and kept else {}
     rendered, texts, dangling = {}, [], False
     for finding in shown:
         one = kept.get(id(finding))
-        if one is None or (shifts and (one := _moved(one, shifts)) is None):
+        is_intact = one and replaced.isdisjoint(one.records)
+        if not (one and is_intact and (not shifts or (one := _moved(one, shifts)))):
             detail = snapshot.detail(finding)
             one = _render(snapshot, finding, detail, sources)
             dangling |= len(one.files) <= len(detail.links)
@@ -149,38 +158,31 @@ def _render(
     return _Rendered(template % numbers, template, numbers, files, tuple(records))
 
 
-def _shifts_between(
+def _edits_between(
     snapshot: Snapshot, before: Mapping[str, Source], now: Mapping[str, Source]
-) -> dict[str, _Shift] | None:
-    """How each file that has changed has moved. None if what was rendered before is of no use."""
-    shifts = {}
-    for file, (uri, old) in before.items():
+) -> _Edits | None:
+    """How the files have changed. None if what was rendered before is of no use."""
+    edits = _Edits({}, set())
+    for file, (uri, old, was_read) in before.items():
         if file not in now or now[file].uri != uri:
             return None
-        if (new := now[file].lines).text == old.text:
+        _, new, document = now[file]
+        if new.text == old.text:
             continue
-        table = snapshot.context.table(KIND_OF_FILE[file]) if file in KIND_OF_FILE else None
-        # With an id defined twice, an edit to one record can lead a link to another.
-        if table is None or table.document is None or table.repeats_id:
+        if not (was_read and document and file in KIND_OF_FILE):
             return None
-        start, new_end = table.document.changed
-        was, is_now = old.position(new_end + len(old.text) - len(new.text)), new.position(new_end)
+        # With an id defined twice, an edit to one record can lead a link to another.
+        if snapshot.context.table(KIND_OF_FILE[file]).repeats_id:
+            return None
+        first, old_end, new_end = document.splice
+        edits.replaced.update([None, was_read.envelope], was_read.records[first:old_end])
+        start, end = document.changed
+        was, is_now = old.position(end + len(old.text) - len(new.text)), new.position(end)
         down, right = is_now[0] - was[0], is_now[1] - was[1]
-        document = table.document
-        line_ends = new.text.find("\n", new_end, document.starts[document.splice.new_end]) >= 0
-        stays = not down and start >= document.starts[0] and line_ends
-        shifts[file] = _Shift(old.position(start), was, down, right, document.index, stays)
-    return shifts
-
-
-def _nothing_moves(diagnostics: Diagnostics, shifts: dict[str, _Shift]) -> bool:
-    """Whether no range needs a look, as after most keystrokes. That saves a tenth of an edit."""
-    if not all(shift.stays_in_record for shift in shifts.values()):
-        return False
-    records = set(chain.from_iterable(map(attrgetter("records"), diagnostics.rendered.values())))
-    for shift in shifts.values():
-        records = records.difference(shift.intact)
-    return not any(record is None or record.kind.file in shifts for record in records)
+        line_ends = new.text.find("\n", end, document.starts[new_end]) >= 0
+        if down or start < document.starts[0] or not line_ends:
+            edits.shifts[file] = _Shift(old.position(start), was, down, right)
+    return edits
 
 
 def _moved(rendered: _Rendered, shifts: dict[str, _Shift]) -> _Rendered | None:
@@ -190,9 +192,7 @@ def _moved(rendered: _Rendered, shifts: dict[str, _Shift]) -> _Rendered | None:
     for index, file in enumerate(files):
         if file not in shifts:
             continue
-        start, end, down, right, intact, _ = shifts[file]
-        if records[index] not in intact:
-            return None
+        start, end, down, right = shifts[file]
         at = 4 * index
         line, column, end_line, end_column = numbers[at : at + 4]
         if end_line < start[0] or (line > end[0] and not down) or (end_line, end_column) < start:
