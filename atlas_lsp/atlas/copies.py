@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from atlas_lsp.atlas.policy import find_withheld_key
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.file import File
 from atlas_lsp.source.file_kind import FileKind
@@ -33,11 +34,15 @@ def reference_of(row: Json) -> Reference | None:
 
 
 class Target(NamedTuple):
-    """Where a row leads: a name within the atlas, or nowhere that may be opened."""
+    """Where a row leads: a name within the atlas, or nowhere that may be opened.
+
+    A file that `is_converted` got its line endings from git, and so differs in other clones.
+    """
 
     name: str
     file: File | None = None
     escapes: bool = False
+    is_converted: bool = False
 
 
 class Copy:
@@ -73,7 +78,7 @@ class Copy:
     @cached_property
     def document(self) -> Document:
         """The file read as JSON in one piece, with no schema."""
-        return Document(self.text, FileKind(self.name, has_schema=False))
+        return Document(self.text, FileKind(self.name, has_schema=False), find_withheld_key)
 
     @property
     def payload(self) -> Json | None:

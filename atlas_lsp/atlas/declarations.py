@@ -4,6 +4,7 @@ from typing import Any
 
 from atlas_lsp.atlas.entries import DECLARED_FIELDS, Case
 from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.source.edits import Kept
 from atlas_lsp.source.values import whole_number
 
 Ranking = list[tuple[str, int]]
@@ -35,18 +36,32 @@ def first_wrong_row(rows: list[dict[str, Any]], ranking: Ranking) -> int | None:
     return next(differing, min(len(rows), len(ranking)))
 
 
-def ranking_rows(ranking: Ranking, written: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The right `candidate_scores`. Each row keeps the other keys that its author gave it."""
-    kept = {row.get("strategy_id"): row for row in written}
-    return [kept.get(name, {}) | {"strategy_id": name, "score": score} for name, score in ranking]
+def ranking_rows(ranking: Ranking) -> list[dict[str, Any]]:
+    """A ranking, as the rows of `candidate_scores`."""
+    return [{"strategy_id": name, "score": score} for name, score in ranking]
+
+
+def rows_mended(ranking: Ranking, written: list[dict[str, Any]]) -> list[Kept | dict[str, Any]]:
+    """The right `candidate_scores`, in which a strategy keeps the row that its author gave it."""
+    places: dict[object, list[int]] = {}
+    for place, row in reversed(list(enumerate(written))):
+        places.setdefault(row.get("strategy_id"), []).append(place)
+    rows: list[Kept | dict[str, Any]] = []
+    for row in ranking_rows(ranking):
+        if own := places.get(row["strategy_id"]):
+            place, score = own.pop(), row["score"]
+            is_right = agrees(written[place].get("score"), score)
+            rows.append(Kept(place, {} if is_right else {"score": score}))
+        else:
+            rows.append(row)
+    return rows
 
 
 def is_label_only(case: Case) -> bool:
     """Whether a case declares its selection, and none of the figures that would back it."""
     # A field of the wrong type has its own finding, and still counts as written.
-    return "selected_strategy_id" in case.fields and case.record.value.keys().isdisjoint(
-        _BACKING_FIELDS
-    )
+    has_label = case.fields.get("selected_strategy_id") is not None
+    return has_label and case.record.value.keys().isdisjoint(_BACKING_FIELDS)
 
 
 _BACKING_FIELDS = DECLARED_FIELDS[1:]

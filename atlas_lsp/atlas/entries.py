@@ -25,7 +25,7 @@ class Entry:
 
     `fields` are those that have the right type, and a broken record has none. An entry is
     `readable` if none of its `NEEDS` was left out. `violations` is None for a record that is
-    known to fit its schema.
+    known to fit its schema. Any other is read from `written`, its value less the optional nulls.
     """
 
     __slots__ = ("fields", "id", "readable", "record", "violations")
@@ -33,7 +33,9 @@ class Entry:
     # Required fields, with their empty values, whose lack has a rule other than the schema's.
     BLANKS: ClassVar[Json] = {}
 
-    def __init__(self, record: Record, violations: Sequence[Violation] | None = None) -> None:
+    def __init__(
+        self, record: Record, violations: Sequence[Violation] | None = None, written: Any = None
+    ) -> None:
         self.record = record
         self.violations = violations
         self.fields: Json
@@ -43,15 +45,19 @@ class Entry:
             self.readable = True
         else:
             flawed = {key for one in violations for key in one.path[:1] or one.missing}
-            sound = not record.broken and isinstance(record.value, dict)
-            written = record.value if sound else {}
-            self.fields = {key: value for key, value in written.items() if key not in flawed}
+            sound = not record.broken and isinstance(written, dict)
+            members = written.items() if sound else ()
+            self.fields = {key: value for key, value in members if key not in flawed}
             self.id = record.id
             self.readable = sound and self.NEEDS.isdisjoint(flawed)
         self._read(self.fields)
 
     def _read(self, fields: Json) -> None:
         """Keeps what is looked at often."""
+
+    def is_mistyped(self, field: str) -> bool:
+        """Whether the record has a value for a field that could not be taken."""
+        return any(violation.path[:1] == (field,) for violation in self.violations or ())
 
     def items(self, field: str) -> list[Any]:
         """The list in a field, which is empty if the field holds none."""
@@ -75,7 +81,7 @@ class Card(Entry):
         self.trigger_field = "trigger_features"
         if not self.items("trigger_features") and self.readable:
             self.trigger_field = "match_features"
-            self.readable = ("match_features" in fields) == ("match_features" in self.record.value)
+            self.readable = not self.is_mistyped("match_features")
         self.strategy = Strategy(self.id or "", frozenset(), frozenset(), "")
         if self.readable:
             self.strategy = self.strategy._replace(
@@ -133,6 +139,10 @@ class Case(Entry):
     NEEDS = frozenset(("case_id", "problem_id", "candidate_strategy_ids", "retrieval_query_terms"))
 
     def _read(self, fields: Json) -> None:
+        if self.violations is not None and self.readable:
+            # A declared null is not absent: the reference scorer finds it stale.
+            written = self.record.value
+            fields |= {field: None for field in DECLARED_FIELDS if written.get(field, 0) is None}
         self.problem_id: str | None = fields.get("problem_id")
         self.candidates: Sequence[str] | None = fields.get("candidate_strategy_ids")
         self.terms: Sequence[str] = fields.get("retrieval_query_terms", ())

@@ -10,6 +10,14 @@ E = TypeVar("E")
 # The categories of name that the product knows more about than where they occur.
 STRATEGY, PROBLEM, CASE, TAG, CLAIM = "strategy", "problem", "case", "tag", "claim"
 
+# Any other key of a claim, or of a citation that one was copied into, could be a misspelt receipt.
+_PUBLIC_OF_A_CLAIM = frozenset(
+    (
+        *("claim_id", "symbolic_statement", "lemma_statement", "domain_of_validity"),
+        *("proof_type", "is_binding", "boundary_digest", "target_domain"),
+    )
+)
+
 FILE_KINDS: list[FileKind[Any]] = []
 
 
@@ -39,6 +47,7 @@ CARDS = _declare(
         },
         caption_key="title",
         new_record_keys=tuple(Card.BLANKS),
+        public_keys={("strategies", EACH, "lemma_refs", EACH): _PUBLIC_OF_A_CLAIM},
     )
 )
 PROBLEMS = _declare(
@@ -102,13 +111,7 @@ LEDGER = _declare(
         defines=CLAIM,
         new_record_keys=("symbolic_statement", "domain_of_validity", "proof_type", "proof_receipt"),
         scan_keys=False,  # It is about proofs, and never touches a score.
-        # Any other key could be a misspelt receipt.
-        public_keys=frozenset(
-            (
-                *("claim_id", "symbolic_statement", "lemma_statement", "domain_of_validity"),
-                *("proof_type", "is_binding", "boundary_digest"),
-            )
-        ),
+        public_keys={("claims", EACH): _PUBLIC_OF_A_CLAIM},
     )
 )
 

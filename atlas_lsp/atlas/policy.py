@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from atlas_lsp._lazy import regex
+from atlas_lsp.source.lookalikes import skeleton
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Node, Path, Span
 
@@ -21,6 +22,9 @@ ORACLE_KEYS = (
 _RECEIPTS = ("proof_receipt", "proof_obligation_receipt", "scratchpad")
 
 _PLAIN_START = re.compile(r"(?s)^([A-Za-z0-9_]{0,10}).*")
+_PHRASE = regex(r"""[^/#*="'“”‘’:,{}\[\]\r\n]++""")
+_KEY_END = regex(r"""["'”’]?[ \t]*+:?[ \t]*+""")
+_LONGEST_KEY = 200
 _FEW_STARTS = 8
 _SEPARATORS = re.compile(r"[-_\s]+")
 _ESCAPE = regex(
@@ -31,27 +35,24 @@ _SHORT_ESCAPES = dict(zip('"\\/bfnrt', '"\\/\b\f\n\r\t', strict=True))
 
 @lru_cache(maxsize=4096)
 def plain_spelling(key: str) -> str:
-    """A key without letter case, `_`, `-` or spaces, so that its variants compare equal."""
-    return _SEPARATORS.sub("", key).casefold()
+    """A key without letter case, `_`, `-`, spaces or oddities, so that its variants are equal."""
+    return _SEPARATORS.sub("", skeleton(key)).casefold()
 
 
-_FORBIDDEN = frozenset(map(plain_spelling, PROOF_BODY_KEYS + ORACLE_KEYS))
-_PRIVATE = _FORBIDDEN | frozenset(map(plain_spelling, _RECEIPTS))
+WITHHELD_KEYS = frozenset(map(plain_spelling, PROOF_BODY_KEYS + ORACLE_KEYS + _RECEIPTS))
 
 
-def is_withheld(record: Record, step: str | int) -> bool:
-    """Whether the value under this key may not be shown."""
-    if isinstance(step, int):
+def is_withheld(record: Record, path: Path) -> bool:
+    """Whether the value under the last key of a path may not be shown."""
+    if not path or isinstance(step := path[-1], int):
         return False
-    public = record.kind.public_keys
-    if public is None:
-        return plain_spelling(step) in _FORBIDDEN
-    return plain_spelling(step) in _PRIVATE if record.is_envelope else step not in public
+    public = record.kind.public_keys.get(record.pattern(path[:-1]))
+    return plain_spelling(step) in WITHHELD_KEYS if public is None else step not in public
 
 
 def public_part(record: Record, path: Path) -> Path:
     """`path`, cut where it enters a withheld value."""
-    return next((path[: i + 1] for i, step in enumerate(path) if is_withheld(record, step)), path)
+    return next((path[:end] for end in range(len(path)) if is_withheld(record, path[:end])), path)
 
 
 def public_nodes(record: Record) -> Iterator[tuple[Path, Node, bool]]:
@@ -59,16 +60,20 @@ def public_nodes(record: Record) -> Iterator[tuple[Path, Node, bool]]:
     pending: list[tuple[Path, Node]] = [((), record.tree)]
     while pending:
         path, node = pending.pop()
-        withheld = bool(path) and is_withheld(record, path[-1])
+        withheld = is_withheld(record, path)
         yield path, node, withheld
         if node.children and not withheld:
             pending += reversed([((*path, step), child) for step, child in node.steps()])
 
 
-@cache
-def _key_in_text(keys: frozenset[str]) -> re.Pattern[str]:
-    names = "|".join(r"[-_ ]*+".join(name) for name in sorted(keys, reverse=True))
-    return re.compile(rf"""(?<![^\W_])(?:{names})(?![^\W_])["'”’]?[ \t]*:?[ \t]*""", re.IGNORECASE)
+def find_withheld_key(text: str, start: int, end: int) -> int | None:
+    """Where the value of the first withheld key starts, in text that may be broken."""
+    for phrase in _PHRASE.finditer(text, start, end):
+        written = _resolve_escapes(phrase[0])[0] if "\\" in phrase[0] else phrase[0]
+        if len(written) < _LONGEST_KEY and plain_spelling(written) in WITHHELD_KEYS:
+            closing = _KEY_END.match(text, phrase.end(), end)
+            return closing.end() if closing else phrase.end()
+    return None
 
 
 def withheld_spans(record: Record) -> list[Span]:
@@ -76,18 +81,24 @@ def withheld_spans(record: Record) -> list[Span]:
 
     In broken text nothing tells where one ends, so its span runs to the end of the record.
     """
-    plain = not (record.fault or record.repeats_key)
-    if plain and not any(is_withheld(record, key) for key in set[str]().union(*record.objects)):
+    if not (record.fault or record.repeats_key or _may_withhold(record)):
         return []
     spans = [node.span for _, node, withheld in public_nodes(record) if withheld]
     if record.fault:
         starts = [span[0] for span in spans if record.broken]
-        key = _key_in_text(_PRIVATE if record.kind.public_keys else _FORBIDDEN)
-        if found := key.search(record.text, 0 if record.broken else record.tree.end):
-            starts.append(found.end())
+        after = 0 if record.broken else record.tree.end
+        if (found := find_withheld_key(record.text, after, len(record.text))) is not None:
+            starts.append(found)
         if starts:
             spans.append((min(starts), len(record.text)))
     return spans
+
+
+def _may_withhold(record: Record) -> bool:
+    """Whether a sound record is worth a look at its tree."""
+    keys = set[str]().union(*record.objects)
+    guarded = any(len(place) == 2 or place[-2] in keys for place in record.kind.public_keys)
+    return guarded or not WITHHELD_KEYS.isdisjoint(map(plain_spelling, keys))
 
 
 class Token(NamedTuple):
@@ -122,9 +133,10 @@ def plain_starts(tokens: Iterable[str]) -> set[str]:
 
 
 class Policy:
-    """The built-in tokens, and those that a policy file adds."""
+    """The built-in tokens, and those that the policy file at `path` adds."""
 
-    def __init__(self, extra: Iterable[Token] = ()) -> None:
+    def __init__(self, extra: Iterable[Token] = (), path: str | None = None) -> None:
+        self.path = path
         self._tokens = {token.text: token for token in (*_BUILT_IN, *extra)}
         self._raw = _any_of(self._tokens)
         self._starts = plain_starts(self._tokens)

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
+from atlas_lsp.source.lookalikes import skeleton
+
 _WORD = re.compile(r"[^\W\d_]+")
 _DIGITS = re.compile(r"\d+")
 _LONGEST_WORD = 40
@@ -25,7 +27,9 @@ _TERMS_OF_ART = frozenset(
 
 
 def _plain(name: str) -> str:
-    return "".join(name.casefold().replace("_", "").replace("-", "").replace(".", "").split())
+    return "".join(
+        skeleton(name).casefold().replace("_", "").replace("-", "").replace(".", "").split()
+    )
 
 
 def _without_one_letter(word: str) -> list[str]:
@@ -69,7 +73,7 @@ class Speller:
     def __init__(self, names: Iterable[str], *, cautious: bool = False) -> None:
         self.names = frozenset(names)
         self._by_plain = {_plain(name): name for name in sorted(self.names, reverse=True)}
-        self._joined = " ".join(self._by_plain.values()).casefold()
+        self._joined = skeleton(" ".join(self._by_plain.values())).casefold()
         self._cautious = cautious
         self._near_words: dict[str, list[str]] = {}
         self._answers: dict[str, str | None] = {}
@@ -100,7 +104,7 @@ class Speller:
         return answer
 
     def _search(self, name: str) -> str | None:
-        folded = name.casefold()
+        folded = skeleton(name).casefold()
         guesses = [folded]
         words = list(_WORD.finditer(folded))
         for word in words:
@@ -109,7 +113,7 @@ class Speller:
                     guesses.append(folded[: word.start()] + near + folded[word.end() :])
         for guess in guesses:
             found = self._by_plain.get(_plain(guess))
-            if found and _DIGITS.findall(found) == _DIGITS.findall(name):
+            if found and _DIGITS.findall(skeleton(found)) == _DIGITS.findall(folded):
                 return found
         return None
 

@@ -34,7 +34,7 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
             plan = fix.Plan(atlases, workspace, unsafe=arguments.unsafe_fixes)
             notes += plan.notes(applied=not arguments.diff)
             if arguments.diff:
-                output = plan.preview()
+                output = plan.preview(to_terminal=sys.stdout.isatty() and not arguments.output)
             else:
                 atlases = plan.write()
         status.text = "Writing the report"
@@ -44,6 +44,7 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
 
     if not arguments.unsafe_fixes and (fixing or form == "text"):
         notes += text.fix_advice(report, safe=not fixing)
+    notes += text.policies(report)
     if form == "text":
         output += "".join(f"{line}\n" for line in [*notes, text.summary(report, paint)])
     write = {"json": console.fixed_json, "sarif": console.fixed_json, "junit": console.markup}

@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.source.display import printable
 from atlas_lsp.source.values import Json
-from atlas_lsp.workspace.disk import write_atomically
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 
@@ -114,4 +113,6 @@ def _write(text: str, path: str | None) -> None:
     elif os.path.basename(path) in KIND_OF_FILE:
         raise AtlasError(f"{path} is the name of an atlas's file, so nothing was written there")
     else:
+        from atlas_lsp.workspace.writing import write_atomically  # Most commands write no file.
+
         write_atomically(path, text.encode("utf-8", "backslashreplace"))

@@ -12,8 +12,8 @@ from atlas_lsp.ide.fixes import edits_of
 from atlas_lsp.rules.tags import TAGS_STALE
 from atlas_lsp.source.display import count, quote
 from atlas_lsp.source.edits import Assign, Edit, apply
-from atlas_lsp.workspace.disk import write_atomically
 from atlas_lsp.workspace.load import Workspace, require_unchanged
+from atlas_lsp.workspace.writing import write_atomically
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:

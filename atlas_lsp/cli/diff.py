@@ -17,6 +17,7 @@ from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace, require_lists
 from atlas_lsp.workspace.report import Locator
+from atlas_lsp.workspace.revision import split_revision
 
 _HEADINGS = {
     "flipped": "Selection flipped",
@@ -43,12 +44,11 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
 
 def _side(workspace: Workspace, written: str) -> Snapshot:
     """The atlas that a folder or `REV:FOLDER` names, if every one of its cases has a score."""
-    revision, colon, path = written.partition(":")
     atlas: Locator
-    if os.path.lexists(written) or not (colon and revision):
+    if os.path.lexists(written) or not (in_git := split_revision(written)):
         atlas = workspace.check(atlas_of(written))
     else:
-        atlas = workspace.at_revision(revision, path)
+        atlas = workspace.at_revision(*in_git)
     require_lists(atlas, written)
     snapshot = atlas.snapshot
     if left_out := unscored(snapshot):

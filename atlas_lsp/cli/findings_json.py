@@ -1,5 +1,6 @@
 """Findings as JSON text, written directly: encoding dictionaries would double the time."""
 
+import json
 from functools import cache
 from itertools import repeat
 from json.encoder import encode_basestring_ascii as json_string
@@ -21,7 +22,8 @@ def findings_json(report: Report) -> str:
         related = ", ".join(filter(None, map(_related, repeat(atlas), links)))
         rows.append(f'{{{_rule_members(finding.rule)}, {own}, "related": [{related}]}}')
     status = "blocked" if report.blocked else "pass"
-    opening = f'{{"version": 1, "status": "{status}", "findings": ['
+    policies = json.dumps(report.policies())
+    opening = f'{{"version": 1, "status": "{status}", "policies": {policies}, "findings": ['
     return "".join([opening, "\n  ", ",\n  ".join(rows), "\n]}\n"] if rows else [opening, "]}\n"])
 
 

@@ -59,11 +59,6 @@ def secrets(document: Document, policy: Policy, left: int, right: int) -> list[S
     first = max(0, bisect_right(document.starts, left) - 1)
     records = [document.envelope, *document.records[first : bisect_right(document.starts, right)]]
     spans = [document.absolute(r, span) for r in records for span in _secrets_of(r, policy)]
-    # Text after a bracket too many is the rest of the record before it, and of its secret.
-    for index, record in enumerate(records[1:], first):
-        is_remnant = index and record.broken and not record.text.startswith("{")
-        if is_remnant and _secrets_of(document.records[index - 1], policy):
-            spans.append(document.absolute(record, (0, len(record.text))))
     return [(start, end) for start, end in spans if start < right and end > left]
 
 

@@ -12,9 +12,9 @@ from atlas_lsp.importing.plan import Plan, Target
 from atlas_lsp.importing.sources import Found, Skipped, files_in, read_source
 from atlas_lsp.lean.declarations import THEOREMS
 from atlas_lsp.source.display import count, listing, printable, quote, series
-from atlas_lsp.workspace.disk import write_together
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace, require_unchanged
+from atlas_lsp.workspace.writing import write_together
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:

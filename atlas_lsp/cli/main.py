@@ -13,7 +13,10 @@ from atlas_lsp.cli.arguments import parse
 def main() -> NoReturn:
     """Runs the command line, and ends the process."""
     # Buffered whatever the environment says, since an unbuffered write may stop short.
-    sys.stdout = open(1, "w", encoding="utf-8", errors="backslashreplace", closefd=False)  # noqa: SIM115
+    # Line endings stay as they are, since a patch must have its file's own.
+    sys.stdout = open(  # noqa: SIM115
+        1, "w", encoding="utf-8", errors="backslashreplace", newline="", closefd=False
+    )
     try:
         arguments = parse(sys.argv[1:])
         if arguments.module is None:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from atlas_lsp.analysis.scores import CaseScore, case_score, scored_by_id, unscored
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.declarations import Ranking, recomputed
+from atlas_lsp.atlas.declarations import ranking_rows, recomputed
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import Breakdown, Outcome
 from atlas_lsp.cli.console import Console, as_json
@@ -12,6 +12,7 @@ from atlas_lsp.cli.terminal import table
 from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
 from atlas_lsp.ide.page import Page
 from atlas_lsp.source.display import count, quote
+from atlas_lsp.source.lookalikes import unseen_difference
 from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
@@ -62,13 +63,8 @@ def case_json(score: CaseScore) -> Json:
         **hits_json(score.hits),
         "retrieval_term_additions": score.term_additions,
         "expectation_met": score.expectation_met,
-        "candidate_scores": ranking_json(score.ranking),
+        "candidate_scores": ranking_rows(score.ranking),
     }
-
-
-def ranking_json(ranking: Ranking) -> list[Json]:
-    """A ranking, as the rows of `candidate_scores`."""
-    return [{"strategy_id": name, "score": score} for name, score in ranking]
 
 
 def hits_json(hits: Breakdown) -> Json:
@@ -85,7 +81,7 @@ def find_case(snapshot: Snapshot, name: str) -> Case:
     cases = snapshot.atlas.cases
     if name not in cases.by_id:
         near = cases.speller.nearest(name)
-        hint = f"; did you mean {quote(near)}?" if near else ""
+        hint = f"; did you mean {quote(near)}?{unseen_difference(name, near)}" if near else ""
         raise AtlasError(f"there is no case {quote(name)}{hint}")
     return cases.by_id[name]
 

@@ -6,9 +6,9 @@ import sys
 from argparse import Namespace
 
 from atlas_lsp.analysis.selector import Choice, Selector, Unselectable
-from atlas_lsp.atlas.declarations import recomputed
+from atlas_lsp.atlas.declarations import ranking_rows, recomputed
 from atlas_lsp.cli.console import Console
-from atlas_lsp.cli.score import hits_json, ranking_json
+from atlas_lsp.cli.score import hits_json
 from atlas_lsp.source.values import Json, strings_in
 from atlas_lsp.workspace.load import Workspace
 
@@ -64,7 +64,7 @@ def _to_json(choice: Choice) -> Json:
         "feature_overlap_count": choice.overlap,
         **hits_json(choice.hits),
         "retrieval_term_additions": choice.advice.term_additions,
-        "candidate_scores": ranking_json(choice.ranking),
+        "candidate_scores": ranking_rows(choice.ranking),
         "feature_tags": choice.tags,
         "retrieval_query_terms": choice.terms,
         "proof_plan_template": choice.advice.plan,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from atlas_lsp.cli.frames import frame
 from atlas_lsp.cli.terminal import Paint
 from atlas_lsp.engine.findings import Rule, Safety, Severity
-from atlas_lsp.source.display import count, printable
+from atlas_lsp.source.display import count, listing, printable
 from atlas_lsp.workspace.report import Located, Report, in_order
 
 _MOST_ADVICE = 10  # Above this many, the infos or hints of one code are only counted.
@@ -57,6 +57,13 @@ def fix_advice(report: Report, *, safe: bool) -> Iterator[str]:
             f"An unsafe fix exists for {count(number, 'finding')}: use --fix --unsafe-fixes, "
             "and add --diff to see it first."
         )
+
+
+def policies(report: Report) -> Iterator[str]:
+    """Says which leak policy was used, since a pass is worth no more than that."""
+    if used := report.policies():
+        names = [printable(path) if path else "the built-in tokens only" for path in used]
+        yield f"Leak policy: {names[0]}" if len(used) == 1 else f"Leak policies: {listing(names)}"
 
 
 def summary(report: Report, paint: Paint) -> str:

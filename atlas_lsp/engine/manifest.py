@@ -14,7 +14,8 @@ def manifest_rows(context: Context) -> tuple[Row, ...]:
     rows = []
     for number, fields in objects_in(context.table(MANIFEST).top_level, "modules"):
         reference = reference_of(fields)
-        name, file, _ = target = context.target(reference) if reference else Target("")
+        target = context.target(reference) if reference else Target("")
+        name, file = target.name, target.file
         has_bytes = file is not None and (not file.failure or file.undecoded is not None)
         copy = _copy(context, name, file) if file and has_bytes else None
         rows.append(Row(number, fields, target, copy))

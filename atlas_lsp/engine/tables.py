@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from atlas_lsp import schemas
 from atlas_lsp.atlas.entries import Entry
+from atlas_lsp.atlas.policy import find_withheld_key
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.schemas import Violation
 from atlas_lsp.source.document import Document, Splice
@@ -26,7 +27,7 @@ def read_table(kind: FileKind[E], file: File | None, earlier: Table[E] | None) -
         return Table(kind, file, splice=Splice(0, len(old.entries), 0))
     if old.document and old.document.text == file.text:
         return old
-    document = Document(file.text, kind, old.document)
+    document = Document(file.text, kind, find_withheld_key, old.document)
     start, _, end = document.splice
     fresh: list[E] = []
     for at in range(start, end, _VALIDATED_AT_ONCE):
@@ -41,20 +42,24 @@ def _entries(kind: FileKind[Any], records: Sequence[Record]) -> list[Any]:
         return list(map(entry, records))
     fits = schemas.validator(kind, (kind.list_key, EACH))
     return [
-        entry(record) if fits(value) else entry(record, violations_in(record))
+        entry(record) if fits(value) else entry(record, *violations_in(record))
         for record, value in zip(records, values, strict=True)
     ]
 
 
-def violations_in(record: Record) -> list[Violation]:
-    """Where a record departs from its schema, less what other rules report."""
+def violations_in(record: Record) -> tuple[list[Violation], Any]:
+    """Where a record departs from its schema, and its value less the optional nulls.
+
+    What other rules report is left out.
+    """
     if record.broken:
-        return []
-    kind, pattern, value = record.kind, record.pattern(), record.value
+        return [], None
+    kind, pattern = record.kind, record.pattern()
+    value = schemas.without_nulls(kind, schemas.schema_at(kind, pattern), record.value)
     blanks: Json = {} if record.is_envelope else getattr(kind.entry, "BLANKS", {})
     # Every card of the older format lacks fields. Seeing it here spares the import of jsonschema.
     if schemas.validator(kind, pattern)(blanks | value if isinstance(value, dict) else value):
-        return []
+        return [], value
     found = []
     for violation in schemas.violations(kind, pattern, value):
         if violation.missing:
@@ -62,7 +67,7 @@ def violations_in(record: Record) -> list[Violation]:
             found += [violation._replace(missing=missing)] if missing else []
         elif not _has_its_own_rule(violation, blanks):
             found.append(violation)
-    return found
+    return found, value
 
 
 def _has_its_own_rule(violation: Violation, blanks: Json) -> bool:

@@ -113,7 +113,7 @@ def _repair(
     attempts = []
     for suffix in (usual, *_CLOSERS) if after else (caret.closers,):
         text = apply(document.text, [*comma, Edit(*span, stand_in + suffix)])
-        attempt = Document(text, document.kind, document)
+        attempt = Document(text, document.kind, document.find_secret, document)
         if not attempt.record_at(span[0] + len(comma))[0].fault:
             return suffix, attempt
         attempts.append(attempt)

@@ -80,11 +80,9 @@ def _right_values(atlas: Atlas, evidence: Evidence, slot: Slot) -> Json:
     inside = slot.path[2:] if slot.is_key else slot.path[2:-1]
     if not inside:
         right: Json = declarations.recomputed(atlas.scorer.select(evidence))
-        return right | {"candidate_scores": declarations.ranking_rows(ranking, [])}
+        return right | {"candidate_scores": declarations.ranking_rows(ranking)}
     if inside[0] == "candidate_scores" and inside[1:] and isinstance(row := inside[1], int):
-        return (
-            declarations.ranking_rows(ranking[row : row + 1], [])[0] if row < len(ranking) else {}
-        )
+        return declarations.ranking_rows(ranking[row : row + 1])[0] if row < len(ranking) else {}
     return {}
 
 

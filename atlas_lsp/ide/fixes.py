@@ -15,11 +15,12 @@ Wanted = Callable[[Finding], bool]
 
 
 class Planned(NamedTuple):
-    """A fix as edits to a file, in order."""
+    """A fix as edits to a file, in order, and how many findings it mends."""
 
     file: str
     safety: Safety
     edits: list[Edit]
+    findings: int
 
 
 def edits_of(snapshot: Snapshot, record: Record, change: Change) -> list[Edit]:
@@ -68,10 +69,12 @@ def planned_fixes(
     snapshot: Snapshot, most: Safety, wanted: Wanted, stage: Stage | None = None
 ) -> Iterator[Planned]:
     """The fixes of `fixable` as edits. A fix that several findings share comes once."""
-    seen = set()
+    sharing: dict[object, list[tuple[Finding, Fix]]] = {}
     for finding, fix in fixable(snapshot, most, wanted, stage):
         identity = finding.where, type(fix.change), fix.change[0]
-        if finding.record and identity not in seen:
-            seen.add(identity)
-            if edits := edits_of(snapshot, finding.record, fix.change):
-                yield Planned(finding.file, fix.safety, edits)
+        sharing.setdefault(identity, []).append((finding, fix))
+    for group in sharing.values():
+        finding, fix = group[0]
+        if finding.record and (edits := edits_of(snapshot, finding.record, fix.change)):
+            mended = sum(other.change == fix.change for _, other in group)
+            yield Planned(finding.file, fix.safety, edits, mended)

@@ -12,6 +12,7 @@ from atlas_lsp.lean.declarations import extract, theorems_in
 from atlas_lsp.lean.statement import Statement, parse_bare
 from atlas_lsp.lean.tokens import LeanError
 from atlas_lsp.source.display import printable, quote
+from atlas_lsp.source.faults import LFS_POINTER, LFS_START
 from atlas_lsp.source.lines import Lines
 from atlas_lsp.source.record import SPACE, skip_value
 from atlas_lsp.workspace.disk import Disk, cause
@@ -86,6 +87,9 @@ def read_source(source: SourceFile, keywords: Collection[str]) -> Iterator[Found
         line = Lines(file.text).position(len(file.text))[0] + 1 if file else 1
         failure = file.failure if file else "it is a link to nothing"
         yield Skipped(f"{shown}:{line}", f"the file cannot be read: {failure}")
+        return
+    if file.text.startswith(LFS_START):
+        yield Skipped(f"{shown}:1", LFS_POINTER[0].lower() + LFS_POINTER[1:-1])
         return
     text, ending = file.text, os.path.splitext(source.path)[1].lower()
     is_json = ending in (".json", ".jsonl") or (ending != ".lean" and text.lstrip()[:1] in "{[")

@@ -32,7 +32,7 @@ def is_held_out(atlas: Atlas, problem_id: str | None) -> bool:
         return False
     split = problem.fields.get("split")
     if split is None:  # One that cannot be read might be "test".
-        return problem.record.broken or "split" in problem.record.value
+        return problem.record.broken or problem.is_mistyped("split")
     return bool(split.strip().lower() == "test")
 
 

@@ -56,9 +56,9 @@ def scoring_model(_: Context, cards: Table[Any]) -> Iterator[Finding]:
     if cards.envelope is None or not isinstance(model, dict):
         return
     for field, weight in WEIGHTS.items():
-        stated = model.get(field, weight)
+        stated = model.get(field)
         number = whole_number(stated)
-        if number == weight or isinstance(stated, list | dict):
+        if number == weight or isinstance(stated, list | dict | None):
             continue
         if field == "retrieval_bonus_cap" and (number is None or number > weight):
             continue  # That is an overclaim, with a rule of its own.

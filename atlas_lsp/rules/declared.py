@@ -12,7 +12,8 @@ from atlas_lsp.engine.checks import case_check, score_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, OfCase, Rule, Safety, Stage
 from atlas_lsp.source.display import count, describe, listing, quote
-from atlas_lsp.source.edits import Assign, Replace
+from atlas_lsp.source.edits import Arrange, Assign, Remove, Replace
+from atlas_lsp.source.lookalikes import skeleton, unseen_difference
 
 
 def _stale(name: str, field: str, example: str) -> Rule:
@@ -111,9 +112,10 @@ def declared_and_expected(view: ScoredView) -> Iterator[Finding]:
         for field, right in declarations.recomputed(outcome).items():
             if not declarations.agrees(fields.get(field, right), right):
                 yield _wrong_value(STALE[field], case, field)
-    if (rows := fields.get("candidate_scores")) is not None:
-        row = declarations.first_wrong_row(rows, view.ranking())
-        if row is not None:
+    if "candidate_scores" in fields:
+        if (rows := fields["candidate_scores"]) is None:
+            yield _wrong_value(STALE["candidate_scores"], case, "candidate_scores")
+        elif (row := declarations.first_wrong_row(rows, view.ranking())) is not None:
             yield _wrong_ranking(case, row, len(rows))
     if (
         "expected_strategy_id" in fields
@@ -125,7 +127,17 @@ def declared_and_expected(view: ScoredView) -> Iterator[Finding]:
 
 
 def _wrong_value(rule: Rule, case: Case, field: str) -> Finding:
+    if case.fields[field] is None:
+        fix = Fix(f"Remove {field}", Safety.unsafe, Remove((), frozenset([field])))
+        return Finding(rule, case.record, (field,), OfCase(_explain_null), fix)
     return Finding(rule, case.record, (field,), OfCase(_explain_value), _update_value)
+
+
+def _explain_null(view: ScoredView, finding: Finding) -> Detail:
+    field = str(finding.path[0])
+    right = declarations.recomputed(view.outcome).get(field)
+    instead = "is no ranking" if right is None else f"recomputes to {describe(right)}"
+    return Detail(f"{field} is null, but {instead}. To declare nothing, leave the field out.")
 
 
 def _right_value(view: ScoredView, field: str) -> str | int:
@@ -150,6 +162,8 @@ def _explain_value(view: ScoredView, finding: Finding) -> Detail:
         reason += f"; {_standing(view, written)}"
     right = describe(_right_value(view, field))
     message = f"{field} is {describe(written)}, but recomputes to {right}: {reason}."
+    if isinstance(written, str) and isinstance(value := _right_value(view, field), str):
+        message += unseen_difference(written, value) * (skeleton(written) == skeleton(value))
     return Detail(message, evidence_links(view.case, outcome.strategy, written))
 
 
@@ -212,8 +226,8 @@ def _explain_ranking(view: ScoredView, _: Finding) -> Detail:
 def _update_ranking(context: Context, finding: Finding) -> Fix:
     view = context.case_at(finding.record)
     assert isinstance(view, ScoredView)
-    rows = declarations.ranking_rows(view.ranking(), view.case.items("candidate_scores"))
-    return Fix("Update candidate_scores", Safety.unsafe, Replace(finding.path, rows))
+    rows = declarations.rows_mended(view.ranking(), view.case.items("candidate_scores"))
+    return Fix("Update candidate_scores", Safety.unsafe, Arrange(finding.path, rows))
 
 
 @case_check

@@ -12,7 +12,7 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
 from atlas_lsp.source import faults
 from atlas_lsp.source.display import quote, series
-from atlas_lsp.source.edits import Delete
+from atlas_lsp.source.edits import Rewrite
 from atlas_lsp.source.file import MAX_BYTES
 
 SYNTAX = Rule(
@@ -83,7 +83,7 @@ def syntax(_: Context, table: Table[Any]) -> Iterator[Finding]:
         span = fault.start, fault.end
         fix = None
         if fault.cause == faults.TRAILING_COMMA:
-            fix = Fix("Remove the trailing comma", Safety.safe, Delete(span))
+            fix = Fix("Remove the trailing comma", Safety.safe, Rewrite(span, ""))
         rule = LIMIT_EXCEEDED if fault.cause in faults.LIMITS else SYNTAX
         yield Finding(rule, record, (), fault.cause, fix, span=span)
 

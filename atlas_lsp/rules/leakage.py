@@ -113,11 +113,11 @@ def _is_false(value: Any) -> bool:
 
 
 def _is_post(value: Any) -> bool:
-    return isinstance(value, str) and value.lstrip().lower().startswith("post")
+    return isinstance(value, str) and plain_spelling(value).startswith("post")
 
 
 def _exceeds_cap(value: Any) -> bool:
-    return (number := whole_number(value)) is None or number > BONUS_CAP
+    return value is not None and ((number := whole_number(value)) is None or number > BONUS_CAP)
 
 
 _BEFORE = "A strategy must be chosen before any proof outcome is known."

@@ -121,7 +121,7 @@ def cited_lemmas(context: Context) -> Iterator[Finding]:
             where = "it is not in" if ledger.file else "this folder has no"
             message = f"There is no claim {quote(name)}: {where} {LEDGER.file}."
             near, at = ledger.speller.nearest(name), (*path, "claim_id")
-            detail = with_suggestion(message, LEDGER, near)
+            detail = with_suggestion(message, LEDGER, name, near)
             yield Finding(UNKNOWN, card.record, path, detail, change_to(near, at), at=at)
 
 

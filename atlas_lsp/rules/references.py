@@ -13,6 +13,7 @@ from atlas_lsp.source import faults
 from atlas_lsp.source.display import quote
 from atlas_lsp.source.edits import Replace
 from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.source.lookalikes import unseen_difference
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path
 
@@ -41,11 +42,12 @@ DUPLICATE_ID = Rule(
 )
 
 
-def with_suggestion(message: str, kind: FileKind[Any], near: str | None) -> Detail:
-    """`message`, with the id that was probably meant if there is one."""
+def with_suggestion(message: str, kind: FileKind[Any], name: str, near: str | None) -> Detail:
+    """`message`, with the id that `name` probably meant if there is one."""
     if near is None:
         return Detail(message)
-    return Detail(f"{message} Did you mean {quote(near)}?", [Link("The nearest id", kind, near)])
+    message += f" Did you mean {quote(near)}?{unseen_difference(name, near)}"
+    return Detail(message, [Link("The nearest id", kind, near)])
 
 
 def change_to(near: str | None, path: Path) -> Fix | None:
@@ -66,9 +68,9 @@ def unknown_ids(view: CaseView) -> Iterator[Finding]:
 
 
 def _explain_problem(view: CaseView, _: Finding) -> Detail:
-    name = quote(view.case.problem_id or "")
-    message = f"There is no problem {name} in {PROBLEMS.file}, so no score."
-    return with_suggestion(message, PROBLEMS, view.nearest_problem())
+    name = view.case.problem_id or ""
+    message = f"There is no problem {quote(name)} in {PROBLEMS.file}, so no score."
+    return with_suggestion(message, PROBLEMS, name, view.nearest_problem())
 
 
 def _correct_problem(context: Context, finding: Finding) -> Fix | None:
@@ -77,9 +79,9 @@ def _correct_problem(context: Context, finding: Finding) -> Fix | None:
 
 def _explain_candidate(view: CaseView, finding: Finding) -> Detail:
     index = int(finding.path[1])
-    name = quote(view.case.items("candidate_strategy_ids")[index])
-    message = f"There is no card {name} in {CARDS.file}, so it is left out of the ranking."
-    return with_suggestion(message, CARDS, view.nearest_card(index))
+    name = view.case.items("candidate_strategy_ids")[index]
+    message = f"There is no card {quote(name)} in {CARDS.file}, so it is left out of the ranking."
+    return with_suggestion(message, CARDS, name, view.nearest_card(index))
 
 
 def _correct_candidate(context: Context, finding: Finding) -> Fix | None:

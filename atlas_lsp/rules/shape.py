@@ -51,7 +51,7 @@ def record_shape(entry: Entry) -> Iterator[Finding]:
 @file_check(*WITH_SCHEMA)
 def envelope_shape(_: Context, table: Table[Any]) -> Iterable[Finding]:
     """Reports where the rest of a file departs from its schema."""
-    return _findings(table.envelope, violations_in(table.envelope)) if table.envelope else ()
+    return _findings(table.envelope, violations_in(table.envelope)[0]) if table.envelope else ()
 
 
 def _findings(record: Record, violations: Iterable[Violation]) -> Iterator[Finding]:
@@ -81,7 +81,8 @@ def _wrong(record: Record, violation: Violation) -> str:
     wanted = _forms(violation.schema)
     if record.is_envelope and record.kind.list_key and not violation.path:
         wanted += f' at the top, as in {{"{record.kind.list_key}": [ ]}}'
-    secret = any(is_withheld(record, step) for step in violation.path)
+    path = violation.path
+    secret = any(is_withheld(record, path[:end]) for end in range(len(path) + 1))
     instead = "" if secret else f", not {describe(violation.value)}"
     return f"{_subject(record, violation.path)} must be {wanted}{instead}."
 

@@ -13,6 +13,7 @@ from atlas_lsp.engine.manifest import copies, manifest_rows
 from atlas_lsp.engine.queries import query
 from atlas_lsp.rules.files import FILE_UNREADABLE, LIMIT_EXCEEDED
 from atlas_lsp.rules.leakage import tokens_in_record, tokens_in_text
+from atlas_lsp.source import faults
 from atlas_lsp.source.display import describe, quote, series
 from atlas_lsp.source.edits import Assign
 from atlas_lsp.source.record import Record
@@ -179,7 +180,7 @@ def _import_class(rule: Rule, envelope: Record, path: Path, fields: Json) -> Ite
 
 
 def _unreachable(envelope: Record, row: Row) -> Iterator[Finding]:
-    name, file, escapes = row.target
+    name, file, escapes, _ = row.target
     if escapes:
         rules = [ESCAPES]
         message = "This leads outside the atlas, or not to a regular file. It was not opened."
@@ -206,12 +207,12 @@ def _drift(envelope: Record, row: Row, copy: Copy) -> Iterator[Finding]:
     if not row.digest_matches:
         bare = row.stated_digest and not fields["sha256"].startswith("sha256:")
         refreshed["sha256"] = copy.file.sha256 if bare else f"sha256:{copy.file.sha256}"
-    fix = Fix("Refresh the row's digest and counts", Safety.unsafe, Assign(path, refreshed))
+    doubt = _why_not_refreshed(row, copy)
+    refresh = Fix("Refresh the row's digest and counts", Safety.unsafe, Assign(path, refreshed))
+    fix = None if doubt else refresh
     if not row.digest_matches:
         state = "wrong" if "sha256" in fields else "absent"
-        message = f"sha256 is {state}: the copied file's is {copy.file.sha256}."
-        if row.stated_digest in copy.digests_with_other_endings:
-            message += " Only the line endings differ; mark the file -text in .gitattributes."
+        message = f"sha256 is {state}: the copied file's is {copy.file.sha256}.{doubt}"
         yield at_field(DIGEST, envelope, path, "sha256", message)._replace(fix=fix)
     for field, right in wrong.items():
         message = f"{stated(fields, field)}, but the copied file has {right}."
@@ -223,6 +224,16 @@ def _drift(envelope: Record, row: Row, copy: Copy) -> Iterator[Finding]:
                 f"This anchor is not in the copied file {quote(copy.name.rpartition('/')[2])}."
             )
             yield Finding(ANCHOR, envelope, (*path, "required_anchors", index), message)
+
+
+def _why_not_refreshed(row: Row, copy: Copy) -> str:
+    """Why the file here may not be what other clones have, so that its digest would block them."""
+    if copy.text.startswith(faults.LFS_START):
+        return f" {faults.LFS_POINTER}"
+    cure = "mark the file -text in .gitattributes, and check it out again"
+    if not row.digest_matches and row.stated_digest in copy.digests_with_other_endings:
+        return f" Only the line endings differ; {cure}."
+    return f" git converts its line endings; {cure}." if row.target.is_converted else ""
 
 
 def demanded(

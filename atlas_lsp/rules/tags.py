@@ -151,7 +151,8 @@ def undefined_tags(context: Context) -> Iterator[Finding]:
 
 
 def _explain_undefined(tag: str, near: str | None) -> Detail:
-    return with_suggestion(f"There is no tag {quote(tag)} in {TAG_RULES.file}.", TAG_RULES, near)
+    message = f"There is no tag {quote(tag)} in {TAG_RULES.file}."
+    return with_suggestion(message, TAG_RULES, tag, near)
 
 
 @atlas_check
@@ -163,7 +164,7 @@ def invalid_rules(context: Context) -> Iterator[Finding]:
     place = table.document.index
     for rule, path, message, tag in sorted(context.flaws, key=lambda one: place[one.rule.record]):
         near = table.speller.nearest(tag) if tag else None
-        detail = with_suggestion(message, TAG_RULES, near)
+        detail = with_suggestion(message, TAG_RULES, tag or "", near)
         yield Finding(RULE_INVALID, rule.record, path, detail, change_to(near, path))
 
 

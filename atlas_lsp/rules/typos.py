@@ -17,6 +17,7 @@ from atlas_lsp.rules.shape import key_speller
 from atlas_lsp.schemas import schema_at
 from atlas_lsp.source.display import quote
 from atlas_lsp.source.edits import RenameKey, Replace
+from atlas_lsp.source.lookalikes import as_seen, skeleton, unseen_difference
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path
 from atlas_lsp.source.values import Json
@@ -109,19 +110,26 @@ def _tag_finding(typo: _Typo, uses: Counter[str], links: list[Link]) -> Finding:
     record, path, tag, near = typo
     in_card = record.kind is CARDS
     # Where each is a slip from the other, the rarer gives way, or the odder, or the problem's.
-    stays = uses[near] and (
+    stays = bool(uses[near]) and (
         (uses[tag], _is_plain(tag), in_card) > (uses[near], _is_plain(near), not in_card)
     )
+    if skeleton(tag) == skeleton(near):  # They look alike, and the odd one must not spread.
+        stays = (tag == skeleton(tag), tag == as_seen(tag), stays) > (
+            near == skeleton(near),
+            near == as_seen(near),
+            not stays,
+        )
     other = "problem has" if in_card else "card knows"
     hint = "Is it misspelt elsewhere, as" if stays else "Did you mean"
     message = f"No {other} the tag {quote(tag)}, so it never hits. {hint} {quote(near)}?"
+    message += unseen_difference(tag, near)
     safety = Safety.manual if stays else Safety.unsafe
     fix = Fix(f"Change to {quote(near)}", safety, Replace(path, near))
     return Finding(TAG_NEAR_MISS, record, path, Detail(message, links), fix)
 
 
 def _is_plain(tag: str) -> bool:
-    return tag == tag.lower() and not {"-", " ", "."}.intersection(tag)
+    return tag == skeleton(tag).lower() and not {"-", " ", "."}.intersection(tag)
 
 
 def _with_odd_keys(entries: Sequence[Entry]) -> list[Entry]:
@@ -163,6 +171,7 @@ def _key_findings(record: Record, path: Path, members: Json) -> Iterator[Finding
             safety = Safety.unsafe if fits and not isinstance(value, dict) else Safety.manual
             rename = Fix(f"Change to {quote(near)}", safety, RenameKey((*path, key), near))
             message = f"The key {quote(key)} is unknown. Did you mean {near}?"
+            message += unseen_difference(key, near)
             fix = None if near in taken else rename
             taken.add(near)
             yield Finding(KEY_NEAR_MISS, record, (*path, key), message, fix, on_key=True)

@@ -48,6 +48,23 @@ def resolved(kind: FileKind[Any], schema: Json) -> Json:
     return definition
 
 
+def without_nulls(kind: FileKind[Any], schema: Json, value: Any) -> Any:
+    """A value less its optional members that are null, as a table's export writes an empty cell."""
+    if not isinstance(value, list | dict):
+        return value
+    schema = resolved(kind, schema)
+    if isinstance(value, list) and "object" in types_of(resolved(kind, schema.get("items", {}))):
+        return [without_nulls(kind, schema["items"], item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    known, required = schema.get("properties", {}), schema.get("required", ())
+    return {
+        key: without_nulls(kind, known[key], inner) if key in known else inner
+        for key, inner in value.items()
+        if inner is not None or key not in known or key in required
+    }
+
+
 def _standalone(kind: FileKind[Any], pattern: Path) -> Json:
     return schema_at(kind, pattern) | {"definitions": file_schema(kind).get("definitions", {})}
 

@@ -151,8 +151,8 @@ def _search(folders: Collection[str], roots: Mapping[str, str]) -> dict[str, str
     found: dict[str, str] = {}
     for root, uri in roots.items():
         for top in folders:
-            if is_within(top, root) and not discovery.is_skipped(top, root):
-                for folder in discovery.walk(top):
+            if is_within(top, root):
+                for folder in discovery.walk(root, top):
                     spelt = uris.join(uri, os.path.relpath(folder, root))
                     found.setdefault(os.path.realpath(folder), spelt)
     return found

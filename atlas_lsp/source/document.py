@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from atlas_lsp.source import faults
 from atlas_lsp.source.faults import Fault
 from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.reader import Reader
+from atlas_lsp.source.reader import FindSecret, Reader
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path, Span
 
@@ -29,7 +29,14 @@ class Splice(NamedTuple):
 class Document:
     """A file's records and where they start. The envelope is the file with that list emptied."""
 
-    def __init__(self, text: str, kind: FileKind[Any], earlier: "Document | None" = None) -> None:
+    def __init__(
+        self,
+        text: str,
+        kind: FileKind[Any],
+        find_secret: FindSecret,
+        earlier: "Document | None" = None,
+    ) -> None:
+        self.find_secret = find_secret
         self.text = text
         self.kind = kind
         self.records: list[Record] = []
@@ -37,7 +44,7 @@ class Document:
         self.starts = [len(text)]  # Of each record, and last of the list's closing bracket.
         self.splice = Splice(0, len(earlier.records) if earlier else 0, 0)
         self.changed = (0, len(text))  # The stretch outside of which it equals the earlier text.
-        reader = Reader(text, kind)
+        reader = Reader(text, kind, find_secret)
         first = reader.first_record()
         self.has_list = first is not None
         if first is not None:

@@ -55,13 +55,28 @@ class Remove(NamedTuple):
     steps: frozenset[str | int]
 
 
-class Delete(NamedTuple):
-    """Cuts out a stretch of a record's text that no path leads to, such as a stray comma."""
+class Kept(NamedTuple):
+    """An item that a list has now, at `place` and as it is written, but for these members."""
+
+    place: int
+    members: dict[str, Any]
+
+
+class Arrange(NamedTuple):
+    """Makes the list at `path` hold these items, each of which is `Kept` or else a new value."""
+
+    path: Path
+    items: list[Any]
+
+
+class Rewrite(NamedTuple):
+    """Puts JSON text in place of a stretch of a record's, such as a stray comma."""
 
     span: Span
+    text: str
 
 
-Change = Replace | RenameKey | Assign | Append | Remove | Delete
+Change = Replace | RenameKey | Assign | Append | Remove | Arrange | Rewrite
 
 
 def to_json(value: Any, indent: str | None = None) -> str:
@@ -72,8 +87,8 @@ def to_json(value: Any, indent: str | None = None) -> str:
 
 def edits_for(record: Record, change: Change) -> list[Edit]:
     """The edits, relative to the record's text, that make `change`."""
-    if isinstance(change, Delete):
-        return [Edit(*change.span, "")]
+    if isinstance(change, Rewrite):
+        return [Edit(*change.span, change.text)]
     if isinstance(change, RenameKey):
         return [Edit(*record.span(change.path, on_key=True), to_json(change.name))]
     if isinstance(change, Replace) and not isinstance(change.value, dict | list):
@@ -83,16 +98,14 @@ def edits_for(record: Record, change: Change) -> list[Edit]:
         return []
     text = record.text
     if isinstance(change, Replace):
-        return [_replacement(text, node, change.value)]
+        return _replacement(text, node, change.value)
+    if isinstance(change, Arrange):
+        return _arrangement(text, node, change.items)
     if isinstance(change, Remove):
         return _removals(node, change.steps)
     if isinstance(change, Append):
-        return [_addition(text, node, [("", item) for item in change.items])]
-    present = {child.name: child for child in node.children}
-    edits = [_replacement(text, present[k], v) for k, v in change.members.items() if k in present]
-    colon = _colon(text, node)
-    new = [(to_json(k) + colon, v) for k, v in change.members.items() if k not in present]
-    return [*edits, _addition(text, node, new)] if new else edits
+        return [_addition(text, node, list(map(to_json, change.items)))]
+    return _assignment(text, node, change.members)
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
@@ -140,25 +153,63 @@ def _colon(text: str, node: Node) -> str:
     return ":" if last and last.key and last.start == last.key.end + 1 else ": "
 
 
-def _replacement(text: str, node: Node, value: Any) -> Edit:
-    """The edit that writes `value` over a node. A list that was spread over lines stays so."""
-    outer = _space_before(text, node)
-    inner = _space_before(text, node.children[0]) if node.children else ""
-    if not (
-        isinstance(value, list) and value and LINE_BREAK.match(inner) and LINE_BREAK.match(outer)
-    ):
-        return Edit(node.start, node.end, to_json(value))
-    first = node.children[0]
-    if LINE_BREAK.search(text, first.start, first.end):
-        spread = to_json(value, inner.removeprefix(outer)).replace("\n", outer)
-    else:
-        spread = f"[{','.join(inner + to_json(item) for item in value)}{outer}]"
-    return Edit(node.start, node.end, spread)
+def _assignment(text: str, node: Node, members: dict[str, Any]) -> list[Edit]:
+    present = {child.name: child for child in node.children}
+    edits, added = [], []
+    for key, value in members.items():
+        if key in present:
+            edits += _replacement(text, present[key], value)
+        else:
+            added.append(to_json(key) + _colon(text, node) + to_json(value))
+    return [*edits, _addition(text, node, added)] if added else edits
 
 
-def _addition(text: str, node: Node, entries: list[tuple[str, Any]]) -> Edit:
-    """The edit that adds to a container. An entry is a key with its colon, or "", and a value."""
-    written = [prefix + to_json(value) for prefix, value in entries]
+def _replacement(text: str, node: Node, value: Any) -> list[Edit]:
+    """The edits that write `value` over a node. A string that a list keeps stays as written."""
+    if not (isinstance(value, list) and node.type == "list"):
+        return [Edit(node.start, node.end, to_json(value))]
+    places = {one.scalar: at for at, one in enumerate(node.children) if one.type == "string"}
+    items = [Kept(places[v], {}) if isinstance(v, str) and v in places else v for v in value]
+    return _arrangement(text, node, items)
+
+
+def _arrangement(text: str, node: Node, items: list[Any]) -> list[Edit]:
+    """Edits to those places of a list whose item changes. Its commas and spaces stay."""
+    children = node.children
+
+    def written(item: Any) -> str:
+        if not isinstance(item, Kept):
+            return _written_like(text, children[0], item) if children else to_json(item)
+        child = children[item.place]
+        own = _assignment(text, child, item.members)
+        shifted = [Edit(start - child.start, end - child.start, new) for start, end, new in own]
+        return apply(text[child.start : child.end], shifted)
+
+    edits: list[Edit] = []
+    for place, (child, item) in enumerate(zip(children, items, strict=False)):
+        if isinstance(item, Kept) and item.place == place:
+            edits += _assignment(text, child, item.members)
+        else:
+            edits.append(Edit(child.start, child.end, written(item)))
+    if len(items) > len(children):
+        edits.append(_addition(text, node, list(map(written, items[len(children) :]))))
+    elif len(items) < len(children):
+        edits += _removals(node, frozenset(range(len(items), len(children))))
+    return edits
+
+
+def _written_like(text: str, model: Node, value: Any) -> str:
+    """A new item of a list, spread over lines if the one that is its model is."""
+    if not (model.children and LINE_BREAK.search(text, model.start, model.end)):
+        return to_json(value)
+    outer, inner = _space_before(text, model), _space_before(text, model.children[0])
+    if not (LINE_BREAK.match(outer) and inner.startswith(outer)):
+        return to_json(value)
+    return to_json(value, inner.removeprefix(outer)).replace("\n", outer)
+
+
+def _addition(text: str, node: Node, written: list[str]) -> Edit:
+    """The edit that adds items, or members with their keys, to the end of a container."""
     if not node.children:
         return Edit(node.start + 1, node.start + 1, ", ".join(written))
     last = node.children[-1]

@@ -1,5 +1,7 @@
 """Why a text is not JSON. No cause quotes the text, which might be a leak."""
 
+import json
+import re
 from typing import NamedTuple
 
 MAX_DEPTH = 100
@@ -41,7 +43,31 @@ CUT_SHORT = "The file ends before all of its brackets are closed: a ] or a } is 
 AFTER_THE_END = "Unexpected text after the closing bracket. Is there one bracket too many?"
 UNEXPECTED = "Unexpected text: a comma or a closing bracket should come here."
 
+LFS_START = "version https://git-lfs.github.com/spec/"
+LFS_POINTER = "This is a Git LFS pointer, and not the file itself. Run `git lfs pull`."
+JSON_LINES = (
+    "This is JSON Lines, with an object on each line. The file must be one JSON object, with those "
+    "objects in a list and commas between them."
+)
+LINK_AS_TEXT = "This is a symbolic link that git checked out as text. Turn on core.symlinks."
+
 _PYTHON = {"True": "true", "False": "false", "None": "null"}
+
+
+def file_cause(text: str) -> str | None:
+    """What a whole text is, if it is something other than JSON with a slip in it."""
+    text = text.removeprefix("\ufeff").lstrip()
+    if text.startswith(LFS_START):
+        return LFS_POINTER
+    if re.fullmatch(r"[\w./-][^\r\n]{0,1000}\.json", text):
+        return LINK_AS_TEXT
+    if not (first := re.match(r"(\{[^\r\n]*+)\s++\{", text)):
+        return None
+    try:
+        json.loads(first[1])
+    except (ValueError, RecursionError):
+        return None
+    return JSON_LINES
 
 
 def word_cause(word: str) -> str:

@@ -36,7 +36,7 @@ class FileKind(Generic[E_co]):
         caption_key: The field that is shown beside an id in symbols and completions.
         new_record_keys: The keys that completion writes into a new record, beside required ones.
         scan_keys: Whether forbidden keys and flags are errors in it. Tokens always are.
-        public_keys: If given, the only keys of a record whose values may be shown.
+        public_keys: For the objects at some patterns, the only keys whose values may be shown.
         must_draw: For a negative fixture, the code of the rule that it breaks on purpose.
     """
 
@@ -58,7 +58,7 @@ class FileKind(Generic[E_co]):
         caption_key: str = "",
         new_record_keys: tuple[str, ...] = (),
         scan_keys: bool = True,
-        public_keys: frozenset[str] | None = None,
+        public_keys: Mapping[Path, frozenset[str]] | None = None,
         must_draw: str | None = None,
     ) -> None:
         self.file = file
@@ -75,7 +75,7 @@ class FileKind(Generic[E_co]):
         self.caption_key = caption_key
         self.new_record_keys = new_record_keys
         self.scan_keys = scan_keys
-        self.public_keys = public_keys
+        self.public_keys = public_keys or {}
         self.must_draw = must_draw
         # Every place that holds a name, the ids included.
         self.names: dict[Path, str] = dict(uses or {})

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, pairwise, repeat
 from typing import Any, NoReturn
 
@@ -11,6 +11,7 @@ from atlas_lsp.source import faults
 from atlas_lsp.source.faults import Fault
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.record import KEY, RECORD_DEPTH, SPACE, Record, scanner, skip_value
+from atlas_lsp.source.recovery import Secret
 from atlas_lsp.source.tree import COMMENT, CONFLICT, Node, parse
 
 # What may stand between two records, and the near misses that leave both of them sound.
@@ -23,6 +24,9 @@ _FIRST_KEY = re.compile(r'\{[ \t\r\n]*+"(\w+)"')
 BATCH_AFTER = 2048
 BATCH_CHARS = 1 << 15
 _REJECTED = (StopIteration, ValueError, RecursionError)
+
+# Gives the offset of the first withheld value in a stretch of a text, if it has one.
+FindSecret = Callable[[str, int, int], int | None]
 
 
 class _Uncounted(str):
@@ -52,9 +56,10 @@ _scan_distinct = scanner(json.JSONDecoder(object_pairs_hook=_distinct_keys))
 class Reader:
     """Cuts one file's text into records and an envelope, however broken the text is."""
 
-    def __init__(self, text: str, kind: FileKind[Any]) -> None:
+    def __init__(self, text: str, kind: FileKind[Any], find_secret: FindSecret) -> None:
         self.text = text
         self.kind = kind
+        self._find_secret = find_secret
         self._lookahead = 0
         self._objects: list[dict[str, Any]] = []
         collect = self._objects.append
@@ -81,7 +86,12 @@ class Reader:
                 return None
         except _REJECTED:
             pass
-        found = re.search(rf"""(?<!\w){key}["'”’]?\s*+:?\s*+\[""", text)
+        if faults.file_cause(text):
+            return None
+        lists = re.finditer(rf"""(?<!\w){key}["'”’]?\s*+:?\s*+\[""", text)
+        found = next(lists, None)
+        if found and self._find_secret(text, 0, found.start()) is not None:
+            *_, found = found, *lists  # The earlier ones may be inside the secret.
         return _after(_LOOSE_GAP, text, found.end()) if found else None
 
     def envelope(self, text: str) -> Record:
@@ -95,7 +105,14 @@ class Reader:
             value, sound = None, False
         record = Record(self.kind, text, value, tuple(self._objects))
         record.is_envelope = True
-        return _inspected(record) if sound else _as_broken(record)
+        if sound:
+            return _inspected(record)
+        record.secret_from = self._find_secret(text, 0, len(text))
+        _as_broken(record)
+        if cause := faults.file_cause(text):
+            start = _after(SPACE, text, int(text.startswith("\ufeff")))
+            record.fault = Fault(cause, start, start + 1)
+        return record
 
     def records(self, at: int) -> Iterator[Record]:
         """The records from `at` to the end of the list. Their texts tile that stretch."""
@@ -112,7 +129,11 @@ class Reader:
         self._objects.clear()
         try:
             value, end = self._scan(self.text, at)
-            if gap := _GAP.match(self.text, end):
+            gap = _GAP.match(self.text, end)
+            # With no record next, a bracket too many may have cut a secret in two.
+            if gap and (
+                self.text[gap.end()] in "{]" or self._find_secret(self.text, at, end) is None
+            ):
                 return self._records_of([self.text[at : gap.end()]], [value], [self._objects[:]])[0]
         except _REJECTED:
             pass
@@ -180,6 +201,8 @@ class Reader:
                 record.broken = stop == len(text)  # Its brackets may be the file's own.
                 return _inspected(record)
         limit = len(text) if value is RecursionError else self._next_record(at + 1)
+        if (secret := self._find_secret(text, at, limit)) is not None:
+            return self._with_secret(at, secret)
         root, _ = parse(text, at, limit, depth=RECORD_DEPTH)
         stop = min(limit, _after(_LOOSE_GAP, text, root.end))
         ends_list = limit == len(text) and text.startswith("]", stop)
@@ -188,6 +211,18 @@ class Reader:
         record = _as_broken(Record(self.kind, text[at:stop], None, ()))
         record.lookahead = max(self._lookahead, limit) - at
         return record
+
+    def _with_secret(self, at: int, value_start: int) -> Record:
+        """Reads a broken record that holds a withheld value, and all that may be part of that."""
+        text, secret = self.text, Secret(self.text, at, value_start)
+        stop = self._next_record(value_start)
+        while stop < len(text) and not secret.may_end_at(stop):
+            stop = self._next_record(stop + 1)
+        if stop == len(text):
+            stop = secret.end_of_list()
+        record = Record(self.kind, text[at:stop], None, ())
+        record.secret_from, record.lookahead = value_start - at, len(text) - at
+        return _as_broken(record)
 
     def _attempt(self, at: int) -> tuple[Any, int]:
         """A value and its end, or the class of the error and how far the scanner came."""
@@ -247,6 +282,8 @@ def _gap_fault(text: str, end: int, following: str) -> Fault:
 def _as_broken(record: Record) -> Record:
     root, fault = record.parse()
     record.broken, record.value, record.objects = True, root.value, ()
+    if fault is None and record.secret_from is not None:
+        root, _ = parse(record.text, depth=RECORD_DEPTH)
     record.fault = fault or _fault_after(record.text, root)
     return record
 

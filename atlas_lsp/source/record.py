@@ -34,7 +34,8 @@ class Record:
 
     Offsets are relative to `text`, so a record outlives the edits around it. The rest of a file,
     its *envelope*, is a record too. A `broken` record has only a guessed `value`. A sound one may
-    still have a `fault` after it.
+    still have a `fault` after it. Nothing is guessed from `secret_from` on, where a withheld value
+    starts whose end cannot be told.
     """
 
     __slots__ = (
@@ -46,6 +47,7 @@ class Record:
         "lookahead",
         "objects",
         "repeats_key",
+        "secret_from",
         "text",
         "value",
     )
@@ -60,6 +62,7 @@ class Record:
         self.fault: Fault | None = None
         self.lookahead = 0  # How far the reader looked in order to recover.
         self.broken = self.repeats_key = self.is_envelope = False
+        self.secret_from: int | None = None
         self._tree: Node | None = None
 
     @property
@@ -76,7 +79,10 @@ class Record:
         """Runs the tolerant parser afresh, for a tree and the first fault. `tree` keeps one."""
         start = int(self.is_envelope and self.text.startswith("\ufeff"))
         depth = 0 if self.is_envelope else RECORD_DEPTH
-        return parse(self.text, start, depth=depth, whole=self.is_envelope)
+        root, fault = parse(self.text, start, depth=depth, whole=self.is_envelope)
+        if self.secret_from is not None:
+            root, _ = parse(self.text, start, self.secret_from, depth=depth)
+        return root, fault
 
     @property
     def tree(self) -> Node:

@@ -1,26 +1,20 @@
 """Finds the atlases at or below a path."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from atlas_lsp.atlas.files import KIND_OF_FILE, MARKERS, REQUIRED
 from atlas_lsp.source.display import series
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.paths import ancestors
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from atlas_lsp.workspace.git import Listing, git_folder, listing_of
+from atlas_lsp.workspace.paths import ancestors, is_within, repository_of
+from atlas_lsp.workspace.patterns import Ignores, ignores_in, is_ignored
 
 _SKIPPED = frozenset((".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox"))
-_WILD = re.compile(r"\[.*\]|[*?!/\\]")
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
-
-# True if a path is ignored, False if it is expressly not, None if the patterns are silent.
-Matcher = Callable[[str], bool | None]
-Ignores = tuple[tuple[str, Matcher], ...]
+# Looking through this many folders is quicker than starting git, and mostly makes it needless.
+_FEW_FOLDERS = 100
 
 
 def is_atlas(folder: str) -> bool:
@@ -43,16 +37,11 @@ def linked_to(folder: str, others: Iterable[str]) -> set[str]:
     return group - {folder}
 
 
-def find_atlases(paths: Iterable[str]) -> list[str]:
-    """The absolute path of each atlas at or below these paths. A file stands for its atlas."""
-    found: dict[str, str] = {}
-    for path in paths:
-        here = list(walk(path)) if _is_folder(path) else [atlas_of(path)]
-        if not here:
-            raise AtlasError(f"no atlas at or below {path}: {_DEFINITION}")
-        for folder in here:
-            found.setdefault(os.path.realpath(folder), folder)
-    return sorted(found.values())
+def find_atlases(path: str) -> list[str]:
+    """The absolute path of each atlas at or below a path. A file stands for its atlas."""
+    if not (found := walk(path) if _is_folder(path) else [atlas_of(path)]):
+        raise AtlasError(f"no atlas at or below {path}: {_DEFINITION}")
+    return found
 
 
 def atlas_of(path: str, holding: str = "") -> str:
@@ -85,102 +74,94 @@ def _is_folder(path: str) -> bool:
     return os.path.isdir(path) and os.path.basename(path) not in MARKERS
 
 
-def walk(root: str) -> Iterator[str]:
-    """The atlases at or below `root`, which is itself never skipped. Links are not followed."""
+def walk(root: str, within: str | None = None) -> list[str]:
+    """The atlases at or below `root`, which is itself never skipped. Links are not followed.
+
+    With `within`, a folder at or below `root`, only those that are at or below that one.
+    """
     root = os.path.abspath(root)
-    pending: list[tuple[str, Ignores | None]] = [(root, None)]
+    within = os.path.abspath(within or root)
+    if _is_plainly_bare(within, root):
+        return [root] if within == root and is_atlas(root) else []
+    found = {root} if is_atlas(root) else set()
+    return sorted(folder for folder in found.union(_below(root)) if is_within(folder, within))
+
+
+def _is_plainly_bare(top: str, root: str) -> bool:
+    """Whether a glance shows that no folder from `top` down is an atlas, but for `root`."""
+    for number, (folder, inner, files) in enumerate(os.walk(top)):
+        if number == _FEW_FOLDERS or (folder != root and not MARKERS.isdisjoint(files + inner)):
+            return False
+        inner[:] = [name for name in inner if name != ".git"]
+    return True
+
+
+def _below(root: str) -> Iterable[str]:
+    """The atlases that are not ignored. In a repository, git is the authority on that."""
+    top = repository_of(os.path.realpath(root))
+    if top is None or not _is_repository(top):
+        return _on_disk(root, ignores_in(root))
+    if (listing := listing_of(root)) is None:
+        return _on_disk(root, None)  # An ignore file could hide an atlas that git tracks.
+    if not any(listing) and os.path.realpath(root) != top:
+        return _on_disk(root, ignores_in(root))  # An ignored folder was named outright.
+    return _in_git(root, listing)
+
+
+def _in_git(root: str, listing: Listing) -> Iterator[str]:
+    def marked(paths: list[str]) -> set[str]:
+        parts = (path.rpartition("/") for path in paths)
+        return {_joined(root, folder) for folder, _, name in parts if name in MARKERS}
+
+    def between(folder: str) -> list[str]:
+        return list(takewhile(lambda step: step != root, ancestors(folder)))
+
+    def is_plain(folder: str) -> bool:
+        return not any(map(_is_clutter, between(folder)))
+
+    nested = {folder for path in listing.repositories if is_plain(folder := _joined(root, path))}
+    for folder in marked(listing.tracked).union(filter(is_plain, marked(listing.untracked))):
+        # git also lists the files of a repository that was made inside one of its folders.
+        if repositories := list(filter(_is_repository, between(folder))):
+            nested.add(repositories[-1])
+        elif is_atlas(folder):
+            yield folder
+    for folder in filter(_is_repository, nested):
+        yield from _below(folder)
+
+
+def _on_disk(root: str, ignores: Ignores | None) -> Iterator[str]:
+    """The atlases that a walk finds. With `ignores`, it heeds the ignore files that it meets."""
+    pending = [(root, ignores or ())]
     while pending:
-        folder, ignores = pending.pop()
+        folder, above = pending.pop()
         try:
             with os.scandir(folder) as listing:
                 entries = list(listing)
         except OSError:
             continue
-        names = {entry.name for entry in entries}
-        if folder != root and not names.isdisjoint(_ENVIRONMENT_MARKERS):
-            continue
-        inner = [
-            e.path for e in entries if e.name not in _SKIPPED and e.is_dir(follow_symlinks=False)
-        ]
-        if ignores is None:
-            ignores = _inherited(root)
-        elif ".gitignore" in names:
-            ignores += _gitignore(folder)
-        own = [os.path.join(folder, name) for name in MARKERS & names]
-        if own and (folder == root or not all(_is_ignored(path, ignores) for path in own)):
+        marks = [entry.path for entry in entries if entry.name in MARKERS]
+        if not all(is_ignored(path, above) for path in marks):
             yield folder
-        pending += [(path, ignores) for path in inner if not _is_ignored(path + os.sep, ignores)]
+        for path in [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]:
+            if _is_clutter(path) or is_ignored(path + os.sep, above):
+                continue
+            if _is_repository(path):
+                yield from _below(path)
+            else:
+                pending.append((path, () if ignores is None else above + ignores_in(path)))
 
 
-def is_skipped(folder: str, root: str) -> bool:
-    """Whether a walk from `root` would pass over `folder`, which is below it."""
-    ignores = _inherited(root)
-    steps = list(ancestors(folder))
-    for step in reversed(steps[: steps.index(root)]):
-        if os.path.basename(step) in _SKIPPED or _is_ignored(step + os.sep, ignores):
-            return True
-        if any(os.path.exists(os.path.join(step, name)) for name in _ENVIRONMENT_MARKERS):
-            return True
-        ignores += _gitignore(step)
-    return False
+def _joined(root: str, path: str) -> str:
+    return os.path.normpath(os.path.join(root, path))
 
 
-def _inherited(root: str) -> Ignores:
-    """The ignore files from the top of the repository down to `root`."""
-    above = []
-    for folder in ancestors(root):
-        above.append(folder)
-        if os.path.exists(os.path.join(folder, ".git")):
-            break
-    else:
-        above = [root]
-    return tuple(pair for folder in reversed(above) for pair in _gitignore(folder, root))
+def _is_repository(folder: str) -> bool:
+    return os.path.isfile(os.path.join(git_folder(folder), "HEAD"))
 
 
-def _gitignore(folder: str, named: str | None = None) -> Ignores:
-    path = os.path.join(folder, ".gitignore")
-    try:
-        if not os.path.isfile(path):
-            return ()
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            lines = file.read().splitlines()
-    except OSError:
-        return ()
-    return ((folder, matcher(lines, named and os.path.relpath(named, folder))),)
-
-
-def matcher(lines: list[str], named: str | None = None) -> Matcher:
-    """A test of relative paths against patterns in git's syntax.
-
-    Patterns that would hide `named`, a folder that the user asked for outright, are dropped.
-    """
-
-    @cache
-    def compiled() -> "GitIgnoreSpec":
-        from pathspec import GitIgnoreSpec  # Slow to import, and often not needed.
-
-        def is_usable(line: str) -> bool:
-            try:
-                spec = GitIgnoreSpec.from_lines([line])
-            except ValueError:  # git skips a malformed pattern.
-                return False
-            return named in (None, ".") or not spec.match_file(f"{named}/")
-
-        return GitIgnoreSpec.from_lines(filter(is_usable, lines))
-
-    # A pattern can match only a path that holds its plain parts. Testing those first usually
-    # spares the import.
-    plain_parts = [_WILD.split(line.strip()) for line in lines if line.strip() and line[0] != "#"]
-
-    def is_ignored(relative: str) -> bool | None:
-        possible = any(all(part in relative for part in parts) for parts in plain_parts)
-        return compiled().check_file(relative).include if possible else None
-
-    return is_ignored
-
-
-def _is_ignored(path: str, ignores: Ignores) -> bool:
-    for base, is_ignored in reversed(ignores):
-        if (answer := is_ignored(path[len(base) :].lstrip(os.sep))) is not None:
-            return answer
-    return False
+def _is_clutter(folder: str) -> bool:
+    """Whether a folder is a tool's own, or holds installed packages."""
+    return os.path.basename(folder) in _SKIPPED or any(
+        os.path.exists(os.path.join(folder, name)) for name in _ENVIRONMENT_MARKERS
+    )

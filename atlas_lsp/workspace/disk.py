@@ -2,11 +2,8 @@
 
 import os
 import stat
-from collections.abc import Mapping
-from contextlib import ExitStack, suppress
 
 from atlas_lsp.source.file import MAX_BYTES, File, decode, oversized
-from atlas_lsp.workspace.errors import AtlasError
 
 # What tells one state of a path from another. None is a path with nothing at it.
 Stamp = tuple[int, ...] | None
@@ -87,68 +84,3 @@ def _load(path: str, status: os.stat_result) -> File:
 
 def _without_blocking(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
-
-
-def write_atomically(path: str, data: bytes) -> None:
-    """Replaces a file, so that a reader sees the old or the new, and a failure leaves the old."""
-    if os.path.exists(path) and not os.path.isfile(path):  # Such as /dev/stdout.
-        with open(path, "wb") as stream:
-            stream.write(data)
-    else:
-        write_together({path: data})
-
-
-def write_together(files: Mapping[str, bytes]) -> None:
-    """Writes all of these files or none, and makes their folders if need be.
-
-    Each is first written in full beside its place, which is where a full disk would show.
-    """
-    path = ""
-    with ExitStack() as tidy, ExitStack() as undo:
-        try:
-            drafts = {}
-            for path, data in files.items():
-                _make_folder(os.path.dirname(os.path.realpath(path)), undo)
-                drafts[path] = _draft(os.path.realpath(path), data, undo)
-            for number, (path, draft) in enumerate(drafts.items(), 1):
-                real = os.path.realpath(path)
-                if not os.path.exists(real):
-                    undo.callback(_remove, real)
-                elif number < len(drafts):  # A later one could still fail.
-                    with open(real, "rb") as old:
-                        kept = _draft(real, old.read(), tidy)
-                    undo.callback(_restore, kept, real)
-                os.replace(draft, real)
-        except OSError as error:
-            raise AtlasError(f"{path} cannot be written: {cause(error)}") from None
-        undo.pop_all()
-
-
-def _make_folder(folder: str, undo: ExitStack) -> None:
-    if not os.path.lexists(folder):
-        _make_folder(os.path.dirname(folder), undo)
-        os.mkdir(folder)
-        undo.callback(_remove, folder)
-
-
-def _draft(real: str, data: bytes, cleanup: ExitStack) -> str:
-    """Writes a file beside `real`, with its permissions, and gives its path."""
-    draft = os.path.join(os.path.dirname(real), f".atlas-lsp-{os.urandom(6).hex()}.tmp")
-    cleanup.callback(_remove, draft)
-    with open(draft, "xb") as file:
-        if os.path.exists(real):
-            os.chmod(draft, stat.S_IMODE(os.stat(real).st_mode))
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    return draft
-
-
-def _restore(kept: str, real: str) -> None:
-    with suppress(OSError):
-        os.replace(kept, real)
-
-
-def _remove(path: str) -> None:
-    with suppress(OSError):
-        os.rmdir(path) if os.path.isdir(path) else os.remove(path)

@@ -29,15 +29,16 @@ class Examined(NamedTuple):
     excluded: bool = False
 
 
-def read_folder(folder: str, disk: Disk, buffers: Buffers) -> Reading:
-    """Reads a folder's settings and files, and parses none of its records."""
+def read_folder(folder: str, disk: Disk, buffers: Buffers, top: str | None = None) -> Reading:
+    """Reads a folder's settings and files, and parses no record. For `top`, see `is_excluded`."""
     recorder = Recorder(disk, buffers)
     source = AtlasFolder(folder, recorder)
     contents = read_contents(source)
+    excluded = is_excluded(folder, recorder, top)
     try:
-        settings, excluded = settings_for(folder, recorder), is_excluded(folder, recorder)
+        settings = settings_for(folder, recorder)
     except SettingsError as error:
-        return Reading(source.inputs(), error.with_traceback(None))
+        return Reading(source.inputs(), error.with_traceback(None), excluded)
     return Reading(source.inputs(), (contents, settings), excluded)
 
 
@@ -47,9 +48,10 @@ def examine(
     buffers: Buffers,
     earlier: Snapshot | None = None,
     answers: Answers = NO_ANSWERS,
+    top: str | None = None,
 ) -> Examined:
     """Reads and analyses a folder, whose path has no link in it."""
-    inputs, found, excluded = read_folder(folder, disk, buffers)
+    inputs, found, excluded = read_folder(folder, disk, buffers, top)
     if isinstance(found, SettingsError):
-        return Examined(folder, inputs, None, found)
+        return Examined(folder, inputs, None, found, excluded)
     return Examined(folder, inputs, analyse(*found, earlier, answers), None, excluded)

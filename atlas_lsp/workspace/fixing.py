@@ -35,7 +35,7 @@ class Fixer:
 
     Attributes:
         edits: What to change in each file, by the key of its link target.
-        fixes: How many fixes those edits make.
+        fixes: How many findings those edits mend.
         contested: The files in which a fix was left out for another atlas's sake, by their keys.
     """
 
@@ -100,7 +100,7 @@ class Fixer:
         for planned in sorted(fixes, key=lambda one: one.edits):
             if not edits or edits[-1].end < planned.edits[0].start:
                 edits += planned.edits
-                self.fixes += 1
+                self.fixes += planned.findings
         return edits
 
     def _edit(self, folder: str, name: str, edits: list[Edit]) -> set[str]:

@@ -1,9 +1,11 @@
 """An atlas's folder, with unsaved buffers standing in for their files."""
 
 import os
+from functools import lru_cache
 
 from atlas_lsp.atlas.copies import Reference, Target
 from atlas_lsp.source.file import File
+from atlas_lsp.workspace import git
 from atlas_lsp.workspace.inputs import Inputs, Recorder
 from atlas_lsp.workspace.paths import ancestors, is_within
 
@@ -35,16 +37,22 @@ class AtlasFolder:
         if not is_within(real, self._path) or (os.path.lexists(real) and not os.path.isfile(real)):
             return Target("", escapes=True)
         file, buffer = self._recorder.saved(real), self._recorder.unsaved(real)
+        is_converted = file is not None and _is_converted(real, file)
         if buffer and not (file and (file.failure or file.text == buffer.text)):
             file = buffer  # Otherwise only the disk has the file's own bytes.
         name = os.path.relpath(real, self._path).replace(os.sep, "/")
         if file:
             self._found.setdefault(name, real)
-        return Target(name, file)
+        return Target(name, file, is_converted=is_converted)
 
     def inputs(self) -> Inputs:
         """All that has been looked at so far, here and for the settings."""
         return self._recorder.inputs(self._found)
+
+
+@lru_cache(maxsize=256)
+def _is_converted(path: str, file: File) -> bool:
+    return b"\r\n" in file.data and git.is_converted(path)
 
 
 def _is_encodable(path: str) -> bool:

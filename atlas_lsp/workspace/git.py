@@ -1,59 +1,78 @@
-"""An atlas as it was at a git revision."""
+"""Asks git about a work tree: what it lists, what it left out, and what it converted."""
 
 import os
-import posixpath
-import subprocess
+from contextlib import suppress
+from typing import NamedTuple
 
-from atlas_lsp.atlas.copies import Reference, Target
-from atlas_lsp.atlas.files import REQUIRED
-from atlas_lsp.source.file import MAX_BYTES, File, decode, oversized
-from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.paths import repository_of
+
+# A hook is given these for its own repository, and they would lead git astray in any other.
+_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_SUBMODULE = "160000 "
 
 
-def _git(*words: str) -> bytes | None:
+def git(folder: str, *words: str, given: bytes = b"") -> bytes | None:
+    """The output of git in a folder. None if it fails, or is not installed."""
+    import subprocess  # Slow to import, and most checks have nothing to ask.
+
+    environment = {k: v for k, v in os.environ.items() if k not in _OF_ONE_REPOSITORY}
+    # A repository's own settings could name a program as its file monitor, which git would run.
+    command = ["git", "-C", folder, "-c", "core.fsmonitor=", "--literal-pathspecs", *words]
     try:
-        done = subprocess.run(["git", *words], capture_output=True, stdin=subprocess.DEVNULL)
-    except FileNotFoundError:
-        raise AtlasError("git is needed to read a revision, and is not on PATH") from None
+        done = subprocess.run(command, input=given, capture_output=True, env=environment)
+    except OSError:
+        return None
     return None if done.returncode else done.stdout
 
 
-class GitFolder:
-    """An atlas's three files in git. `folder` is from the top of the repository, or from here."""
-
-    def __init__(self, revision: str, folder: str) -> None:
-        if (top := _git("rev-parse", "--show-toplevel")) is None:
-            raise AtlasError(f"{revision}:{folder} is no folder, and this is no git repository")
-        tree = _git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
-        if tree is None:
-            raise AtlasError(f"git knows no revision {revision}")
-        root = os.fsdecode(top.rstrip(b"\r\n"))
-        from_here = os.path.relpath(os.path.realpath(folder or "."), root).replace(os.sep, "/")
-        for choice in [from_here] if folder.startswith(".") else [folder, from_here]:
-            paths = {
-                kind.file: posixpath.normpath(posixpath.join(choice, kind.file))
-                for kind in REQUIRED
-            }
-            files = {name: _blob(f"{tree.decode().strip()}:{path}") for name, path in paths.items()}
-            if any(files.values()):
-                self._files = files
-                self.path = os.path.normpath(os.path.join(root, choice))
-                return
-        raise AtlasError(f"no atlas in {folder or '.'} at revision {revision}")
-
-    def read(self, name: str) -> File | None:
-        """One of the three files, or None."""
-        return self._files.get(name)
-
-    def follow(self, reference: Reference) -> Target:
-        """An empty target for any reference, since no manifest is read from git."""
-        return Target(reference.path)
+def _rows(output: bytes | None) -> list[str]:
+    return os.fsdecode(output or b"").split("\0")[:-1]
 
 
-def _blob(name: str) -> File | None:
-    if (size := _git("cat-file", "-s", name)) is None:
+class Listing(NamedTuple):
+    """What git has below a folder, as paths from there with forward slashes."""
+
+    tracked: list[str]
+    untracked: list[str]  # What it would offer to add.
+    repositories: list[str]  # The submodules, and other repositories that it does not ignore.
+
+
+def listing_of(folder: str) -> Listing | None:
+    """What git has below a folder of its work tree. None if git cannot say."""
+    words = "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"
+    if (output := git(folder, *words)) is None:
         return None
-    if int(size) > MAX_BYTES:
-        return oversized(int(size))
-    data = _git("cat-file", "blob", name)
-    return File("", failure="it is not a regular file") if data is None else decode(data)
+    found = Listing([], [], [])
+    for row in _rows(output):
+        if row.startswith("? "):
+            (found.repositories if row.endswith("/") else found.untracked).append(row[2:])
+        else:
+            kept = found.repositories if row.startswith(_SUBMODULE, 2) else found.tracked
+            kept.append(row.partition("\t")[2])
+    return found
+
+
+def git_folder(top: str) -> str:
+    """Where git keeps its own files for a work tree."""
+    path = os.path.join(top, ".git")
+    if os.path.isfile(path):  # That of a linked work tree or a submodule is elsewhere.
+        with suppress(OSError), open(path, "rb") as file:
+            return os.path.join(top, os.fsdecode(file.readline()).removeprefix("gitdir:").strip())
+    return path
+
+
+def left_out(top: str, paths: tuple[str, ...]) -> list[str]:
+    """Those of some paths that git tracks, and that a sparse checkout has left out."""
+    rows = _rows(git(top, "ls-files", "-z", "-t", "--", *paths))
+    return [os.path.normpath(os.path.join(top, row[2:])) for row in rows if row[0] == "S"]
+
+
+def is_converted(path: str) -> bool:
+    """Whether a file that has CRLF line endings here gets them from git, and has LF elsewhere."""
+    folder, name = os.path.split(path)
+    if repository_of(folder) is None:
+        return False
+    as_stored, as_it_is = (
+        git(folder, "hash-object", *flags, "--", name) for flags in ([], ["--no-filters"])
+    )
+    return as_stored != as_it_is

@@ -65,6 +65,10 @@ class Recorder:
         self._trail(path)
         return self._stamps.setdefault(path, stamp_of(path)) is not None
 
+    def absent(self) -> list[str]:
+        """The paths that were looked at so far and have nothing at them."""
+        return [path for path, stamp in self._stamps.items() if stamp is None]
+
     def inputs(self, names: Mapping[str, str]) -> Inputs:
         """The list so far. `names` gives the path of each of the atlas's files."""
         keys = {path: list(map(os.path.normcase, trail)) for path, trail in self._trails.items()}

@@ -101,20 +101,23 @@ class Workspace:
 
     def at_revision(self, revision: str, folder: str) -> Locator:
         """An atlas as git has it, under today's settings."""
-        from atlas_lsp.workspace.git import GitFolder  # Spares other commands `subprocess`.
+        from atlas_lsp.workspace.revision import GitFolder  # Only `diff` needs it.
 
         source = GitFolder(revision, folder)
         return Locator(source.path, analyse(read_contents(source), self.settings(source.path)))
 
     def atlases_below(self, paths: Sequence[str]) -> list[str]:
         """The atlases at or below these paths. `exclude` spares one that is named outright."""
-        named = {os.path.abspath(p if os.path.isdir(p) else os.path.dirname(p)) for p in paths}
         recorder = Recorder(self.disk, {})
-        folders = [
-            folder
-            for folder in find_atlases(paths)
-            if folder in named or not is_excluded(os.path.realpath(folder), recorder)
-        ]
+        found: dict[str, str] = {}
+        for path in paths:
+            top = os.path.realpath(path)
+            for folder in find_atlases(path):
+                real = os.path.realpath(folder)
+                is_named = real == top or not os.path.isdir(top)
+                if is_named or not is_excluded(real, recorder, top):
+                    found.setdefault(real, folder)
+        folders = sorted(found.values())
         if not folders:
             listed = ", ".join(paths)
             raise AtlasError(f"every atlas at or below {listed} is excluded by the settings")
@@ -129,12 +132,11 @@ class Workspace:
         touched: dict[str, str] = {}
         for folder in sorted(holding) + sorted(nearby - holding):
             real = os.path.realpath(folder)
-            inputs, found, excluded = read_folder(real, self.disk, {})
-            if folder in holding or inputs.include(keys):
+            inputs, found, excluded = read_folder(real, self.disk, {}, repository_of(os.getcwd()))
+            if not excluded and (folder in holding or inputs.include(keys)):
                 if isinstance(found, SettingsError):
                     raise found
-                if not excluded:
-                    touched.setdefault(real, folder)
+                touched.setdefault(real, folder)
         return sorted(touched.values())
 
 

@@ -113,6 +113,11 @@ class Report:
         for atlas in atlases:
             self.counts.update(atlas.snapshot.counts)
 
+    def policies(self) -> list[str | None]:
+        """The policy files that were used. None stands for the built-in tokens alone."""
+        paths = dict.fromkeys(atlas.snapshot.settings.policy.path for atlas in self.atlases)
+        return [path and shown_path(path) for path in paths]
+
     def located(self) -> list[Located]:
         """Every finding, sorted by path, position and code."""
         return in_order(

@@ -6,20 +6,26 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.atlas.policy import Policy, Token
 from atlas_lsp.atlas.spelling import closest
 from atlas_lsp.engine.context import Settings
 from atlas_lsp.engine.findings import RULES, Severity
+from atlas_lsp.source import faults
 from atlas_lsp.source.display import quote, series
 from atlas_lsp.source.file import File
 from atlas_lsp.source.values import Json
-from atlas_lsp.workspace.discovery import Matcher, matcher
+from atlas_lsp.workspace.disk import Stamp, stamp_of
 from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.git import git, git_folder, left_out
 from atlas_lsp.workspace.inputs import Recorder
-from atlas_lsp.workspace.paths import ancestors, shown_path
+from atlas_lsp.workspace.paths import ancestors, is_within, repository_of, shown_path
+from atlas_lsp.workspace.patterns import Matcher, matcher
 
 SETTINGS_FILES = ("atlas-lsp.toml", "pyproject.toml")
 POLICY_FILE = os.path.join("core", "private_state_forbidden_classes.json")
+
+_OUR_TABLE = r"""(?m)^[\[ \t]*(tool\.)?["']?atlas-lsp["']?\s*[\].=]"""
 
 BUILT_IN_POLICY = Policy()
 _FORMS = {
@@ -64,26 +70,69 @@ def settings_for(folder: str, recorder: Recorder) -> Settings:
             if file := recorder.saved(path := os.path.join(above, POLICY_FILE)):
                 policy = _policy(path, file)
                 break
+    _require_checked_out(folder, recorder)
     run = values.get("search_run")
     run = os.path.join(os.path.dirname(config.path), run) if config and run else None
     return Settings(policy, frozenset(values.get("ignore", ())), values.get("strict", False), run)
 
 
-def is_excluded(folder: str, recorder: Recorder) -> bool:
-    """Whether the settings leave a folder out of the search for atlases."""
-    config = _nearest(folder, recorder)
-    if config is None or config.excluded is None:
-        return False
-    relative = os.path.relpath(folder, os.path.dirname(config.path))
-    return relative != "." and bool(config.excluded(relative + "/"))
+def is_excluded(folder: str, recorder: Recorder, top: str | None = None) -> bool:
+    """Whether a search from `top` leaves a folder out. By default it starts at the repository's.
+
+    The settings that apply in `top` count, and all that are on the way down from there. Broken
+    ones exclude nothing.
+    """
+    top = top or repository_of(folder)
+    for above in ancestors(folder):
+        try:
+            config = _config_in(above, recorder)
+        except SettingsError:
+            config = _Config(above, "", {}, None)
+        if config is None:
+            continue
+        relative = os.path.relpath(folder, above)
+        if config.excluded and relative != "." and config.excluded(relative + "/"):
+            return True
+        if top and is_within(top, above):
+            break
+    return False
+
+
+def _require_checked_out(folder: str, recorder: Recorder) -> None:
+    """Raises `SettingsError` if a file was found absent only because the checkout is sparse."""
+    names = {*KIND_OF_FILE, *SETTINGS_FILES, os.path.basename(POLICY_FILE)}
+    for top in ancestors(folder):
+        own = git_folder(top)
+        if not os.path.exists(os.path.join(own, "info", "sparse-checkout")):
+            continue
+        absent = [path for path in recorder.absent() if os.path.basename(path) in names]
+        recorder.exists(index := os.path.join(own, "index"))
+        paths = tuple(path for path in absent if is_within(path, top))
+        for path in _left_out(top, paths, stamp_of(index)) if paths else ():
+            cause = "git tracks this file, but the sparse checkout leaves it out"
+            raise SettingsError(path, f"{cause}; add it with `git sparse-checkout add`")
+
+
+@lru_cache(maxsize=1024)
+def _left_out(top: str, paths: tuple[str, ...], _index: Stamp) -> list[str]:
+    def matters(path: str) -> bool:
+        if os.path.basename(path) != "pyproject.toml":
+            return True
+        stored = git(top, "show", f":{os.path.relpath(path, top).replace(os.sep, '/')}")
+        return stored is None or bool(re.search(_OUR_TABLE, os.fsdecode(stored)))
+
+    return list(filter(matters, left_out(top, paths)))
 
 
 def _nearest(folder: str, recorder: Recorder) -> _Config | None:
-    for above in ancestors(folder):
-        for name in SETTINGS_FILES:
-            path = os.path.join(above, name)
-            if (file := recorder.saved(path)) and (config := _config(path, file)):
-                return config
+    return next(filter(None, (_config_in(above, recorder) for above in ancestors(folder))), None)
+
+
+def _config_in(folder: str, recorder: Recorder) -> _Config | None:
+    for name in SETTINGS_FILES:
+        path = os.path.join(folder, name)
+        if (file := recorder.saved(path)) and (config := _config(path, file)):
+            return config
     return None
 
 
@@ -91,9 +140,7 @@ def _nearest(folder: str, recorder: Recorder) -> _Config | None:
 def _config(path: str, file: File) -> _Config | None:
     """The settings in a file, checked. None for a pyproject.toml with no table of ours."""
     is_pyproject = os.path.basename(path) == "pyproject.toml"
-    if is_pyproject and not re.search(
-        r"""^[\[ \t]*(tool\.)?["']?atlas-lsp["']?\s*[\].=]""", file.text, re.M
-    ):
+    if is_pyproject and not re.search(_OUR_TABLE, file.text):
         return None
     if file.failure:
         raise SettingsError(path, f"the settings cannot be read: {file.failure}")
@@ -152,7 +199,8 @@ def _policy(path: str, file: File) -> Policy:
     try:
         policy = json.loads(file.text)
     except json.JSONDecodeError as error:
-        raise SettingsError(path, f"the policy is not JSON: {error.msg}", error.lineno) from None
+        cause = faults.file_cause(file.text) or error.msg
+        raise SettingsError(path, f"the policy is not JSON: {cause}", error.lineno) from None
     except (ValueError, RecursionError):
         raise SettingsError(path, "the policy is nested too deeply, or has a huge number") from None
 
@@ -175,4 +223,4 @@ def _policy(path: str, file: File) -> Policy:
             tokens.append(
                 Token(text, str(names[0]), str(names[1]), str(group.get("remediation") or ""))
             )
-    return Policy(tokens)
+    return Policy(tokens, path)

@@ -46,9 +46,7 @@ def test_a_diff_writes_nothing_applies_as_a_patch_and_shows_no_leak(atlas):
     before = (folder / CASES).read_text()
     diff = cli("--check", "--diff", "--unsafe-fixes", cwd=folder).stdout
     assert (folder / CASES).read_text() == before
-    subprocess.run(
-        ["git", "apply", "-p0", "--unidiff-zero"], input=diff.encode(), cwd=folder, check=True
-    )
+    subprocess.run(["git", "apply", "-p0"], input=diff.encode(), cwd=folder, check=True)
     assert cli("--check", folder).returncode == 0
     diff = cli(
         "--check",
@@ -68,7 +66,7 @@ def test_a_diff_writes_nothing_applies_as_a_patch_and_shows_no_leak(atlas):
     [
         {"scores": [1, 2]},
         {"problem_id": "q"},
-        {"candidate_scores": [{"strategy_id": "induct", "score": 1, "proof_body": "HUSH"}]},
+        {"candidate_scores": [{"strategy_id": "parity", "score": 1, "proof_body": "HUSH"}]},
     ],
 )
 def test_a_doubtful_fix_is_not_made(atlas, fields):

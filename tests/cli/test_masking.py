@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 import atlas_lsp
-from tests.support import CASES, card, case, cli, write_atlas
+from tests.support import CASES, card, case, cli, problem, write_atlas
 
 TOKENS = [
     "HERON",
@@ -73,3 +73,13 @@ def test_a_token_that_our_own_output_holds_breaks_nothing(tmp_path, token):
     pages = [cli("board", one, "--output", "-").stdout for one in (folder, clean)]
     code = r'(?s)content="default-src[^"]*"|<style>.*</style>|<script type="module">.*'
     assert re.findall(code, pages[0]) == re.findall(code, pages[1])
+
+
+@pytest.mark.parametrize("token", TOKENS)
+def test_no_completion_repeats_a_token(tmp_path, serve, token):
+    folder = write_leak(tmp_path, token)
+    write_atlas(folder, [card(token, ["nat"], expansion=[token])], [problem(statement_shape=token)])
+    client = serve(folder)
+    for place in '"|case_id"', '"problem_id": "|p"':
+        assert client.request("textDocument/completion", client.at(folder / CASES, place))["items"]
+    assert "HER" not in json.dumps(client.seen)

@@ -77,3 +77,15 @@ def test_the_server_reloads_settings(atlas, serve, tmp_path):
     client.diagnostics(folder / CASES, bool)
     configure('exclude = ["atlas"]')
     client.diagnostics(folder / CASES, lambda found: not found)
+
+
+@pytest.mark.parametrize("own", ["strict = true", "broken =", 'policy = "gone.json"'])
+@pytest.mark.parametrize("place", ["drafts", "drafts/bad"])
+def test_an_excluded_folder_stays_so_with_settings_of_its_own(tmp_path, own, place):
+    write_atlas(tmp_path / "good")
+    write_atlas(tmp_path / "drafts/bad", cases=[case(score=1)])
+    (tmp_path / "atlas-lsp.toml").write_text('exclude = ["drafts/"]')
+    (tmp_path / place / "atlas-lsp.toml").write_text(own)
+    assert cli("--check", cwd=tmp_path).returncode == 0
+    assert cli("--check", "--changed", f"drafts/bad/{CASES}", cwd=tmp_path).returncode == 0
+    assert cli("--check", place, cwd=tmp_path).returncode == (1 if "strict" in own else 2)

@@ -1,0 +1,125 @@
+"""Advice on words that are not what their author typed or sees, and so never hit."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, CARD_TERM_FIELDS, Card, Entry
+from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, TAG_RULES
+from atlas_lsp.engine.checks import atlas_check, entry_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity, Stage
+from atlas_lsp.source.display import quote, series
+from atlas_lsp.source.edits import Replace, Rewrite
+from atlas_lsp.source.lookalikes import as_seen, unseen_difference
+from atlas_lsp.source.tree import Path
+
+BACKSLASH = Rule(
+    "ATLAS_BACKSLASH_NOT_DOUBLED",
+    "A tag, a term or a pattern has a single backslash before b, f, n, r or t and more letters.",
+    why="JSON reads those two characters as one control character, so the word never hits.",
+    example='"retrieval_query_terms": ["\\binom"]',
+    cure="Write the backslash twice.",
+    severity=Severity.warning,
+    fix=Safety.unsafe,
+    stage=Stage.reading,
+)
+TERM_NEAR_MISS = Rule(
+    "ATLAS_TERM_NEAR_MISS",
+    "A query term would hit a card, but for an invisible character or another Unicode form.",
+    why="Terms are compared character by character, so text that looks the same can lose its hit.",
+    example="A term that was pasted from a web page, with a zero-width space in it.",
+    cure="Type the word anew.",
+    severity=Severity.warning,
+    fix=Safety.unsafe,
+)
+
+_TERMS = "retrieval_query_terms"
+_WORD_LISTS = (*CARD_TAG_FIELDS, *CARD_TERM_FIELDS, "feature_tags", _TERMS, "terms")
+_WORD_FIELDS = (*_WORD_LISTS, "tag_id", "when")
+_CONTROLS = {
+    "b": "a backspace",
+    "f": "a form feed",
+    "n": "a line break",
+    "r": "a return",
+    "t": "a tab",
+}
+# Every escape is matched, so that the second of two backslashes never starts one.
+_ESCAPE = r"\\(?:([bfnrt])(?=[A-Za-z])|.)"
+
+
+def _with_backslashes(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if "\\" in entry.record.text]
+
+
+@entry_check(CARDS, PROBLEMS, CASES, TAG_RULES, screen=_with_backslashes)
+def single_backslashes(entry: Entry) -> Iterator[Finding]:
+    """Reports each word in which JSON has swallowed a backslash and a letter."""
+    record = entry.record
+    for field in filter(entry.fields.__contains__, _WORD_FIELDS):
+        for path in _with_controls(entry.fields[field], (field,)):
+            start, end = record.span(path)
+            written = record.text[start:end]
+            if letters := list(dict.fromkeys(filter(None, re.findall(_ESCAPE, written)))):
+                readings = series([f"\\{letter} as {_CONTROLS[letter]}" for letter in letters])
+                message = f"JSON reads {readings}. A backslash itself must be doubled."
+                doubled = re.sub(_ESCAPE, lambda found: "\\" * bool(found[1]) + found[0], written)
+                fix = Fix("Double the backslash", Safety.unsafe, Rewrite((start, end), doubled))
+                yield Finding(BACKSLASH, record, path, message, fix)
+
+
+def _with_controls(value: object, path: Path) -> Iterator[Path]:
+    """The paths of the words, at any depth, that have a character which cannot be printed."""
+    if isinstance(value, str) and not value.isprintable():
+        yield path
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _with_controls(item, (*path, index))
+    elif isinstance(value, dict):
+        for key in ("contains", "goal_is", "tag", "all", "any", "not"):
+            yield from _with_controls(value.get(key), (*path, key))
+
+
+def _words_of(entry: Entry) -> tuple[str, list[str]]:
+    """The field that holds the words which an entry's terms or expansion are, and those words."""
+    if not isinstance(entry, Card):
+        return _TERMS, entry.items(_TERMS)
+    field = next(filter(entry.items, CARD_TERM_FIELDS), CARD_TERM_FIELDS[0])
+    return field, entry.items(field)
+
+
+def _with_odd_text(entries: Sequence[Entry]) -> list[Entry]:
+    return [e for e in entries if not (text := e.record.text).isascii() or "\\" in text]
+
+
+def _odd_words(entry: Entry) -> list[tuple[Entry, Path, str]] | None:
+    """The words that are not as they look. A swallowed backslash has its own finding."""
+    field, words = _words_of(entry)
+    odd = [(entry, (field, at), word) for at, word in enumerate(words) if as_seen(word) != word]
+    return [one for one in odd if not re.search("[\b\f\n\r\t][A-Za-z]", one[2])] or None
+
+
+@atlas_check
+def lookalike_terms(context: Context) -> Iterator[Finding]:
+    """Reports each query term or expansion term whose unseen oddity loses a hit."""
+    for kind in CARDS, PROBLEMS, CASES:
+        for odd in filter(None, context.each(kind, _odd_words, screen=_with_odd_text)):
+            for entry, path, word in odd:
+                if loss := _lost_hit(context, entry, word):
+                    plain = as_seen(word)
+                    message = f"{loss}{unseen_difference(word, plain)}"
+                    fix = Fix(f"Change to {quote(plain)}", Safety.unsafe, Replace(path, plain))
+                    yield Finding(TERM_NEAR_MISS, entry.record, path, message, fix)
+
+
+def _lost_hit(context: Context, entry: Entry, word: str) -> str | None:
+    """Which hit a word would make if it were as it looks, as a sentence."""
+    plain, scorer = as_seen(word), context.scorer
+    if isinstance(entry, Card):
+        expansion, seen = entry.strategy.expansion, plain.lower()
+        terms = context.atlas.query_terms
+        lost = [t for t in terms if t.strip() and t.lower() in seen and t.lower() not in expansion]
+        return f"The query term {quote(min(lost))} just misses {quote(word)}." if lost else None
+    if cards := set(scorer.hit_by(plain)).difference(scorer.hit_by(word)):
+        card = quote(scorer.ids[min(cards)])
+        return f"The term {quote(word)} does not hit the card {card}, as {quote(plain)} would."
+    return None
