@@ -11,6 +11,7 @@ from atlas_lsp.cli.metrics_json import report_json
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search import wording
+from atlas_lsp.search.endings import read_endings, records_its_ending
 from atlas_lsp.search.files import Run, runs_in, theorems_in
 from atlas_lsp.search.join import join
 from atlas_lsp.search.results import Metrics, Theorem, Unread
@@ -34,6 +35,10 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     report = _measure(arguments, snapshot, console)
     write = {"text": console.text, "json": console.json, "html": console.markup}[arguments.format]
     write(_render(report, arguments), arguments.output)
+    if arguments.output or arguments.format != "text":  # Then nobody may be reading the report.
+        for ending in report.endings:
+            if ending.complete is False:
+                console.note(printable(" ".join(wording.ending_lines(ending))))
     for file in report.unread:
         console.error(f"{file.path}: {file.cause}")
     return 1 if report.unread else 0
@@ -46,7 +51,7 @@ def _find_logs(folder: str) -> tuple[list[Run], list[tuple[Run, str]]]:
         theorems = [(one, name) for one in runs for name in theorems_in(one)]
     except LogError as error:
         raise AtlasError(f"{error.path}: {error.cause}") from None
-    if not theorems:
+    if not (theorems or any(records_its_ending(path) for one in runs for path in one.folders)):
         raise AtlasError(f"{folder} is no run: a run has a folder of logs for each theorem")
     return runs, theorems
 
@@ -56,7 +61,8 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
     from atlas_lsp.search.measure import measure_theorems, read_run, worker_pool
 
     runs, to_measure = _find_logs(arguments.run)
-    configurations, errors = [], []
+    endings, errors = read_endings(runs, to_measure)
+    configurations = []
     for configuration, its_errors in map(read_run, runs):
         configurations.append(configuration)
         errors += its_errors
@@ -77,8 +83,12 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
             else:
                 theorems.append(result)
     unread = [Unread(shown_path(error.path), error.cause) for error in errors]
-    joins = [join(snapshot, one.provider, theorems) for one in runs] if snapshot else []
-    return Metrics(configurations, theorems, unread, joins)
+    joins = [
+        join(snapshot, one.provider, theorems, endings, configuration.blocked_tactics or [])
+        for one, configuration in zip(runs, configurations, strict=True)
+        if snapshot
+    ]
+    return Metrics(configurations, endings, theorems, unread, joins)
 
 
 def _render(report: Metrics, arguments: Namespace) -> str:
@@ -107,6 +117,9 @@ def _text_blocks(report: Metrics, paint: Paint) -> Iterator[str]:
 
     first_row = ["Search configuration"] + [""] * len(report.configurations)
     yield columns([first_row, *wording.configuration_rows(report)])
+    for ending in report.endings:
+        words = paragraph(wording.ending_lines(ending))
+        yield paint("warning", words) if ending.complete is False else words
     yield paragraph(wording.caveats(report))
     for theorem in report.theorems:
         yield heading(f"Theorem {theorem.name}", theorem.provider)
@@ -114,8 +127,8 @@ def _text_blocks(report: Metrics, paint: Paint) -> Iterator[str]:
         lines = wording.remarks(theorem)
         for pair in theorem.distances:
             lines.append(f"Distance from {pair.a} to {pair.b}: {wording.distance_phrase(pair)}")
-        lines += wording.cluster_lines(theorem.clustering)
-        yield paragraph([*lines, wording.basin_line(theorem.basin)])
+        lines += wording.cluster_lines(theorem)
+        yield paragraph(lines + wording.basin_lines(theorem.basin))
     for one in report.joins:
         section = wording.join_section(one)
         yield heading(wording.JOIN_TITLE, one.provider)

@@ -4,9 +4,9 @@ from atlas_lsp.search import wording
 from atlas_lsp.search.results import (
     Baseline,
     Basin,
-    Clustering,
     Distance,
     Efficiency,
+    Ending,
     Join,
     Metrics,
     Missing,
@@ -23,10 +23,21 @@ def report_json(report: Metrics) -> Json:
     """The document that `--format json` writes."""
     return {
         "configuration": [wording.recorded_values(one) for one in report.configurations],
+        "runs": [_ending(ending) for ending in report.endings],
         "caveats": wording.caveats(report),
         "theorems": [_theorem(theorem) for theorem in report.theorems],
         "errors": [{"path": file.path, "cause": file.cause} for file in report.unread],
         "joins": [_join(join) for join in report.joins],
+    }
+
+
+def _ending(ending: Ending) -> Json:
+    return {
+        "provider": ending.provider,
+        "complete": ending.complete,
+        "status": ending.status,
+        "partial_results": ending.partial,
+        "crashed": list(ending.crashed),
     }
 
 
@@ -44,13 +55,16 @@ def _theorem(theorem: Theorem) -> Json:
         "reasons": _reasons(basin=theorem.basin),
         "warnings": theorem.warnings,
         "distances": [_distance(distance) for distance in theorem.distances],
-        **_clustering(theorem.clustering),
+        **_clustering(theorem),
     }
 
 
 def _variant(variant: Variant) -> Json:
     structure_hash, trajectory = variant.structure_hash, variant.trajectory
     return {
+        "solved": variant.outcome.solved,
+        "solved_source": variant.outcome.source,
+        "status": variant.outcome.status,
         "structure_hash": None if isinstance(structure_hash, Missing) else structure_hash,
         "trajectory_comparison": None
         if isinstance(trajectory, Missing)
@@ -99,6 +113,8 @@ def _basin(basin: Basin) -> Json:
         "unique_structures": len(basin.seeds_by_structure),
         "dominant_structure_frequency": basin.dominant_share,
         "reason": basin.reason,
+        "blind_solve_rate": basin.blind_solve_rate,
+        "paper_k": basin.blind_k or None,
     }
 
 
@@ -113,7 +129,8 @@ def _distance(distance: Distance) -> Json:
     }
 
 
-def _clustering(clustering: Clustering) -> Json:
+def _clustering(theorem: Theorem) -> Json:
+    clustering = theorem.clustering
     return {
         "clusters": [
             {
@@ -121,6 +138,7 @@ def _clustering(clustering: Clustering) -> Json:
                 "representative": cluster.representative,
                 "mean_distance": cluster.mean_distance,
                 "max_distance": cluster.max_distance,
+                "unsolved": theorem.unsolved_among(cluster.members),
             }
             for cluster in clustering.clusters
         ],
@@ -137,6 +155,7 @@ def _join(join: Join) -> Json:
     return {
         "provider": join.provider,
         "trusted": join.trusted,
+        "run_incomplete": join.run_incomplete,
         "cases": [
             {
                 "case_id": case.case_id,
@@ -145,6 +164,7 @@ def _join(join: Join) -> Json:
                 "first_tactic": case.first_tactic,
                 "family": case.family,
                 "hit": case.hit,
+                "blocked_affordances": case.blocked_affordances,
             }
             for case in join.matched
         ],

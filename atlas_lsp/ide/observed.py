@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.ide.page import Page
-from atlas_lsp.moves.openings import LogError, Opening, is_held_out, is_hit
+from atlas_lsp.moves.openings import LogError, Opening, blocked_affordances, is_held_out, is_hit
 from atlas_lsp.moves.tactics import family
+from atlas_lsp.source.display import listing
 
 # Gives the openings for a problem's id, or raises `LogError`. The caller does the reading, so that
 # this layer touches no disk.
@@ -25,14 +26,21 @@ def explain_observed(page: Page, atlas: Atlas, case: Case, observe: Observe) -> 
         setting, path = page.code("search_run"), page.code(error.path, 300)
         page.paragraph(f"The {setting} setting leads to {path}, and {error.cause}.")
         return
-    lines = []
-    for provider, tactic in openings:
-        subject = f"With {page.code(provider)}, the proof" if provider else "The proof"
-        hit = "a hit" if is_hit(atlas, selected, tactic) else "no hit"
-        lines.append(
-            f"{subject} opened with {page.code(tactic)}, of the family {family(tactic)}: "
-            f"{hit} for {page.code(selected)}."
-        )
-    if lines:
+    if openings:
         page.paragraph(f"{page.strong('Observed after the search')}, and never scored")
-        page.bullets(lines)
+        page.bullets([_describe(page, atlas, selected, opening) for opening in openings])
+
+
+def _describe(page: Page, atlas: Atlas, selected: str, opening: Opening) -> str:
+    provider, tactic, blocked = opening
+    the = f"With {page.code(provider)}, the" if provider else "The"
+    if tactic is None:
+        return f"{the} search found no proof."
+    hit = "a hit" if is_hit(atlas, selected, tactic, blocked) else "no hit"
+    line = (
+        f"{the} proof opened with {page.code(tactic)}, of the family {family(tactic)}: "
+        f"{hit} for {page.code(selected)}."
+    )
+    if barred := blocked_affordances(atlas, selected, blocked):
+        line += f" The run blocked the card's {listing(map(page.code, barred))}."
+    return line

@@ -1,16 +1,18 @@
 """The tactic that a search's proof opened with, and whether the atlas foresaw it."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.moves.tactics import affords
+from atlas_lsp.moves.tactics import affords, is_blocked
 
 
 class Opening(NamedTuple):
     """The first tactic of one provider's wild-type solution."""
 
     provider: str | None
-    tactic: str
+    tactic: str | None  # None if the search found no proof.
+    blocked: list[str]  # The tactics that the run did not allow.
 
 
 class LogError(Exception):
@@ -36,7 +38,18 @@ def is_held_out(atlas: Atlas, problem_id: str | None) -> bool:
     return bool(split.strip().lower() == "test")
 
 
-def is_hit(atlas: Atlas, strategy: str, tactic: str) -> bool:
-    """Whether the strategy's card affords the tactic. A miss selects no card, so it never hits."""
+def is_hit(atlas: Atlas, strategy: str, tactic: str, blocked: Collection[str]) -> bool:
+    """Whether the strategy's card affords the tactic, by an affordance that the run allowed."""
+    allowed = [one for one in _affordances(atlas, strategy) if not is_blocked(one, blocked)]
+    return affords(allowed, tactic)
+
+
+def blocked_affordances(atlas: Atlas, strategy: str, blocked: Collection[str]) -> list[str]:
+    """The tactics of the strategy's card that the run did not allow."""
+    return [one for one in _affordances(atlas, strategy) if is_blocked(one, blocked)]
+
+
+def _affordances(atlas: Atlas, strategy: str) -> list[str]:
+    """The tactics of the strategy's card. A miss selects no card, so it has none."""
     card = atlas.cards.by_id.get(strategy) if strategy in atlas.scorer.position else None
-    return card is not None and affords(card.items("lean_tactic_affordances"), tactic)
+    return [] if card is None else list(card.items("lean_tactic_affordances"))

@@ -1,7 +1,7 @@
 """Sorts Lean tactics into families, so that a card's tactics can be compared with a search's."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 # In the order of their indexes in the goal cache.
@@ -63,6 +63,11 @@ def affords(affordances: Iterable[str], tactic: str) -> bool:
     if primitive.family == "other":
         return bool(primitive.head) and primitive in map(_first_primitive, affordances)
     return primitive.family in map(family, affordances)
+
+
+def is_blocked(tactic: str, blocked: Collection[str]) -> bool:
+    """Whether a list of blocked tactics has this one, in full or by its name."""
+    return tactic in blocked or _first_primitive(tactic).head in blocked
 
 
 def example_of(name: str) -> str:

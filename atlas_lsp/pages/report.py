@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from atlas_lsp.pages import charts, page, text
 from atlas_lsp.search import wording
 from atlas_lsp.search.logs import WILD_TYPE
-from atlas_lsp.search.results import Basin, Join, Metrics, Picture, Theorem
+from atlas_lsp.search.results import Basin, Ending, Join, Metrics, Outcome, Picture, Theorem
+from atlas_lsp.source.display import shorten
 
 _LEGEND = (
     "A thick line and a filled goal are on the solution path. ◆ marks the divergence, ✓ a closed "
@@ -17,6 +18,7 @@ def report_page(run_name: str, report: Metrics) -> str:
     """The whole HTML document."""
     parts = [
         f"<header><h1>{text(run_name)}</h1><span class=quiet>Attractor metrics</span></header>",
+        *map(_ending, report.endings),
         '<section class="pair panel"><div><h2>Search configuration</h2>',
         _table(wording.configuration_rows(report), has_heading=False),
         f"</div><div><h2>How to read this</h2>{_paragraphs(wording.caveats(report))}</div>",
@@ -29,6 +31,13 @@ def report_page(run_name: str, report: Metrics) -> str:
     for join in report.joins:
         parts += ["<section>", *_join(join), "</section>"]
     return page(f"Attractor metrics: {run_name}", f"<main>{''.join(parts)}</main>", "report.css")
+
+
+def _ending(ending: Ending) -> str:
+    verdict, *details = map(text, wording.ending_lines(ending))
+    if ending.complete is False:
+        return f'<p class="panel incomplete"><b>{verdict}</b> {" ".join(details)}</p>'
+    return f"<p class=quiet>{' '.join([verdict, *details])}</p>"
 
 
 def _scrolling(html: str) -> str:
@@ -60,11 +69,11 @@ def _theorem(theorem: Theorem) -> Iterator[str]:
     if theorem.distances:
         matrix = charts.distance_matrix(theorem.distances, theorem.clustering.merges)
         yield f"<div><h2>Graph edit distance</h2>{_scrolling(matrix)}"
-        yield f"{_paragraphs(wording.cluster_lines(theorem.clustering))}</div>"
+        yield f"{_paragraphs(wording.cluster_lines(theorem))}</div>"
     yield "<div><h2>Basin shares</h2>"
     if isinstance(theorem.basin, Basin):
         yield charts.basin_shares(theorem.basin)
-    yield f"{_paragraphs([wording.basin_line(theorem.basin)])}</div></div>"
+    yield f"{_paragraphs(wording.basin_lines(theorem.basin))}</div></div>"
 
 
 def _trees(theorem: Theorem) -> list[str]:
@@ -74,19 +83,26 @@ def _trees(theorem: Theorem) -> list[str]:
         if variant.picture is None:
             continue
         if name == WILD_TYPE:
-            trees.insert(0, _captioned_tree(name, variant.picture, notes=[]))
+            trees.insert(0, _captioned_tree(name, variant.outcome, variant.picture, notes=[]))
         else:
             trajectory = wording.trajectory_phrase(variant.trajectory)
-            trees.append(_captioned_tree(name, variant.picture, notes=[trajectory]))
+            trees.append(
+                _captioned_tree(name, variant.outcome, variant.picture, notes=[trajectory])
+            )
     return trees
 
 
-def _captioned_tree(name: str, picture: Picture, notes: list[str]) -> str:
+def _captioned_tree(name: str, outcome: Outcome, picture: Picture, notes: list[str]) -> str:
     if picture.solution_inferred:
         notes = [*notes, "solution read off the tree"]
     if len(picture.goals) < picture.total_goals:
         notes = [*notes, f"the first {len(picture.goals)} of {picture.total_goals:,} goals"]
-    caption = f"<b class=name>{text(name)}</b> <span class=quiet>{text('; '.join(notes))}</span>"
+    style = {True: "solved", False: "failed", None: "quiet"}[outcome.solved]
+    caption = (
+        f"<b class=name>{text(name)}</b> "
+        f'<span class="badge {style}">{text(shorten(wording.outcome_phrase(outcome), 40))}</span> '
+        f"<span class=quiet>{text('; '.join(notes))}</span>"
+    )
     return f"<figure><figcaption>{caption}</figcaption>{_scrolling(charts.tree(picture))}</figure>"
 
 

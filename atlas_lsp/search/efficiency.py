@@ -92,7 +92,9 @@ def _what_is_lacking(logs: VariantLogs, cache: GoalCache | None) -> str:
     lacking = []
     if not cache:
         lacking.append("no readable goal cache")
-    if not logs.solution:
+    if logs.outcome.source == "comparison" and not logs.outcome.solved:
+        lacking.append("no solution")
+    elif not logs.solution:
         lacking.append("no history with a solution path")
     if not logs.attempts or not lacking:  # If nothing else is wrong, the count is negative.
         lacking.append("no attempt")

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 import os
 import re
 import zlib
@@ -12,11 +13,17 @@ from atlas_lsp.source.file import MAX_BYTES
 from atlas_lsp.source.values import Json
 
 _VARIANT_FILE = re.compile(
-    r"(?P<variant>[^.].*)_(?:mcts_tree\.json|graph\.json|history\.json|mcts_trace\.jsonl)"
+    r"(?P<variant>[^.].*)_(?:(?:mcts_tree|history|comparison)\.json|mcts_trace\.jsonl"
+    r"|(?<!_search_trace_)graph\.json)"  # That is an external prover's second graph of a variant.
 )
 _THEOREM_FILES = ("ged_matrix.json", "basin_analysis.json")
 _PROVIDER_PREFIX = "provider="
-_TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
+_TYPE_NAMES: dict[type, str] = {
+    dict: "an object",
+    list: "a list",
+    str: "a string",
+    bool: "true or false",
+}
 
 _T = TypeVar("_T")
 
@@ -26,6 +33,11 @@ class Run(NamedTuple):
 
     folder: str
     provider: str | None  # As its folder names it.
+
+    @property
+    def folders(self) -> list[str]:
+        """Where its run-wide files are: beside a provider's folder, and then in its own."""
+        return [os.path.dirname(self.folder), self.folder] if self.provider else [self.folder]
 
 
 def _names_in(folder: str) -> list[str]:
@@ -99,10 +111,14 @@ def read_bytes(path: str) -> bytes:
     return bytes(data)
 
 
+def _finite(written: str) -> float | None:
+    return number if math.isfinite(number := float(written)) else None
+
+
 def read_object(path: str) -> Json:
-    """The JSON object that a log holds. NaN and Infinity are read as null."""
+    """The JSON object that a log holds. A number that is not finite is read as null."""
     try:
-        value = json.loads(read_bytes(path), parse_constant=lambda _: None)
+        value = json.loads(read_bytes(path), parse_float=_finite, parse_constant=_finite)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         raise LogError(path, f"it is not JSON at line {error.lineno}: {cause}") from None
@@ -131,9 +147,13 @@ class FieldReader:
         """The string under `key`, which must be there."""
         return self.require(holder.get(key), str, key)
 
+    def optional(self, holder: Json, key: str, expected: type[_T]) -> _T | None:
+        """The value of the `expected` type under `key`, or None if it is absent or null."""
+        return None if holder.get(key) is None else self.require(holder[key], expected, key)
+
     def mapping(self, holder: Json, key: str) -> Json:
         """The object under `key`, or an empty one if it is absent or null."""
-        return {} if holder.get(key) is None else self.require(holder[key], dict, key)
+        return self.optional(holder, key, dict) or {}
 
     def list_of(self, expected: type[_T], value: object, what: str) -> list[_T]:
         """`value` as a list of the `expected` type, or an empty list if it is null."""

@@ -4,14 +4,22 @@ from collections import Counter
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.moves.openings import is_held_out, is_hit
+from atlas_lsp.moves.openings import blocked_affordances, is_held_out, is_hit
 from atlas_lsp.moves.tactics import family
-from atlas_lsp.search.results import Join, MatchedCase, Tally, Theorem, UnmatchedCase
+from atlas_lsp.search.results import Ending, Join, MatchedCase, Tally, Theorem, UnmatchedCase
 
 
-def join(snapshot: Snapshot, provider: str | None, theorems: list[Theorem]) -> Join:
+def join(
+    snapshot: Snapshot,
+    provider: str | None,
+    theorems: list[Theorem],
+    endings: list[Ending],
+    blocked: list[str],
+) -> Join:
     """Matches the cases to one provider's theorems by problem id, and counts the hits."""
     atlas = snapshot.atlas
+    endings = [one for one in endings if one.provider in (None, provider)]
+    crashed = {name for one in endings for name in one.crashed}
     first_tactics = {one.name: one.first_tactic for one in theorems if one.provider == provider}
     matched: list[MatchedCase] = []
     unmatched: list[UnmatchedCase] = []
@@ -25,18 +33,24 @@ def join(snapshot: Snapshot, provider: str | None, theorems: list[Theorem]) -> J
         elif outcome is None:
             unmatched.append(UnmatchedCase(case_id, problem_id, "the case has no score"))
         elif tactic := first_tactics.get(problem_id or ""):
-            hit = is_hit(atlas, outcome.strategy, tactic)
+            strategy = outcome.strategy
+            hit = is_hit(atlas, strategy, tactic, blocked)
+            barred = blocked_affordances(atlas, strategy, blocked)
             matched.append(
-                MatchedCase(case_id, problem_id, outcome.strategy, tactic, family(tactic), hit)
+                MatchedCase(case_id, problem_id, strategy, tactic, family(tactic), hit, barred)
             )
+        elif problem_id in crashed:
+            unmatched.append(UnmatchedCase(case_id, problem_id, "its search crashed"))
         else:
             lack = "no wild-type solution" if problem_id in first_tactics else "no readable theorem"
             unmatched.append(UnmatchedCase(case_id, problem_id, f"the run has {lack} for it"))
 
-    best_card = _best_card(atlas, matched)
+    best_card = _best_card(atlas, matched, blocked)
 
     def tally(cases: list[MatchedCase]) -> Tally:
-        best_card_hits = 0 if best_card is None else _hits_if_always(atlas, best_card, cases)
+        best_card_hits = (
+            0 if best_card is None else _hits_if_always(atlas, best_card, cases, blocked)
+        )
         return Tally(len(cases), sum(case.hit for case in cases), best_card_hits)
 
     by_strategy: dict[str, list[MatchedCase]] = {}
@@ -45,6 +59,7 @@ def join(snapshot: Snapshot, provider: str | None, theorems: list[Theorem]) -> J
     return Join(
         provider=provider,
         trusted=not snapshot.leaks,
+        run_incomplete=any(one.complete is False for one in endings),
         matched=matched,
         by_strategy={strategy: tally(by_strategy[strategy]) for strategy in sorted(by_strategy)},
         overall=tally(matched),
@@ -59,13 +74,21 @@ def join(snapshot: Snapshot, provider: str | None, theorems: list[Theorem]) -> J
     )
 
 
-def _best_card(atlas: Atlas, cases: list[MatchedCase]) -> str | None:
+def _best_card(atlas: Atlas, cases: list[MatchedCase], blocked: list[str]) -> str | None:
     if not cases:
         return None
-    return max(atlas.scorer.ids, key=lambda card: _hits_if_always(atlas, card, cases), default=None)
+    return max(
+        atlas.scorer.ids,
+        key=lambda card: _hits_if_always(atlas, card, cases, blocked),
+        default=None,
+    )
 
 
-def _hits_if_always(atlas: Atlas, strategy: str, cases: list[MatchedCase]) -> int:
+def _hits_if_always(
+    atlas: Atlas, strategy: str, cases: list[MatchedCase], blocked: list[str]
+) -> int:
     """How many of the cases would be hits if each selected this strategy."""
     tactics = Counter(case.first_tactic for case in cases)
-    return sum(times for tactic, times in tactics.items() if is_hit(atlas, strategy, tactic))
+    return sum(
+        times for tactic, times in tactics.items() if is_hit(atlas, strategy, tactic, blocked)
+    )

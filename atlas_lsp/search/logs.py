@@ -1,4 +1,4 @@
-"""Reads what the logs tell of one variant of a search: its goals, iterations and solution."""
+"""Reads what the logs tell of one variant of a search: its goals, iterations and outcome."""
 
 import json
 import os
@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from atlas_lsp.moves.openings import LogError, Opening
 from atlas_lsp.moves.tactics import example_of
+from atlas_lsp.search.configuration import read_configuration
 from atlas_lsp.search.files import FieldReader, find, read_bytes, read_object, runs_in
+from atlas_lsp.search.results import Outcome
 from atlas_lsp.source.display import count, quote
 from atlas_lsp.source.values import Json
 
@@ -55,6 +57,7 @@ class Trace(NamedTuple):
     iterations: list[Iteration]
     skipped_lines: int
     warning: str | None
+    solved: bool | None  # As of its last iteration.
 
 
 class VariantLogs(NamedTuple):
@@ -62,7 +65,8 @@ class VariantLogs(NamedTuple):
 
     goals: dict[str, Goal] | None  # By id, each before its subgoals.
     signatures: dict[str, str]  # By goal id.
-    solution: list[Step] | None
+    outcome: Outcome
+    solution: list[Step] | None  # Only of a variant that is solved.
     iterations: list[Iteration] | None  # From the history, or else from the trace.
     trace: Trace
     attempts: int | None
@@ -70,15 +74,19 @@ class VariantLogs(NamedTuple):
 
 def read_variant(folder: str, name: str) -> VariantLogs:
     """Reads whichever logs the variant has in a theorem's folder. A bad one raises `LogError`."""
-    goals = _read_goals(folder, name)
-    trace = Trace([], skipped_lines=0, warning=None)
+    goals, aborted = _read_goals(folder, name)
+    outcome = Outcome(solved=None, source=None, status="aborted" if aborted else None)
+    trace = Trace([], skipped_lines=0, warning=None, solved=None)
     iterations = solution = attempts = None
     if path := find(folder, f"{name}_mcts_trace.jsonl"):
         trace = _read_trace(path)
         iterations = trace.iterations
+        if trace.solved is not None:
+            outcome = Outcome(trace.solved, "trace", outcome.status)
     if path := find(folder, f"{name}_history.json"):
         history, fields = read_object(path), FieldReader(path)
         solution = _solution(history, fields)
+        outcome = Outcome(bool(solution), "history", outcome.status)
         if history.get("iterations") or iterations is None:
             records = enumerate(fields.mappings(history, "iterations"))
             iterations = [_iteration(record, index, fields) for index, record in records]
@@ -86,7 +94,21 @@ def read_variant(folder: str, name: str) -> VariantLogs:
     if type(attempts) is not int:
         attempts = None if iterations is None else sum(one.attempts for one in iterations)
     signatures = _signatures(goals or {}, trace.iterations + (iterations or []))
-    return VariantLogs(goals, signatures, solution, iterations, trace, attempts)
+    solved, status = _read_comparison(folder, name)
+    if solved is not None:
+        outcome = Outcome(solved, "comparison", outcome.status)
+    outcome = outcome._replace(status=status or outcome.status)
+    solution = solution if outcome.solved else None
+    return VariantLogs(goals, signatures, outcome, solution, iterations, trace, attempts)
+
+
+def _read_comparison(folder: str, name: str) -> tuple[bool | None, str | None]:
+    """Whether the harness counts a variant as solved, and its status. It has the last word."""
+    path = find(folder, f"{name}_comparison.json")
+    if path is None:
+        return None, None
+    comparison, fields = read_object(path), FieldReader(path)
+    return fields.optional(comparison, "solved", bool), fields.optional(comparison, "status", str)
 
 
 def _signatures(goals: dict[str, Goal], iterations: list[Iteration]) -> dict[str, str]:
@@ -98,16 +120,18 @@ def _signatures(goals: dict[str, Goal], iterations: list[Iteration]) -> dict[str
     return signatures
 
 
-def _read_goals(folder: str, name: str) -> dict[str, Goal] | None:
+def _read_goals(folder: str, name: str) -> tuple[dict[str, Goal] | None, bool]:
+    """A variant's goals, and whether its tree says that the search was aborted."""
     if path := find(folder, f"{name}_mcts_tree.json"):
-        return _parents_first(_read_tree(path), path)
+        tree = read_object(path)
+        return _parents_first(_tree_goals(tree, path), path), tree.get("aborted") is True
     if path := find(folder, f"{name}_graph.json"):
-        return _parents_first(_read_graph(path), path)
-    return None
+        return _parents_first(_read_graph(path), path), False
+    return None, False
 
 
-def _read_tree(path: str) -> dict[str, Goal]:
-    tree, fields = read_object(path), FieldReader(path)
+def _tree_goals(tree: Json, path: str) -> dict[str, Goal]:
+    fields = FieldReader(path)
     goals = {}
     for goal_id, node in fields.require(tree.get("nodes"), dict, "nodes").items():
         written = fields.mapping(fields.require(node, dict, "each of nodes"), "children")
@@ -169,12 +193,15 @@ def _read_trace(path: str) -> Trace:
     """Skips the lines that do not parse, since a search that was killed leaves a torn one."""
     lines, fields = read_bytes(path).splitlines(), FieldReader(path)
     iterations, skipped = [], []
+    solved = None
     for index, line in enumerate(lines):
         try:
             record = json.loads(line) if line.strip() else {}
             if fields.require(record, dict, "a line").get("event") == "iteration":
                 iterations.append(_iteration(record, index, fields))
+                solved = fields.optional(fields.mapping(record, "tree"), "solved", bool)
         except (ValueError, RecursionError, LogError):
+            solved = solved or None  # The lost line may be the one that found the proof.
             skipped.append(index + 1)
     warning = None
     if skipped:
@@ -183,7 +210,7 @@ def _read_trace(path: str) -> Trace:
             f"{os.path.basename(path)}: skipped {count(len(skipped), 'line')} that did not "
             f"parse, from line {skipped[0]}{torn}"
         )
-    return Trace(iterations, len(skipped), warning)
+    return Trace(iterations, len(skipped), warning, solved)
 
 
 def _iteration(record: Json, index: int, fields: FieldReader) -> Iteration:
@@ -220,16 +247,22 @@ def _solution(history: Json, fields: FieldReader) -> list[Step] | None:
 
 
 def openings(folder: str, theorem: str) -> list[Opening]:
-    """How each provider's proof of a theorem opened, for a hover. It reads only the histories."""
+    """How each provider's proof of a theorem opened, for a hover. It reads no tree or trace."""
     found: list[Opening] = []
     # The name is a problem's id, which must not lead out of the run.
     if os.path.basename(theorem) != theorem or theorem.startswith("."):
         return found
     try:
         for run in runs_in(folder):
-            path = find(os.path.join(run.folder, theorem), f"{WILD_TYPE}_history.json")
-            if path and (tactic := _first_tactic(path, os.stat(path).st_mtime_ns)):
-                found.append(Opening(run.provider, tactic))
+            logs = os.path.join(run.folder, theorem)
+            solved, _ = _read_comparison(logs, WILD_TYPE)
+            path = find(logs, f"{WILD_TYPE}_history.json")
+            tactic = _first_tactic(path, os.stat(path).st_mtime_ns) if path else None
+            if solved is False or (path and not tactic and not solved):
+                found.append(Opening(run.provider, tactic=None, blocked=[]))
+            elif tactic:
+                blocked = read_configuration(run).blocked_tactics or []
+                found.append(Opening(run.provider, tactic, blocked))
     except (OSError, ValueError):
         pass  # The id is no name that a folder could have.
     return found

@@ -12,12 +12,12 @@ from itertools import combinations
 
 from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search.clusters import cluster
+from atlas_lsp.search.configuration import read_configuration
 from atlas_lsp.search.distance import distance_bounds
-from atlas_lsp.search.files import Run, find, read_object
+from atlas_lsp.search.files import Run
 from atlas_lsp.search.matching import Graph
 from atlas_lsp.search.results import Configuration, Distance, Theorem
 from atlas_lsp.search.theorem import read_goal_cache, read_theorem
-from atlas_lsp.source.values import Json
 
 _CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 _MOST_WORKERS = 60  # Windows refuses a much larger pool.
@@ -25,23 +25,16 @@ _MOST_WORKERS = 60  # Windows refuses a much larger pool.
 
 def read_run(run: Run) -> tuple[Configuration, list[LogError]]:
     """A run's configuration, and the errors in the files that all its theorems share."""
-    # A provider's own settings override those that stand beside its folder.
-    folders = [os.path.dirname(run.folder), run.folder] if run.provider else [run.folder]
-    recorded: Json = {}
-    errors = []
-    for folder in folders:
-        if path := find(folder, "run_config.json"):
-            try:
-                recorded |= read_object(path)
-            except LogError as error:
-                errors.append(error)
+    configuration, errors = Configuration(provider=run.provider), []
+    try:
+        configuration = read_configuration(run)
+    except LogError as error:
+        errors.append(error)
     try:
         read_goal_cache(run.folder)
     except LogError as error:
         errors.append(error)
-    if run.provider:
-        recorded["provider"] = run.provider
-    return Configuration._make(recorded.get(key) for key in Configuration._fields), errors
+    return configuration, errors
 
 
 def _start_worker() -> None:

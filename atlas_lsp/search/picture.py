@@ -1,19 +1,22 @@
 """Lays a search tree out for drawing."""
 
-from atlas_lsp.search.logs import Goal, Step
+from atlas_lsp.search.logs import Goal, Step, VariantLogs
 from atlas_lsp.search.results import Picture, PlacedGoal
 
 _MOST_GOALS = 250
 
 
-def lay_out(
-    goals: dict[str, Goal], solution: list[Step] | None, diverges_at: str | None
-) -> Picture:
+def lay_out(logs: VariantLogs, diverges_at: str | None) -> Picture | None:
     """Places the first goals, each centred above its subgoals, with a column for each leaf.
 
-    `goals` has each goal before its subgoals, and `diverges_at` is the id of the one to mark.
+    `diverges_at` is the id of the goal to mark. A variant with no goals has no picture.
     """
-    on_solution = {step.goal_id for step in solution} if solution else _infer_solution(goals)
+    goals, solution = logs.goals, logs.solution
+    if not goals:
+        return None
+    on_solution = {step.goal_id for step in solution or ()}
+    if logs.outcome.solved and not solution:
+        on_solution = _infer_solution(goals)
     shown = list(goals)[:_MOST_GOALS]
     index_of = {goal_id: index for index, goal_id in enumerate(shown)}
 

@@ -6,12 +6,22 @@ docs/metrics.md defines each figure.
 from typing import Literal, NamedTuple
 
 CLUSTER_CUT = 3.0  # The distance, inclusive, within which variants share an attractor.
+# Any other status, such as that of a run still going, may mean that logs are lacking.
+_FINISHED = ("completed", "complete", "finished", "succeeded", "success", "done", "ok")
 
 
 class Missing(NamedTuple):
     """Stands in for a figure that the logs do not allow, and says why."""
 
     reason: str
+
+
+class Outcome(NamedTuple):
+    """How one variant's search ended."""
+
+    solved: bool | None  # None if no log tells.
+    source: Literal["comparison", "history", "trace"] | None  # The log that tells.
+    status: str | None  # In the harness's own word.
 
 
 class Trajectory(NamedTuple):
@@ -71,6 +81,7 @@ class Picture(NamedTuple):
 class Variant(NamedTuple):
     """The figures of one search of a theorem: the wild type, or an intervention."""
 
+    outcome: Outcome
     structure_hash: str | Missing
     trajectory: Trajectory | Missing
     efficiency: Efficiency
@@ -85,6 +96,8 @@ class Basin(NamedTuple):
     solved: int
     seeds_by_structure: dict[str, int]  # Of the solved ones, the commonest first.
     reason: str | None  # Why the figures are absent or incomplete.
+    blind_solve_rate: float | None  # As recorded, after a blind baseline.
+    blind_k: dict[str, float]  # The figures recorded under `paper_k`, by their names there.
 
     @property
     def solve_rate(self) -> float | None:
@@ -160,6 +173,11 @@ class Theorem(NamedTuple):
     distances: list[Distance]
     clustering: Clustering
 
+    def unsolved_among(self, names: list[str]) -> list[str]:
+        """Those of these variants that are known not to be solved."""
+        logged = (name for name in names if name in self.variants)  # Not just in a recorded matrix.
+        return [name for name in logged if self.variants[name].outcome.solved is False]
+
 
 class MatchedCase(NamedTuple):
     """A case's selected strategy, beside the tactic that the search's proof opened with."""
@@ -170,6 +188,7 @@ class MatchedCase(NamedTuple):
     first_tactic: str
     family: str
     hit: bool
+    blocked_affordances: list[str]  # Those of its card that the run did not allow.
 
 
 class UnmatchedCase(NamedTuple):
@@ -193,6 +212,7 @@ class Join(NamedTuple):
 
     provider: str | None
     trusted: bool  # The atlas has no leak.
+    run_incomplete: bool
     matched: list[MatchedCase]
     by_strategy: dict[str, Tally]
     overall: Tally
@@ -205,11 +225,35 @@ class Join(NamedTuple):
 class Configuration(NamedTuple):
     """How a run searched. Each field is any JSON value of run_config.json, or None if absent."""
 
-    provider: object
-    budget_tiers: object
-    goal_sig_scheme: object
-    sampling: object
-    basin_seeds: object
+    provider: object = None
+    budget_tiers: object = None
+    goal_sig_scheme: object = None
+    sampling: object = None
+    basin_seeds: object = None
+    search_seed: object = None
+    mcts_mode: object = None
+    mcts_expansion_policy: object = None
+    blocked_tactics: list[str] | None = None  # For every variant, the wild type too.
+
+
+class Ending(NamedTuple):
+    """How a run ended: one provider's, or with no provider, the whole."""
+
+    provider: str | None
+    theorems: int  # That have logs.
+    status: str | None = None
+    partial: bool | None = None
+    crashed: tuple[str, ...] = ()  # The theorems' names.
+    unreadable: bool = False  # One of the files that would tell is.
+
+    @property
+    def complete(self) -> bool | None:
+        """Whether the logs are those of a whole run. None if they do not tell."""
+        if self.partial or self.crashed or not self.theorems:
+            return False
+        if self.status is not None and self.status.lower() not in _FINISHED:
+            return False
+        return None if self.status is None or self.unreadable else True
 
 
 class Unread(NamedTuple):
@@ -223,6 +267,7 @@ class Metrics(NamedTuple):
     """Everything that `atlas-lsp metrics` has to say."""
 
     configurations: list[Configuration]  # One for each run.
+    endings: list[Ending]
     theorems: list[Theorem]
     unread: list[Unread]
     joins: list[Join]  # One for each run, if an atlas was given.

@@ -59,11 +59,13 @@ def read_theorem(run: Run, theorem: str, *, with_pictures: bool) -> QuickFigures
             graphs[name] = _graph_of(logs.goals)
             structure_hash = _structure_hash(graphs[name])
         trajectory = _trajectory(wild, logs, cache)
-        picture = None
-        if with_pictures and logs.goals:
-            picture = lay_out(logs.goals, logs.solution, _diverging_goal(logs, trajectory))
         variants[name] = Variant(
-            structure_hash, trajectory, efficiency(logs, cache), logs.trace.skipped_lines, picture
+            outcome=logs.outcome,
+            structure_hash=structure_hash,
+            trajectory=trajectory,
+            efficiency=efficiency(logs, cache),
+            skipped_trace_lines=logs.trace.skipped_lines,
+            picture=lay_out(logs, _diverging_goal(logs, trajectory)) if with_pictures else None,
         )
     return QuickFigures(
         variants=variants,
@@ -108,6 +110,8 @@ def _trajectory(
 ) -> Trajectory | Missing:
     if logs is wild:
         return Missing("it is the wild type")
+    if wild and wild.outcome.solved is False:
+        return Missing("the wild type is not solved")
     if not (wild and wild.solution):
         return Missing("there is no wild-type history with a solution path")
     if not logs.iterations:

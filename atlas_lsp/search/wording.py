@@ -6,16 +6,17 @@ from typing import NamedTuple
 from atlas_lsp.search.results import (
     Baseline,
     Basin,
-    Clustering,
     Configuration,
     Distance,
+    Ending,
     Join,
     Metrics,
     Missing,
+    Outcome,
     Theorem,
     Trajectory,
 )
-from atlas_lsp.source.display import count, listing
+from atlas_lsp.source.display import count, listing, quote
 
 Rows = list[list[str]]
 
@@ -26,6 +27,15 @@ _CONFIGURATION_LABELS = {
     "goal_sig_scheme": "Signature scheme",
     "sampling": "Sampling",
     "basin_seeds": "Seeds",
+    "search_seed": "Search seed",
+    "mcts_mode": "Search mode",
+    "mcts_expansion_policy": "Expansion policy",
+    "blocked_tactics": "Blocked in every variant",
+}
+_K_LABELS = {
+    "K": "K",
+    "lower_bound_censored_at_H": "K as a lower bound (censored at the horizon)",
+    "conditional_on_both_solved": "K only where both solved",
 }
 _CAVEATS = (
     "A basin belongs to this search configuration, and not to the theorem.",
@@ -41,6 +51,28 @@ _SEVERAL_PROVIDERS = (
 def caveats(report: Metrics) -> list[str]:
     """What a reader must know so as not to make too much of the figures."""
     return [*_CAVEATS, _SEVERAL_PROVIDERS] if len(report.configurations) > 1 else [*_CAVEATS]
+
+
+def ending_lines(ending: Ending) -> list[str]:
+    """How a run ended, in a line, and then what it lacks."""
+    run = f"The run of {ending.provider}" if ending.provider else "The run"
+    if ending.status is not None:
+        status = f"its status is {quote(ending.status)}"
+    else:
+        status = "its status could not be read" if ending.unreadable else "no status is recorded"
+    verdict = {True: "is complete", False: "is incomplete", None: "may be incomplete"}
+    lines = [f"{run} {verdict[ending.complete]}: {status}."]
+    if ending.partial:
+        lines.append("Its results are partial.")
+    if ending.crashed:
+        lines.append(
+            f"{count(len(ending.crashed), 'theorem')} crashed: {listing(ending.crashed, 50)}."
+        )
+    if not ending.theorems:
+        lines.append("No theorem has logs.")
+    if ending.unreadable and ending.status is not None:
+        lines.append("Its list of crashed theorems could not be read.")
+    return lines
 
 
 def recorded_values(configuration: Configuration) -> dict[str, object]:
@@ -69,8 +101,16 @@ def title(subject: str, provider: str | None) -> str:
 
 
 def number(value: float | None) -> str:
-    """A figure to six decimals at most, or `null`."""
-    return "null" if value is None else f"{value:.6f}".rstrip("0").rstrip(".")
+    """A figure to six decimals at most, or else `null`, `true` or `false`."""
+    if value is None or isinstance(value, bool):
+        return json.dumps(value)
+    return f"{value:.6f}".rstrip("0").rstrip(".")
+
+
+def outcome_phrase(outcome: Outcome) -> str:
+    """Whether a variant was solved, with the harness's status if that says more."""
+    phrase = {True: "solved", False: "not solved", None: "not recorded"}[outcome.solved]
+    return phrase if outcome.status in (None, phrase) else f"{phrase} ({outcome.status})"
 
 
 def trajectory_phrase(trajectory: Trajectory | Missing) -> str:
@@ -96,6 +136,7 @@ def variant_rows(theorem: Theorem) -> Rows:
 
     heading = [
         "Variant",
+        "Outcome",
         "Structure hash",
         "Attempts",
         "K by candidate",
@@ -105,6 +146,7 @@ def variant_rows(theorem: Theorem) -> Rows:
     rows = [
         [
             name,
+            outcome_phrase(variant.outcome),
             "null" if isinstance(variant.structure_hash, Missing) else variant.structure_hash,
             number(variant.efficiency.attempts),
             k_of(variant.efficiency.by_candidate),
@@ -138,15 +180,20 @@ def distance_phrase(distance: Distance) -> str:
     return f"between {distance.lower} and {distance.upper}"
 
 
-def cluster_lines(clustering: Clustering) -> list[str]:
+def cluster_lines(theorem: Theorem) -> list[str]:
     """A line for each cluster, and for each pair of them."""
-    lines = []
+    clustering, lines = theorem.clustering, []
     for ordinal, cluster in enumerate(clustering.clusters, 1):
         line = f"Cluster {ordinal}: {listing(cluster.members, 12)}"
         if len(cluster.members) > 1:
             line += (
                 f" (represented by {cluster.representative}; mean distance "
                 f"{number(cluster.mean_distance)}, largest {number(cluster.max_distance)})"
+            )
+        # A search that failed can have the very graph of one that did not.
+        if unsolved := theorem.unsolved_among(cluster.members):
+            line += (
+                f"; not solved: {listing(unsolved, 12)}" if cluster.members[1:] else " (not solved)"
             )
         lines.append(line)
     for a, b, mean_distance in clustering.cluster_distances:
@@ -156,8 +203,20 @@ def cluster_lines(clustering: Clustering) -> list[str]:
     return lines
 
 
-def basin_line(basin: Basin | Missing) -> str:
-    """How the seeds fared, or why that is not known."""
+def basin_lines(basin: Basin | Missing) -> list[str]:
+    """How the seeds fared, or why that is not known, and how a blind search did."""
+    lines = [_seeds_line(basin)]
+    if isinstance(basin, Missing):
+        return lines
+    figures = {"solve rate": basin.blind_solve_rate} if basin.blind_solve_rate is not None else {}
+    figures |= {_K_LABELS[key]: value for key, value in basin.blind_k.items()}
+    if figures:
+        listed = "; ".join(f"{label} = {number(value)}" for label, value in figures.items())
+        lines.append(f"Blind baseline, as recorded: {listed}.")
+    return lines
+
+
+def _seeds_line(basin: Basin | Missing) -> str:
     if isinstance(basin, Missing) or not basin.seeds:
         return f"Basin: null, since {basin.reason}."
     line = (
@@ -202,6 +261,14 @@ def _join_notes(join: Join) -> list[str]:
     for case in join.unmatched_cases:
         by_reason.setdefault(case.reason, []).append(case.case_id)
     notes = [f"Not matched, since {why}: {listing(ids, 20)}." for why, ids in by_reason.items()]
+    barred = {case.strategy: case.blocked_affordances for case in join.matched}
+    for strategy, tactics in sorted(barred.items()):
+        if tactics:
+            notes.append(
+                f"The card {strategy} cannot hit by {listing(tactics)}, which the run blocked."
+            )
+    if join.run_incomplete:
+        notes.append("The run is incomplete, so these are only the proofs that it left.")
     if join.unmatched_theorems:
         notes.append(f"Theorems with no case: {listing(join.unmatched_theorems, 20)}.")
     if join.held_out_cases:
