@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
 from importlib.util import find_spec
 
 from atlas_lsp.analysis.snapshot import Snapshot
@@ -32,7 +33,10 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
         raise AtlasError(_NO_EXTRA)
     snapshot = workspace.to_score(arguments.atlas).snapshot if arguments.atlas else None
     workspace.settings(arguments.run)  # The policy where the logs are masks the output too.
-    report = _measure(arguments, snapshot, console)
+    try:
+        report = _measure(arguments, snapshot, console)
+    except BrokenExecutor:
+        raise AtlasError("a worker process was killed, perhaps for want of memory") from None
     write = {"text": console.text, "json": console.json, "html": console.markup}[arguments.format]
     write(_render(report, arguments), arguments.output)
     if arguments.output or arguments.format != "text":  # Then nobody may be reading the report.
@@ -58,7 +62,8 @@ def _find_logs(folder: str) -> tuple[list[Run], list[tuple[Run, str]]]:
 
 def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) -> Metrics:
     # Imported late, since it needs the extra.
-    from atlas_lsp.search.measure import measure_theorems, read_run, worker_pool
+    from atlas_lsp.search.measure import measure_theorems, read_run
+    from atlas_lsp.search.workers import worker_pool
 
     runs, to_measure = _find_logs(arguments.run)
     endings, errors = read_endings(runs, to_measure)

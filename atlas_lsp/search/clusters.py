@@ -69,7 +69,7 @@ def _depends_on_inexact(names: list[str], distances: list[Distance]) -> bool:
     """
     linked = {name: {name} for name in names}
     for pair in distances:
-        if (pair.lower or 0) <= CLUSTER_CUT:
+        if (pair.lower or 0) <= CLUSTER_CUT and pair.b not in linked[pair.a]:
             group = linked[pair.a] | linked[pair.b]
             linked |= dict.fromkeys(group, group)
     return any(not pair.exact and pair.b in linked[pair.a] for pair in distances)

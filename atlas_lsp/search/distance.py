@@ -16,10 +16,16 @@ from scipy import optimize, sparse
 
 from atlas_lsp.search.matching import Graph, Matcher, Matching
 
-# Limits on the number of pairs of nodes.
+# Limits on the number of pairs of nodes, and in the 0-1 program also of edges.
 _MOST_TO_SOLVE = 900  # Past this, the 0-1 program seldom ends in seconds.
 _MOST_TO_RELAX = 5000  # Past this, not even its first relaxation does.
 _MOST_TO_TABULATE = 1_000_000  # Past this, a table of all pairs takes too much time and memory.
+
+# The steps that cannot be interrupted start only if these estimates fit the time that is left.
+_SECONDS_TO_TABULATE_PAIR = 1e-7
+_SECONDS_AN_ASSIGNMENT_STEP = 1e-9  # At worst there is a step for each pair and each small node.
+_SECONDS_TO_SET_UP_EDGE_PAIR = 1e-4
+_GRACE_SECONDS = 0.01  # For the first bounds, so that small graphs get good ones on any budget.
 
 # Annealing, in swaps for each node.
 _SHORT_ANNEAL, _LONG_ANNEAL = 500, 100_000
@@ -49,26 +55,31 @@ def distance_bounds(one: Graph, other: Graph, seconds: float) -> Bounds:
     small, large = sorted((one, other), key=lambda graph: len(graph.labels))
     nodes = len(small.labels)
     pairs = nodes * len(large.labels)
+    edge_pairs = len(small.edges) * len(large.edges)
     matcher = Matcher(small, large)
 
     ceiling = _label_ceiling(small.labels, large.labels)
     ceiling += _label_ceiling(small.edges.values(), large.edges.values())
-    starts = [matcher.greedy(by_label=True), matcher.greedy(by_label=False)]
+    first_deadline = deadline + _GRACE_SECONDS
+    starts = [matcher.greedy(first_deadline, by_label=True)]
+    if time.monotonic() < first_deadline:
+        starts.append(matcher.greedy(first_deadline, by_label=False))
     if 0 < pairs <= _MOST_TO_TABULATE:
-        for its_ceiling, matching in _assignments(small, large):
+        for its_ceiling, matching in _assignments(small, large, first_deadline):
             ceiling = min(ceiling, its_ceiling)
             starts.append(matching)
 
     best = max(starts, key=matcher.saving)
     best = matcher.anneal(best, _SHORT_ANNEAL * nodes, deadline, ceiling)
-    if pairs > _MOST_TO_SOLVE:
-        share = _LONG_ANNEAL_SHARE if pairs <= _MOST_TO_RELAX else 1
+    can_relax = max(pairs, edge_pairs) <= _MOST_TO_RELAX
+    if pairs > _MOST_TO_SOLVE or not can_relax:
+        share = _LONG_ANNEAL_SHARE if can_relax else 1
         now = time.monotonic()
         best = matcher.anneal(best, _LONG_ANNEAL * nodes, now + share * (deadline - now), ceiling)
     found = matcher.saving(best)
 
     seconds_left = deadline - time.monotonic()
-    if found < ceiling and pairs <= _MOST_TO_RELAX and seconds_left > 0:
+    if found < ceiling and can_relax and seconds_left > edge_pairs * _SECONDS_TO_SET_UP_EDGE_PAIR:
         solved = solve_exactly(small, large, seconds_left)
         found, ceiling = max(found, solved.found), min(ceiling, solved.ceiling)
     full_cost = small.size + large.size
@@ -103,14 +114,20 @@ def _edge_savings(small: Graph, large: Graph, end: int) -> NDArray[np.float64]:
     return total
 
 
-def _assignments(small: Graph, large: Graph) -> Iterator[tuple[int, Matching]]:
+def _assignments(small: Graph, large: Graph, deadline: float) -> Iterator[tuple[int, Matching]]:
     """Ceilings from assignment problems, each with the matching that reaches it.
 
     However an edge's saving is shared between its two ends, no matching beats the best assignment.
     """
+    pairs = len(small.labels) * len(large.labels)
+    latest_start = deadline - pairs * len(small.labels) * _SECONDS_AN_ASSIGNMENT_STEP
+    if time.monotonic() + pairs * _SECONDS_TO_TABULATE_PAIR > latest_start:
+        return
     nodes = _node_savings(small, large)
     outgoing, incoming = _edge_savings(small, large, _SOURCE), _edge_savings(small, large, _TARGET)
     for share in 0, 0.5, 1:
+        if time.monotonic() > latest_start:
+            return
         table = nodes + share * outgoing + (1 - share) * incoming
         rows, columns = optimize.linear_sum_assignment(table, maximize=True)
         yield math.floor(table[rows, columns].sum()), columns.tolist()
@@ -118,13 +135,14 @@ def _assignments(small: Graph, large: Graph) -> Iterator[tuple[int, Matching]]:
 
 def solve_exactly(small: Graph, large: Graph, seconds: float) -> Savings:
     """Seeks the best saving with a 0-1 program. The two figures are equal unless time ran out."""
+    deadline = time.monotonic() + seconds
     savings, constraints = _program(small, large)
     result = optimize.milp(
         -np.array(savings),  # It minimises.
         constraints=constraints,
         integrality=np.ones(len(savings)),
         bounds=optimize.Bounds(0, 1),
-        options={"time_limit": seconds, "mip_rel_gap": 0},
+        options={"time_limit": max(0, deadline - time.monotonic()), "mip_rel_gap": 0},
     )
     found = 0 if result.x is None else round(-result.fun)
     if result.mip_dual_bound is None or not math.isfinite(result.mip_dual_bound):

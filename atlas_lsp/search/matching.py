@@ -12,10 +12,14 @@ from typing import NamedTuple
 
 # For each node of the small graph, its image: a node of the large graph that no other has.
 Matching = list[int]
+# An edge, seen from one node: its other end, whether it leads out, and its label.
+_Link = tuple[int, bool, str]
+# A link's direction, the label of its far node and its own label. None stands for any label.
+_Likeness = tuple[bool, str | None, str | None]
 
 _UNMATCHED = -1
 _HOT, _COLD = 0.5, 0.1
-_SWAPS_BETWEEN_CLOCK_READS = 200
+_SWAPS_AT_ONE_HEAT = 200
 # A roll below the first proposes an image that could keep an edge; below the second, a label.
 _KEEP_EDGE, _KEEP_LABEL = 0.8, 0.9
 
@@ -32,14 +36,21 @@ class Graph(NamedTuple):
         return len(self.labels) + len(self.edges)
 
 
-def _links(graph: Graph) -> list[list[tuple[int, bool, str]]]:
-    """For each edge at each node: its other end, whether it leads out, and its label."""
-    links: list[list[tuple[int, bool, str]]] = [[] for _ in graph.labels]
+def _links(graph: Graph) -> list[list[_Link]]:
+    """The edges at each node."""
+    links: list[list[_Link]] = [[] for _ in graph.labels]
     for (source, target), label in graph.edges.items():
         for node, neighbour in (source, target), (target, source):
             leads_out = node == source
             links[node].append((neighbour, leads_out, label))
     return links
+
+
+def _likenesses(link: _Link, graph: Graph) -> list[_Likeness]:
+    """What a link may have in common with another, the best first."""
+    far_node, leads_out, label = link
+    node_labels, edge_labels = (graph.labels[far_node], None), (label, None)
+    return [(leads_out, node, edge) for node in node_labels for edge in edge_labels]
 
 
 class Matcher:
@@ -74,42 +85,49 @@ class Matcher:
                     total += 1 + (image_label == label)
         return total
 
-    def greedy(self, *, by_label: bool) -> Matching:
-        """A first matching, grown along edges from nodes with equal labels or from the roots."""
+    def greedy(self, deadline: float, *, by_label: bool) -> Matching:
+        """A first matching, grown along edges from nodes with equal labels or from the roots.
+
+        The nodes that are left at the deadline get any free image.
+        """
         matching = [_UNMATCHED] * len(self._small.labels)
-        free = dict.fromkeys(range(len(self._large.labels)))  # A set that keeps its order.
+        taken: set[int] = set()
+        free = (image for image in range(len(self._large.labels)) if image not in taken)
         frontier: deque[int] = deque()
 
         def match(node: int, image: int) -> None:
             matching[node] = image
-            del free[image]
+            taken.add(image)
             frontier.append(node)
 
         def match_neighbours(node: int) -> None:
-            for neighbour, leads_out, label in self._small_links[node]:
-                if matching[neighbour] != _UNMATCHED:
-                    continue
-                # The least is best: an equal node label first, and then an equal edge label.
-                wanted = self._small.labels[neighbour]
-                options = [
-                    (self._large.labels[image] != wanted, image_label != label, image)
-                    for image, image_leads_out, image_label in self._large_links[matching[node]]
-                    if image_leads_out == leads_out and image in free
-                ]
-                if options:
-                    *_, best_image = min(options)
-                    match(neighbour, best_image)
+            links = [link for link in self._small_links[node] if matching[link[0]] == _UNMATCHED]
+            if not links:
+                return
+            # Indexed, since comparing each link with each would be quadratic at a wide node.
+            images: dict[_Likeness, list[int]] = {}
+            for link in sorted(self._large_links[matching[node]], reverse=True):
+                for likeness in _likenesses(link, self._large):
+                    images.setdefault(likeness, []).append(link[0])
+            for link in links:
+                neighbour = link[0]
+                for likeness in _likenesses(link, self._small):
+                    alike = images.get(likeness, [])
+                    while alike and alike[-1] in taken:
+                        alike.pop()
+                    if alike and matching[neighbour] == _UNMATCHED:
+                        match(neighbour, alike.pop())
 
         if by_label:
-            unused = {label: deque(images) for label, images in self._images_by_label.items()}
+            unused = {label: iter(images) for label, images in self._images_by_label.items()}
             for node, label in enumerate(self._small.labels):
-                if unused.get(label):
-                    match(node, unused[label].popleft())
+                if label in unused and (image := next(unused[label], None)) is not None:
+                    match(node, image)
         for start in range(len(matching)):
-            while frontier:
+            while frontier and time.monotonic() < deadline:
                 match_neighbours(frontier.popleft())
             if matching[start] == _UNMATCHED:
-                match(start, next(iter(free)))
+                match(start, next(free))
         return matching
 
     def anneal(self, start: Matching, swaps: int, deadline: float, ceiling: int) -> Matching:
@@ -117,17 +135,21 @@ class Matcher:
 
         It cools over the swaps or over the time, whichever runs out first.
         """
+        if time.monotonic() >= deadline:
+            return start
         matching, best = start.copy(), start
         node_at = {image: node for node, image in enumerate(matching)}
         saving = best_saving = self.saving(matching)
         began, roll = time.monotonic(), self._random
-        for done in range(0, swaps, _SWAPS_BETWEEN_CLOCK_READS):
+        for done in range(0, swaps, _SWAPS_AT_ONE_HEAT):
             now = time.monotonic()
             if best_saving >= ceiling or now >= deadline:
                 break
             progress = max(done / swaps, (now - began) / (deadline - began))
             heat = _HOT + (_COLD - _HOT) * progress
-            for _ in range(_SWAPS_BETWEEN_CLOCK_READS):
+            for _ in range(_SWAPS_AT_ONE_HEAT):
+                if time.monotonic() >= deadline:  # One swap at a wide node can take milliseconds.
+                    break
                 node = int(roll() * len(matching))
                 old_image, new_image = matching[node], self._propose(node, matching)
                 if new_image == old_image:

@@ -1,26 +1,18 @@
 """Measures a whole run, with its theorems and their pairs of graphs spread over the cores."""
 
-import gc
-import multiprocessing
-import os
-import signal
-import sys
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor, ThreadPoolExecutor
 from itertools import combinations
 
 from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search.clusters import cluster
 from atlas_lsp.search.configuration import read_configuration
-from atlas_lsp.search.distance import distance_bounds
+from atlas_lsp.search.distance import Bounds, distance_bounds
 from atlas_lsp.search.files import Run
 from atlas_lsp.search.matching import Graph
 from atlas_lsp.search.results import Configuration, Distance, Theorem
 from atlas_lsp.search.theorem import read_goal_cache, read_theorem
-
-_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-_MOST_WORKERS = 60  # Windows refuses a much larger pool.
+from atlas_lsp.search.workers import CORES
 
 
 def read_run(run: Run) -> tuple[Configuration, list[LogError]]:
@@ -35,27 +27,6 @@ def read_run(run: Run) -> tuple[Configuration, list[LogError]]:
     except LogError as error:
         errors.append(error)
     return configuration, errors
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # The solver can print, and would spoil the JSON.
-    gc.enable()  # The command line turns it off, but a worker's graphs are short-lived.
-
-
-@contextmanager
-def worker_pool() -> Iterator[Executor]:
-    """A process for each core. Enter it before any thread starts: forking after that is unsafe."""
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    with ProcessPoolExecutor(min(_CORES, _MOST_WORKERS), context, _start_worker) as pool:
-        try:
-            pool.submit(int).result()  # The first task makes the pool fork, so give it one now.
-            yield pool
-        except BaseException:
-            # Otherwise an interrupt would wait for every distance that is being solved.
-            for child in multiprocessing.active_children():
-                child.terminate()
-            raise
 
 
 def measure_theorems(
@@ -84,7 +55,7 @@ def measure_theorems(
         )
 
     # A thread waits on one theorem at a time, so only a few theorems' graphs are in memory at once.
-    threads = ThreadPoolExecutor(_CORES + 1)
+    threads = ThreadPoolExecutor(CORES + 1)
     try:
         yield from threads.map(measure, theorems)
     finally:
@@ -92,12 +63,19 @@ def measure_theorems(
 
 
 def _computed_distances(pool: Executor, graphs: dict[str, Graph], seconds: float) -> list[Distance]:
+    # Many interventions change nothing, so variants with the same graph share their distances.
+    first_with: dict[object, str] = {}
+    stand_in = {
+        name: first_with.setdefault((tuple(graph.labels), frozenset(graph.edges.items())), name)
+        for name, graph in graphs.items()
+    }
     tasks = {
-        (a, b): pool.submit(distance_bounds, graphs[a], graphs[b], seconds)
-        for a, b in combinations(sorted(graphs), 2)
+        frozenset((a, b)): pool.submit(distance_bounds, graphs[a], graphs[b], seconds)
+        for a, b in combinations(first_with.values(), 2)
     }
     distances = []
-    for (a, b), task in tasks.items():
-        lower, upper = task.result()
+    for a, b in combinations(sorted(graphs), 2):
+        task = tasks.get(frozenset((stand_in[a], stand_in[b])))
+        lower, upper = task.result() if task else Bounds(0, 0)
         distances.append(Distance(a, b, lower, upper, "computed"))
     return distances
