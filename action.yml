@@ -13,21 +13,59 @@ inputs:
 runs:
   using: composite
   steps:
-    - name: Install atlas-lsp
+    # Python must import nothing from the checkout, which may be a stranger's pull request. So it
+    # runs isolated (-I). Its own subprocesses may not, so they get another folder and no PYTHONPATH.
+    - name: Make a virtual environment
+      id: venv
       shell: bash
       run: |
-        python3 -m venv "$RUNNER_TEMP/atlas-lsp"
-        "$RUNNER_TEMP"/atlas-lsp/[bS]*/python -m pip install --quiet "$GITHUB_ACTION_PATH"
+        cd "$RUNNER_TEMP"
+        unset PYTHONPATH PYTHONHOME
+        for python in python3 python3.{14..11} python; do
+          if "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null &&
+            "$python" -I -m venv --clear atlas-lsp; then
+            echo made=true >>"$GITHUB_OUTPUT"
+            break
+          fi
+        done
+    - name: Get a Python, if the runner has none that will do
+      id: fetched
+      if: steps.venv.outputs.made != 'true'
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.12"
+        update-environment: false # Later steps keep the Python that they had.
+    - name: Install atlas-lsp
+      shell: bash
+      env:
+        FETCHED: ${{ steps.fetched.outputs.python-path }}
+      run: |
+        cd "$RUNNER_TEMP"
+        unset PYTHONPATH PYTHONHOME
+        if [ -n "$FETCHED" ]; then
+          # In a container or on a self-hosted runner, it does not find its own library.
+          export LD_LIBRARY_PATH="${FETCHED%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+          "$FETCHED" -I -m venv --clear atlas-lsp
+        fi
+        "$RUNNER_TEMP"/atlas-lsp/[bS]*/python -I -m pip install --quiet "$GITHUB_ACTION_PATH"
     - name: Check
       shell: bash
       env:
+        FETCHED: ${{ steps.fetched.outputs.python-path }}
         ATLAS_PATH: ${{ inputs.path }}
         ATLAS_STRICT: ${{ inputs.strict }}
         ATLAS_SARIF: ${{ inputs.sarif-file }}
       run: |
-        check=("$RUNNER_TEMP"/atlas-lsp/[bS]*/python -P -m atlas_lsp --check)  # bin, or Scripts
-        if [ "$ATLAS_STRICT" = true ]; then check+=(--strict); fi
+        if [ -n "$FETCHED" ]; then
+          export LD_LIBRARY_PATH="${FETCHED%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
+        check=("$RUNNER_TEMP"/atlas-lsp/[bS]*/python -I -m atlas_lsp --check)  # bin, or Scripts
+        case "$ATLAS_STRICT" in
+          true | True | TRUE) check+=(--strict) ;;
+          false | False | FALSE | "") ;;
+          *) echo "::error::The input strict must be true or false."; exit 2 ;;
+        esac
         if [ -n "$ATLAS_SARIF" ]; then
-          "${check[@]}" --format sarif --output "$ATLAS_SARIF" -- "$ATLAS_PATH" || [ $? -eq 1 ]
+          "${check[@]}" --format sarif --output="$ATLAS_SARIF" -- "$ATLAS_PATH" || [ $? -eq 1 ]
         fi
         "${check[@]}" --format github -- "$ATLAS_PATH"

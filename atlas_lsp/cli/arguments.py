@@ -31,7 +31,9 @@ def parse(words: list[str]) -> Namespace:
     if words and words[0] in COMMANDS:
         return _command_parser(words[0]).parse_args(words[1:])
     parser = _main_parser()
-    arguments = parser.parse_intermixed_args(words)
+    others, paths = _set_paths_aside(parser, words)
+    arguments = parser.parse_intermixed_args(others)
+    arguments.paths += paths
     if arguments.check and arguments.stdio:
         parser.error("--check and --stdio do not go together")
     if arguments.unsafe_fixes and not (arguments.fix or arguments.diff):
@@ -47,6 +49,24 @@ def parse(words: list[str]) -> Namespace:
     elif not words and sys.stdin and sys.stdin.isatty():
         parser.parse_args(["--help"])
     return arguments
+
+
+def _set_paths_aside(parser: ArgumentParser, words: list[str]) -> tuple[list[str], list[str]]:
+    """The words for argparse, and the paths that it would take for options.
+
+    Its intermixed parsing can lose a `--`. And a hook's own `args` replace the `--` that ends its
+    options, so after `--changed` the name of a file is a path even without one.
+    """
+    end = words.index("--") if "--" in words else len(words)
+    others, paths = words[:end], words[end + 1 :]
+    if "--changed" in others and end == len(words):
+        for word in others[others.index("--changed") + 1 :]:
+            if word.startswith("-") and word != "-" and os.path.lexists(word):
+                if word.partition("=")[0] in parser._option_string_actions:
+                    parser.error(f"{word!r} is both an option and a file; put -- before the files")
+                others.remove(word)
+                paths.append(word)
+    return others, paths
 
 
 def _not_a_command(word: str) -> str:

@@ -50,6 +50,11 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     if arguments.output or (form != "text" and (fixing or form in ("concise", "github"))):
         summary = text.summary(report, Paint(to_terminal=sys.stderr.isatty()))
         console.note("\n".join([*notes, summary]))
+    if form == "sarif":
+        from atlas_lsp.cli.ci.sarif import cut_note
+
+        if note := cut_note(report):
+            console.note(note)
     return int(report.blocked)
 
 
@@ -61,9 +66,9 @@ def _render(report: Report, form: str, paint: Paint) -> str:
         return f"{opening}\n  {findings}\n]}}\n" if findings else f"{opening}]}}\n"
     if form in ("text", "concise"):
         return (text.full if form == "text" else text.concise)(report, paint)
-    from atlas_lsp.cli import ci
+    from atlas_lsp.cli.ci import github, junit, sarif
 
-    return {"github": ci.github, "sarif": ci.sarif, "junit": ci.junit}[form](report)
+    return {"github": github.render, "sarif": sarif.render, "junit": junit.render}[form](report)
 
 
 def _finding_json(located: Located) -> str:

@@ -1,9 +1,13 @@
+import gzip
 import json
+import re
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 
-from tests.support import CASES, PROBLEMS, case, cli, problem, write_atlas
+from tests.support import CASES, PROBLEMS, ROOT, case, cli, problem, write_atlas
 
 NASTY = "x\n::error::y\r%0A,:\x01\ud800<&[a](b){0}"
 
@@ -68,3 +72,103 @@ def test_changed_checks_each_touched_atlas_once_and_passes_other_files(repositor
     assert check("atlas-lsp.toml") == (1, 2)
     (repository / "atlas-lsp.toml").write_text('exclude = ["sub"]')
     assert check(f"sub/a,b: é/{CASES}") == (0, 0)
+
+
+def paths_for_github(cwd, *words, workspace=""):
+    """The files of the annotations, which their messages and the SARIF report must agree with."""
+    env = {"GITHUB_WORKSPACE": str(workspace)}
+    lines = cli("--check", "--format", "github", *words, cwd=cwd, env=env).stdout
+    annotated = set(re.findall(r"file=(.*?),.*?::\1:", lines))
+    log = json.loads(cli("--check", "--format", "sarif", *words, cwd=cwd, env=env).stdout)
+    assert set(re.findall(r'"uri": "(.*?)"', json.dumps(log))) == annotated
+    return annotated
+
+
+@pytest.mark.parametrize(
+    ("checkouts", "cwd", "expected"),
+    [
+        (["repo"], ".", "sub/a"),
+        (["repo"], "repo/sub", "sub/a"),
+        (["repo", "repo/sub"], ".", "sub/a"),
+        (["repo", "repo/sub"], "repo/sub", "sub/a"),
+        ([".", "repo"], ".", "repo/sub/a"),
+        (["..", "repo"], ".", "sub/a"),
+        ([], "repo", "repo/sub/a"),
+    ],
+)
+def test_paths_start_at_the_top_of_the_jobs_checkout(tmp_path, checkouts, cwd, expected):
+    job = tmp_path / "job"
+    write_atlas(job / "repo/sub/a", cases="")
+    for folder in checkouts:
+        subprocess.run(["git", "init", "-q", job / folder], check=True)
+    (tmp_path / "link").symlink_to(job)
+    named = tmp_path / "link/repo/sub/a"
+    assert paths_for_github(job / cwd, named, workspace=tmp_path / "link") == {
+        f"{expected}/{CASES}"
+    }
+
+
+def test_outside_a_job_paths_start_at_the_files_own_checkout(tmp_path):
+    write_atlas(tmp_path / "repo/a", cases="")
+    subprocess.run(["git", "init", "-q", tmp_path / "repo"], check=True)
+    assert paths_for_github(tmp_path, "repo") == {f"a/{CASES}"}
+
+
+def test_findings_at_one_place_have_their_own_fingerprints_and_test_names(tmp_path):
+    write_atlas(tmp_path / "broken", cases=[{}])
+    for name in "clean", "clean_too":
+        write_atlas(tmp_path / name)
+    results = sarif(tmp_path)["results"]
+    for key in "primaryLocationLineHash", "atlasFinding/v1":
+        assert len({one["partialFingerprints"][key] for one in results}) == len(results)
+    root = ElementTree.fromstring(cli("--check", "--format", "junit", cwd=tmp_path).stdout)
+    names = [test.get("name") for test in root.iter("testcase")]
+    assert len(set(names)) == len(names) == len(results) + 2
+    assert any(re.fullmatch(r"\w+ at .* \(2\)", name) for name in names)
+
+
+def test_sarif_past_githubs_limit_keeps_the_errors_and_says_that_it_is_cut(tmp_path):
+    repeats = [problem(f"p{number}", tags=["nat", "nat", "sum"]) for number in range(25_001)]
+    write_atlas(tmp_path / "a", problems=[problem(), *repeats])
+    write_atlas(tmp_path / "z", cases=[case(classifier="stale")])
+    result = cli("--check", "--format", "sarif", cwd=tmp_path)
+    (run,) = json.loads(result.stdout)["runs"]
+    assert result.returncode == 1
+    assert [one["level"] for one in run["results"]] == ["error"] + ["warning"] * 24_999
+    (notification,) = run["invocations"][0]["toolExecutionNotifications"]
+    assert "the 25,000 most severe of" in notification["message"]["text"]
+    assert notification["message"]["text"] in result.stderr
+    assert len(gzip.compress(result.stdout.encode())) < 10_000_000  # GitHub's limit on a file.
+
+
+def run_hook(cwd, files, args=None):
+    """Runs the hook as pre-commit does: its entry, its args or the project's, and the files."""
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    _, *words = hook["entry"].split()
+    for name in files:
+        (cwd / name).touch()
+    return cli(*words, *(hook["args"] if args is None else args), *files, cwd=cwd)
+
+
+@pytest.mark.parametrize(
+    ("args", "files"),
+    [
+        (None, ["-notes.md", "-h", "--version", "--fix", "--output=x", "--", "-"]),
+        (["--format", "concise"], ["-notes.md", "-help.md", "--notes"]),
+        (["--format", "concise", "--"], ["-notes.md", "--version"]),
+    ],
+)
+def test_the_hook_takes_no_file_for_a_flag(tmp_path, args, files):
+    write_atlas(tmp_path / "-atlas", cases=[case(classifier="stale")])
+    assert run_hook(tmp_path, files, args).returncode == 0
+    blocked = run_hook(tmp_path, [*files, f"-atlas/{CASES}"], args)
+    assert blocked.returncode == 1 and "VERDICT_STALE" in blocked.stdout
+
+
+def test_the_hook_obeys_a_projects_args_and_refuses_a_word_that_could_be_either(tmp_path):
+    write_atlas(tmp_path / "a", problems=[problem(tags=["nat", "nat", "sum"])])
+    files = ["-notes.md", f"a/{PROBLEMS}"]
+    assert run_hook(tmp_path, files).returncode == 0
+    assert run_hook(tmp_path, files, ["--strict"]).returncode == 1
+    refused = run_hook(tmp_path, ["--version", *files], ["--strict"])
+    assert refused.returncode == 2 and "both an option and a file" in refused.stderr

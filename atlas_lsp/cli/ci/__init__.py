@@ -1,0 +1,1 @@
+"""Findings for machines: GitHub annotations, SARIF and JUnit."""
