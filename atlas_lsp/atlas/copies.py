@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from atlas_lsp.atlas.policy import find_withheld_key
+from atlas_lsp.atlas.policy import WITHHELD_KEYS
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.file import File
 from atlas_lsp.source.file_kind import FileKind
@@ -78,7 +78,7 @@ class Copy:
     @cached_property
     def document(self) -> Document:
         """The file read as JSON in one piece, with no schema."""
-        return Document(self.text, FileKind(self.name, has_schema=False), find_withheld_key)
+        return Document(self.text, FileKind(self.name, has_schema=False), WITHHELD_KEYS)
 
     @property
     def payload(self) -> Json | None:

@@ -28,7 +28,7 @@ class Entry:
     known to fit its schema. Any other is read from `written`, its value less the optional nulls.
     """
 
-    __slots__ = ("fields", "id", "readable", "record", "violations")
+    __slots__ = ("fields", "id", "is_redacted", "readable", "record", "violations")
     NEEDS: ClassVar[frozenset[str]] = frozenset()
     # Required fields, with their empty values, whose lack has a rule other than the schema's.
     BLANKS: ClassVar[Json] = {}
@@ -38,6 +38,7 @@ class Entry:
     ) -> None:
         self.record = record
         self.violations = violations
+        self.is_redacted = False
         self.fields: Json
         if violations is None:
             self.fields = record.value
@@ -54,6 +55,11 @@ class Entry:
 
     def _read(self, fields: Json) -> None:
         """Keeps what is looked at often."""
+
+    def redact(self, fields: Json) -> None:
+        """Takes `fields` in place of its own, which hold a leak. So no feature can show that."""
+        self.fields, self.is_redacted = fields, True
+        self._read(fields)
 
     def is_mistyped(self, field: str) -> bool:
         """Whether the record has a value for a field that could not be taken."""
@@ -89,6 +95,10 @@ class Card(Entry):
                 negatives=frozenset(self.items("negative_triggers")),
                 expansion=" ".join(self.expansion).lower(),
             )
+
+    def redact(self, fields: Json) -> None:
+        """As for any entry, but the card scores as it was written. That part is never shown."""
+        self.fields, self.is_redacted = fields, True
 
     @property
     def expansion(self) -> list[str]:

@@ -38,6 +38,7 @@ CARDS = _declare(
         ),
         entry=Card,
         required=True,
+        is_evidence=True,
         marks_atlas=True,
         defines=STRATEGY,
         uses={
@@ -59,6 +60,7 @@ PROBLEMS = _declare(
         openers=("feature_tags", "split", "body_redacted"),
         entry=Problem,
         required=True,
+        is_evidence=True,
         marks_atlas=True,
         defines=PROBLEM,
         uses={("problems", EACH, "feature_tags", EACH): TAG},
@@ -74,6 +76,7 @@ CASES = _declare(
         openers=("problem_id", "candidate_strategy_ids", "candidate_scores", "body_redacted"),
         entry=Case,
         required=True,
+        is_evidence=True,
         marks_atlas=True,
         defines=CASE,
         uses={
@@ -92,6 +95,7 @@ TAG_RULES = _declare(
         id_key="tag_id",
         noun="tag",
         entry=TagRule,
+        is_evidence=True,
         defines=TAG,
         uses={("tags", EACH, "when", "tag"): TAG, ("tags", EACH, "when", "tag", EACH): TAG},
         nesting={"when": (("all", EACH), ("any", EACH), ("not",))},
@@ -139,7 +143,22 @@ FIXTURES = tuple(
     }.items()
 )
 MANIFEST = _declare(FileKind[Entry]("source_module_manifest.json", scan_keys=False))
+SEAL = _declare(
+    FileKind[Entry](
+        "atlas_seal.json",
+        list_key="cases",
+        id_key="case_id",
+        noun="sealed case",
+        is_frozen=True,
+        uses={
+            ("cases", EACH, "case_id"): CASE,
+            ("cases", EACH, "problem_id"): PROBLEM,
+            ("cases", EACH, "selected_strategy_id"): STRATEGY,
+        },
+    )
+)
 
+EVIDENCE = tuple(kind for kind in FILE_KINDS if kind.is_evidence)
 WITH_RECORDS = tuple(kind for kind in FILE_KINDS if kind.list_key)
 WITH_SCHEMA = tuple(kind for kind in FILE_KINDS if kind.has_schema)
 KIND_OF_FILE = {kind.file: kind for kind in FILE_KINDS}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from atlas_lsp.atlas.entries import Card, Case, Problem
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Scorer
+from atlas_lsp.atlas.splits import HeldOut, is_held_out
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.source.display import quote
 
@@ -31,19 +32,38 @@ class Atlas:
         cases: Table[Case],
         scorer: Scorer,
         tagging: "Tagging | None",
+        held_out: HeldOut,
     ) -> None:
         self.cards = cards
         self.problems = problems
         self.cases = cases
         self.scorer = scorer
         self.tagging = tagging
+        self.held_out = held_out
         self.card_ids = frozenset((UNKNOWN, *cards.by_id))  # All that a case may list.
 
     @cached_property
     def query_terms(self) -> set[str]:
         """Every query term of a problem or a case."""
-        terms = set(chain.from_iterable([problem.terms for problem in self.problems.entries]))
-        return terms.union(*[case.terms for case in self.cases.entries if case.terms])
+        return _terms_of(self.problems.entries, self.cases.entries)
+
+    @cached_property
+    def open_query_terms(self) -> set[str]:
+        """Every query term of a problem or a case that is not held out."""
+        if not self.held_out:
+            return self.query_terms
+        cases = [case for case in self.cases.entries if not self.holds_out(case.problem_id)]
+        return _terms_of(self.open_problems, cases)
+
+    @cached_property
+    def open_problems(self) -> Sequence[Problem]:
+        """The problems that are not held out. Counts, examples and advice draw only on these."""
+        problems, splits = self.problems.entries, self.held_out
+        return [one for one in problems if not is_held_out(one, splits)] if splits else problems
+
+    def holds_out(self, problem_id: str | None) -> bool:
+        """Whether a problem, and so each of its cases, is held out."""
+        return is_held_out(self.problems.by_id.get(problem_id or ""), self.held_out)
 
     def evidence(self, case: Case) -> Evidence | None:
         """All that the case's score rests on. None if some of it is unknown."""
@@ -100,3 +120,8 @@ class Atlas:
             for name in case.candidates
             if name != UNKNOWN
         )
+
+
+def _terms_of(problems: Sequence[Problem], cases: Sequence[Case]) -> set[str]:
+    terms = set(chain.from_iterable([problem.terms for problem in problems]))
+    return terms.union(*[case.terms for case in cases if case.terms])

@@ -3,11 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.source.lookalikes import skeleton
+from atlas_lsp.source.keys import find_value_of, plain_spelling
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Node, Path, Span
 
@@ -19,27 +18,24 @@ ORACLE_KEYS = (
     "needed_strategy_id",
     "ground_truth_strategy_id",
 )
+ANSWER_KEYS = (
+    *("formal_proof", "informal_proof", "lean_proof", "reference_proof"),
+    *("informal_solution", "reference_solution", "traced_tactics"),
+)
+SUSPECT_KEYS = ("proof", "solution", "answer", "ground_truth", "oracle")
 _RECEIPTS = ("proof_receipt", "proof_obligation_receipt", "scratchpad")
 
 _PLAIN_START = re.compile(r"(?s)^([A-Za-z0-9_]{0,10}).*")
-_PHRASE = regex(r"""[^/#*="'“”‘’:,{}\[\]\r\n]++""")
-_KEY_END = regex(r"""["'”’]?[ \t]*+:?[ \t]*+""")
-_LONGEST_KEY = 200
 _FEW_STARTS = 8
-_SEPARATORS = re.compile(r"[-_\s]+")
 _ESCAPE = regex(
     r"(?i)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})|\\u([0-9a-f]{4})|\\([\"\\/bfnrt])"
 )
 _SHORT_ESCAPES = dict(zip('"\\/bfnrt', '"\\/\b\f\n\r\t', strict=True))
 
 
-@lru_cache(maxsize=4096)
-def plain_spelling(key: str) -> str:
-    """A key without letter case, `_`, `-`, spaces or oddities, so that its variants are equal."""
-    return _SEPARATORS.sub("", skeleton(key)).casefold()
-
-
-WITHHELD_KEYS = frozenset(map(plain_spelling, PROOF_BODY_KEYS + ORACLE_KEYS + _RECEIPTS))
+WITHHELD_KEYS = frozenset(
+    map(plain_spelling, PROOF_BODY_KEYS + ORACLE_KEYS + ANSWER_KEYS + SUSPECT_KEYS + _RECEIPTS)
+)
 
 
 def is_withheld(record: Record, path: Path) -> bool:
@@ -47,7 +43,7 @@ def is_withheld(record: Record, path: Path) -> bool:
     if not path or isinstance(step := path[-1], int):
         return False
     public = record.kind.public_keys.get(record.pattern(path[:-1]))
-    return plain_spelling(step) in WITHHELD_KEYS if public is None else step not in public
+    return plain_spelling(step) in record.withheld_keys if public is None else step not in public
 
 
 def public_part(record: Record, path: Path) -> Path:
@@ -66,16 +62,6 @@ def public_nodes(record: Record) -> Iterator[tuple[Path, Node, bool]]:
             pending += reversed([((*path, step), child) for step, child in node.steps()])
 
 
-def find_withheld_key(text: str, start: int, end: int) -> int | None:
-    """Where the value of the first withheld key starts, in text that may be broken."""
-    for phrase in _PHRASE.finditer(text, start, end):
-        written = _resolve_escapes(phrase[0])[0] if "\\" in phrase[0] else phrase[0]
-        if len(written) < _LONGEST_KEY and plain_spelling(written) in WITHHELD_KEYS:
-            closing = _KEY_END.match(text, phrase.end(), end)
-            return closing.end() if closing else phrase.end()
-    return None
-
-
 def withheld_spans(record: Record) -> list[Span]:
     """Where a record's values that may not be shown are.
 
@@ -87,7 +73,9 @@ def withheld_spans(record: Record) -> list[Span]:
     if record.fault:
         starts = [span[0] for span in spans if record.broken]
         after = 0 if record.broken else record.tree.end
-        if (found := find_withheld_key(record.text, after, len(record.text))) is not None:
+        if (
+            found := find_value_of(record.withheld_keys, record.text, after, len(record.text))
+        ) is not None:
             starts.append(found)
         if starts:
             spans.append((min(starts), len(record.text)))
@@ -98,7 +86,7 @@ def _may_withhold(record: Record) -> bool:
     """Whether a sound record is worth a look at its tree."""
     keys = set[str]().union(*record.objects)
     guarded = any(len(place) == 2 or place[-2] in keys for place in record.kind.public_keys)
-    return guarded or not WITHHELD_KEYS.isdisjoint(map(plain_spelling, keys))
+    return guarded or not record.withheld_keys.isdisjoint(map(plain_spelling, keys))
 
 
 class Token(NamedTuple):

@@ -4,8 +4,9 @@ from bisect import bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
-from atlas_lsp.atlas.files import PROBLEMS
-from atlas_lsp.atlas.policy import WITHHELD, Policy, withheld_spans
+from atlas_lsp.atlas.files import PROBLEMS, TAG
+from atlas_lsp.atlas.pasted import might_be_telling, pasted_in, telling_words
+from atlas_lsp.atlas.policy import WITHHELD, Policy, public_nodes, withheld_spans
 from atlas_lsp.cli.terminal import width
 from atlas_lsp.source.display import ELLIPSIS, printable
 from atlas_lsp.source.document import Document
@@ -65,7 +66,19 @@ def secrets(document: Document, policy: Policy, left: int, right: int) -> list[S
 @lru_cache(maxsize=256)
 def _secrets_of(record: Record, policy: Policy) -> list[Span]:
     tokens = [span for span, _ in policy.find(record.text)]
-    return withheld_spans(record) + tokens + _more_than_a_statement(record)
+    return withheld_spans(record) + tokens + _more_than_a_statement(record) + _careless(record)
+
+
+def _careless(record: Record) -> list[Span]:
+    """The proofs in a record's strings, and its tags that tell of an answer."""
+    spans = [record.span(one.path) for one in pasted_in(record)]
+    if record.broken:  # A proof that was pasted with its line breaks goes on after its string.
+        spans = [(start, len(record.text)) for start, _ in spans]
+    for path, node, _ in public_nodes(record) if might_be_telling(record.text) else ():
+        is_tag = node.type == "string" and record.kind.category_at(record.pattern(path)) == TAG
+        if is_tag and telling_words(node.scalar):
+            spans.append(node.span)
+    return spans
 
 
 def _more_than_a_statement(record: Record) -> list[Span]:

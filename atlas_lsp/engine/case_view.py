@@ -3,7 +3,7 @@
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.entries import Case, Problem
 from atlas_lsp.atlas.model import Atlas, HandSet
-from atlas_lsp.atlas.scoring import Breakdown, Evidence, Outcome, break_down, hit_kind
+from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down, hit_kind
 
 
 class CaseView:
@@ -40,6 +40,14 @@ class CaseView:
         if not listed or atlas.card_ids.issuperset(listed) or not atlas.cards.knows_every_id:
             return []
         return [(at, name) for at, name in enumerate(listed) if name not in atlas.card_ids]
+
+    def only_candidate(self) -> str | None:
+        """The card that the case lists, if it lists no other though the atlas has others."""
+        listed, scorer = self.case.candidates or (), self._atlas.scorer
+        if len(listed) > 1 and listed[0] != listed[1] and UNKNOWN not in listed:
+            return None
+        only, *others = {*listed} - {UNKNOWN} or [UNKNOWN]
+        return only if not others and only in scorer.position and len(scorer.ids) > 1 else None
 
     def nearest_card(self, candidate: int) -> str | None:
         """The id that the unknown candidate at this place in the list probably meant."""

@@ -62,5 +62,7 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
             for check in checks_of_scored:
                 for finding in check(view):
                     found.append(finding)
+        if found and atlas.held_out and atlas.holds_out(case.problem_id):
+            found = [finding for finding in found if finding.rule.guards_evidence]
         outcomes[index], findings[index] = outcome, found or ()
     return CaseResults(atlas, tuple(outcomes), tuple(findings))

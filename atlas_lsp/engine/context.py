@@ -10,6 +10,7 @@ from atlas_lsp.atlas.files import CARDS, CASES, LEDGER, PROBLEMS, TAG_RULES
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.atlas.scoring import Outcome, Scorer
+from atlas_lsp.atlas.splits import HeldOut, held_out_splits
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.cases import CaseResults, check_cases
@@ -37,6 +38,7 @@ class Settings(NamedTuple):
     ignore: frozenset[str] = frozenset()
     strict: bool = False
     search_run: str | None = None  # For hovers only.
+    forbidden_keys: frozenset[str] = frozenset()  # In their plain spelling.
 
 
 class Contents(NamedTuple):
@@ -82,6 +84,12 @@ class Context(Reader):
         settings: Settings = self._ask(None, Settings)
         return settings
 
+    @property
+    def forbidden_keys(self) -> frozenset[str]:
+        """That one setting, for a reader that need not run again when another changes."""
+        keys: frozenset[str] = self._ask(Context._forbidden_keys)
+        return keys
+
     def file(self, kind: FileKind[Any]) -> File | None:
         """The file of a kind, or None if the atlas has none."""
         file: File | None = self._ask(None, kind)
@@ -116,6 +124,12 @@ class Context(Reader):
     def ledger(self) -> Table[Claim]:
         """The claims."""
         return self.table(LEDGER)
+
+    @property
+    def held_out(self) -> HeldOut:
+        """The splits that nobody may tune on."""
+        splits: HeldOut = self._ask(Context._held_out)
+        return splits
 
     @property
     def scorer(self) -> Scorer:
@@ -193,7 +207,13 @@ class Context(Reader):
     # The queries behind the methods above. Each may revise its previous result.
 
     def _table(self, kind: FileKind[E]) -> Table[E]:
-        return read_table(kind, self.file(kind), self._previous)
+        return read_table(kind, self.file(kind), self._previous, self.forbidden_keys)
+
+    def _forbidden_keys(self) -> frozenset[str]:
+        return self.settings.forbidden_keys
+
+    def _held_out(self) -> HeldOut:
+        return held_out_splits(self.problems)
 
     def _scorer(self) -> Scorer:
         strategies = [card.strategy for card in self.cards.by_id.values()]
@@ -223,7 +243,9 @@ class Context(Reader):
         return self.file(kind) is not None
 
     def _case_results(self) -> CaseResults:
-        atlas = Atlas(self.cards, self.problems, self.cases, self.scorer, self.tagging)
+        atlas = Atlas(
+            self.cards, self.problems, self.cases, self.scorer, self.tagging, self.held_out
+        )
         return check_cases(atlas, self._previous)
 
     def _each(

@@ -43,7 +43,8 @@ class Rule:
     """One kind of finding. Declaring it lists it in `atlas-lsp rule`, the docs and SARIF.
 
     `fix` is the safest that its fixes can be. A finding of a rule that `is_leak` makes the scores
-    untrusted, and one that `is_stale` is mended by refreshing stale declarations.
+    untrusted, and one that `is_stale` is mended by refreshing stale declarations. Advice on a
+    held-out case invites tuning, and so is dropped unless its rule `guards_evidence`.
     """
 
     def __init__(
@@ -59,6 +60,7 @@ class Rule:
         stage: Stage = Stage.evidence,
         is_leak: bool = False,
         is_stale: bool = False,
+        guards_evidence: bool = False,
     ) -> None:
         self.code = code
         self.summary = summary
@@ -70,6 +72,7 @@ class Rule:
         self.stage = stage
         self.is_leak = is_leak
         self.is_stale = is_stale
+        self.guards_evidence = guards_evidence or severity is Severity.error
         RULES[code] = self
 
 

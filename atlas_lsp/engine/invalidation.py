@@ -12,6 +12,9 @@ _NOTHING = Strategy("", frozenset(), frozenset(), "")
 
 def cases_reached(old: Atlas, new: Atlas) -> Iterator[int]:
     """The indexes in `new` of the cases that must be checked again. Some may come twice."""
+    if old.held_out != new.held_out or (len(old.scorer.ids) > 1) != (len(new.scorer.ids) > 1):
+        yield from range(len(new.cases.entries))
+        return
     if old.problems is not new.problems:
         yield from _through_problems(old, new)
     if old.cards is not new.cards:

@@ -5,12 +5,14 @@ from typing import Any, TypeVar
 
 from atlas_lsp import schemas
 from atlas_lsp.atlas.entries import Entry
-from atlas_lsp.atlas.policy import find_withheld_key
+from atlas_lsp.atlas.pasted import pasted_in, redacted, suspects_among
+from atlas_lsp.atlas.policy import WITHHELD_KEYS
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.schemas import Violation
 from atlas_lsp.source.document import Document, Splice
 from atlas_lsp.source.file import File
 from atlas_lsp.source.file_kind import EACH, FileKind
+from atlas_lsp.source.keys import plain_spelling
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.values import Json, is_blank
 
@@ -20,18 +22,29 @@ E = TypeVar("E", bound=Entry)
 _VALIDATED_AT_ONCE = 2000
 
 
-def read_table(kind: FileKind[E], file: File | None, earlier: Table[E] | None) -> Table[E]:
-    """The table of a file. Records that are the same as in `earlier` keep their entries."""
+def read_table(
+    kind: FileKind[E],
+    file: File | None,
+    earlier: Table[E] | None,
+    forbidden_keys: frozenset[str] = frozenset(),
+) -> Table[E]:
+    """The table of a file. Records that are the same as in `earlier` keep their entries.
+
+    `forbidden_keys` are those of the settings, whose values are withheld too.
+    """
+    withheld = WITHHELD_KEYS | forbidden_keys
     old = earlier or Table(kind, None)
     if file is None or file.failure:
         return Table(kind, file, splice=Splice(0, len(old.entries), 0))
-    if old.document and old.document.text == file.text:
+    if old.document and (old.document.text, old.document.withheld_keys) == (file.text, withheld):
         return old
-    document = Document(file.text, kind, find_withheld_key, old.document)
+    document = Document(file.text, kind, withheld, old.document)
     start, _, end = document.splice
     fresh: list[E] = []
     for at in range(start, end, _VALIDATED_AT_ONCE):
         fresh += _entries(kind, document.records[at : min(end, at + _VALIDATED_AT_ONCE)])
+    if kind.is_evidence and fresh:
+        _redact(fresh, forbidden_keys)
     return old.spliced(file, document, fresh)
 
 
@@ -45,6 +58,21 @@ def _entries(kind: FileKind[Any], records: Sequence[Record]) -> list[Any]:
         entry(record) if fits(value) else entry(record, *violations_in(record))
         for record, value in zip(records, values, strict=True)
     ]
+
+
+def _redact(entries: Sequence[Entry], forbidden_keys: frozenset[str]) -> None:
+    """Takes out of the entries' fields each proof, and each field of ours that is forbidden."""
+    for index in suspects_among([entry.record for entry in entries]):
+        entry = entries[index]
+        for path, _, stand_in in pasted_in(entry.record):
+            is_id = path[:1] in ((entry.record.kind.id_key,), ("problem_id",))
+            entry.redact(entry.fields if is_id else redacted(entry.fields, path, stand_in))
+    record = entries[0].record
+    known = schemas.schema_at(record.kind, record.pattern()).get("properties", ())
+    if unwanted := {key for key in known if plain_spelling(key) in forbidden_keys}:
+        for entry in entries:
+            dropped = unwanted - entry.NEEDS
+            entry.redact({key: value for key, value in entry.fields.items() if key not in dropped})
 
 
 def violations_in(record: Record) -> tuple[list[Violation], Any]:

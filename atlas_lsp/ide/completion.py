@@ -37,7 +37,7 @@ class Completions(NamedTuple):
 def complete(snapshot: Snapshot, file: str, offset: int) -> Completions | None:
     """The completions at an offset of a file. None where there is no schema or no slot."""
     document = snapshot.documents.get(file)
-    if document is None or not document.kind.has_schema:
+    if document is None or not document.kind.has_schema or document.kind.is_frozen:
         return None
     record, inner = document.record_at(max(0, offset - 1))
     inner += offset > 0
@@ -113,7 +113,7 @@ def _repair(
     attempts = []
     for suffix in (usual, *_CLOSERS) if after else (caret.closers,):
         text = apply(document.text, [*comma, Edit(*span, stand_in + suffix)])
-        attempt = Document(text, document.kind, document.find_secret, document)
+        attempt = Document(text, document.kind, document.withheld_keys, document)
         if not attempt.record_at(span[0] + len(comma))[0].fault:
             return suffix, attempt
         attempts.append(attempt)

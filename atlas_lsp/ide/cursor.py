@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.pasted import pasted_in
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Node, Path, Span
@@ -40,7 +41,8 @@ class Cursor(NamedTuple):
         """The name at the offset, if this is a place that holds one."""
         category = self.record.kind.category_at(self.record.pattern(self.path))
         if category and self.node.type == "string" and self.node.closed and not self.on_key:
-            return Name(category, self.node.scalar)
+            is_leak = any(one.path == self.path for one in pasted_in(self.record))
+            return None if is_leak else Name(category, self.node.scalar)
         return None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Place, Snapshot
-from atlas_lsp.atlas.files import CARDS, FILE_KINDS, KIND_DEFINING, STRATEGY, TAG
+from atlas_lsp.atlas.files import CARDS, FILE_KINDS, KIND_DEFINING, KIND_OF_FILE, STRATEGY, TAG
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.ide.cursor import Name
@@ -96,6 +96,8 @@ def require_renamable(snapshot: Snapshot, name: Name) -> None:
         raise Refusal(f'"{UNKNOWN}" stands for a miss, and cannot be renamed.')
     for table in _tables_with(snapshot, name.category):
         file, document = table.kind.file, table.document
+        if table.kind.is_frozen and occurrences(snapshot, name, file):
+            raise Refusal(f"{quote(name.text)} is in {file}, so renaming it would break the seal.")
         for entry in table.entries:
             record = entry.record
             mistyped = entry.violations and record.value != entry.fields
@@ -117,9 +119,9 @@ def rename(snapshot: Snapshot, name: Name, new: str) -> dict[str, list[Edit]]:
     if snapshot.settings.policy.find(new):
         raise Refusal("The new name holds a forbidden token.")
     # A mere use counts too: it would start to mean this name, and that could change a score.
-    if new != name.text and (taken := occurrences(snapshot, name._replace(text=new))):
-        where = taken[0].place.file
-        raise Refusal(f"The {name.category} name {quote(new)} is already taken in {where}.")
+    for (where, _), _ in occurrences(snapshot, name._replace(text=new)):
+        if new != name.text and not KIND_OF_FILE[where].is_frozen:
+            raise Refusal(f"The {name.category} name {quote(new)} is already taken in {where}.")
     edits: dict[str, list[Edit]] = {}
     for (file, span), _ in occurrences(snapshot, name):
         edits.setdefault(file, []).append(Edit(*span, to_json(new)))

@@ -175,7 +175,7 @@ def _of_row(
     if not isinstance(written := row.get("formal_statement"), str) or not written.strip():
         return _skipped(place, name, "this row has no formal_statement")
     try:
-        statement, own_name, _ = extract(written, keywords)
+        statement, own_name, _, _ = extract(written, keywords)
     except LeanError as error:
         return _skipped(place, name, error.cause)
     if not (name := name or own_name):

@@ -9,5 +9,3 @@ MAX_CHARACTERS = 1_000_000  # Of a statement.
 MAX_NAME = 1000
 MAX_TOKENS = 100  # Of a pattern.
 MAX_RULES = 2000
-
-PROOF = "a proof"  # One of the things that a text can hold besides its statement.

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.lean import PROOF
 from atlas_lsp.lean.ending import end_of_statement, outside_brackets
 from atlas_lsp.lean.tokens import (
     NAME,
@@ -30,18 +29,30 @@ COMMANDS = frozenset(
 _LAID_OUT = regex(r"(?<![\w.])(?:let|letI|have|haveI|match|by)(?![\w'])")
 _MODIFIERS = regex(r"(?:\s++|@\[[^\]]*+\]|private|protected|noncomputable|nonrec)*+")
 _HEADER_LINES = regex(r"(?:\s*+(?:import|open|set_option)\b[^\n]*+\n)*+")
-_NO_PROOF = regex(r"\s*+(?::=\s*+(?:by\b\s*+)?(?:sorry\b\s*+)?)?")
+# After `sorry`, a line that is not indented is no part of the declaration: it may be prose.
+_NO_PROOF = regex(
+    r"\s*+(?::=\s*+(?:by\b\s*+)?)?(?:\Z|sorry\b(?:\s*+\Z|[ \t]*+(?:[`.)]|-/)|\s*[\r\n](?=\S)))"
+)
+_AFTER_A_PROOF = regex(
+    r"[\r\n](?:@\[|#|```|(?:open|set_option|attribute|private|protected|noncomputable)(?![\w.']))"
+    r"(?![^\r\n]*+(?<=\bin)[\r\n]++[ \t])"
+)
+NOTHING_MORE = regex(r"\s*+(?::=\s*+)?(?:by\b\s*+)?(?:sorry\b\s*+)?")
 _UNIVERSES = regex(r"\.\{[^}]*+\}")
 _PRIORITY = regex(r"\s*+\(priority\s*+:=[^)]*+\)")
 _EXIT = regex(r"(?m)^#exit\b")
 
 
 class Theorem(NamedTuple):
-    """A theorem of a file: its full name, and its statement or why that cannot be read."""
+    """A theorem of a file: its full name, and its statement or why that cannot be read.
+
+    `proof` is all that follows the statement, with its comments blanked out.
+    """
 
     name: str
     offset: int
     statement: str | LeanError
+    proof: str
 
 
 class Extract(NamedTuple):
@@ -50,6 +61,7 @@ class Extract(NamedTuple):
     statement: str
     name: str
     extras: tuple[str, ...]
+    proof: str
 
 
 def theorems_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[Theorem | LeanError]:
@@ -67,9 +79,7 @@ def theorems_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[The
             full = (
                 name[7:] if name.startswith("_root_.") else ".".join([*filter(None, scopes), name])
             )
-            yield Theorem(
-                name and full, command.start(), _statement_or_error(source, name, start, limit)
-            )
+            yield Theorem(name and full, command.start(), *_parts(source, name, start, limit))
         elif word in ("namespace", "section", "mutual", "end"):
             line_end = source.text.find("\n", command.end(), limit) if word != "namespace" else -1
             name, _ = _name_after(source.text, command.end(), limit if line_end < 0 else line_end)
@@ -82,16 +92,27 @@ def theorems_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[The
         yield source.error
 
 
-def _statement_or_error(source: Uncommented, name: str, start: int, limit: int) -> str | LeanError:
+def _parts(source: Uncommented, name: str, start: int, limit: int) -> tuple[str | LeanError, str]:
     try:
         if not name:
             raise LeanError("the theorem has no name", start)
         end = _end_of_declared(source.text, start, limit)
         if end == limit:
             raise LeanError("the statement has no `:=` after it, so it may be cut short", start)
-        return _tidy(source.text[start:end])
+        return _tidy(source.text[start:end]), _proof(source, end, limit)
     except LeanError as error:
-        return error
+        return error, ""
+
+
+def _proof(source: Uncommented, start: int, limit: int) -> str:
+    """What follows a statement, up to the line on which something else begins."""
+    after = _AFTER_A_PROOF.search(source.code, start, limit)
+    return source.text[start : after.start() if after else limit]
+
+
+def is_proof(text: str) -> bool:
+    """Whether what follows a statement is more than `:=`, `by` and `sorry`."""
+    return not _NO_PROOF.match(text)
 
 
 def _end_of_declared(text: str, start: int, limit: int) -> int:
@@ -126,13 +147,14 @@ def extract(text: str, keywords: Collection[str] = THEOREMS) -> Extract:
         first = start = header.end() if header else 0
         name, limit = "", next((c.start() for c in commands if c.start() >= start), len(text))
         end = end_of_statement(source.text, start, limit, by_layout=False)
+    proof = _proof(source, end, limit)
     extras = {
         "a comment": source.had_comment,
-        "an import or another declaration": limit < len(text)
+        "an import or another declaration": end + len(proof) < len(text)
         or not _MODIFIERS.fullmatch(source.text, 0, first),
-        PROOF: not _NO_PROOF.fullmatch(source.text, end, limit),
+        "other text": not NOTHING_MORE.fullmatch(proof),
     }
-    return Extract(_tidy(source.text[start:end]), name, tuple(filter(extras.get, extras)))
+    return Extract(_tidy(source.text[start:end]), name, tuple(filter(extras.get, extras)), proof)
 
 
 @lru_cache(maxsize=8)

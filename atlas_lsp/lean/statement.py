@@ -76,7 +76,7 @@ def read_statement(text: str) -> Statement:
         codes = _codes_in(text)
         if _NOT_BARE_CODES.isdisjoint(codes):
             return _parsed(text, codes, ())
-    text, _, extras = extract(text)
+    text, _, extras, _ = extract(text)
     return parse_bare(text, extras)
 
 

@@ -15,6 +15,7 @@ HAND_SET_DECIDES = Rule(
     example='A term "induction" that was added to one case, and tips it.',
     cure="Write a rule that derives the evidence, or remove it. Give the problem its statement.",
     severity=Severity.warning,
+    guards_evidence=True,
 )
 
 

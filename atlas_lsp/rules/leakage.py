@@ -1,28 +1,32 @@
 """Forbidden keys, flags and tokens. No message here repeats what leaked."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 from atlas_lsp.atlas.entries import Entry
-from atlas_lsp.atlas.files import FILE_KINDS
+from atlas_lsp.atlas.files import CASES, FILE_KINDS, PROBLEMS
 from atlas_lsp.atlas.policy import (
+    ANSWER_KEYS,
     ORACLE_KEYS,
     PROOF_BODY_KEYS,
+    SUSPECT_KEYS,
     Policy,
     Token,
-    plain_spelling,
-    public_nodes,
     public_part,
 )
 from atlas_lsp.atlas.scoring import BONUS_CAP
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import check_text, file_check
 from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety
+from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
 from atlas_lsp.source.display import printable, quote, shorten
 from atlas_lsp.source.edits import Remove
+from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.source.keys import plain_spelling
 from atlas_lsp.source.record import Record
+from atlas_lsp.source.tree import Node, Path
 from atlas_lsp.source.values import whole_number
 
 PROOF_BODY = Rule(
@@ -42,6 +46,28 @@ ORACLE_LABEL = Rule(
     cure="Remove the key, and treat what was tagged with it in view as contaminated.",
     fix=Safety.manual,
     is_leak=True,
+)
+ANSWER_LEAK = Rule(
+    "ATLAS_ANSWER_LEAK",
+    "A statement goes on into a proof, a text holds a proved theorem, or one of these keys has a "
+    f"value: {', '.join(ANSWER_KEYS)}, or one from the setting forbidden_keys.",
+    why="A selection made with the proof in view shows nothing about the features. `sorry` is no "
+    "proof, and a plan may sketch tactics.",
+    example='{"problem_id": "gauss", "formal_proof": "..."}',
+    cure="Remove the proof, and treat what was tagged with it in view as contaminated. "
+    "`atlas-lsp import` takes only the statements from a data set.",
+    fix=Safety.manual,
+    is_leak=True,
+)
+POSSIBLE_LEAK = Rule(
+    "ATLAS_POSSIBLE_LEAK",
+    f"A problem or a case has a key that suggests an answer ({', '.join(SUSPECT_KEYS)}) or a text "
+    "with `:= by` and a tactic. Or a tag says oracle, ground_truth, solved_by or proved_by.",
+    why="These mostly come from someone who has seen the answer.",
+    example='"feature_tags": ["solved_by_linarith"]',
+    cure="Remove it, or give it a name that says what it is if it is no answer.",
+    severity=Severity.warning,
+    fix=Safety.manual,
 )
 POST_ORACLE = Rule(
     "MATH_STRATEGY_POST_ORACLE_SELECTION_FORBIDDEN",
@@ -97,6 +123,17 @@ class _Watch(NamedTuple):
     rule: Rule
     complaint: str
     offends: Callable[[Any], bool] | None = None  # None: the key offends, whatever its value.
+
+
+def _says_something(value: Any) -> bool:
+    """Whether a value is more than empty or `sorry`, which is how a data set says "no proof"."""
+    if isinstance(value, list):
+        return any(map(_says_something, value))
+    if isinstance(value, str):
+        from atlas_lsp.lean.proofs import is_placeholder
+
+        return not is_placeholder(value)
+    return value is not None and value != {}
 
 
 def _is_true(value: Any) -> bool:
@@ -155,6 +192,25 @@ _WATCHED = {
 }
 
 
+_ANSWER = _Watch(
+    ANSWER_LEAK, "is forbidden: an atlas may hold no proof or answer.", _says_something
+)
+_SUSPECT = _Watch(POSSIBLE_LEAK, "may hold an answer, which must not be in view.", _says_something)
+
+
+@lru_cache(maxsize=64)
+def _watches(kind: FileKind[Any], is_envelope: bool, more: frozenset[str]) -> dict[str, _Watch]:  # noqa: FBT001
+    """What is watched in a record or an envelope. `more` are the keys that the settings forbid."""
+    if not kind.is_evidence:
+        return _WATCHED
+    suspect = SUSPECT_KEYS if kind in (PROBLEMS, CASES) and not is_envelope else ()
+    return (
+        dict.fromkeys(map(plain_spelling, suspect), _SUSPECT)
+        | dict.fromkeys([*map(plain_spelling, ANSWER_KEYS), *more], _ANSWER)
+        | _WATCHED
+    )
+
+
 def is_forbidden_key(step: str | int) -> bool:
     """Whether a key offends whatever its value, as a flag does not."""
     watch = _WATCHED.get(plain_spelling(str(step)))
@@ -164,38 +220,51 @@ def is_forbidden_key(step: str | int) -> bool:
 @file_check(*(kind for kind in FILE_KINDS if kind.scan_keys))
 def forbidden_keys(context: Context, table: Table[Any]) -> Iterable[Finding]:
     """Reports forbidden keys and flags, at any depth."""
-    return check_text(context, table.kind, _forbidden_keys, screen=_with_watched_keys)
+    more = context.forbidden_keys
+    return check_text(context, table.kind, _forbidden_keys, more, screen=_with_watched_keys)
 
 
 def forbidden_keys_in(record: Record) -> list[Finding]:
     """What `forbidden_keys` would report of a file that is one piece."""
-    suspects = _with_watched_keys([Entry(record, ())])
-    return [finding for entry in suspects for finding in _forbidden_keys(entry)]
+    suspects = _with_watched_keys([Entry(record, ())], frozenset())
+    return [finding for entry in suspects for finding in _forbidden_keys(entry, frozenset())]
 
 
-def _forbidden_keys(entry: Entry) -> Iterator[Finding]:
+def _forbidden_keys(entry: Entry, more: frozenset[str]) -> Iterator[Finding]:
     record = entry.record
-    for path, node, _ in public_nodes(record):
-        watch = _WATCHED.get(plain_spelling(node.name)) if node.key else None
-        if not (watch and node.key):
-            continue
-        if watch.offends and (record.broken or not watch.offends(node.value)):
-            continue
-        fix = None
-        if not (watch.offends or record.broken):
+    watches = _watches(record.kind, record.is_envelope, more)
+    for path, node, watch in _offences(record, watches, (), record.tree):
+        assert node.key
+        holds_secret, fix = watch.offends in (None, _says_something), None
+        if holds_secret and not record.broken:
             change = Remove(path[:-1], frozenset(path[-1:]))
             fix = Fix(f"Remove {quote(node.name)}", Safety.manual, change)
         message = f"The key {quote(node.name)} {watch.complaint}"
-        span = node.key.span if watch.rule.is_leak else node.span
-        yield Finding(watch.rule, record, path, message, fix, span=span)
+        span = node.key.span if holds_secret or watch.rule.is_leak else node.span
+        yield Finding(watch.rule, record, public_part(record, path), message, fix, span=span)
 
 
-def _with_watched_keys(entries: Sequence[Entry]) -> list[Entry]:
+def _offences(
+    record: Record, watches: dict[str, _Watch], path: Path, parent: Node
+) -> Iterator[tuple[Path, Node, _Watch]]:
+    """The members below a node that offend. What is inside a leak is not looked at."""
+    for step, node in parent.steps():
+        watch = watches.get(plain_spelling(node.name)) if node.key else None
+        if watch and (not watch.offends or (not record.broken and watch.offends(node.value))):
+            yield (*path, step), node, watch
+            if watch.rule.is_leak:
+                continue
+        if node.children:
+            yield from _offences(record, watches, (*path, step), node)
+
+
+def _with_watched_keys(entries: Sequence[Entry], more: frozenset[str]) -> list[Entry]:
     """The few entries that are worth a tree, found from the decoded objects in bulk."""
     objects = list(chain.from_iterable([entry.record.objects for entry in entries]))
+    watches = _watches(entries[0].record.kind, entries[0].record.is_envelope, more)
     offenders: set[int] = set()
     for key in set[str]().union(*objects):
-        if watch := _WATCHED.get(plain_spelling(key)):
+        if watch := watches.get(plain_spelling(key)):
             offends = watch.offends
             offenders.update(
                 [id(o) for o in objects if key in o and (not offends or offends(o[key]))]

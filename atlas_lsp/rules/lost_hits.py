@@ -116,9 +116,11 @@ def _lost_hit(context: Context, entry: Entry, word: str) -> str | None:
     plain, scorer = as_seen(word), context.scorer
     if isinstance(entry, Card):
         expansion, seen = entry.strategy.expansion, plain.lower()
-        terms = context.atlas.query_terms
+        terms = context.atlas.open_query_terms
         lost = [t for t in terms if t.strip() and t.lower() in seen and t.lower() not in expansion]
         return f"The query term {quote(min(lost))} just misses {quote(word)}." if lost else None
+    if context.atlas.holds_out(entry.fields.get("problem_id")):
+        return None
     if cards := set(scorer.hit_by(plain)).difference(scorer.hit_by(word)):
         card = quote(scorer.ids[min(cards)])
         return f"The term {quote(word)} does not hit the card {card}, as {quote(plain)} would."

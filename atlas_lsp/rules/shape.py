@@ -6,6 +6,7 @@ from typing import Any
 
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.files import WITH_RECORDS, WITH_SCHEMA
+from atlas_lsp.atlas.pasted import pasted_in
 from atlas_lsp.atlas.policy import is_withheld
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.atlas.table import Table
@@ -83,6 +84,7 @@ def _wrong(record: Record, violation: Violation) -> str:
         wanted += f' at the top, as in {{"{record.kind.list_key}": [ ]}}'
     path = violation.path
     secret = any(is_withheld(record, path[:end]) for end in range(len(path) + 1))
+    secret |= any(one.path == path for one in pasted_in(record))
     instead = "" if secret else f", not {describe(violation.value)}"
     return f"{_subject(record, violation.path)} must be {wanted}{instead}."
 

@@ -20,7 +20,7 @@ from atlas_lsp.engine.findings import (
     Stage,
 )
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
-from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING, MAX_RULES, MAX_TOKENS, PROOF
+from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING, MAX_RULES, MAX_TOKENS
 from atlas_lsp.rules.references import change_to, with_suggestion
 from atlas_lsp.source.display import quote, series
 from atlas_lsp.source.edits import Assign, Replace
@@ -68,7 +68,7 @@ UNREADABLE = Rule(
 )
 NOT_BARE = Rule(
     "ATLAS_STATEMENT_NOT_BARE",
-    "A formal_statement holds a comment, an import, another declaration or a proof.",
+    "A formal_statement holds a comment, an import or another declaration.",
     why="No rule sees those, but whoever writes the rules does, and they often hold the answer.",
     example='"formal_statement": "(x : ℝ) : x ^ 2 = 4 → |x| = answer -- it is 2"',
     cure="Keep only the binders, the colon and the goal.",
@@ -187,7 +187,5 @@ def _statement_finding(problem: Problem, statement: "Parsed") -> Finding:
         f"This statement holds {series(list(statement.extras))}. "
         "Only its binders and its goal belong here."
     )
-    # Deleting a proof does not undo having had it in view.
-    safety = Safety.manual if PROOF in statement.extras else Safety.unsafe
-    fix = Fix("Reduce it to the statement", safety, Replace(path, statement.text))
+    fix = Fix("Reduce it to the statement", Safety.unsafe, Replace(path, statement.text))
     return finding(NOT_BARE, detail=message, fix=fix)

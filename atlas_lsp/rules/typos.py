@@ -12,7 +12,7 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import atlas_check, entry_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity, Stage
-from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
+from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_open_problems
 from atlas_lsp.rules.shape import key_speller
 from atlas_lsp.schemas import schema_at
 from atlas_lsp.source.display import quote
@@ -57,12 +57,12 @@ def misspelt_tags(context: Context) -> Iterator[Finding]:
     """Reports a problem's tag that just misses a card's, and a card's that misses a problem's."""
     if context.file(TAG_RULES):
         return  # With a vocabulary, a misspelt tag is an undefined one.
-    of_cards, of_problems = tags_of_cards(context), tags_of_problems(context)
+    of_cards, of_problems = tags_of_cards(context), tags_of_open_problems(context)
     if not (context.all_readable(CARDS) and context.all_readable(PROBLEMS)):
         return
     typos = []
     if near_of := _near_misses(context, of_problems, of_cards):
-        for problem in context.problems.entries:
+        for problem in context.atlas.open_problems:
             if not near_of.keys().isdisjoint(problem.tags):
                 typos += _typos_in(problem, "feature_tags", near_of)
     holders: dict[str, Record] = {}  # The first problem that has a tag.
@@ -70,7 +70,7 @@ def misspelt_tags(context: Context) -> Iterator[Finding]:
         for card in context.cards.entries:
             for field in card.trigger_field, "negative_triggers":
                 typos += _typos_in(card, field, near_of)
-        for problem in reversed(context.problems.entries):
+        for problem in reversed(context.atlas.open_problems):
             holders |= dict.fromkeys(problem.tags, problem.record)
     uses, scorer = Counter(typo.tag for typo in typos), context.scorer
     for typo in typos:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from atlas_lsp.source import faults
 from atlas_lsp.source.faults import Fault
 from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.reader import FindSecret, Reader
+from atlas_lsp.source.reader import Reader
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path, Span
 
@@ -33,10 +33,10 @@ class Document:
         self,
         text: str,
         kind: FileKind[Any],
-        find_secret: FindSecret,
+        withheld_keys: frozenset[str],
         earlier: "Document | None" = None,
     ) -> None:
-        self.find_secret = find_secret
+        self.withheld_keys = withheld_keys
         self.text = text
         self.kind = kind
         self.records: list[Record] = []
@@ -44,7 +44,9 @@ class Document:
         self.starts = [len(text)]  # Of each record, and last of the list's closing bracket.
         self.splice = Splice(0, len(earlier.records) if earlier else 0, 0)
         self.changed = (0, len(text))  # The stretch outside of which it equals the earlier text.
-        reader = Reader(text, kind, find_secret)
+        reader = Reader(text, kind, withheld_keys)
+        if earlier and earlier.withheld_keys != withheld_keys:
+            earlier = None  # Where a broken record ends depends on them.
         first = reader.first_record()
         self.has_list = first is not None
         if first is not None:
@@ -63,7 +65,7 @@ class Document:
             self.records = list(reader.records(first))
             self.starts = list(accumulate([len(r.text) for r in self.records], initial=first))
             self.faulty = [record for record in self.records if record.fault]
-            self.splice = Splice(0, 0, len(self.records))
+            self.splice = self.splice._replace(new_end=len(self.records))
             return
         changed_from, changed_to = self.changed = _changed_range(old.text, self.text)
         shift = len(self.text) - len(old.text)

@@ -36,6 +36,8 @@ class FileKind(Generic[E_co]):
         caption_key: The field that is shown beside an id in symbols and completions.
         new_record_keys: The keys that completion writes into a new record, beside required ones.
         scan_keys: Whether forbidden keys and flags are errors in it. Tokens always are.
+        is_evidence: Whether selections rest on it, so that it may hold no proof or answer.
+        is_frozen: Whether it must never be edited, so that a name in it cannot be renamed.
         public_keys: For the objects at some patterns, the only keys whose values may be shown.
         must_draw: For a negative fixture, the code of the rule that it breaks on purpose.
     """
@@ -58,6 +60,8 @@ class FileKind(Generic[E_co]):
         caption_key: str = "",
         new_record_keys: tuple[str, ...] = (),
         scan_keys: bool = True,
+        is_evidence: bool = False,
+        is_frozen: bool = False,
         public_keys: Mapping[Path, frozenset[str]] | None = None,
         must_draw: str | None = None,
     ) -> None:
@@ -75,6 +79,8 @@ class FileKind(Generic[E_co]):
         self.caption_key = caption_key
         self.new_record_keys = new_record_keys
         self.scan_keys = scan_keys
+        self.is_evidence = is_evidence
+        self.is_frozen = is_frozen
         self.public_keys = public_keys or {}
         self.must_draw = must_draw
         # Every place that holds a name, the ids included.

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain, pairwise, repeat
 from typing import Any, NoReturn
 
@@ -10,6 +11,7 @@ from atlas_lsp._lazy import regex
 from atlas_lsp.source import faults
 from atlas_lsp.source.faults import Fault
 from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.source.keys import find_value_of
 from atlas_lsp.source.record import KEY, RECORD_DEPTH, SPACE, Record, scanner, skip_value
 from atlas_lsp.source.recovery import Secret
 from atlas_lsp.source.tree import COMMENT, CONFLICT, Node, parse
@@ -24,9 +26,6 @@ _FIRST_KEY = re.compile(r'\{[ \t\r\n]*+"(\w+)"')
 BATCH_AFTER = 2048
 BATCH_CHARS = 1 << 15
 _REJECTED = (StopIteration, ValueError, RecursionError)
-
-# Gives the offset of the first withheld value in a stretch of a text, if it has one.
-FindSecret = Callable[[str, int, int], int | None]
 
 
 class _Uncounted(str):
@@ -56,10 +55,11 @@ _scan_distinct = scanner(json.JSONDecoder(object_pairs_hook=_distinct_keys))
 class Reader:
     """Cuts one file's text into records and an envelope, however broken the text is."""
 
-    def __init__(self, text: str, kind: FileKind[Any], find_secret: FindSecret) -> None:
+    def __init__(self, text: str, kind: FileKind[Any], withheld_keys: frozenset[str]) -> None:
         self.text = text
         self.kind = kind
-        self._find_secret = find_secret
+        self._keys = withheld_keys
+        self._find_secret = partial(find_value_of, withheld_keys)
         self._lookahead = 0
         self._objects: list[dict[str, Any]] = []
         collect = self._objects.append
@@ -103,7 +103,7 @@ class Reader:
             sound = _after(SPACE, text, end) == len(text)
         except _REJECTED:
             value, sound = None, False
-        record = Record(self.kind, text, value, tuple(self._objects))
+        record = Record(self.kind, self._keys, text, value, tuple(self._objects))
         record.is_envelope = True
         if sound:
             return _inspected(record)
@@ -172,7 +172,7 @@ class Reader:
         self, texts: list[str], values: list[Any], objects: list[list[Any]]
     ) -> list[Record]:
         """Records for what the scanner accepted. It lets repeated keys and deep nesting through."""
-        records = list(map(Record, repeat(self.kind), texts, values, objects))
+        records = list(map(Record, repeat(self.kind), repeat(self._keys), texts, values, objects))
         # Counting rules both out for most batches, so that no record has to be inspected: each
         # key has a colon, and each level of nesting is a list or an object.
         keys = sum(map(len, chain.from_iterable(objects)))
@@ -195,7 +195,7 @@ class Reader:
             if text.startswith(("{", "]"), stop) or (
                 stop == len(text) and self._next_record(at + 1) >= end
             ):
-                record = Record(self.kind, text[at:stop], value, objects)
+                record = Record(self.kind, self._keys, text[at:stop], value, objects)
                 record.fault = _gap_fault(record.text, end - at, text[stop : stop + 1])
                 record.lookahead = max(self._lookahead, stop) - at
                 record.broken = stop == len(text)  # Its brackets may be the file's own.
@@ -208,7 +208,7 @@ class Reader:
         ends_list = limit == len(text) and text.startswith("]", stop)
         if stop == at or not (ends_list or (root.closed and text.startswith("{", stop))):
             stop = limit
-        record = _as_broken(Record(self.kind, text[at:stop], None, ()))
+        record = _as_broken(Record(self.kind, self._keys, text[at:stop], None, ()))
         record.lookahead = max(self._lookahead, limit) - at
         return record
 
@@ -220,7 +220,7 @@ class Reader:
             stop = self._next_record(stop + 1)
         if stop == len(text):
             stop = secret.end_of_list()
-        record = Record(self.kind, text[at:stop], None, ())
+        record = Record(self.kind, self._keys, text[at:stop], None, ())
         record.secret_from, record.lookahead = value_start - at, len(text) - at
         return _as_broken(record)
 

@@ -50,12 +50,19 @@ class Record:
         "secret_from",
         "text",
         "value",
+        "withheld_keys",
     )
 
     def __init__(
-        self, kind: FileKind[Any], text: str, value: Any, objects: Sequence[dict[str, Any]]
+        self,
+        kind: FileKind[Any],
+        withheld_keys: frozenset[str],
+        text: str,
+        value: Any,
+        objects: Sequence[dict[str, Any]],
     ) -> None:
         self.kind = kind
+        self.withheld_keys = withheld_keys  # In their plain spelling.
         self.text = text
         self.value = value
         self.objects = objects  # Every object in `value`, at any depth.

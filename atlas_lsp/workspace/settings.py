@@ -14,6 +14,7 @@ from atlas_lsp.engine.findings import RULES, Severity
 from atlas_lsp.source import faults
 from atlas_lsp.source.display import quote, series
 from atlas_lsp.source.file import File
+from atlas_lsp.source.keys import plain_spelling
 from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.disk import Stamp, stamp_of
 from atlas_lsp.workspace.errors import AtlasError
@@ -30,6 +31,7 @@ _OUR_TABLE = r"""(?m)^[\[ \t]*(tool\.)?["']?atlas-lsp["']?\s*[\].=]"""
 BUILT_IN_POLICY = Policy()
 _FORMS = {
     "exclude": (list, "a list of patterns"),
+    "forbidden_keys": (list, "a list of keys"),
     "ignore": (list, "a list of advice codes"),
     "policy": (str, "a path"),
     "search_run": (str, "a path"),
@@ -73,7 +75,9 @@ def settings_for(folder: str, recorder: Recorder) -> Settings:
     _require_checked_out(folder, recorder)
     run = values.get("search_run")
     run = os.path.join(os.path.dirname(config.path), run) if config and run else None
-    return Settings(policy, frozenset(values.get("ignore", ())), values.get("strict", False), run)
+    ignored, strict = frozenset(values.get("ignore", ())), values.get("strict", False)
+    keys = frozenset(map(plain_spelling, values.get("forbidden_keys", ())))
+    return Settings(policy, ignored, strict, run, keys)
 
 
 def is_excluded(folder: str, recorder: Recorder, top: str | None = None) -> bool:
@@ -176,6 +180,8 @@ def _objection(key: str, value: object) -> str | None:
     items = value if isinstance(value, list) else []
     if not isinstance(value, wanted_type) or not all(isinstance(item, str) for item in items):
         return f"{key} must be {form}"
+    if key == "forbidden_keys" and not all(map(plain_spelling, items)):
+        return "forbidden_keys lists a key that is blank"
     for code in items if key == "ignore" else ():
         if code not in RULES:
             near_code = closest(code.upper(), RULES)

@@ -7,7 +7,7 @@ import atheris
 
 with atheris.instrument_imports(include=["atlas_lsp"]):
     from atlas_lsp.atlas.files import CASES
-    from atlas_lsp.atlas.policy import find_withheld_key, withheld_spans
+    from atlas_lsp.atlas.policy import WITHHELD_KEYS, withheld_spans
     from atlas_lsp.source import faults, reader
     from atlas_lsp.source.document import Document
 
@@ -25,7 +25,7 @@ def reading(document):
 def one_input(data):
     """The first three bytes pick an edit, and the rest is the text."""
     text = data[3:].decode("utf-8", "replace")
-    document = Document(text, CASES, find_withheld_key)
+    document = Document(text, CASES, WITHHELD_KEYS)
     found = document.faults()
     try:
         json.loads(text.removeprefix("\ufeff"), parse_constant=reject)
@@ -41,9 +41,9 @@ def one_input(data):
         record.tree.descend(len(record.text) // 2)
     start = int.from_bytes(data[:2]) % (len(text) + 1)
     shorter = text[:start] + text[start + sum(data[2:3]) % 8 :]
-    fresh = Document(shorter, CASES, find_withheld_key)
-    assert reading(Document(shorter, CASES, find_withheld_key, document)) == reading(fresh)
-    assert reading(Document(text, CASES, find_withheld_key, fresh)) == reading(document)
+    fresh = Document(shorter, CASES, WITHHELD_KEYS)
+    assert reading(Document(shorter, CASES, WITHHELD_KEYS, document)) == reading(fresh)
+    assert reading(Document(text, CASES, WITHHELD_KEYS, fresh)) == reading(document)
 
 
 atheris.Setup(sys.argv, one_input)

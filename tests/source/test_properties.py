@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atlas_lsp.atlas.files import CASES
-from atlas_lsp.atlas.policy import find_withheld_key
+from atlas_lsp.atlas.policy import WITHHELD_KEYS
 from atlas_lsp.source import lines as lines_module
 from atlas_lsp.source import reader
 from atlas_lsp.source.document import Document
@@ -40,7 +40,7 @@ def test_each_range_decodes_to_its_value(before, records, after, style):
     whole = json.loads(text)
     root, fault = parse(text, whole=True)
     assert (root.value, fault) == (whole, None)
-    document = Document(text, CASES, find_withheld_key)
+    document = Document(text, CASES, WITHHELD_KEYS)
     assert document.faults() == []
     assert [record.value for record in document.records] == whole["cases"]
     for path, value in places(whole):
@@ -61,9 +61,9 @@ def test_a_text_has_a_fault_exactly_when_json_rejects_it(records, data):
     try:
         json.loads(text)
     except ValueError:
-        assert Document(text, CASES, find_withheld_key).faults()
+        assert Document(text, CASES, WITHHELD_KEYS).faults()
     else:
-        assert not Document(text, CASES, find_withheld_key).faults()
+        assert not Document(text, CASES, WITHHELD_KEYS).faults()
 
 
 TEXTS = st.text("a\n\ré😀\u2028\x85\f", max_size=40)
@@ -101,6 +101,6 @@ def test_reading_in_runs_equals_reading_singly(monkeypatch, members, data):
     for singly in 0, len(text):
         monkeypatch.setattr(reader, "BATCH_AFTER", singly)
         monkeypatch.setattr(reader, "BATCH_CHARS", 150)
-        records = Document(text, CASES, find_withheld_key).records
+        records = Document(text, CASES, WITHHELD_KEYS).records
         readings.append([(r.text, r.value, r.fault, r.repeats_key, r.objects) for r in records])
     assert readings[0] == readings[1]

@@ -1,0 +1,39 @@
+"""Comparing keys whatever their spelling, and finding one in text that may be broken."""
+
+import json
+import re
+from contextlib import suppress
+from functools import lru_cache
+
+from atlas_lsp._lazy import regex
+from atlas_lsp.source.lookalikes import skeleton
+
+_SEPARATORS = re.compile(r"[-_\s]+")
+_PHRASE = regex(r"""[^/#*="'“”‘’:,{}\[\]\r\n]++""")
+_KEY_END = regex(r"""["'”’]?[ \t]*+:?[ \t]*+""")
+_LONGEST_KEY = 200
+
+
+@lru_cache(maxsize=4096)
+def plain_spelling(key: str) -> str:
+    """A key without letter case, `_`, `-`, spaces or oddities, so that its variants are equal."""
+    return _SEPARATORS.sub("", skeleton(key)).casefold()
+
+
+def find_value_of(keys: frozenset[str], text: str, start: int, end: int) -> int | None:
+    """Where the first value starts whose key, in its plain spelling, is one of these."""
+    for phrase in _PHRASE.finditer(text, start, end):
+        if len(written := phrase[0]) < _LONGEST_KEY and not keys.isdisjoint(_readings(written)):
+            closing = _KEY_END.match(text, phrase.end(), end)
+            return closing.end() if closing else phrase.end()
+    return None
+
+
+def _readings(written: str) -> list[str]:
+    """What some text may stand for. A backslash in it may be an escape or a slip."""
+    if "\\" not in written:
+        return [plain_spelling(written)]
+    readings = [written.replace("\\", "")]
+    with suppress(ValueError):
+        readings.append(json.loads(f'"{written}"'))
+    return list(map(plain_spelling, readings))
