@@ -4,10 +4,7 @@ from contextlib import ExitStack, contextmanager
 
 from benchmarks.generate import FILES
 from benchmarks.measure import COMMANDS, ENVIRONMENT, timed
-from tests.support.client import Client
-
-# This client watches no files, and cannot resolve a code action.
-CAPABILITIES = {"textDocument": {"hover": {"contentFormat": ["markdown"]}}}
+from tests.support.client import USUAL, Client
 
 
 def paths_in(folder):
@@ -20,7 +17,8 @@ def server(side, folder, root=None):
     """A client of that side's server, with the files of the atlas in `folder` open."""
     client = Client([COMMANDS[side], "--stdio"], ENVIRONMENT)
     try:
-        client.initialize(root or folder, CAPABILITIES)
+        # It takes related places, watches no files, and cannot resolve a code action.
+        client.initialize(root or folder, USUAL)
         for path in paths_in(folder):
             client.open(path)
         yield client

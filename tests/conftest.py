@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import COMMAND, write_atlas
-from tests.support.client import Client
+from tests.support.client import USUAL, Client, merged
 
 settings.register_profile(
     "seeded",
@@ -40,8 +40,7 @@ def launch():
 @pytest.fixture
 def serve(launch):
     def start(root=None, encoding="utf-16", capabilities=None, **more):
-        markdown = {"contentFormat": ["markdown"]}
-        usual = {"general": {"positionEncodings": [encoding]}, "textDocument": {"hover": markdown}}
-        return launch().initialize(root, usual | (capabilities or {}), **more)
+        usual = USUAL | {"general": {"positionEncodings": [encoding]}}
+        return launch().initialize(root, merged(usual, capabilities or {}), **more)
 
     return start

@@ -8,7 +8,17 @@ import sys
 from lsprotocol import types
 from pygls.capabilities import ServerCapabilitiesBuilder
 
-from atlas_lsp.server import code_actions, completion, features, overview, refresh, rename, uris
+from atlas_lsp.server import (
+    code_actions,
+    completion,
+    features,
+    overview,
+    quick_fixes,
+    refresh,
+    rename,
+    uris,
+)
+from atlas_lsp.server.configuration import Configuration
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.main_loop import MainLoop
 from atlas_lsp.server.parent import end_with
@@ -39,13 +49,13 @@ async def _serve() -> None:
     server = AtlasServer()
     _follow_lifecycle(server)
     _follow_changes(server)
-    for part in features, completion, rename, code_actions, refresh, overview:
+    for part in features, completion, rename, code_actions, quick_fixes, refresh, overview:
         part.register(server)
     await MainLoop(server).run()
 
 
 def _follow_lifecycle(server: AtlasServer) -> None:
-    session = server.session
+    session, configuration = server.session, Configuration(server)
     roots: list[str] = []
 
     @server.on(types.INITIALIZE)
@@ -55,7 +65,11 @@ def _follow_lifecycle(server: AtlasServer) -> None:
         roots.extend(folder.uri for folder in params.workspace_folders or ())
         if not roots and server.workspace.root_uri:
             roots.append(server.workspace.root_uri)
-        server.configure(params.initialization_options)
+        session.shows_related = bool(
+            server.supports("text_document.publish_diagnostics.related_information")
+        )
+        configuration.take(params.initialization_options)
+        code_actions.advertise(server)
         if params.process_id:
             end_with(params.process_id)
 
@@ -63,7 +77,14 @@ def _follow_lifecycle(server: AtlasServer) -> None:
     def initialized(_: types.InitializedParams) -> None:
         if server.supports("workspace.did_change_watched_files.dynamic_registration"):
             server.listeners.append(Watchers(server).follow)
+        configuration.subscribe()
+        configuration.ask()
         session.change_roots(roots)
+
+    @server.on(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def change_configuration(params: types.DidChangeConfigurationParams) -> None:
+        configuration.take(params.settings)
+        configuration.ask()
 
     @server.on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
     def change_roots(params: types.DidChangeWorkspaceFoldersParams) -> None:

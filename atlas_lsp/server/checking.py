@@ -25,6 +25,7 @@ class Job(NamedTuple):
     buffers: OpenBuffers
     encoding: str
     answers: Answers
+    shows_related: bool
 
     def files(self) -> dict[str, File]:
         """The unsaved texts, as an analysis takes them."""
@@ -80,7 +81,7 @@ def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
     rendered, postings = {}, {}
     for name in () if examined.excluded else snapshot.files:
         old = earlier.rendered.get(name) if earlier else None
-        rendered[name] = render_file(snapshot, name, sources, old)
+        rendered[name] = render_file(snapshot, name, sources, old, related=job.shows_related)
         # Under the atlas's own name for the file, even if the buffer is that of a link's target.
         buffer = texts[name].buffer
         own = buffer if buffer and buffer.key == examined.inputs.trails[name][0] else None

@@ -1,24 +1,25 @@
-"""Quick fixes, and the actions that make many fixes at once."""
+"""Code actions in the form that the client takes, and those that make many fixes at once."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from lsprotocol import types
 
+from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.engine.findings import Safety
 from atlas_lsp.ide import fixes
-from atlas_lsp.ide.ledger import pin
+from atlas_lsp.ide.unrefreshed import unrefreshed
+from atlas_lsp.server import quick_fixes
+from atlas_lsp.server.enumerations import plain
 from atlas_lsp.server.language_server import AtlasServer, Purpose
-from atlas_lsp.server.rendering import SOURCE
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
-from atlas_lsp.server.workspace_edits import workspace_edit
-from atlas_lsp.source.edits import Edit
-from atlas_lsp.workspace.fixing import FileEdits, Fixer
+from atlas_lsp.server.workspace_edits import apply_edit, workspace_edit
+from atlas_lsp.workspace.fixing import Fixer
 
-_QUICK = types.CodeActionKind.QuickFix
-_MOST_QUICK_FIXES = 50
+_QUICK = types.CodeActionKind.QuickFix.value
+_LITERALS = "text_document.code_action.code_action_literal_support"
 
 
 class _Bulk(NamedTuple):
@@ -35,6 +36,15 @@ class _Bulk(NamedTuple):
         if self.whole_atlas:
             return lambda finding: finding.rule.is_stale
         return lambda finding: finding.file == view.file
+
+    def count(self, view: View) -> int:
+        """How many fixes it has, up to one more than a small action can."""
+        fixable = fixes.fixable(view.snapshot, self.most, self.wanted(view))
+        return len(list(islice(fixable, quick_fixes.MOST_FIXES + 1)))
+
+    def as_command(self, uri: str) -> types.Command:
+        """Its command for a file."""
+        return types.Command(self.title, self.command, arguments=[uri])
 
 
 _BULKS = [
@@ -56,25 +66,22 @@ _BULKS = [
 ]
 
 
+def advertise(server: AtlasServer) -> None:
+    """Names the kinds of action at `initialize`, which only a client with literals may be told."""
+    if server.supports(_LITERALS):
+        kinds = [_QUICK, *(bulk.kind for bulk in _BULKS)]
+        options = types.CodeActionOptions(code_action_kinds=kinds, resolve_provider=True)
+        server.protocol.set_options(types.TEXT_DOCUMENT_CODE_ACTION, options)
+
+
 def register(server: AtlasServer) -> None:
     """Adds code actions, their resolution and their commands to a server."""
-    kinds = [_QUICK.value, *(bulk.kind for bulk in _BULKS)]
-    options = types.CodeActionOptions(code_action_kinds=kinds, resolve_provider=True)
 
-    @server.on_view(types.TEXT_DOCUMENT_CODE_ACTION, options, purpose=_purpose)
-    def on_code_action(view: View, params: types.CodeActionParams) -> list[types.CodeAction]:
-        only = _only(params)
-
-        def is_named(kind: str) -> bool:
-            return any(f"{kind}.".startswith(f"{one}.") for one in only)
-
-        everything = not only or "" in only
-        actions = _quick_fixes(server, view, params) if everything or is_named(_QUICK.value) else []
-        for bulk in _BULKS:
-            if everything or is_named(bulk.kind):
-                uri = params.text_document.uri
-                actions += _bulk_action(server, view, bulk, uri, asked_for=is_named(bulk.kind))
-        return actions
+    @server.on_view(types.TEXT_DOCUMENT_CODE_ACTION, purpose=_purpose)
+    def on_code_action(view: View, params: types.CodeActionParams) -> Sequence[object]:
+        if server.supports(_LITERALS):
+            return _actions(server, view, params)
+        return _commands(view, params) if server.supports("workspace.apply_edit") else []
 
     @server.on_request(types.CODE_ACTION_RESOLVE)
     async def on_resolve(action: types.CodeAction) -> Encoded | types.CodeAction:
@@ -84,8 +91,9 @@ def register(server: AtlasServer) -> None:
             return action
 
         def resolve(view: View) -> Encoded:
-            edit, _ = _bulk_edit(server, view, bulk)
-            return server.protocol.encode(types.CodeAction(action.title, bulk.kind, edit=edit))
+            action.edit, fixer = _bulk_edit(server, view, bulk)
+            _warn_of_rest(server, bulk, fixer.snapshot(view.checked.job.folder))
+            return server.protocol.encode(action)
 
         return await server.with_view(data["uri"], resolve, Purpose.edit_widely) or action
 
@@ -94,7 +102,15 @@ def register(server: AtlasServer) -> None:
 
 
 def _only(params: types.CodeActionParams) -> list[str]:
-    return [str(getattr(kind, "value", kind)) for kind in params.context.only or ()]
+    return [str(plain(kind)) for kind in params.context.only or ()]
+
+
+def _is_named(kind: str, params: types.CodeActionParams) -> bool:
+    return any(f"{kind}.".startswith(f"{one}.") for one in _only(params))
+
+
+def _is_wanted(kind: str, params: types.CodeActionParams) -> bool:
+    return not params.context.only or "" in _only(params) or _is_named(kind, params)
 
 
 def _purpose(params: types.CodeActionParams) -> Purpose:
@@ -102,41 +118,84 @@ def _purpose(params: types.CodeActionParams) -> Purpose:
     return Purpose.edit_widely if asks_for_bulk else Purpose.edit
 
 
+def _actions(
+    server: AtlasServer, view: View, params: types.CodeActionParams
+) -> list[types.CodeAction]:
+    actions = []
+    if _is_wanted(_QUICK, params):
+        actions += quick_fixes.as_actions(server, view, view.span(params.range))
+    for bulk in _BULKS:
+        if _is_wanted(bulk.kind, params):
+            actions += _bulk_action(server, view, bulk, params)
+    return actions
+
+
+def _commands(view: View, params: types.CodeActionParams) -> list[types.Command]:
+    uri, commands = params.text_document.uri, []
+    if _is_wanted(_QUICK, params):
+        commands += quick_fixes.as_commands(view, uri, view.span(params.range))
+    bulks = [bulk for bulk in _BULKS if _is_wanted(bulk.kind, params) and bulk.count(view)]
+    return commands + [bulk.as_command(uri) for bulk in bulks]
+
+
 def _register_command(server: AtlasServer, bulk: _Bulk) -> None:
-    def work_out(view: View) -> tuple[Encoded, Fixer]:
+    def work_out(view: View) -> tuple[Encoded, Fixer, bool]:
         edit, fixer = _bulk_edit(server, view, bulk)
-        return server.protocol.encode(types.ApplyWorkspaceEditParams(edit, bulk.title)), fixer
+        warned = _warn_of_rest(server, bulk, fixer.snapshot(view.checked.job.folder))
+        params = types.ApplyWorkspaceEditParams(edit, bulk.title)
+        return server.protocol.encode(params), fixer, warned
 
     @server.on_command(bulk.command)
     async def on_command(uri: str) -> int | None:
         if (done := await server.with_view(uri, work_out, Purpose.edit_widely)) is None:
             return None
-        params, fixer = done
+        params, fixer, warned = done
         for _, name in fixer.contested.values():
-            server.show_error(f"A fix to {name} was left out: another atlas reads that file too.")
+            message = f"A fix to {name} was left out: another atlas reads that file too."
+            server.show(types.MessageType.Error, message)
         if fixer.fixes:
-            server.transport.send(types.WORKSPACE_APPLY_EDIT, params.text, as_request=True)
+            apply_edit(server, params)
+        # The extension cannot tell this from the number, which is 0 if nothing was checked too.
+        elif bulk.whole_atlas and not warned and server.options["status"]:
+            server.show(types.MessageType.Info, "No tag or declaration is stale.")
         return fixer.fixes
 
 
 def _bulk_action(
-    server: AtlasServer, view: View, bulk: _Bulk, uri: str, *, asked_for: bool
+    server: AtlasServer, view: View, bulk: _Bulk, params: types.CodeActionParams
 ) -> list[types.CodeAction]:
-    """The action, if it has anything to fix.
+    """The action, if it has anything to fix and the client has a way to run it.
 
     Editors ask at each move of the cursor, so a large edit is made only once it is wanted.
     """
-    fixable = fixes.fixable(view.snapshot, bulk.most, bulk.wanted(view))
-    if not (number := len(list(islice(fixable, _MOST_QUICK_FIXES + 1)))):
+    # A request for all the source actions only fills a menu. One for this kind means to run it.
+    is_run = any(kind != "source" and bulk.kind.startswith(kind) for kind in _only(params) if kind)
+    if not (number := bulk.count(view)):
+        if is_run:
+            _warn_of_rest(server, bulk, view.snapshot)
         return []
-    action = types.CodeAction(bulk.title, bulk.kind)
-    if "edit" in (server.supports("text_document.code_action.resolve_support.properties") or ()):
+    action, uri = types.CodeAction(bulk.title, bulk.kind), params.text_document.uri
+    is_small, asked_for = number <= quick_fixes.MOST_FIXES, _is_named(bulk.kind, params)
+    if _resolves_edits(server):
         action.data = {"uri": uri, "kind": bulk.kind}
-    elif asked_for or (not bulk.whole_atlas and number <= _MOST_QUICK_FIXES):
-        action.edit, _ = _bulk_edit(server, view, bulk)
+    elif (
+        not asked_for
+        and (bulk.whole_atlas or not is_small)
+        and server.supports("workspace.apply_edit")
+    ):
+        action.command = bulk.as_command(uri)
+    elif asked_for or is_small:
+        action.edit, fixer = _bulk_edit(server, view, bulk)
+        if is_run:
+            _warn_of_rest(server, bulk, fixer.snapshot(view.checked.job.folder))
     else:
-        action.command = types.Command(bulk.title, bulk.command, arguments=[uri])
+        return []
     return [action]
+
+
+def _resolves_edits(server: AtlasServer) -> bool:
+    lazy = server.supports("text_document.code_action.resolve_support.properties") or ()
+    return "edit" in lazy and bool(server.supports("text_document.code_action.data_support"))
 
 
 def _bulk_edit(server: AtlasServer, view: View, bulk: _Bulk) -> tuple[types.WorkspaceEdit, Fixer]:
@@ -145,38 +204,11 @@ def _bulk_edit(server: AtlasServer, view: View, bulk: _Bulk) -> tuple[types.Work
     buffers = {key: file for one in reversed(atlases) for key, file in one.job.files().items()}
     fixer = Fixer([checked.examined for checked in atlases], server.session.disk, buffers)
     fixer.fix([job.folder], bulk.most, bulk.wanted(view), view.stop_if_cancelled)
-    return _edit(server, view, fixer.edits.values()), fixer
+    return workspace_edit(server, view, fixer.edits.values()), fixer
 
 
-def _edit(server: AtlasServer, view: View, files: Iterable[FileEdits]) -> types.WorkspaceEdit:
-    versioned = bool(server.supports("workspace.workspace_edit.document_changes"))
-    return workspace_edit(view, files, versioned=versioned)
-
-
-def _quick_fixes(
-    server: AtlasServer, view: View, params: types.CodeActionParams
-) -> list[types.CodeAction]:
-    def action(title: str, edits: list[Edit]) -> types.CodeAction:
-        edit = _edit(server, view, [FileEdits(view.checked.job.folder, view.file, edits)])
-        return types.CodeAction(title, _QUICK, edit=edit)
-
-    snapshot = view.snapshot
-    actions: dict[tuple[Edit, ...], types.CodeAction] = {}  # Findings can share a fix.
-    at_hand = fixes.fixes_at(snapshot, view.file, view.span(params.range))
-    for finding, fix in islice(at_hand, _MOST_QUICK_FIXES):
-        edits = fixes.edits_of(snapshot, finding.record, fix.change) if finding.record else []
-        if edits and tuple(edits) not in actions:
-            quick = actions[tuple(edits)] = action(fix.title, edits)
-            quick.is_preferred = fix.safety < Safety.manual
-            quick.diagnostics = [
-                types.Diagnostic(
-                    view.range(snapshot.place(finding).span),
-                    snapshot.detail(finding).message,
-                    severity=types.DiagnosticSeverity(finding.rule.severity),
-                    code=finding.rule.code,
-                    source=SOURCE,
-                )
-            ]
-    if edits := pin(snapshot, view.file, view.offset(params.range.start)):
-        actions[tuple(edits)] = action("Pin the lemma's digest", edits)
-    return list(actions.values())
+def _warn_of_rest(server: AtlasServer, bulk: _Bulk, after: Snapshot) -> bool:
+    """Keeps a refresh that missed something from passing for a whole one. Tells if it did."""
+    if rest := bulk.whole_atlas and unrefreshed(after):
+        server.show(types.MessageType.Warning, rest)
+    return bool(rest)

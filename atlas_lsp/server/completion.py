@@ -12,6 +12,8 @@ from atlas_lsp.server.view import View
 from atlas_lsp.source.display import printable, shorten
 from atlas_lsp.source.edits import to_json
 
+_ITEM = "text_document.completion.completion_item"
+# Every client knows the kinds from Text to Reference, and these are among them.
 _ITEM_KINDS = {
     "key": types.CompletionItemKind.Property,
     "name": types.CompletionItemKind.Reference,
@@ -30,13 +32,16 @@ def register(server: AtlasServer) -> None:
         typed_a_quote = params.context and params.context.trigger_character == '"'
         if found is None or (typed_a_quote and not found.quoted):
             return None
-        snippets = bool(server.supports("text_document.completion.completion_item.snippet_support"))
+        snippets = bool(server.supports(f"{_ITEM}.snippet_support"))
+        label_details = server.supports(f"{_ITEM}.label_details_support")
         where, comma = view.range(found.span), None
         if found.comma_at is not None and found.comma_at != found.span[0]:
             comma = [types.TextEdit(view.range((found.comma_at, found.comma_at)), ",")]
         items = [_item(found, offer, where, snippets=snippets) for offer in found.offers]
         for rank, item in enumerate(items):
             item.sort_text, item.additional_text_edits = f"{rank:04}", comma
+            if label_details and item.detail:
+                item.label_details = types.CompletionItemLabelDetails(description=item.detail)
         return types.CompletionList(is_incomplete=found.incomplete, items=items)
 
 
@@ -52,7 +57,6 @@ def _item(
     )
     if offer.detail:
         item.detail = printable(shorten(offer.detail, 200))
-        item.label_details = types.CompletionItemLabelDetails(description=item.detail)
     text = to_json(offer.label) if offer.text is None else offer.text
     if snippets and offer.kind == "record":
         text = spread(text, found.newline)

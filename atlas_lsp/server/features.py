@@ -30,14 +30,16 @@ def register(server: AtlasServer) -> None:
 
     @server.on_view(types.TEXT_DOCUMENT_HOVER)
     def on_hover(view: View, params: types.HoverParams) -> types.Hover | None:
-        markdown = "markdown" in (server.supports("text_document.hover.content_format") or ())
+        formats = server.supports("text_document.hover.content_format") or ()  # The best first.
+        known = (one for one in formats if isinstance(one, types.MarkupKind))
+        markup = next(known, types.MarkupKind.PlainText)
+        markdown = markup is types.MarkupKind.Markdown
         run = view.snapshot.settings.search_run
         observe = partial(openings, run) if run else None
         offset = view.offset(params.position)
         found = hover(view.snapshot, view.file, offset, markdown=markdown, observe=observe)
         if found is None:
             return None
-        markup = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
         return types.Hover(
             types.MarkupContent(markup, found.text), found.span and view.range(found.span)
         )
@@ -86,13 +88,14 @@ def _register_symbols(server: AtlasServer) -> None:
     @server.on_view(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
     def on_symbols(view: View, _: types.DocumentSymbolParams) -> list[object]:
         found = outline.symbols(view.snapshot, view.file)
+        other = _other_kind(server, "text_document.document_symbol")
         nested = "text_document.document_symbol.hierarchical_document_symbol_support"
         if not server.supports(nested):
-            return [_flat_symbol(view, symbol) for symbol in found]
+            return [_flat_symbol(view, symbol, other) for symbol in found]
         return [
             types.DocumentSymbol(
                 symbol.name,
-                _symbol_kind(symbol),
+                _SYMBOL_KINDS.get(symbol.category, other),
                 view.range(symbol.span),
                 view.range(symbol.name_span),
                 symbol.detail,
@@ -112,8 +115,9 @@ def _register_symbols(server: AtlasServer) -> None:
         ]
 
         def answer() -> Encoded:
+            other = _other_kind(server, "workspace.symbol")
             found = (
-                _flat_symbol(view, symbol)
+                _flat_symbol(view, symbol, other)
                 for view in views
                 for symbol in outline.symbols(view.snapshot, query=params.query)
             )
@@ -122,12 +126,17 @@ def _register_symbols(server: AtlasServer) -> None:
         return await server.off_loop(answer, cancelled)
 
 
-def _symbol_kind(symbol: outline.Symbol) -> types.SymbolKind:
-    return _SYMBOL_KINDS.get(symbol.category, types.SymbolKind.Object)
-
-
-def _flat_symbol(view: View, symbol: outline.Symbol) -> types.SymbolInformation:
-    location = view.location(Place(symbol.file, symbol.name_span))
-    return types.SymbolInformation(
-        location, symbol.name, _symbol_kind(symbol), container_name=symbol.detail
+def _other_kind(server: AtlasServer, capability: str) -> types.SymbolKind:
+    """The kind of a symbol that has none of its own. Not every client knows those after Array."""
+    known = server.supports(f"{capability}.symbol_kind.value_set") or ()
+    return (
+        types.SymbolKind.Object if types.SymbolKind.Object in known else types.SymbolKind.Variable
     )
+
+
+def _flat_symbol(
+    view: View, symbol: outline.Symbol, other: types.SymbolKind
+) -> types.SymbolInformation:
+    location = view.location(Place(symbol.file, symbol.name_span))
+    kind = _SYMBOL_KINDS.get(symbol.category, other)
+    return types.SymbolInformation(location, symbol.name, kind, container_name=symbol.detail)

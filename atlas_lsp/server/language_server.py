@@ -11,14 +11,14 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInva
 from pygls.lsp.server import LanguageServer
 
 from atlas_lsp._version import __version__
+from atlas_lsp.server.enumerations import tolerant_converter
 from atlas_lsp.server.events import Event
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.rendering import SOURCE
 from atlas_lsp.server.scheduler import THREADS
 from atlas_lsp.server.session import ContentModified, Session, require_unedited
 from atlas_lsp.server.transport import Encoded, Protocol, Transport
-from atlas_lsp.server.view import View
-from atlas_lsp.server.workspace_edits import ChangedOnDisk
+from atlas_lsp.server.view import ChangedOnDisk, View
 from atlas_lsp.workspace.discovery import linked_to
 from atlas_lsp.workspace.errors import AtlasError, log_bug
 
@@ -50,12 +50,19 @@ class AtlasServer(LanguageServer):
         asked: The kinds of request that the client has made.
         requests: The tasks of the requests that have no answer yet.
         listeners: Each is told of the atlases that have been checked or dropped since last time.
+        option_listeners: Each is called when `options` have changed.
     """
 
     protocol: Protocol
 
     def __init__(self) -> None:
-        super().__init__(SOURCE, __version__, protocol_cls=Protocol, max_workers=THREADS)
+        super().__init__(
+            SOURCE,
+            __version__,
+            protocol_cls=Protocol,
+            converter_factory=tolerant_converter,
+            max_workers=THREADS,
+        )
         self.events: asyncio.Queue[Event] = asyncio.Queue()
         self.transport = Transport(self)
         self.session = Session(self.events.put_nowait)
@@ -63,6 +70,7 @@ class AtlasServer(LanguageServer):
         self.asked: set[str] = set()
         self.requests: set[asyncio.Task[Any]] = set()
         self.listeners: list[Callable[[list[OpenAtlas]], None]] = []
+        self.option_listeners: list[Callable[[], None]] = []
         self._loop = asyncio.get_running_loop()
 
     def post(self, *events: Event) -> None:
@@ -208,12 +216,11 @@ class AtlasServer(LanguageServer):
 
         return run
 
-    def configure(self, settings: object) -> None:
-        """Takes the client's options: bare, or in a section named atlasLsp."""
-        section = settings.get("atlasLsp", settings) if isinstance(settings, dict) else None
-        for name, value in section.items() if isinstance(section, dict) else ():
-            if name in self.options and isinstance(value, bool):
-                self.options[name] = value
+    def set_options(self, options: dict[str, bool]) -> None:
+        """Changes some of the options."""
+        before, self.options = self.options, self.options | options
+        for listener in self.option_listeners if self.options != before else ():
+            listener()
 
     def supports(self, path: str) -> Any:
         """A client capability by its dotted name, or None."""
@@ -222,9 +229,10 @@ class AtlasServer(LanguageServer):
             found = getattr(found, name, None)
         return found
 
-    def show_error(self, message: str) -> None:
-        """Shows the user a message that belongs to no place in a file."""
-        self.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
+    def show(self, kind: types.MessageType, message: str) -> None:
+        """Shows the user a message that belongs to no place in a file. It is safe off the loop."""
+        params = types.ShowMessageParams(kind, message)
+        self._loop.call_soon_threadsafe(self.window_show_message, params)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         """Stays silent where pygls would show an exception's text, which might hold a leak."""

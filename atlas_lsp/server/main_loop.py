@@ -31,7 +31,7 @@ class MainLoop:
         self._server = server
         self._session = server.session
         self._scheduler = Scheduler(server.session, server.thread_pool, server.post)
-        self._publisher = Publisher(server.transport)
+        self._publisher = Publisher(server)
         self._news: dict[OpenAtlas, None] = {}  # The atlases that listeners have not heard of.
         self._announced: set[str] = set()
         self._slow: dict[OpenAtlas, asyncio.TimerHandle | asyncio.Event] = {}
@@ -107,7 +107,7 @@ class MainLoop:
     def _announce(self, message: str) -> None:
         if message not in self._announced:
             self._announced.add(message)
-            self._server.show_error(message)
+            self._server.show(types.MessageType.Error, message)
 
     def _begin_progress(self, atlas: OpenAtlas) -> None:
         done = self._slow[atlas] = asyncio.Event()

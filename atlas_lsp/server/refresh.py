@@ -1,4 +1,4 @@
-"""Tells the client when hints and lenses are out of date, and follows its settings for them."""
+"""Tells the client when hints and lenses are out of date."""
 
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, ref
@@ -34,7 +34,7 @@ _FEATURES = [
 
 
 def register(server: AtlasServer) -> None:
-    """Adds the requests to refresh, and the client's settings, to a server."""
+    """Adds the requests to refresh to a server."""
     seen: WeakKeyDictionary[OpenAtlas, dict[str, Any]] = WeakKeyDictionary()
 
     def is_open(file: str) -> bool:
@@ -61,11 +61,9 @@ def register(server: AtlasServer) -> None:
             if changed - {first} or (changed and any(map(is_open, others))):
                 refresh(feature)
 
-    server.listeners.append(after_checks)
-
-    @server.on(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
-    def on_configuration(params: types.DidChangeConfigurationParams) -> None:
-        before = dict(server.options)
-        server.configure(params.settings)
-        for feature in _FEATURES if server.options != before else ():
+    def after_new_options() -> None:
+        for feature in _FEATURES:
             refresh(feature)
+
+    server.listeners.append(after_checks)
+    server.option_listeners.append(after_new_options)

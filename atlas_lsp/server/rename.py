@@ -35,8 +35,7 @@ def register(server: AtlasServer) -> None:
             if not (name := view.name(params.position)):
                 raise navigation.Refusal("Only an id or a tag can be renamed.")
             files = _renamed(view, name, params.new_name)
-        versioned = bool(server.supports("workspace.workspace_edit.document_changes"))
-        return workspace_edit(view, files, versioned=versioned)
+        return workspace_edit(server, view, files)
 
 
 def _renamed(view: View, name: Name, new: str) -> list[FileEdits]:

@@ -71,9 +71,17 @@ class Diagnostics(NamedTuple):
 
 
 def render_file(
-    snapshot: Snapshot, file: str, sources: Mapping[str, Source], earlier: Diagnostics | None
+    snapshot: Snapshot,
+    file: str,
+    sources: Mapping[str, Source],
+    earlier: Diagnostics | None,
+    *,
+    related: bool,
 ) -> Diagnostics:
-    """The most urgent of a file's diagnostics, and a notice if there are more."""
+    """The most urgent of a file's diagnostics, and a notice if there are more.
+
+    They have their `related` places only if the client takes those.
+    """
     totals = snapshot.totals(file)
     room = MOST_PER_FILE if totals.total() <= MOST_PER_FILE else MOST_PER_FILE - 1
     shown = snapshot.most_urgent(file, room)
@@ -91,6 +99,7 @@ def render_file(
         is_intact = one and replaced.isdisjoint(one.records)
         if not (one and is_intact and (not shifts or (one := _moved(one, shifts)))):
             detail = snapshot.detail(finding)
+            detail = detail if related else Detail(detail.message)
             one = _render(snapshot, finding, detail, sources)
             dangling |= len(one.files) <= len(detail.links)
             used |= {name: sources[name] for name in one.files}

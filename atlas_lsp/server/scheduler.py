@@ -96,7 +96,14 @@ class Scheduler:
     def _start_check(self, atlas: OpenAtlas) -> None:
         session, earlier = self._session, atlas.checked
         buffers = session.buffers
-        job = Job(atlas.folder, atlas.uri, buffers.now, buffers.encoding, dict(atlas.answers))
+        job = Job(
+            atlas.folder,
+            atlas.uri,
+            buffers.now,
+            buffers.encoding,
+            dict(atlas.answers),
+            session.shows_related,
+        )
         atlas.changes_meanwhile, atlas.urgent = [], False
         self.running.add(atlas)
         self._run(

@@ -42,6 +42,7 @@ class Session:
         to_search: The folders that are due for a search. None stands for the whole workspace.
         sweep_due: Whether every atlas's inputs should be compared with the disk.
         dropped: The atlases that have left, and whose diagnostics are still to be cleared.
+        shows_related: Whether the client takes a diagnostic's related places.
     """
 
     def __init__(self, post: Callable[[Event], None]) -> None:
@@ -55,6 +56,7 @@ class Session:
         self.searched.set()
         self.sweep_due = False
         self.dropped: list[OpenAtlas] = []
+        self.shows_related = False
         self._post = post
         self._tick = 0
 

@@ -69,6 +69,10 @@ class Protocol(LanguageServerProtocol):
             raise JsonRpcInvalidParams("There is no such command.")
         return await command(*params.arguments or ())
 
+    def set_options(self, method: str, options: object) -> None:
+        """Sets what `initialize` says of a feature, once the client's capabilities are known."""
+        self.fm.feature_options[method] = options
+
     def encode(self, value: object) -> Encoded:
         """Serialises lsprotocol's types and plain data. It is safe off the loop."""
         return Encoded(json.dumps(value, default=self._serialize_message))

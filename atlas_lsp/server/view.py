@@ -15,6 +15,13 @@ class Abandoned(Exception):
     """The client has cancelled the request, so its handler need not go on."""
 
 
+class ChangedOnDisk(Exception):
+    """A closed file is no longer the one that was analysed."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
 class View(NamedTuple):
     """One file of a checked atlas. Nothing in it changes while a handler reads it off the loop.
 

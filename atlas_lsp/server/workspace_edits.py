@@ -5,20 +5,22 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
-from atlas_lsp.server.view import View
+from atlas_lsp.server.language_server import AtlasServer, refused
+from atlas_lsp.server.transport import Encoded
+from atlas_lsp.server.view import ChangedOnDisk, View
 from atlas_lsp.workspace.disk import still_holds
 from atlas_lsp.workspace.fixing import FileEdits
 
 
-class ChangedOnDisk(Exception):
-    """A closed file is no longer the one that was analysed."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
+def apply_edit(server: AtlasServer, params: Encoded) -> None:
+    """Has the client make an edit. The request is refused if the client cannot be asked to."""
+    if not server.supports("workspace.apply_edit"):
+        raise refused("This editor takes no edits from a command. Use the code action instead.")
+    server.transport.send(types.WORKSPACE_APPLY_EDIT, params.text, as_request=True)
 
 
 def workspace_edit(
-    view: View, files: Iterable[FileEdits], *, versioned: bool
+    server: AtlasServer, view: View, files: Iterable[FileEdits]
 ) -> types.WorkspaceEdit:
     """The edits to files of a view's atlas or of its sharers. Raises `ChangedOnDisk`."""
     atlases = {checked.job.folder: checked for checked in (view.checked, *view.sharers)}
@@ -33,7 +35,7 @@ def workspace_edit(
         version = text.buffer.version if text.buffer else None
         document = types.OptionalVersionedTextDocumentIdentifier(text.uri, version)
         changes.append((document, [types.TextEdit(there.range(e[:2]), e.text) for e in edits]))
-    if versioned:
+    if server.supports("workspace.workspace_edit.document_changes"):
         edited = [types.TextDocumentEdit(document, edits) for document, edits in changes]
         return types.WorkspaceEdit(document_changes=edited)
     return types.WorkspaceEdit(changes={document.uri: edits for document, edits in changes})

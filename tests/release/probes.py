@@ -5,6 +5,7 @@ import re
 from xml.etree import ElementTree
 
 from tests.release.installation import HERE
+from tests.support.client import DIAGNOSTICS, LITERALS, RESOLVING
 
 CARDS, CASES = "strategy_atlas.json", "hypothesis_cases.json"
 COMMANDS = ["score", "diff", "board", "lemmas", "metrics", "init", "rule"]
@@ -299,7 +300,7 @@ def capabilities(tool):
     starts = {"utf-16": [], "utf-8": ["--stdio"], "utf-32": ["--stdio", "--clientProcessId=0"]}
     for encoding, words in starts.items():
         able = {"general": {"positionEncodings": [encoding]}}
-        able["textDocument"] = {"rename": {"prepareSupport": True}}
+        able["textDocument"] = {"rename": {"prepareSupport": True}, "codeAction": LITERALS}
         with tool.server(*words) as client:
             result = client.request("initialize", {"processId": None, "capabilities": able})
             client.request("shutdown")
@@ -352,7 +353,7 @@ def requests(tool):
 def code_actions(tool):
     folder, seen = tool.folder / "untidy", {}
     path = folder / CASES
-    resolving = {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}
+    resolving = DIAGNOSTICS | {"codeAction": RESOLVING}
     with tool.server("--stdio") as client:
         client.answers["workspace/applyEdit"] = {"applied": True}
         client.initialize(folder, {"textDocument": resolving, "workspace": {"applyEdit": True}})

@@ -19,6 +19,7 @@ from tests.support import (
     summary,
 )
 from tests.support.bundle import MANIFEST, copies, write_bundle
+from tests.support.client import RESOLVING
 
 HEAD = '{"cases": [{"case_id": "😀", "problem_id": "p"'
 COMPLETIONS = [
@@ -248,7 +249,7 @@ def test_added_card_keys_keep_the_finding_and_a_manifest_row_is_refreshed(tmp_pa
 def test_fix_all_is_safe_and_refreshing_is_separate(atlas, serve):
     text = HEAD + ', "score": 1, "expected_score": 1, "retrieval_query_terms": ["z", "z",],}]}'
     path = atlas(cases=text) / CASES
-    resolving = {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}
+    resolving = {"codeAction": RESOLVING}
     client = serve(path.parent, capabilities={"textDocument": resolving})
     where = client.diagnostics(path)[0]["range"]
     (fix_all,) = actions(client, path, where, only=["source.fixAll"])

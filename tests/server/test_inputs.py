@@ -7,13 +7,13 @@ import pytest
 
 from tests.support import CARDS, CASES, TOKEN, case, write_atlas
 from tests.support.bundle import MANIFEST, copies, write_bundle
+from tests.support.client import RESOLVING
 
 POLICY = json.dumps({"classes": [{"terms": [{"token": "HERON"}]}]})
 NO_TOKENS = json.dumps({"classes": []})
 LEAK = "ATLAS_PRIVATE_STATE_LEAK"
 REFRESH = "source.refreshStale.atlas-lsp"
 WATCHING = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
-RESOLVING = {"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}}
 CREATED, DELETED = 1, 3
 
 # The values are in the same columns, so an edit for the wrong line still leaves valid JSON.
@@ -50,9 +50,7 @@ def unwatched(atlas, serve):
 
     def start(capabilities=None):
         folder = atlas(cases=cases_text(FIRST, OTHER))
-        client = serve(
-            folder, capabilities={"workspace": {"applyEdit": True}} | (capabilities or {})
-        )
+        client = serve(folder, capabilities=capabilities)
         client.answers["workspace/applyEdit"] = {"applied": True}
         client.open(folder / CARDS)
         client.diagnostics(folder / CASES, bool)
@@ -102,7 +100,7 @@ def test_the_refresh_command_edits_a_closed_file_as_it_is_now(unwatched, now):
 
 @on_disk
 def test_a_resolved_refresh_edits_a_closed_file_as_it_is_now(unwatched, now):
-    client, folder = unwatched(RESOLVING)
+    client, folder = unwatched({"textDocument": {"codeAction": RESOLVING}})
     action = refresh_action(client, folder)
     (folder / CASES).write_text(now)
     edit = client.request("codeAction/resolve", action)["edit"]

@@ -11,6 +11,22 @@ from pathlib import Path
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 BREAK = re.compile(r"\r\n?|\n")
 
+# What `Client.settle` and related places need, and then what fixes need.
+DIAGNOSTICS = {"publishDiagnostics": {"versionSupport": True, "relatedInformation": True}}
+LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix", "source"]}}}
+RESOLVING = LITERALS | {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}}
+USUAL = {
+    "textDocument": DIAGNOSTICS
+    | {"codeAction": LITERALS, "hover": {"contentFormat": ["markdown"]}},
+    "workspace": {"applyEdit": True},
+}
+
+
+def merged(first, second):
+    if not (isinstance(first, dict) and isinstance(second, dict)):
+        return second
+    return first | {key: merged(first.get(key), value) for key, value in second.items()}
+
 
 def position(text, offset, encoding="utf-16"):
     before = BREAK.split(text[:offset])
@@ -90,8 +106,10 @@ class Client:
         return response["result"]
 
     def initialize(self, root=None, capabilities=None, **more):
+        """With no `capabilities` given, it declares just what it takes to follow diagnostics."""
+        capabilities = {"textDocument": DIAGNOSTICS} if capabilities is None else capabilities
         params = {"processId": None, "rootUri": root and uri_of(root)} | more
-        result = self.request("initialize", params | {"capabilities": capabilities or {}})
+        result = self.request("initialize", params | {"capabilities": capabilities})
         self.capabilities = result["capabilities"]
         self.encoding = self.capabilities.get("positionEncoding", "utf-16")
         self.notify("initialized", {})

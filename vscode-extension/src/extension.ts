@@ -23,9 +23,8 @@ async function newAtlas(server: Server): Promise<void> {
 
 async function refreshStale(server: Server): Promise<void> {
   const atlas = await chooseAtlas(server);
-  if (atlas && !(await server.command<number>("refreshStale", atlas.file))) {
-    vscode.window.showInformationMessage("No tag or declaration is stale.");
-  }
+  // The server says if nothing was stale, or if something could not be checked.
+  if (atlas) await server.command("refreshStale", atlas.file);
 }
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {

@@ -1,0 +1,109 @@
+"""The fixes at a place in a file: as code actions, or as commands for a client that has none."""
+
+import zlib
+from collections.abc import Iterable
+from itertools import islice
+from typing import NamedTuple
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from atlas_lsp.engine.findings import Finding, Safety
+from atlas_lsp.ide import fixes
+from atlas_lsp.ide.ledger import pin
+from atlas_lsp.server.language_server import AtlasServer, Purpose
+from atlas_lsp.server.rendering import SOURCE
+from atlas_lsp.server.session import ContentModified
+from atlas_lsp.server.transport import Encoded
+from atlas_lsp.server.view import View
+from atlas_lsp.server.workspace_edits import apply_edit, workspace_edit
+from atlas_lsp.source.edits import Edit
+from atlas_lsp.source.tree import Span
+from atlas_lsp.workspace.fixing import FileEdits
+
+MOST_FIXES = 50
+_COMMAND = "atlas-lsp.quickFix"
+
+
+class _QuickFix(NamedTuple):
+    title: str
+    edits: list[Edit]
+    finding: Finding | None = None
+    is_preferred: bool | None = None
+
+    @property
+    def checksum(self) -> int:
+        """Tells it from the other fixes at its place. It fits LSP's integers."""
+        return zlib.crc32(ascii(self.edits).encode()) >> 1
+
+    def edit(self, server: AtlasServer, view: View) -> types.WorkspaceEdit:
+        """Its edits as LSP has them."""
+        files = [FileEdits(view.checked.job.folder, view.file, self.edits)]
+        return workspace_edit(server, view, files)
+
+
+def as_actions(server: AtlasServer, view: View, span: Span) -> list[types.CodeAction]:
+    """The fixes at a place, each with its edit."""
+    marks_preferred = server.supports("text_document.code_action.is_preferred_support")
+    return [
+        types.CodeAction(
+            fix.title,
+            types.CodeActionKind.QuickFix,
+            diagnostics=[_diagnostic(view, fix.finding)] if fix.finding else None,
+            is_preferred=fix.is_preferred if marks_preferred else None,
+            edit=fix.edit(server, view),
+        )
+        for fix in _fixes_at(view, span)
+    ]
+
+
+def as_commands(view: View, uri: str, span: Span) -> list[types.Command]:
+    """The fixes at a place. A command holds no edit, since the text may change before it is run."""
+    return [
+        types.Command(fix.title, _COMMAND, arguments=[uri, *span, fix.checksum])
+        for fix in _fixes_at(view, span)
+    ]
+
+
+def register(server: AtlasServer) -> None:
+    """Adds the command that makes a quick fix to a server."""
+
+    @server.on_command(_COMMAND)
+    async def on_command(uri: str, *numbers: int) -> int | None:
+        if [type(number) for number in numbers] != [int, int, int]:
+            raise JsonRpcInvalidParams("These are not the arguments of a quick fix.")
+        start, end, checksum = numbers
+
+        def work_out(view: View) -> Encoded:
+            for fix in _fixes_at(view, (start, end)):
+                if fix.checksum == checksum:
+                    params = types.ApplyWorkspaceEditParams(fix.edit(server, view), fix.title)
+                    return server.protocol.encode(params)
+            raise ContentModified
+
+        if (params := await server.with_view(uri, work_out, Purpose.edit)) is None:
+            return None
+        apply_edit(server, params)
+        return 1
+
+
+def _fixes_at(view: View, span: Span) -> Iterable[_QuickFix]:
+    snapshot = view.snapshot
+    found: dict[tuple[Edit, ...], _QuickFix] = {}  # Findings can share a fix.
+    for finding, fix in islice(fixes.fixes_at(snapshot, view.file, span), MOST_FIXES):
+        if finding.record and (edits := fixes.edits_of(snapshot, finding.record, fix.change)):
+            quick = _QuickFix(fix.title, edits, finding, is_preferred=fix.safety < Safety.manual)
+            found.setdefault(tuple(edits), quick)
+    if edits := pin(snapshot, view.file, span[0]):
+        found[tuple(edits)] = _QuickFix("Pin the lemma's digest", edits)
+    return found.values()
+
+
+def _diagnostic(view: View, finding: Finding) -> types.Diagnostic:
+    return types.Diagnostic(
+        view.range(view.snapshot.place(finding).span),
+        view.snapshot.detail(finding).message,
+        severity=types.DiagnosticSeverity(finding.rule.severity),
+        code=finding.rule.code,
+        source=SOURCE,
+    )
