@@ -46,12 +46,19 @@ class Term(TypedDict):
     hits: list[int]
 
 
-class Board(TypedDict):
+class Verdict(TypedDict):
+    """What `--check` says of an atlas."""
+
+    blocked: bool
+    errors: int
+    warnings: int
+
+
+class Board(Verdict):
     """All that the page shows. Tags and terms go by number, so two stay distinct when withheld."""
 
     title: str
     trusted: bool
-    errors: int
     weights: list[int]
     strategies: list[StrategyColumn]
     cases: list[CaseRow]
@@ -62,6 +69,15 @@ class Board(TypedDict):
 class _Numbering(dict[str, int]):
     def __missing__(self, name: str) -> int:
         return self.setdefault(name, len(self))
+
+
+def verdict(snapshot: Snapshot) -> Verdict:
+    """The verdict on an atlas, under its settings."""
+    errors, warnings = (
+        sum(number for rule, number in snapshot.counts.items() if rule.severity is severity)
+        for severity in (Severity.error, Severity.warning)
+    )
+    return {"blocked": snapshot.is_blocked(), "errors": errors, "warnings": warnings}
 
 
 def board(snapshot: Snapshot, title: str) -> Board:
@@ -122,7 +138,7 @@ def board(snapshot: Snapshot, title: str) -> Board:
     return {
         "title": shown(title),
         "trusted": not snapshot.leaks,
-        "errors": len(errors),
+        **verdict(snapshot),
         "weights": [scoring.TRIGGER_WEIGHT, scoring.NEGATIVE_PENALTY, scoring.BONUS_CAP],
         "strategies": strategies,
         "cases": cases,

@@ -5,8 +5,9 @@
  * @typedef {{id: string, problem: string, marks: string[], reason?: string, winner?: number,
  *   score?: number, lead?: number, listed?: boolean, cells?: number[], tags?: number[],
  *   terms?: number[]}} Case
- * @typedef {{title: string, trusted: boolean, errors: number, weights: number[], tags: string[],
- *   strategies: Strategy[], cases: Case[], terms: {text: string, hits: number[]}[]}} Board
+ * @typedef {{title: string, trusted: boolean, blocked: boolean, errors: number, warnings: number,
+ *   weights: number[], tags: string[], strategies: Strategy[], cases: Case[],
+ *   terms: {text: string, hits: number[]}[]}} Board
  */
 
 const MARKS = {
@@ -30,6 +31,8 @@ const filter = /** @type {HTMLInputElement} */ (byId("filter"));
 
 /** @type {Board} */
 let board = JSON.parse(byId("data").textContent ?? "");
+// An editor reloads the page with the data that it was opened with, and then sends today's.
+let isCurrent = !editor;
 /** The places in `board.cases` that pass the filters. @type {number[]} */
 let rows = [];
 const wanted = new Set();
@@ -83,11 +86,18 @@ function toggleButton(classes, pressed, toggle, ...children) {
   return button;
 }
 
+/** What `--check` says of the atlas. */
+function stateBadge() {
+  if (!isCurrent) return make("span", "badge quiet", "checking…");
+  if (!board.blocked) return make("span", "badge pass", "passing");
+  const strictly = `${counted(board.warnings, "warning")} (strict: warnings fail)`;
+  return make("span", "badge error", board.errors ? counted(board.errors, "error") : strictly);
+}
+
 function drawSummary() {
   byId("title").textContent = board.title;
-  const state = board.errors ? counted(board.errors, "error") : "passing";
   byId("state").replaceChildren(
-    make("span", `badge ${board.errors ? "error" : "pass"}`, state),
+    stateBadge(),
     ...(board.trusted ? [] : [" ", make("span", "badge error", "⚠ untrusted: the atlas leaks")]),
   );
   const part = rows.length < board.cases.length ? `${rows.length.toLocaleString("en")} of ` : "";
@@ -379,6 +389,7 @@ addEventListener("resize", drawAll);
 if (editor) {
   addEventListener("message", (event) => {
     board = event.data;
+    isCurrent = true;
     drawAll();
   });
   editor.postMessage({ kind: "ready" });

@@ -26,6 +26,7 @@ class Job(NamedTuple):
     encoding: str
     answers: Answers
     shows_related: bool
+    is_named: bool  # By the user, so that it is checked even if the settings exclude it.
 
     def files(self) -> dict[str, File]:
         """The unsaved texts, as an analysis takes them."""
@@ -67,9 +68,11 @@ def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
     """Runs a job, and reuses all that it can of the atlas's earlier one."""
     old_snapshot = earlier.examined.snapshot if earlier else None
     examined = examine(job.folder, disk, job.files(), old_snapshot, job.answers)
+    if job.is_named:
+        examined = examined._replace(excluded=False)
     if (snapshot := examined.snapshot) is None:
         assert examined.failure
-        if MARKERS.isdisjoint(examined.inputs.trails):  # The atlas is gone.
+        if examined.excluded or MARKERS.isdisjoint(examined.inputs.trails):  # Or it is gone.
             return Checked(job, examined, {}, {}, {})
         posting = Posting(render_failure(examined.failure))
         return Checked(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})

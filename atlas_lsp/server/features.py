@@ -110,7 +110,7 @@ def _register_symbols(server: AtlasServer) -> None:
         await session.searched.wait()
         views = [
             View(checked, checked.examined.snapshot, "", cancelled)
-            for checked in [await session.checked(one, tick) for one in [*session.atlases.values()]]
+            for checked in [await session.checked(one, tick) for one in session.shown()]
             if checked and checked.examined.snapshot and not checked.examined.excluded
         ]
 

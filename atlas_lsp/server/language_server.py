@@ -16,7 +16,7 @@ from atlas_lsp.server.events import Event
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.rendering import SOURCE
 from atlas_lsp.server.scheduler import THREADS
-from atlas_lsp.server.session import ContentModified, Session, require_unedited
+from atlas_lsp.server.session import ContentModified, Moment, Session, require_unedited
 from atlas_lsp.server.transport import Encoded, Protocol, Transport
 from atlas_lsp.server.view import ChangedOnDisk, View
 from atlas_lsp.workspace.discovery import linked_to
@@ -151,7 +151,18 @@ class AtlasServer(LanguageServer):
         session, asked = self.session, self.session.now()
         if (found := await session.find(uri)) is None:
             return None
-        (atlas, file), edits = found, purpose is not Purpose.read
+        with session.keeping(found[0]):
+            return await self._work_on(*found, asked, work, purpose)
+
+    async def _work_on(
+        self,
+        atlas: OpenAtlas,
+        file: str,
+        asked: Moment,
+        work: Callable[[View], T],
+        purpose: Purpose,
+    ) -> T | None:
+        session, edits = self.session, purpose is not Purpose.read
         for _ in range(_MOST_ATTEMPTS):
             group = [atlas, *await self._sharers(atlas, purpose)]
             if edits:

@@ -91,10 +91,11 @@ class MainLoop:
         self._scheduler.check_ended(event)
         if slow := self._slow.pop(atlas, None):
             slow.set() if isinstance(slow, asyncio.Event) else slow.cancel()
-        if self._session.atlases.get(atlas.key) is not atlas:
+        if self._session.atlases.get(atlas.key) is not atlas or not self._session.is_shown(atlas):
             return
         if isinstance(event.result, Exception):
             self._announce(f"{atlas.folder} was not checked: {describe_bug(event.result)}")
+            self._news[atlas] = None
             return
         self._publish(atlas, event.result)
         if (failure := event.result.examined.failure) and event.result.postings:

@@ -19,6 +19,7 @@ class OpenAtlas:
         folder: Its path, with no link in it.
         uri: Its folder as the client spells it.
         discovered: Whether a search of the workspace finds it, and not only an open file.
+        requests: How many requests are using it.
         checked: Its last check.
         outdated_at: The first moment at which an input changed that `checked` has not seen.
         urgent: Whether the user is working in it.
@@ -30,6 +31,7 @@ class OpenAtlas:
     folder: str
     uri: str
     discovered: bool = False
+    requests: int = 0
     checked: Checked | None = None
     outdated_at: int | None = 0
     urgent: bool = False
@@ -46,6 +48,11 @@ class OpenAtlas:
     def snapshot(self) -> Snapshot | None:
         """The snapshot of its last check, if that gave one."""
         return self.checked.examined.snapshot if self.checked else None
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether its last check met a bug, and nothing has changed since."""
+        return self.checked is None and self.outdated_at is None
 
     @property
     def is_running(self) -> bool:

@@ -4,11 +4,9 @@ import os
 
 from lsprotocol import types
 
-from atlas_lsp.engine.findings import Severity
-from atlas_lsp.ide.board import board
+from atlas_lsp.ide.board import board, verdict
 from atlas_lsp.pages import board_page
-from atlas_lsp.server.checking import Checked
-from atlas_lsp.server.language_server import AtlasServer
+from atlas_lsp.server.language_server import AtlasServer, Purpose
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
@@ -23,9 +21,9 @@ def register(server: AtlasServer) -> None:
             return
         news = set(changed)
         atlases = [
-            _state(atlas.checked) | {"changed": atlas in news}
-            for atlas in server.session.atlases.values()
-            if atlas.checked and atlas.checked.postings
+            _state(atlas) | {"changed": atlas in news}
+            for atlas in server.session.shown()
+            if atlas.has_failed or (atlas.checked and atlas.checked.postings)
         ]
         server.protocol.notify("atlas-lsp/status", {"atlases": atlases})
 
@@ -37,7 +35,8 @@ def register(server: AtlasServer) -> None:
             data = board(view.snapshot, os.path.basename(view.checked.job.folder))
             return server.protocol.encode(board_page(data) if form == "page" else data)
 
-        return await server.with_view(uri, draw)
+        # Its verdict must be that of the files as they are now, though no watcher has spoken.
+        return await server.with_view(uri, draw, Purpose.edit)
 
     @server.on_command("atlas-lsp.locate")
     async def on_locate(uri: str, what: str, number: int) -> Encoded | None:
@@ -46,26 +45,13 @@ def register(server: AtlasServer) -> None:
         )
 
 
-def _state(checked: Checked) -> Json:
-    snapshot = checked.examined.snapshot
-    if snapshot is None:
-        return {
-            "folder": checked.job.uri,
-            "file": None,
-            "errors": 1,
-            "warnings": 0,
-            "blocked": True,
-        }
-    errors, warnings = (
-        sum(number for rule, number in snapshot.counts.items() if rule.severity is severity)
-        for severity in (Severity.error, Severity.warning)
-    )
+def _state(atlas: OpenAtlas) -> Json:
+    if not (atlas.checked and atlas.snapshot):
+        return {"folder": atlas.uri, "file": None, "errors": 1, "warnings": 0, "blocked": True}
     return {
-        "folder": checked.job.uri,
-        "file": next(iter(checked.postings)),
-        "errors": errors,
-        "warnings": warnings,
-        "blocked": snapshot.is_blocked(),
+        "folder": atlas.uri,
+        "file": next(iter(atlas.checked.postings)),
+        **verdict(atlas.snapshot),
     }
 
 

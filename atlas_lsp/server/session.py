@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -15,7 +16,7 @@ from atlas_lsp.server.events import Event, WorkWanted
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.workspace.discovery import is_atlas
 from atlas_lsp.workspace.disk import Disk
-from atlas_lsp.workspace.paths import ancestors, key_of, link_trail
+from atlas_lsp.workspace.paths import ancestors, is_within, key_of, link_trail
 
 # With no more atlases than this, looking at all their inputs costs about as much as an edit.
 _FEW_ATLASES = 8
@@ -57,6 +58,7 @@ class Session:
         self.sweep_due = False
         self.dropped: list[OpenAtlas] = []
         self.shows_related = False
+        self._root_keys: set[str] = set()
         self._post = post
         self._tick = 0
 
@@ -69,7 +71,28 @@ class Session:
         for uri in removed:
             self.roots.pop(uris.to_path(uri) or "", None)
         self.roots |= {path: uri for uri in added if (path := uris.to_path(uri))}
+        self._root_keys = {os.path.normcase(os.path.realpath(root)) for root in self.roots}
         self._search(None)
+        # The roots decide what must be watched for an atlas, and whether it can be excluded.
+        self.outdate(set(self.atlases))
+
+    def is_shown(self, atlas: OpenAtlas) -> bool:
+        """Whether the client hears of an atlas unasked: it is in the workspace, or is open."""
+        return atlas.discovered or self._is_open(atlas)
+
+    def shown(self) -> list[OpenAtlas]:
+        """The atlases that the client hears of."""
+        return list(filter(self.is_shown, self.atlases.values()))
+
+    def is_named(self, atlas: OpenAtlas) -> bool:
+        """Whether the user chose an atlas outright, as a root or by a file outside the workspace.
+
+        As under `--check PATH`, the settings then cannot exclude it.
+        """
+        roots = self._root_keys
+        if atlas.key in roots:
+            return True
+        return not atlas.discovered and not any(is_within(atlas.key, root) for root in roots)
 
     def open(self, document: types.TextDocumentItem) -> None:
         """A document was opened."""
@@ -116,13 +139,21 @@ class Session:
 
     def found(self, atlases: Mapping[str, str], *, complete: bool) -> None:
         """A search ended. After a `complete` one, an atlas that it did not find has no place."""
-        keys = set(map(os.path.normcase, atlases))
+        keys, changed = set(map(os.path.normcase, atlases)), set()
         for folder, uri in atlases.items():
-            self._add(folder, uri).discovered = True
+            atlas = self._add(folder, uri)
+            # It may have been checked for a request alone, or under another spelling of a root.
+            if not self._is_open(atlas) and (atlas.uri != uri or not atlas.discovered):
+                atlas.uri = uri
+                if atlas.checked or atlas.is_running:
+                    changed.add(atlas.key)
+            atlas.discovered = True
         for atlas in list(self.atlases.values()) if complete else ():
             if atlas.discovered and atlas.key not in keys:
                 atlas.discovered = False
+                changed.add(atlas.key)
                 self._drop_if_unwanted(atlas)
+        self.outdate(changed)
         if not self.to_search:
             self.searched.set()
 
@@ -144,16 +175,29 @@ class Session:
         return bool(changed)
 
     async def find(self, uri: str) -> tuple[OpenAtlas, str] | None:
-        """The nearest atlas above a file, and the file's name in it."""
+        """The nearest atlas above a file, and the file's name in it. Use it within `keeping`."""
         key = self.buffers.key(uri)
         if key is None:
             return None
-        if os.path.dirname(key) not in self.atlases and not self._adopt(uri, key):
+        if os.path.dirname(key) not in self.atlases:
             await self.searched.wait()
+        if os.path.dirname(key) not in self.atlases:
+            self._adopt(uri, key)
         for folder in ancestors(key):
             if atlas := self.atlases.get(folder):
                 return atlas, key[len(folder) :].lstrip(os.sep).replace(os.sep, "/")
         return None
+
+    @contextmanager
+    def keeping(self, atlas: OpenAtlas) -> Iterator[None]:
+        """Keeps an atlas for a request. If nothing else wants it, it goes with the last one."""
+        atlas.requests += 1
+        try:
+            yield
+        finally:
+            atlas.requests -= 1
+            if self._drop_if_unwanted(atlas):
+                self._post(WorkWanted())
 
     async def checked(self, atlas: OpenAtlas, tick: int) -> Checked | None:
         """A check of an atlas that has seen all that changed up to `tick`. None if it failed."""
@@ -201,26 +245,28 @@ class Session:
             self.outdated[self.atlases[key]] = None
         return self.atlases[key]
 
-    def _adopt(self, uri: str, key: str) -> bool:
+    def _adopt(self, uri: str, key: str) -> None:
         """A file that the user turns to brings its atlas, inside the workspace or not."""
         folder, name = os.path.split(key)
-        if not (name in MARKERS or (name in KIND_OF_FILE and is_atlas(folder))):
-            return False
-        path = uris.to_path(uri) or key
-        self._add(os.path.realpath(os.path.dirname(path)), "").uri = uris.parent(uri)
-        return True
+        if name in MARKERS or (name in KIND_OF_FILE and is_atlas(folder)):
+            path = uris.to_path(uri) or key
+            self._add(os.path.realpath(os.path.dirname(path)), "").uri = uris.parent(uri)
 
-    def _drop_if_unwanted(self, atlas: OpenAtlas) -> None:
-        in_use = any(
+    def _is_open(self, atlas: OpenAtlas) -> bool:
+        return any(
             os.path.dirname(buffer.key) == atlas.key
             and os.path.basename(buffer.key) in KIND_OF_FILE
             for buffer in self.buffers.now.values()
         )
-        if not (atlas.discovered or in_use):
-            del self.atlases[atlas.key]
-            self.outdated.pop(atlas, None)
-            self.dropped.append(atlas)
-            atlas.wake_waiters()
+
+    def _drop_if_unwanted(self, atlas: OpenAtlas) -> bool:
+        if atlas.requests or self.is_shown(atlas):
+            return False
+        del self.atlases[atlas.key]
+        self.outdated.pop(atlas, None)
+        self.dropped.append(atlas)
+        atlas.wake_waiters()
+        return True
 
 
 def require_unedited(checked: Checked, buffers: OpenBuffers) -> None:

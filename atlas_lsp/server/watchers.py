@@ -33,12 +33,13 @@ class Watchers:
 
     def follow(self, atlases: list[OpenAtlas]) -> None:
         """Adds what the last checks of these atlases call for."""
-        roots = [os.path.realpath(root) for root in self._server.session.roots]
+        session = self._server.session
+        roots = [os.path.realpath(root) for root in session.roots]
         if roots != self._roots:
-            self._roots, atlases = roots, list(self._server.session.atlases.values())
+            self._roots, atlases = roots, list(session.atlases.values())
             self._seen.clear()
         wanted: set[Pattern] = set()
-        for atlas in atlases:
+        for atlas in filter(session.is_shown, atlases):
             if atlas.checked and self._seen.get(atlas) != atlas.checked.examined.inputs.paths:
                 self._seen[atlas] = atlas.checked.examined.inputs.paths
                 wanted.update(self._patterns(atlas, atlas.checked.examined.inputs))

@@ -37,7 +37,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     refreshStale: () => refreshStale(server),
     openBoard: async () => {
       const atlas = await chooseAtlas(server);
-      if (atlas) await openBoard(server, atlas);
+      if (atlas) openBoard(server, atlas);
     },
   };
   // Any JSON file wakes the extension, but only an atlas starts the server.

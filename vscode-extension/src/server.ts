@@ -16,13 +16,16 @@ export const ATLAS_FILES = [
 
 export interface Atlas {
   folder: string;
-  /** Any file of it, or null while its settings are broken. */
+  /** Any file of it, or null if it could not be checked, as when its settings are broken. */
   file: string | null;
   errors: number;
   warnings: number;
   blocked: boolean;
   changed: boolean;
 }
+
+/** One folder can have several spellings as a URI, but has one path. */
+export const pathOf = (atlas: Atlas) => vscode.Uri.parse(atlas.folder).fsPath;
 
 export const isAtlasFile = ({ uri }: vscode.TextDocument) =>
   uri.scheme === "file" && ATLAS_FILES.some((name) => basename(uri.path) === `${name}.json`);

@@ -2,9 +2,7 @@
 
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { Atlas, Server } from "./server";
-
-const pathOf = (atlas: Atlas) => vscode.Uri.parse(atlas.folder).fsPath;
+import { type Atlas, pathOf, type Server } from "./server";
 
 function activeAtlas(server: Server): Atlas | undefined {
   const uri = vscode.window.activeTextEditor?.document.uri;

@@ -49,6 +49,15 @@ for (const scheme of ["light", "dark"]) {
   });
 }
 
+test("under strict settings, a warning keeps the board from passing", async () => {
+  const folder = example();
+  edit(join(folder, "problem_features.json"), '"finite_sum"', '"finite_sum", "finite_sum"');
+  const state = async () => (await board(folder)).page.locator("#state").innerText();
+  assert.equal(await state(), "passing");
+  fs.writeFileSync(join(folder, "atlas-lsp.toml"), "strict = true");
+  assert.equal(await state(), "1 warning (strict: warnings fail)");
+});
+
 test("the board of the real atlas", needsReal, async () => {
   const { page, faults } = await board(join(REAL, "atlas-v2"));
   await page.screenshot(shot("board-real"));

@@ -130,6 +130,60 @@ test("editing an atlas", async (t) => {
   await status("passing");
 });
 
+test("the board and a refresh say no more than was checked", async (t) => {
+  const root = scratch("workspace");
+  const [folder, settings] = [join(root, "atlas"), join(root, "atlas-lsp.toml")];
+  fs.cpSync(join(ROOT, "fixtures/clean"), folder, { recursive: true });
+  edit(join(folder, PROBLEMS), '"finite_sum"', '"finite_sum", "finite_sum"');
+  workspaceServer(root);
+  const { page } = await openVsCode(t, root, { path: SYSTEM });
+  const { status, command } = driver(page);
+  const board = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  const says = (text) => board.getByText(text).waitFor();
+  async function whileChanged(change, text, undo) {
+    await change();
+    await says(text);
+    assert.equal(await board.getByText("passing").count(), 0);
+    await page.screenshot(shot(`board ${text.replace(/\W+/g, " ").trim()}`));
+    await undo();
+    await says("passing");
+  }
+  const configure = (text) => () => fs.writeFileSync(settings, text);
+  const move = (from, to) => () => fs.renameSync(from, to);
+
+  await status("passing");
+  await command("Atlas: Refresh Stale Declarations");
+  await page.getByText("No tag or declaration is stale.").first().waitFor();
+  await command("Atlas: Open Score Board");
+  await says("passing");
+  await whileChanged(configure("strict = true"), "1 warning (strict", configure(""));
+  await whileChanged(configure("strict = 1"), "settings are broken", configure(""));
+  await whileChanged(configure('exclude = ["atlas"]'), "excluded", configure(""));
+  for (const [from, to] of [
+    [folder, join(root, "renamed")],
+    [folder, scratch("gone")],
+    [root, scratch("gone")],
+  ]) {
+    await whileChanged(move(from, to), "moved, deleted", move(to, from));
+  }
+  const program = join(root, ".venv/bin/atlas-lsp");
+  const restartAfter = (change) => () => change() ?? command("Atlas: Restart Server");
+  await whileChanged(
+    restartAfter(move(program, `${program}.off`)),
+    "server is not running",
+    restartAfter(move(`${program}.off`, program)),
+  );
+
+  await command("Notifications: Clear All Notifications");
+  edit(join(folder, CASES), '"score": 10', '"score" 12');
+  await status("1 error");
+  await command("Atlas: Refresh Stale Declarations");
+  await page.locator('[id="status.notifications"]').click();
+  const told = page.locator(".notifications-center");
+  await told.getByText("1 case could not be checked.").waitFor();
+  assert.equal(await told.getByText("No tag or declaration").count(), 0);
+});
+
 test("editing a tag rule", async (t) => {
   const folder = scratch("lean atlas");
   atlasLsp("import", join(ROOT, "fixtures/lean"), "--into", folder);
