@@ -139,26 +139,26 @@ def _commands(view: View, params: types.CodeActionParams) -> list[types.Command]
 
 
 def _register_command(server: AtlasServer, bulk: _Bulk) -> None:
-    def work_out(view: View) -> tuple[Encoded, Fixer, bool]:
+    def work_out(view: View) -> tuple[Encoded, int, bool]:
         edit, fixer = _bulk_edit(server, view, bulk)
+        for _, name in fixer.contested.values():
+            message = f"A fix to {name} was left out: another atlas reads that file too."
+            server.show(types.MessageType.Error, message)
         warned = _warn_of_rest(server, bulk, fixer.snapshot(view.checked.job.folder))
         params = types.ApplyWorkspaceEditParams(edit, bulk.title)
-        return server.protocol.encode(params), fixer, warned
+        return server.protocol.encode(params), fixer.fixes, warned
 
     @server.on_command(bulk.command)
     async def on_command(uri: str) -> int | None:
         if (done := await server.with_view(uri, work_out, Purpose.edit_widely)) is None:
             return None
-        params, fixer, warned = done
-        for _, name in fixer.contested.values():
-            message = f"A fix to {name} was left out: another atlas reads that file too."
-            server.show(types.MessageType.Error, message)
-        if fixer.fixes:
+        params, number, warned = done
+        if number:
             apply_edit(server, params)
         # The extension cannot tell this from the number, which is 0 if nothing was checked too.
         elif bulk.whole_atlas and not warned and server.options["status"]:
             server.show(types.MessageType.Info, "No tag or declaration is stale.")
-        return fixer.fixes
+        return number
 
 
 def _bulk_action(
