@@ -25,6 +25,8 @@ class Job(NamedTuple):
     buffers: OpenBuffers
     encoding: str
     answers: Answers
+    shows_related: bool
+    is_named: bool  # By the user, so that it is checked even if the settings exclude it.
 
     def files(self) -> dict[str, File]:
         """The unsaved texts, as an analysis takes them."""
@@ -66,9 +68,11 @@ def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
     """Runs a job, and reuses all that it can of the atlas's earlier one."""
     old_snapshot = earlier.examined.snapshot if earlier else None
     examined = examine(job.folder, disk, job.files(), old_snapshot, job.answers)
+    if job.is_named:
+        examined = examined._replace(excluded=False)
     if (snapshot := examined.snapshot) is None:
         assert examined.failure
-        if MARKERS.isdisjoint(examined.inputs.trails):  # The atlas is gone.
+        if examined.excluded or MARKERS.isdisjoint(examined.inputs.trails):  # Or it is gone.
             return Checked(job, examined, {}, {}, {})
         posting = Posting(render_failure(examined.failure))
         return Checked(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})
@@ -80,7 +84,7 @@ def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
     rendered, postings = {}, {}
     for name in () if examined.excluded else snapshot.files:
         old = earlier.rendered.get(name) if earlier else None
-        rendered[name] = render_file(snapshot, name, sources, old)
+        rendered[name] = render_file(snapshot, name, sources, old, related=job.shows_related)
         # Under the atlas's own name for the file, even if the buffer is that of a link's target.
         buffer = texts[name].buffer
         own = buffer if buffer and buffer.key == examined.inputs.trails[name][0] else None
