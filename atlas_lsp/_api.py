@@ -90,6 +90,8 @@ class ScoredCase:
     retrieval_term_additions: tuple[str, ...]
     expectation_met: bool
     candidate_scores: tuple[CandidateScore, ...]
+    held_out: bool = False
+    sealed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,12 +103,24 @@ class UnscoredCase:
 
 
 @dataclass(frozen=True, slots=True)
+class Seal:
+    """Which seal an atlas has, counting from 1, and whether every sealed case is as it was."""
+
+    digest: str | None
+    number: int
+    earlier_digests: tuple[str, ...]
+    case_count: int
+    is_whole: bool
+
+
+@dataclass(frozen=True, slots=True)
 class ScoreResult:
     """What `score` gives: the cases with a score and without. A leak makes `trusted` false."""
 
     trusted: bool
     scored_cases: tuple[ScoredCase, ...]
     unscored_cases: tuple[UnscoredCase, ...]
+    seal: Seal | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +173,7 @@ class Selection:
     retrieval_query_terms: tuple[str, ...]
     proof_plan_template: str
     lean_tactic_affordances: tuple[str, ...]
+    seal_digest: str | None = None
 
 
 class LoadedAtlas:
@@ -169,6 +184,11 @@ class LoadedAtlas:
 
     def __init__(self, _selector: Selector, /) -> None:
         self._selector = _selector
+
+    @property
+    def seal_digest(self) -> str | None:
+        """The digest of the atlas's seal, for a prover to log. None if it is not sealed."""
+        return self._selector.seal_digest
 
     def select(
         self,
@@ -209,13 +229,15 @@ class LoadedAtlas:
             retrieval_query_terms=tuple(choice.terms),
             proof_plan_template=choice.advice.plan,
             lean_tactic_affordances=choice.advice.tactics,
+            seal_digest=self.seal_digest,
         )
 
 
 def load(path: str | os.PathLike[str] = ".") -> LoadedAtlas:
     """Reads one atlas, to select from it for new problems.
 
-    Raises `AtlasError` if there is no atlas, if it leaks, or if its cards or rules have an error.
+    Raises `AtlasError` if there is no atlas, or if it leaks, has an error in its cards or rules, or
+    has a broken seal.
     """
     return _at_the_door(lambda workspace: LoadedAtlas(workspace.selector(os.fspath(path))))
 
@@ -243,11 +265,16 @@ def score(path: str | os.PathLike[str] = ".") -> ScoreResult:
 
     def work(workspace: Workspace) -> ScoreResult:
         snapshot = workspace.to_score(os.fspath(path)).snapshot
-        atlas = snapshot.atlas
+        atlas, seal = snapshot.atlas, snapshot.seal
         return ScoreResult(
             not snapshot.leaks,
-            tuple(_scored_case(case_score(atlas, *pair)) for pair in scored_by_id(snapshot)),
+            tuple(_scored_case(case_score(snapshot, *pair)) for pair in scored_by_id(snapshot)),
             tuple(UnscoredCase(case.id, atlas.why_unscored(case)) for case in unscored(snapshot)),
+            Seal(
+                seal.digest, seal.number, tuple(seal.earlier_digests), len(seal.rows), seal.is_whole
+            )
+            if seal
+            else None,
         )
 
     return _at_the_door(work)
@@ -348,4 +375,6 @@ def _scored_case(score: CaseScore) -> ScoredCase:
         retrieval_term_additions=tuple(score.term_additions),
         expectation_met=score.expectation_met,
         candidate_scores=tuple(starmap(_candidate_score, score.ranking)),
+        held_out=score.is_held_out,
+        sealed=score.is_sealed,
     )

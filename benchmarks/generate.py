@@ -108,8 +108,8 @@ def stale(atlas):
 def full_of_advice(cases):
     """An atlas that declares nothing, and draws nearly one piece of advice a case."""
     atlas = generate(cases, declared=False, listed=1)
-    for case in atlas["cases"][::2]:  # With one chance candidate, it draws advice twice.
-        del case["candidate_strategy_ids"][1:]
+    for case in atlas["cases"][::2]:  # With two chance candidates, it mostly draws advice twice.
+        del case["candidate_strategy_ids"][2:]
     return atlas
 
 

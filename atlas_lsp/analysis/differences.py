@@ -7,6 +7,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, break_down, query_terms
+from atlas_lsp.atlas.splits import is_held_out, split_of
 
 Movement = Literal["flipped", "rescored", "added", "removed"]
 MOVEMENTS: tuple[Movement, ...] = ("flipped", "rescored", "added", "removed")
@@ -60,9 +61,44 @@ class _Side(NamedTuple):
         return self.evidence.candidates is None or strategy in self.evidence.candidates
 
 
+class SplitChange(NamedTuple):
+    """A problem that is in another split than it was."""
+
+    problem_id: str
+    old: str | None
+    new: str | None
+
+
+def held_out_on_either_side(old: Snapshot, new: Snapshot) -> set[str | None]:
+    """The cases that are not compared. A move to an open split, or a shorter list, opens none."""
+    splits = old.atlas.held_out | new.atlas.held_out
+    sides = old.atlas, new.atlas
+    problems = {p.id for side in sides for p in side.problems.entries if is_held_out(p, splits)}
+    return {case.id for side in sides for case in side.cases.entries if case.problem_id in problems}
+
+
+def split_changes(old: Snapshot, new: Snapshot) -> list[SplitChange]:
+    """The problems of both sides whose split differs."""
+    before, after = old.atlas.problems.by_id, new.atlas.problems.by_id
+    every = [
+        SplitChange(name, split_of(before[name]), split_of(after[name]))
+        for name in sorted(before.keys() & after.keys())
+    ]
+    return [change for change in every if change.old != change.new]
+
+
+def seal_change(old: Snapshot, new: Snapshot) -> Literal["added", "replaced", "removed"] | None:
+    """What became of the seal, if anything did."""
+    if old.seal is None or new.seal is None:
+        return "added" if new.seal else "removed" if old.seal else None
+    is_same = (old.seal.digest, old.seal.damage) == (new.seal.digest, new.seal.damage)
+    return None if is_same else "replaced"
+
+
 def differences(old: Snapshot, new: Snapshot) -> list[Difference]:
-    """The cases that differ, flipped selections first. Every case must have a score."""
-    before, after = _sides(old), _sides(new)
+    """The open cases that differ, flipped selections first. Every case must have a score."""
+    withheld = held_out_on_either_side(old, new)
+    before, after = _sides(old, withheld), _sides(new, withheld)
     found = [
         Difference("removed", name, before[name].outcome, None, [])
         for name in before.keys() - after
@@ -79,10 +115,11 @@ def differences(old: Snapshot, new: Snapshot) -> list[Difference]:
     return sorted(found, key=lambda one: (MOVEMENTS.index(one.movement), one.case_id))
 
 
-def _sides(snapshot: Snapshot) -> dict[str, _Side]:
+def _sides(snapshot: Snapshot, withheld: set[str | None]) -> dict[str, _Side]:
     return {
         case.id: _Side(snapshot.atlas, case, evidence, outcome)
-        for case, outcome in snapshot.cases()
+        for case, outcome in snapshot.every_case()
+        if case.id not in withheld
         if case.id and outcome and (evidence := snapshot.atlas.evidence(case))
     }
 

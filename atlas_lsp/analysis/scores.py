@@ -5,7 +5,6 @@ from typing import NamedTuple
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import declarations
 from atlas_lsp.atlas.entries import Card, Case
-from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down
 
 
@@ -18,6 +17,8 @@ class CaseScore(NamedTuple):
     card: Card | None
     hits: Breakdown
     ranking: declarations.Ranking
+    is_held_out: bool
+    is_sealed: bool
 
     @property
     def overlap(self) -> int:
@@ -35,18 +36,20 @@ class CaseScore(NamedTuple):
         return not declarations.unmet_expectations(self.case, self.outcome)
 
 
-def case_score(atlas: Atlas, case: Case, outcome: Outcome) -> CaseScore:
+def case_score(snapshot: Snapshot, case: Case, outcome: Outcome) -> CaseScore:
     """All that there is to say of a case's outcome."""
+    atlas = snapshot.atlas
     evidence = atlas.evidence(case)
     assert evidence
     card = atlas.cards.by_id[outcome.strategy] if outcome.score else None
     hits = break_down(card.strategy, evidence) if card else Breakdown(UNKNOWN, [], [], [])
-    return CaseScore(case, evidence, outcome, card, hits, atlas.scorer.ranking(evidence))
+    standing = atlas.holds_out(case.problem_id), snapshot.is_sealed(case)
+    return CaseScore(case, evidence, outcome, card, hits, atlas.scorer.ranking(evidence), *standing)
 
 
 def scored_by_id(snapshot: Snapshot) -> list[tuple[Case, Outcome]]:
     """The cases that have a score, with their outcomes, sorted by id."""
-    scored = [(case, outcome) for case, outcome in snapshot.cases() if outcome]
+    scored = [(case, outcome) for case, outcome in snapshot.every_case() if outcome]
     return sorted(scored, key=lambda pair: pair[0].id or "")
 
 

@@ -49,6 +49,7 @@ class Selector:
         self._scorer = atlas.scorer
         self._vocabulary = atlas.tagging.vocabulary if atlas.tagging else None
         self._policy = snapshot.settings.policy
+        self.seal_digest = snapshot.seal.digest if snapshot.seal else None
         self._advice = {
             name: Advice(
                 frozenset(card.items("match_features")),

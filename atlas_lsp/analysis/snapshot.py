@@ -15,6 +15,7 @@ from atlas_lsp.engine.context import Contents, Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Later, Link, OfCase, Rule, Severity
 from atlas_lsp.engine.manifest import copies
 from atlas_lsp.engine.queries import Database
+from atlas_lsp.engine.sealing import seal_of
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.file import File
 from atlas_lsp.source.file_kind import FileKind
@@ -68,6 +69,7 @@ class Snapshot:
         )
 
         self._groups: Final = run_checks(context)
+        self.seal: Final = seal_of(context)
         self.questions: Final = tuple(context.questions())
 
     @cached_property
@@ -134,7 +136,18 @@ class Snapshot:
         """Whether the atlas fails the check."""
         return any(self.blocks(rule, strict=strict) for rule in self.counts)
 
-    def cases(self) -> Iterator[tuple[Case, Outcome | None]]:
+    def open_cases(self) -> Iterator[tuple[Case, Outcome | None]]:
+        """`every_case`, less the held-out ones. Counts, examples and advice draw only on these."""
+        atlas, every = self.atlas, self.every_case()
+        return (
+            (p for p in every if not atlas.holds_out(p[0].problem_id)) if atlas.held_out else every
+        )
+
+    def is_sealed(self, case: Case) -> bool:
+        """Whether the seal has a case, as it is now or otherwise."""
+        return self.seal is not None and case.id in self.seal.rows
+
+    def every_case(self) -> Iterator[tuple[Case, Outcome | None]]:
         """Each case and its outcome, in file order. Of an id defined twice, only the last."""
         table = self.atlas.cases
         pairs = zip(table.entries, self.outcomes, strict=True)

@@ -44,7 +44,7 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
 
     if not arguments.unsafe_fixes and (fixing or form == "text"):
         notes += text.fix_advice(report, safe=not fixing)
-    notes += text.policies(report)
+    notes += [*text.seals(report), *text.policies(report)]
     if form == "text":
         output += "".join(f"{line}\n" for line in [*notes, text.summary(report, paint)])
     write = {"json": console.fixed_json, "sarif": console.fixed_json, "junit": console.markup}

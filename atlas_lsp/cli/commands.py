@@ -90,6 +90,32 @@ def _word(written: str) -> str:
     return written.strip()
 
 
+def _keywords(parser: ArgumentParser) -> None:
+    keyword = "take what starts with WORD, in place of theorem and lemma; may be repeated"
+    parser.add_argument(
+        "--keyword", dest="keywords", action="append", type=_word, metavar="WORD", help=keyword
+    )
+
+
+def _seal(parser: ArgumentParser) -> None:
+    _atlas(parser)
+    add = parser.add_argument
+    split = "seal this split; may be repeated (default: the held-out ones, or else all cases)"
+    add("--split", dest="splits", action="append", type=_word, metavar="NAME", help=split)
+    add("--reseal", action="store_true", help="replace the seal, and keep its digest on record")
+
+
+def _evaluate(parser: ArgumentParser) -> None:
+    _atlas(parser)
+    proofs = "a .lean file, a folder of them, or JSON rows with formal_proof"
+    parser.add_argument(
+        "--proofs", required=True, nargs="+", action="extend", metavar="SOURCE", help=proofs
+    )
+    _keywords(parser)
+    _format(parser, "text", "json")
+    _output(parser)
+
+
 def _import(parser: ArgumentParser) -> None:
     add = parser.add_argument
     sources = "a .lean file, a folder of them, JSON Lines or a JSON list"
@@ -97,8 +123,7 @@ def _import(parser: ArgumentParser) -> None:
     add("--into", required=True, metavar="DIR", help="the atlas, or a new folder to start one in")
     split = "the problems' split (default: their row's, or their folder's)"
     add("--split", type=lambda name: _word(name).lower(), metavar="NAME", help=split)
-    keyword = "take what starts with WORD, in place of theorem and lemma; may be repeated"
-    add("--keyword", dest="keywords", action="append", type=_word, metavar="WORD", help=keyword)
+    _keywords(parser)
     add("--dry-run", action="store_true", help="say what would be done, and write nothing")
 
 
@@ -119,6 +144,8 @@ def _rule(parser: ArgumentParser) -> None:
 COMMANDS = {
     "import": Command("import_lean", "bring Lean statements into an atlas, and tag them", _import),
     "declare": Command("declare", "write each case's recomputed outcome into it", _declare),
+    "seal": Command("seal", "fix the held-out selections before the search", _seal),
+    "evaluate": Command("evaluate", "set the selections beside the proofs found", _evaluate),
     "select": Command("select", "select for each JSON line of standard input", _atlas),
     "score": Command("score", "show each case's selection, or one case's breakdown", _score),
     "diff": Command("diff", "list the cases whose outcome differs between two atlases", _diff),

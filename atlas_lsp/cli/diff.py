@@ -4,10 +4,21 @@ import os
 from argparse import Namespace
 from collections.abc import Callable
 
-from atlas_lsp.analysis.differences import CAUSES, MOVEMENTS, Cause, Difference, differences
+from atlas_lsp.analysis.differences import (
+    CAUSES,
+    MOVEMENTS,
+    Cause,
+    Difference,
+    differences,
+    held_out_on_either_side,
+    seal_change,
+    split_changes,
+)
+from atlas_lsp.analysis.disclosure import seal_json, seal_note
 from atlas_lsp.analysis.scores import unscored
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.atlas.splits import HELD_OUT_KEY, names_in
 from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.ide.page import Page
@@ -34,11 +45,15 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
         found = differences(old, new)
     trusted = not (old.leaks or new.leaks)
     if arguments.format == "json":
-        report = {"trusted": trusted, "changes": list(map(_to_json, found))}
+        report = {
+            "trusted": trusted,
+            **_standing_json(old, new),
+            "changes": list(map(_to_json, found)),
+        }
         console.json(as_json(report), arguments.output)
     else:
         page = Page(markdown=arguments.format == "markdown")
-        console.text(_prose(page, found, trusted=trusted) + "\n", arguments.output)
+        console.text(_prose(page, old, new, found) + "\n", arguments.output)
     return 0
 
 
@@ -84,18 +99,67 @@ def _to_json(change: Difference) -> Json:
     }
 
 
-def _prose(page: Page, found: list[Difference], *, trusted: bool) -> str:
+def _standing_json(old: Snapshot, new: Snapshot) -> Json:
+    """What changed of the splits and the seal."""
+    return {
+        "withheld_splits": names_in(old.atlas.held_out | new.atlas.held_out),
+        "withheld_cases": len(held_out_on_either_side(old, new)),
+        "held_out_splits": {
+            "old": names_in(old.atlas.held_out),
+            "new": names_in(new.atlas.held_out),
+        },
+        "split_changes": [change._asdict() for change in split_changes(old, new)],
+        "seal": {
+            "change": seal_change(old, new),
+            "old": seal_json(old.seal),
+            "new": seal_json(new.seal),
+        },
+    }
+
+
+def _standing(page: Page, old: Snapshot, new: Snapshot) -> None:
+    """Adds what changed of the splits and the seal. A reviewer must see that before any case."""
+
+    def split(name: str | None) -> str:
+        return page.code(name) if name else "no split"
+
+    change = seal_change(old, new)
+    if change:
+        was = f" It was {page.code(old.seal.digest or '?')}." if old.seal else ""
+        page.paragraph(page.strong(f"The seal was {change}.") + was)
+    if new.seal:
+        page.paragraph(seal_note(new.seal))
+    if old.atlas.held_out != new.atlas.held_out:
+        was, now = (page.codes(names_in(side.atlas.held_out)) or "none" for side in (old, new))
+        page.paragraph(f"{page.strong(f'{HELD_OUT_KEY} changed:')} {was} → {now}")
+    moves: dict[str, list[str]] = {}
+    for name, before, after in split_changes(old, new):
+        moves.setdefault(f"{split(before)} → {split(after)}", []).append(name)
+    if moves:
+        page.paragraph(
+            page.strong(f"Split changed: {count(sum(map(len, moves.values())), 'problem')}")
+        )
+        page.bullets([f"{move}: {page.codes(names)}" for move, names in moves.items()])
+
+
+def _prose(page: Page, old: Snapshot, new: Snapshot, found: list[Difference]) -> str:
     def line(change: Difference) -> str:
         sides = [f"{page.code(o.strategy)} ({o.score})" for o in (change.old, change.new) if o]
         causes = "".join(f"\n  - {_words(cause, page.code)}" for cause in change.causes)
         return f"{page.code(change.case_id)}: {' → '.join(sides)}{causes}"
 
-    if not trusted:
+    if old.leaks or new.leaks:
         page.paragraph(f"⚠ {page.strong('Untrusted:')} {UNTRUSTED}")
+    _standing(page, old, new)
     for movement in MOVEMENTS:
         if group := [change for change in found if change.movement == movement]:
             page.paragraph(page.strong(f"{_HEADINGS[movement]}: {count(len(group), 'case')}"))
             page.bullets([line(change) for change in group])
+    withheld = len(held_out_on_either_side(old, new))
     if not found:
-        page.paragraph("No case changed its selection or its score.")
+        page.paragraph(f"No {'open ' * bool(withheld)}case changed its selection or its score.")
+    if withheld:
+        page.paragraph(
+            f"Not compared: {count(withheld, 'case')} held out from tuning, on either side."
+        )
     return page.text()

@@ -5,6 +5,8 @@ from functools import cache
 from itertools import repeat
 from json.encoder import encode_basestring_ascii as json_string
 
+from atlas_lsp.analysis.disclosure import seal_json
+from atlas_lsp.atlas.files import SEAL
 from atlas_lsp.engine.findings import Link, Rule
 from atlas_lsp.workspace.report import Locator, Region, Report
 
@@ -22,8 +24,13 @@ def findings_json(report: Report) -> str:
         related = ", ".join(filter(None, map(_related, repeat(atlas), links)))
         rows.append(f'{{{_rule_members(finding.rule)}, {own}, "related": [{related}]}}')
     status = "blocked" if report.blocked else "pass"
-    policies = json.dumps(report.policies())
-    opening = f'{{"version": 1, "status": "{status}", "policies": {policies}, "findings": ['
+    seals = [
+        {"path": atlas.paths[SEAL.file], **seal}
+        for atlas in report.atlases
+        if (seal := seal_json(atlas.snapshot.seal))
+    ]
+    about = {"version": 1, "status": status, "policies": report.policies(), "seals": seals}
+    opening = f'{json.dumps(about)[:-1]}, "findings": ['
     return "".join([opening, "\n  ", ",\n  ".join(rows), "\n]}\n"] if rows else [opening, "]}\n"])
 
 

@@ -14,7 +14,7 @@ from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search import wording
 from atlas_lsp.search.endings import read_endings, records_its_ending
 from atlas_lsp.search.files import Run, runs_in, theorems_in
-from atlas_lsp.search.join import join
+from atlas_lsp.search.join import join, without_solutions_left_out
 from atlas_lsp.search.results import Metrics, Theorem, Unread
 from atlas_lsp.source.display import count, printable, shorten
 from atlas_lsp.workspace.errors import AtlasError
@@ -93,6 +93,8 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
         for one, configuration in zip(runs, configurations, strict=True)
         if snapshot
     ]
+    if snapshot:
+        theorems = without_solutions_left_out(snapshot, theorems)
     return Metrics(configurations, endings, theorems, unread, joins)
 
 

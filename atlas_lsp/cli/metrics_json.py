@@ -1,5 +1,6 @@
 """Turns the metrics report into JSON. Programs rely on these field names."""
 
+from atlas_lsp.analysis.disclosure import seal_json
 from atlas_lsp.search import wording
 from atlas_lsp.search.results import (
     Baseline,
@@ -187,6 +188,7 @@ def _join(join: Join) -> Json:
         ],
         "unmatched_theorems": join.unmatched_theorems,
         "test_cases_left_out": join.held_out_cases,
+        "seal": seal_json(join.seal),
     }
 
 

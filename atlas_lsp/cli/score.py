@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from atlas_lsp.analysis.disclosure import held_out_note, seal_json, seal_note
 from atlas_lsp.analysis.scores import CaseScore, case_score, scored_by_id, unscored
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.declarations import ranking_rows, recomputed
@@ -40,8 +41,9 @@ def _report(snapshot: Snapshot, only: str | None) -> Json:
     atlas = snapshot.atlas
     return {
         "trusted": not snapshot.leaks,
+        "seal": seal_json(snapshot.seal),
         "scored_cases": [
-            case_json(case_score(atlas, case, outcome))
+            _with_standing(case_score(snapshot, case, outcome))
             for case, outcome in scored_by_id(snapshot)
             if only in (None, case.id)
         ],
@@ -51,6 +53,10 @@ def _report(snapshot: Snapshot, only: str | None) -> Json:
             if only is None or only == case.id
         ],
     }
+
+
+def _with_standing(score: CaseScore) -> Json:
+    return case_json(score) | {"held_out": score.is_held_out, "sealed": score.is_sealed}
 
 
 def case_json(score: CaseScore) -> Json:
@@ -93,7 +99,7 @@ def _overview(page: Page, snapshot: Snapshot) -> None:
             page.code(case.id or ""),
             page.code(outcome.strategy),
             str(outcome.score),
-            _note(page, outcome),
+            _note(page, snapshot, case, outcome),
         )
         for case, outcome in scored
     ]
@@ -102,13 +108,23 @@ def _overview(page: Page, snapshot: Snapshot) -> None:
     left_out = unscored(snapshot)
     why = snapshot.atlas.why_unscored
     page.bullets([f"{page.code(c.id or '?')} has no score: {why(c, page.code)}." for c in left_out])
-    misses = sum(not outcome.score for _, outcome in scored)
-    tally = f"{len(scored) - misses:,} matched, {count(misses, 'miss', 'misses')}"
+    shown = [outcome for case, outcome in scored if not snapshot.atlas.holds_out(case.problem_id)]
+    misses, held_out = sum(not outcome.score for outcome in shown), len(scored) - len(shown)
+    tally = f"{len(shown) - misses:,} matched, {count(misses, 'miss', 'misses')}"
+    tally += f", {held_out:,} held out" if held_out else ""
     rest = f", {len(left_out):,} with no score" if left_out else ""
-    page.paragraph(f"{count(len(scored) + len(left_out), 'case')}: {tally}{rest}")
+    notes = [f"{held_out_note(snapshot, held_out)} They are not counted further."] * bool(held_out)
+    notes += [seal_note(snapshot.seal)] if snapshot.seal else []
+    page.paragraph(
+        "\n".join([*notes, f"{count(len(scored) + len(left_out), 'case')}: {tally}{rest}"])
+    )
 
 
-def _note(page: Page, outcome: Outcome) -> str:
-    if outcome.tied_with:
-        return f"tie with {page.code(outcome.tied_with)}, won by order"
-    return "" if outcome.score else "miss"
+def _note(page: Page, snapshot: Snapshot, case: Case, outcome: Outcome) -> str:
+    if snapshot.atlas.holds_out(case.problem_id):
+        note = "held out"
+    elif outcome.tied_with:
+        note = f"tie with {page.code(outcome.tied_with)}, won by order"
+    else:
+        note = "" if outcome.score else "miss"
+    return ", ".join(filter(None, [note, "sealed" * snapshot.is_sealed(case)]))

@@ -9,10 +9,9 @@ from atlas_lsp.analysis.selector import Choice, Selector, Unselectable
 from atlas_lsp.atlas.declarations import ranking_rows, recomputed
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.score import hits_json
+from atlas_lsp.importing.sources import ID_KEYS
 from atlas_lsp.source.values import Json, strings_in
 from atlas_lsp.workspace.load import Workspace
-
-_IDS = ("problem_id", "name", "id")
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
@@ -35,7 +34,7 @@ def _answer(selector: Selector, line: bytes, number: int) -> Json:
     if not isinstance(row, dict):
         return {"error": f"line {number} is not a JSON object"}
     # A caller that sends many lines at once can tell the answers apart by these.
-    ids = {key: row[key] for key in _IDS if type(row.get(key)) in (str, int)}
+    ids = {key: row[key] for key in ID_KEYS if type(row.get(key)) in (str, int)}
     try:
         statement = row.get("formal_statement")
         if statement is None and row.get("feature_tags") is None:
@@ -46,7 +45,8 @@ def _answer(selector: Selector, line: bytes, number: int) -> Json:
             _strings(row, key)
             for key in ("feature_tags", "retrieval_query_terms", "candidate_strategy_ids")
         )
-        return ids | _to_json(selector.select(statement, tags, terms or (), candidates))
+        choice = selector.select(statement, tags, terms or (), candidates)
+        return ids | _to_json(choice) | {"seal_digest": selector.seal_digest}
     except Unselectable as error:
         return ids | {"error": f"line {number}: {error}"}
 

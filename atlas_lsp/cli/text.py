@@ -7,6 +7,7 @@ from atlas_lsp.cli.frames import frame
 from atlas_lsp.cli.terminal import Paint
 from atlas_lsp.engine.findings import Rule, Safety, Severity
 from atlas_lsp.source.display import count, listing, printable
+from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.report import Located, Report, in_order
 
 _MOST_ADVICE = 10  # Above this many, the infos or hints of one code are only counted.
@@ -64,6 +65,16 @@ def policies(report: Report) -> Iterator[str]:
     if used := report.policies():
         names = [printable(path) if path else "the built-in tokens only" for path in used]
         yield f"Leak policy: {names[0]}" if len(used) == 1 else f"Leak policies: {listing(names)}"
+
+
+def seals(report: Report) -> Iterator[str]:
+    """Says which seal each sealed atlas has."""
+    for atlas in report.atlases:
+        if atlas.snapshot.seal:
+            from atlas_lsp.analysis.disclosure import seal_note
+
+            where = f"{printable(shown_path(atlas.folder))}: " * (len(report.atlases) > 1)
+            yield where + seal_note(atlas.snapshot.seal)
 
 
 def summary(report: Report, paint: Paint) -> str:

@@ -37,7 +37,8 @@ class Seal(NamedTuple):
     damage: Damage | None
     rows: dict[str, Entry]  # By case id.
     departures: list[Departure]
-    broken_splits: frozenset[str | None]
+    problem_ids: frozenset[str]
+    whole_splits: frozenset[str | None]  # Those with sealed cases, none of which departs.
 
     @property
     def number(self) -> int:
@@ -52,7 +53,7 @@ class Seal(NamedTuple):
     def vouches_for(self, case: Case) -> bool:
         """Whether a case is sealed, and the seal of its split is whole."""
         row = self.rows.get(case.id or "")
-        return row is not None and row.fields["split"] not in self.broken_splits
+        return row is not None and row.fields["split"] in self.whole_splits
 
 
 @query
@@ -62,8 +63,8 @@ def seal_of(context: Context) -> Seal | None:
         return None
     seal = _stored(context)
     departures = [] if seal.damage else list(_departures(context, seal))
-    splits = frozenset(departure.row.fields["split"] for departure in departures)
-    return seal._replace(departures=departures, broken_splits=splits)
+    whole = seal.whole_splits - {departure.row.fields["split"] for departure in departures}
+    return seal._replace(departures=departures, whole_splits=whole)
 
 
 @query
@@ -72,12 +73,16 @@ def _stored(context: Context) -> Seal:
     digest, damage = table.top_level.get("digest"), _damage(table)
     earlier = strings_in(table.top_level.get("earlier_digests"))
     rows = {} if damage else table.by_id
-    return Seal(digest if isinstance(digest, str) else None, earlier, damage, rows, [], frozenset())
+    problems, splits = (
+        frozenset(row.fields[field] for row in rows.values()) for field in ("problem_id", "split")
+    )
+    stated = digest if isinstance(digest, str) else None
+    return Seal(stated, earlier, damage, rows, [], problems, splits)
 
 
 def _damage(table: Table[Entry]) -> Damage | None:
     document, top = table.document, table.top_level
-    if type(version := top.get("version")) is int and version != VERSION:
+    if type(version := top.get("version")) in (int, float) and version != VERSION:
         return "version"
     if document is None or document.faults() or violations_in(document.envelope)[0]:
         return "unreadable"

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import TypedDict
 
+from atlas_lsp.analysis.disclosure import held_out_note, seal_note
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import scoring
 from atlas_lsp.atlas.scoring import Outcome
@@ -16,6 +17,7 @@ _NARROW = scoring.BONUS_CAP
 class CaseRow(TypedDict, total=False):
     """A row of the board. A case with no score has a `reason` in place of the rest."""
 
+    number: int  # Its place among all the cases.
     id: str
     problem: str
     marks: list[str]
@@ -59,6 +61,7 @@ class Board(Verdict):
 
     title: str
     trusted: bool
+    notes: list[str]
     weights: list[int]
     strategies: list[StrategyColumn]
     cases: list[CaseRow]
@@ -87,20 +90,26 @@ def board(snapshot: Snapshot, title: str) -> Board:
     errors = snapshot.findings_of(lambda rule: rule.severity is Severity.error)
     stale = {finding.record for finding in errors if finding.rule.is_stale}
     faulty = {finding.record for finding in errors if not finding.rule.is_stale}
-    wins = Counter([outcome.strategy for _, outcome in snapshot.cases() if outcome])
+    wins = Counter([outcome.strategy for _, outcome in snapshot.open_cases() if outcome])
     scored = scorer.triggered.keys() | scorer.penalised.keys()
 
     def shown(text: str | None) -> str:
         return printable(shorten(text or ""))
 
     cases = []
-    for case, outcome in zip(atlas.cases.entries, snapshot.outcomes, strict=True):
+    for index, (case, outcome) in enumerate(
+        zip(atlas.cases.entries, snapshot.outcomes, strict=True)
+    ):
+        if atlas.holds_out(case.problem_id):
+            continue
         marks = (
             _marks(outcome)
             + ["stale"] * (case.record in stale)
             + ["error"] * (case.record in faulty)
+            + ["sealed"] * snapshot.is_sealed(case)
         )
         row: CaseRow = {
+            "number": index,
             "id": shown(case.id),
             "problem": shown(case.problem_id),
             "marks": marks,
@@ -135,9 +144,14 @@ def board(snapshot: Snapshot, title: str) -> Board:
         }
         for strategy in scorer.strategies
     ]
+    held_out = len(snapshot.outcomes) - len(cases)
+    notes = [f"{held_out_note(snapshot, held_out)} They have no rows here."] if held_out else []
+    if snapshot.seal:
+        notes.append(f"This atlas is sealed. {seal_note(snapshot.seal)}")
     return {
         "title": shown(title),
         "trusted": not snapshot.leaks,
+        "notes": notes,
         **verdict(snapshot),
         "weights": [scoring.TRIGGER_WEIGHT, scoring.NEGATIVE_PENALTY, scoring.BONUS_CAP],
         "strategies": strategies,

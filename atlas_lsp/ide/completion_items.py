@@ -11,8 +11,9 @@ from atlas_lsp.atlas.entries import CARD_TERM_FIELDS
 from atlas_lsp.atlas.files import CARDS, CASES, CLAIM, KIND_DEFINING, STRATEGY, TAG, TAG_RULES
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence
+from atlas_lsp.atlas.splits import HELD_OUT_KEY, known_splits
 from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
+from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_open_problems
 from atlas_lsp.lemmas import judge, verdicts
 from atlas_lsp.source.display import listing, printable, shorten
 from atlas_lsp.source.edits import to_json
@@ -53,6 +54,11 @@ def offers(snapshot: Snapshot, slot: Slot) -> Iterator[Offer]:
     context, atlas = snapshot.context, snapshot.atlas
     evidence = _evidence_so_far(atlas, slot.record) if slot.kind is CASES else None
     right = _right_values(atlas, evidence, slot) if evidence else _of_cited_lemma(context, slot)
+    if evidence and atlas.holds_out(slot.record["problem_id"]):
+        # Its own outcome may be declared, but no rival's score is shown.
+        is_in_ranking = "candidate_scores" in slot.path
+        right = {} if is_in_ranking else {k: v for k, v in right.items() if k != "candidate_scores"}
+        evidence = None
     if slot.is_key:
         yield from _keys(slot, schema, right)
         return
@@ -161,6 +167,8 @@ def _values(
         yield Offer("value", str(schema["default"]), _blank(schema))
     elif category := slot.kind.category_at(pattern):
         yield from _names(context, slot, category, evidence)
+    elif field in ("split", HELD_OUT_KEY):
+        yield from (Offer("value", name) for name in known_splits(context.problems))
     elif field in ("retrieval_query_terms", "terms", *CARD_TERM_FIELDS):
         yield from _terms(context.atlas, of_card=slot.kind == CARDS)
     yield from (Offer("value", example) for example in schema.get("examples", ()))
@@ -209,7 +217,7 @@ def _cards(atlas: Atlas, verb: str, positions: Iterable[int]) -> str:
 
 def _tags(context: Context, slot: Slot) -> Iterator[Offer]:
     atlas, scorer, rules = context.atlas, context.scorer, context.table(TAG_RULES)
-    of_cards, of_problems = tags_of_cards(context), tags_of_problems(context)
+    of_cards, of_problems = tags_of_cards(context), tags_of_open_problems(context)
     tags = [*sorted(of_cards), *sorted(of_problems - of_cards)]
     if slot.kind is TAG_RULES and slot.path[-1] == TAG_RULES.id_key:
         tags = [tag for tag in tags if tag not in rules.by_id]  # In use, and still to be defined.
@@ -236,7 +244,7 @@ def _terms(atlas: Atlas, *, of_card: bool) -> Iterator[Offer]:
     expansion = [
         Offer("name", word, None, f"hits {listing(holders[word], 3)}") for word in sorted(holders)
     ]
-    asked = [Offer("name", term, None, "a query term") for term in sorted(atlas.query_terms)]
+    asked = [Offer("name", term, None, "a query term") for term in sorted(atlas.open_query_terms)]
     yield from (
         offer
         for offer in (asked + expansion if of_card else expansion + asked)

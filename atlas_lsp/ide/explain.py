@@ -1,5 +1,6 @@
 """Why a case has its score, for a hover and for `score --case`."""
 
+from atlas_lsp.analysis.disclosure import seal_note
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.arithmetic import formula
 from atlas_lsp.atlas.declarations import Ranking
@@ -17,6 +18,7 @@ from atlas_lsp.atlas.scoring import (
     break_down,
 )
 from atlas_lsp.atlas.sensitivity import MOST_TRIED, sensitivity
+from atlas_lsp.atlas.splits import names_in
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_rules import show_statement
 from atlas_lsp.source.display import count
@@ -31,6 +33,13 @@ def warn_if_untrusted(page: Page, snapshot: Snapshot) -> None:
         page.paragraph(f"⚠ {page.strong('Untrusted:')} {UNTRUSTED}")
 
 
+def note_held_out(page: Page, snapshot: Snapshot) -> None:
+    """Adds to `page` that its counts and examples are of the open problems, if some are not."""
+    if splits := snapshot.atlas.held_out:
+        names = page.codes(names_in(splits)) or "any split, while that list has an error"
+        page.paragraph(f"Held out from tuning, and so not counted or shown: {names}.")
+
+
 def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
     """Adds to `page` a case's selection, its sum, its ranking and what would change it."""
     atlas = snapshot.atlas
@@ -42,20 +51,30 @@ def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
         )
         return
     problem, hand_set = atlas.problems.by_id[case.problem_id or ""], atlas.hand_set(case)
-    ranking = atlas.scorer.ranking(evidence)
+    ranking, is_open = atlas.scorer.ranking(evidence), not atlas.holds_out(case.problem_id)
     best = break_down(atlas.scorer.strategy(ranking[0][0]), evidence) if ranking else None
     if best and best.score > 0:
         winner = page.strong(page.code(best.strategy))
         page.paragraph(f"{name} selects {winner} with {page.strong(f'score {best.score}')}")
         show_statement(page, snapshot, problem)
         _explain_sum(page, best, hand_set)
-        _runner_up(page, ranking)
+        if is_open:
+            _runner_up(page, ranking)
     else:
         page.paragraph(
             f"{name} is a {page.strong('miss')}: {page.code(UNKNOWN)}, score 0, {page.code(MISSED)}"
         )
         show_statement(page, snapshot, problem)
-        _why_missed(page, evidence, best, hand_set)
+        if is_open:
+            _why_missed(page, evidence, best, hand_set)
+    if snapshot.seal and snapshot.is_sealed(case):
+        page.paragraph(f"This case is {page.strong('sealed')}. {seal_note(snapshot.seal)}")
+    if not is_open:
+        page.paragraph(
+            f"Its split is {page.strong('held out')}, so the other cards' scores are withheld: "
+            "nobody may tune on it."
+        )
+        return
     if len(ranking) > 1:
         rows = [f"{page.code(strategy)}: {score}" for strategy, score in ranking[:_RANKS_SHOWN]]
         cut = f", the first {len(rows)} of {len(ranking):,}" if len(ranking) > len(rows) else ""

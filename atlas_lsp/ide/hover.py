@@ -8,7 +8,7 @@ from atlas_lsp.atlas.entries import Card, Problem
 from atlas_lsp.atlas.files import PROBLEM, STRATEGY, TAG, TAG_RULES
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, Outcome
 from atlas_lsp.ide.cursor import Cursor, cursor_at
-from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
+from atlas_lsp.ide.explain import explain_case, note_held_out, warn_if_untrusted
 from atlas_lsp.ide.ledger import claim_at, explain_claim
 from atlas_lsp.ide.observed import Observe, explain_observed
 from atlas_lsp.ide.page import Page
@@ -49,7 +49,7 @@ def hover(
         page.divide()
         explain_case(page, snapshot, case)
         if observe:
-            explain_observed(page, snapshot.atlas, case, observe)
+            explain_observed(page, snapshot, case, observe)
     if (rule := snapshot.context.table(TAG_RULES).entry_of(cursor.record)) and rule.id:
         if name is None:
             page.divide()
@@ -88,11 +88,14 @@ def _strategy(page: Page, snapshot: Snapshot, name: str) -> None:
     else:
         _card(page, heading, card)
     won = [
-        case.id or "" for case, outcome in snapshot.cases() if outcome and outcome.strategy == name
+        case.id or ""
+        for case, outcome in snapshot.open_cases()
+        if outcome and outcome.strategy == name
     ]
     verb = "Stands for" if name == UNKNOWN else "Wins"
     listed = f": {page.codes(won, _CASES_SHOWN)}" if won else ""
     page.paragraph(f"{verb} {count(len(won), 'case')}{listed}.")
+    note_held_out(page, snapshot)
 
 
 def _card(page: Page, heading: str, card: Card) -> None:
@@ -146,7 +149,7 @@ def _brief(page: Page, outcome: Outcome | None) -> str:
 
 def _tag(page: Page, snapshot: Snapshot, tag: str, problem: Problem | None) -> None:
     scorer = snapshot.atlas.scorer
-    problems = sum([tag in one.tags for one in snapshot.atlas.problems.entries])
+    problems = sum([tag in one.tags for one in snapshot.atlas.open_problems])
     page.paragraph(f"Tag {page.strong(page.code(tag))}, on {count(problems, 'problem')}")
     explain_origin(page, snapshot, tag, problem)
     effects = {
@@ -159,6 +162,7 @@ def _tag(page: Page, snapshot: Snapshot, tag: str, problem: Problem | None) -> N
             for label, cards in effects.items()
         ]
     )
+    note_held_out(page, snapshot)
 
 
 ABOUT = {STRATEGY: _strategy, PROBLEM: _problem}

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.ide.page import Page
-from atlas_lsp.moves.openings import LogError, Opening, blocked_affordances, is_held_out, is_hit
+from atlas_lsp.moves.openings import LogError, Opening, blocked_affordances, is_hit, is_left_out
 from atlas_lsp.moves.tactics import family
 from atlas_lsp.source.display import listing
 
@@ -14,10 +15,11 @@ from atlas_lsp.source.display import listing
 Observe = Callable[[str], Sequence[Opening]]
 
 
-def explain_observed(page: Page, atlas: Atlas, case: Case, observe: Observe) -> None:
+def explain_observed(page: Page, snapshot: Snapshot, case: Case, observe: Observe) -> None:
     """Adds to `page` how each proof of the case's problem opened, and whether that is a hit."""
+    atlas = snapshot.atlas
     evidence = atlas.evidence(case)
-    if evidence is None or not case.problem_id or is_held_out(atlas, case.problem_id):
+    if evidence is None or not case.problem_id or is_left_out(snapshot, case):
         return
     selected = atlas.scorer.select(evidence).strategy
     try:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Claim, Entry
 from atlas_lsp.atlas.files import CARDS, CASES, KIND_DEFINING, TAG_RULES
-from atlas_lsp.atlas.scoring import UNKNOWN, Outcome
+from atlas_lsp.atlas.scoring import UNKNOWN
+from atlas_lsp.engine.sealing import MOVED
 from atlas_lsp.ide.tag_rules import rule_summary
 from atlas_lsp.lemmas import judge
 from atlas_lsp.source.display import count, printable, shorten
@@ -39,12 +40,14 @@ def _label(text: object) -> str:
     return printable(shorten(text)) if isinstance(text, str) else ""
 
 
-def _outcome(outcome: Outcome | None) -> str:
+def _outcome(snapshot: Snapshot, index: int) -> str:
+    outcome, case = snapshot.outcomes[index], snapshot.atlas.cases.entries[index]
     if outcome is None:
         return "no score"
     if not outcome.score:
         return "miss"
-    return f"{_label(outcome.strategy)} {outcome.score}{' (tie)' * bool(outcome.tied_with)}"
+    shows_tie = bool(outcome.tied_with) and not snapshot.atlas.holds_out(case.problem_id)
+    return f"{_label(outcome.strategy)} {outcome.score}{' (tie)' * shows_tie}"
 
 
 def symbols(snapshot: Snapshot, only_file: str | None = None, query: str = "") -> Iterator[Symbol]:
@@ -59,7 +62,7 @@ def symbols(snapshot: Snapshot, only_file: str | None = None, query: str = "") -
             if not entry.id or not all(word in entry.id.casefold() for word in wanted):
                 continue
             if kind is CASES:
-                detail = _outcome(snapshot.outcomes[index])
+                detail = _outcome(snapshot, index)
             elif isinstance(entry, Claim):
                 detail = verdict.gate.status if (verdict := judge(entry)) else "no verdict"
             else:
@@ -82,9 +85,10 @@ def inlay_hints(snapshot: Snapshot, file: str, span: Span) -> Iterator[Note]:
     for index, case in enumerate(atlas.cases.entries[first:last], first):
         if not (evidence := atlas.evidence(case)):
             continue
-        outcome = f"→ {_outcome(snapshot.outcomes[index])}{mark}"
+        outcome = f"→ {_outcome(snapshot, index)}{mark}"
         notes = [Note(snapshot.place_of(case.record).span, outcome)]
-        scores = dict(atlas.scorer.ranking(evidence)) if case.candidates else {}
+        shows_rivals = case.candidates and not atlas.holds_out(case.problem_id)
+        scores = dict(atlas.scorer.ranking(evidence)) if shows_rivals else {}
         for position, name in enumerate(case.candidates or ()):
             if name in scores:
                 place = snapshot.place_of(case.record, ("candidate_strategy_ids", position))
@@ -99,10 +103,26 @@ def code_lenses(snapshot: Snapshot, file: str) -> Iterator[Note]:
             yield Note(snapshot.place_of(rule.record).span, rule_summary(snapshot, tag))
     if file != CARDS.file:
         return
-    wins = Counter([outcome.strategy for _, outcome in snapshot.cases() if outcome])
-    unscored = snapshot.outcomes.count(None)
-    caveat = f" ({unscored:,} with no score)" if unscored else ""
+    wins = Counter([outcome and outcome.strategy for _, outcome in snapshot.open_cases()])
+    caveat = f" ({wins[None]:,} with no score)" if wins[None] else ""
+    noun, moved = "open case" if snapshot.atlas.held_out else "case", _sealed_and_moved(snapshot)
     for name, card in snapshot.atlas.cards.by_id.items():
         if card.readable:
-            text = f"{'stands for' if name == UNKNOWN else 'wins'} {count(wins[name], 'case')}"
-            yield Note(snapshot.place_of(card.record).span, text + caveat)
+            text = (
+                f"{'stands for' if name == UNKNOWN else 'wins'} {count(wins[name], noun)}{caveat}"
+            )
+            text += f" · {count(moved[name], 'sealed selection')} moved" if moved[name] else ""
+            yield Note(snapshot.place_of(card.record).span, text)
+
+
+def _sealed_and_moved(snapshot: Snapshot) -> Counter[str]:
+    """For each card, the sealed cases that it has gained or lost, or wins with another score."""
+    departures = snapshot.seal.departures if snapshot.seal else ()
+    sealed = {
+        row.id: row.fields["selected_strategy_id"] for row, cause in departures if cause == MOVED
+    }
+    moved: Counter[str] = Counter()
+    for case, outcome in snapshot.every_case() if sealed else ():
+        if outcome and case.id in sealed:
+            moved.update({sealed[case.id], outcome.strategy})
+    return moved

@@ -8,6 +8,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Problem, TagRule
 from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import Evidence
+from atlas_lsp.atlas.splits import is_held_out
 from atlas_lsp.atlas.tagging import Tagging, drift_of, lists_in_step, rules_behind
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
@@ -36,6 +37,8 @@ def standing(context: Context) -> Standing:
         return found
     stale: dict[str | None, tuple[list[str], frozenset[str], list[str]]] = {}
     for problem, derived in zip(atlas.problems.entries, tagging.derived, strict=True):
+        if is_held_out(problem, atlas.held_out):
+            continue
         if derived:
             found.holds.update(derived.tags)
         if derived and not derived.in_step:
@@ -60,13 +63,14 @@ def rule_summary(snapshot: Snapshot, tag: str) -> str:
     """One line on how a rule stands, for its lens."""
     tagging = snapshot.atlas.tagging
     assert tagging
+    noun = "open problem" if snapshot.atlas.held_out else "problem"
     if tag in tagging.vocabulary.hand_set:
-        listing = sum([tag in problem.tags for problem in tagging.problems.entries])
-        return f"hand-set on {count(listing, 'problem')}"
+        listing = sum([tag in problem.tags for problem in snapshot.atlas.open_problems])
+        return f"hand-set on {count(listing, noun)}"
     if tag not in tagging.vocabulary.derived:
         return "held back: this rule, or one that it reads, has an error"
     holds, out_of_step, flips = (counts[tag] for counts in standing(snapshot.context))
-    summary = f"holds for {count(holds, 'problem')}"
+    summary = f"holds for {count(holds, noun)}"
     if not out_of_step:
         return f"{summary} · all in step" if holds else summary
     return f"{summary} · {out_of_step:,} out of step · {count(flips, 'selection')} would flip"
@@ -134,6 +138,8 @@ def explain_rule(page: Page, snapshot: Snapshot, rule: TagRule) -> None:
     page.paragraph(f"{page.strong('The rule')} {summary}")
     examples = []
     for problem, statement, derived in zip(tagging.problems.entries, *tagging[2:], strict=True):
+        if is_held_out(problem, snapshot.atlas.held_out):
+            continue
         if derived and tag in derived.tags and isinstance(statement, Statement):
             reason = next(_reasons(page, tagging, tag, statement, derived.tags), None)
             examples.append(page.code(problem.id or "") + (f": {reason}" if reason else ""))

@@ -6,6 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
+from atlas_lsp.atlas.splits import split_of
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.importing.sources import Found
@@ -41,7 +42,7 @@ def assign_ids(theorems: Iterable[Found], problems: Table[Problem]) -> list[Assi
     for name, family in families.items():
         for problem in reversed(family):
             if problem.id not in kept:
-                waiting.setdefault((name, _split_of(problem)), []).append(problem)
+                waiting.setdefault((name, split_of(problem)), []).append(problem)
     taken = set(problems.by_id)
     numbering: dict[str, Iterator[int]] = {}
     for key, theorem in distinct.items():
@@ -68,12 +69,8 @@ def _recognised(
         for problem in families[name]:
             statement = parse_statement(problem)
             key = name, statement.coded if isinstance(statement, Statement) else ""
-            if (theorem := distinct.get(key)) and theorem.split in (None, _split_of(problem)):
-                is_better = key not in found or theorem.split == _split_of(problem)
+            if (theorem := distinct.get(key)) and theorem.split in (None, split_of(problem)):
+                is_better = key not in found or theorem.split == split_of(problem)
                 if is_better:
                     found[key] = Assigned(problem.id or "", theorem, problem, is_unchanged=True)
     return found
-
-
-def _split_of(problem: Problem) -> str | None:
-    return problem.fields.get("split", "").strip().lower() or None

@@ -1,13 +1,14 @@
 """Works out, in memory, the files of an atlas with some theorems brought in."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, REQUIRED, TAG_RULES
+from atlas_lsp.atlas.splits import HELD_OUT_KEY, known_splits
 from atlas_lsp.atlas.tagging import Tagging, drift_of, lists_in_step
 from atlas_lsp.atlas.vocabulary import Vocabulary
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
@@ -18,7 +19,7 @@ from atlas_lsp.rules import files, references, shape, tags
 from atlas_lsp.source.appending import append_records
 from atlas_lsp.source.display import count as counted
 from atlas_lsp.source.display import listing, quote
-from atlas_lsp.source.edits import Assign, Edit, apply, edits_for
+from atlas_lsp.source.edits import Assign, Edit, apply, edits_for, member_before
 from atlas_lsp.source.file import MAX_BYTES, File
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.values import Json
@@ -113,9 +114,29 @@ class Target:
             one.existing: _update(one.existing, one, vocabulary) for one in changed if one.existing
         }
         problems = [_new_problem(one, vocabulary) for one in changed if not one.existing]
-        written = self._new | self._edited(PROBLEMS, updates, problems)
+        written = self._new | self._edited(PROBLEMS, updates, problems, self._holding_out(problems))
+        seal = self._snapshot.seal
+        if sealed := [one.id for one in changed if seal and one.id in seal.problem_ids]:
+            self._notes.append(f"This breaks the seal, which fixes {listing(map(quote, sealed))}.")
         written |= self._edited(CASES, {}, self._new_cases(changed))
         return Plan({kind.file: file for kind, file in written.items()}, assigned, self._notes)
+
+    def _holding_out(self, added: list[Json]) -> list[Edit]:
+        """The edit that holds out the test split, if its first problems are among these."""
+        problems = self._snapshot.atlas.problems
+        stated = problems.top_level.get(HELD_OUT_KEY)
+        if "test" in self._snapshot.atlas.held_out or all(p.get("split") != "test" for p in added):
+            return []
+        if stated is not None and "test" in known_splits(problems):
+            return []  # The author has opened it on purpose.
+        assert problems.document
+        document, envelope = problems.document, problems.document.envelope
+        self._notes.append('The split "test" is held out: nothing will invite you to tune on it.')
+        if HELD_OUT_KEY in problems.top_level:
+            edits = edits_for(envelope, Assign((), {HELD_OUT_KEY: [*(stated or ()), "test"]}))
+        else:
+            edits = [member_before(envelope, PROBLEMS.list_key, HELD_OUT_KEY, ["test"])]
+        return [Edit(*document.absolute(envelope, edit[:2]), edit.text) for edit in edits]
 
     def _adopted(self, tagging: Tagging) -> dict[Problem, Json]:
         """The new rules' tags for the problems that had a statement before there were rules."""
@@ -142,7 +163,11 @@ class Target:
         return records
 
     def _edited(
-        self, kind: FileKind[Any], updates: dict[Problem, Json], records: list[Json]
+        self,
+        kind: FileKind[Any],
+        updates: dict[Problem, Json],
+        records: list[Json],
+        around: Sequence[Edit] = (),
     ) -> dict[FileKind[Any], File]:
         document = self._snapshot.documents[kind.file]
         edits = [
@@ -150,7 +175,7 @@ class Target:
             for entry, members in updates.items()
             for edit in edits_for(entry.record, Assign((), members))
         ]
-        if not (edits := edits + append_records(document, records)):
+        if not (edits := [*around, *edits, *append_records(document, records)]):
             return {}
         file = self._snapshot.files[kind.file].with_text(apply(document.text, edits))
         if len(file.data) > MAX_BYTES:

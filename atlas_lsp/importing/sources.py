@@ -8,6 +8,7 @@ import os
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from atlas_lsp.atlas.splits import USUAL_SPLITS
 from atlas_lsp.lean.declarations import extract, theorems_in
 from atlas_lsp.lean.statement import Statement, parse_bare
 from atlas_lsp.lean.tokens import LeanError
@@ -15,12 +16,12 @@ from atlas_lsp.source.display import printable, quote
 from atlas_lsp.source.faults import LFS_POINTER, LFS_START
 from atlas_lsp.source.lines import Lines
 from atlas_lsp.source.record import SPACE, skip_value
+from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.disk import Disk, cause
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path
 
-SPLITS = ("train", "valid", "validation", "dev", "test")
-_ID_KEYS = ("problem_id", "name", "id")
+ID_KEYS = ("problem_id", "name", "id")
 _NEEDS_MORE = tuple(",=≠<≤>≥→↔∧∨¬∈∣^")
 _PASSED_OVER = (".lake", ".git")
 
@@ -49,6 +50,26 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Text(NamedTuple):
+    """A source file's text, and its path as it is shown."""
+
+    text: str
+    is_json: bool
+    shown: str
+    lines: Lines
+
+    def place(self, offset: int) -> str:
+        """The file and line of an offset."""
+        return f"{self.shown}:{self.lines.position(offset)[0] + 1}"
+
+
+class Row(NamedTuple):
+    """An object of a JSON source. `place` is its file and line."""
+
+    fields: Json
+    place: str
+
+
 def files_in(sources: Collection[str]) -> list[SourceFile]:
     """Each file of the sources once, sorted by path. Raises `AtlasError` if one is not there."""
     found: dict[str, SourceFile] = {}
@@ -63,7 +84,7 @@ def files_in(sources: Collection[str]) -> list[SourceFile]:
         above = os.path.dirname(top if os.path.isdir(top) else os.path.dirname(top))
         for path in paths:
             folders = os.path.dirname(path)[len(above) :].lower().split(os.sep)
-            split = next((name for name in reversed(folders) if name in SPLITS), None)
+            split = next((name for name in reversed(folders) if name in USUAL_SPLITS), None)
             found.setdefault(path, SourceFile(path, source, split))
     return [found[path] for path in sorted(found)]
 
@@ -79,29 +100,51 @@ def _lean_files(top: str) -> Iterator[str]:
         yield from (os.path.join(folder, name) for name in lean)
 
 
-def read_source(source: SourceFile, keywords: Collection[str]) -> Iterator[Found | Skipped]:
-    """What one file holds, in order."""
+def open_source(source: SourceFile) -> Text | Skipped:
+    """A source file's text, or why it has none."""
     shown = printable(shown_path(source.path))
     _, file = Disk().read(source.path)
     if file is None or file.failure:
         line = Lines(file.text).position(len(file.text))[0] + 1 if file else 1
         failure = file.failure if file else "it is a link to nothing"
-        yield Skipped(f"{shown}:{line}", f"the file cannot be read: {failure}")
-        return
+        return Skipped(f"{shown}:{line}", f"the file cannot be read: {failure}")
     if file.text.startswith(LFS_START):
-        yield Skipped(f"{shown}:1", LFS_POINTER[0].lower() + LFS_POINTER[1:-1])
-        return
+        return Skipped(f"{shown}:1", LFS_POINTER[0].lower() + LFS_POINTER[1:-1])
     text, ending = file.text, os.path.splitext(source.path)[1].lower()
     is_json = ending in (".json", ".jsonl") or (ending != ".lean" and text.lstrip()[:1] in "{[")
-    position = Lines(text).position
+    return Text(text, is_json, shown, Lines(text))
 
-    def place(offset: int) -> str:
-        return f"{shown}:{position(offset)[0] + 1}"
 
-    if is_json:
-        for offset, row in _rows(text):
-            yield _of_row(row, keywords, source.split, place(offset))
+def rows_in(source: Text) -> Iterator[Row | Skipped]:
+    """The rows of JSON Lines or of a JSON list."""
+    for offset, row in _rows(source.text):
+        place = source.place(offset)
+        if isinstance(row, Exception):
+            why = getattr(row, "msg", "It nests too deeply, or has a huge number")
+            why = why.removesuffix(" at").removesuffix(" starting")
+            yield Skipped(place, f"this is not JSON ({why})")
+        elif isinstance(row, dict):
+            yield Row(row, place)
+        else:
+            yield Skipped(place, "this row is not a JSON object")
+
+
+def id_in(row: Json) -> str:
+    """A row's id, or "" if it has none."""
+    ids = [row.get(key) for key in ID_KEYS]
+    return next((str(one) for one in ids if type(one) in (str, int) and str(one).strip()), "")
+
+
+def read_source(source: SourceFile, keywords: Collection[str]) -> Iterator[Found | Skipped]:
+    """The theorems of one file, in order."""
+    if isinstance(opened := open_source(source), Skipped):
+        yield opened
         return
+    if opened.is_json:
+        for row in rows_in(opened):
+            yield row if isinstance(row, Skipped) else _of_row(*row, keywords, source.split)
+        return
+    text, place = opened.text, opened.place
     for one in theorems_in(text, keywords):
         if isinstance(one, LeanError):
             yield Skipped(place(one.offset), f"{one.cause}, so the rest of the file was not read")
@@ -160,18 +203,8 @@ def _after_space(text: str, at: int) -> int:
     return found.end() if (found := SPACE.match(text, at)) else at
 
 
-def _of_row(
-    row: object, keywords: Collection[str], split: str | None, place: str
-) -> Found | Skipped:
-    if isinstance(row, Exception):
-        why = getattr(row, "msg", "It nests too deeply, or has a huge number")
-        return Skipped(
-            place, f"this is not JSON ({why.removesuffix(' at').removesuffix(' starting')})"
-        )
-    if not isinstance(row, dict):
-        return Skipped(place, "this row is not a JSON object")
-    ids = [row.get(key) for key in _ID_KEYS]
-    name = next((str(one) for one in ids if type(one) in (str, int) and str(one).strip()), "")
+def _of_row(row: Json, place: str, keywords: Collection[str], split: str | None) -> Found | Skipped:
+    name = id_in(row)
     if not isinstance(written := row.get("formal_statement"), str) or not written.strip():
         return _skipped(place, name, "this row has no formal_statement")
     try:

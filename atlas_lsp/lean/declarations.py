@@ -112,7 +112,8 @@ def _proof(source: Uncommented, start: int, limit: int) -> str:
 
 def is_proof(text: str) -> bool:
     """Whether what follows a statement is more than `:=`, `by` and `sorry`."""
-    return not _NO_PROOF.match(text)
+    is_prose = text.startswith("where") and ":=" not in text
+    return not (is_prose or _NO_PROOF.match(text))
 
 
 def _end_of_declared(text: str, start: int, limit: int) -> int:

@@ -33,7 +33,8 @@ def has_proved_theorem(text: str) -> bool:
     # What comes before such a line is prose, in which a quote or a bracket need not close.
     pieces = [text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=False)]
     firsts = (next(theorems_in(piece), None) for piece in pieces)
-    return any(one and not isinstance(one, LeanError) and is_proof(one.proof) for one in firsts)
+    theorems = (one for one in firsts if one and not isinstance(one, LeanError))
+    return any(":" in str(one.statement) and is_proof(one.proof) for one in theorems)
 
 
 def has_tactic_proof(text: str) -> bool:
@@ -72,7 +73,7 @@ def proofs_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[Proof
             yield one
         elif isinstance(one.statement, LeanError):
             yield one.statement
-        else:
+        elif is_proof(one.proof):
             yield Proof(one.name, words_of(one.proof))
 
 

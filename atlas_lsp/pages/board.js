@@ -2,12 +2,12 @@
 
 /**
  * @typedef {{id: string, title: string, wins: number, triggers: number[], negatives: number[]}} Strategy
- * @typedef {{id: string, problem: string, marks: string[], reason?: string, winner?: number,
+ * @typedef {{number: number, id: string, problem: string, marks: string[], reason?: string, winner?: number,
  *   score?: number, lead?: number, listed?: boolean, cells?: number[], tags?: number[],
  *   terms?: number[]}} Case
  * @typedef {{title: string, trusted: boolean, blocked: boolean, errors: number, warnings: number,
  *   weights: number[], tags: string[], strategies: Strategy[], cases: Case[],
- *   terms: {text: string, hits: number[]}[]}} Board
+ *   terms: {text: string, hits: number[]}[], notes: string[]}} Board
  */
 
 const MARKS = {
@@ -17,6 +17,7 @@ const MARKS = {
   narrow: "narrow",
   miss: "miss",
   unscored: "no score",
+  sealed: "sealed",
 };
 const ROW = 30;
 const MOST_WINS_SHOWN = 25;
@@ -100,6 +101,7 @@ function drawSummary() {
     stateBadge(),
     ...(board.trusted ? [] : [" ", make("span", "badge error", "⚠ untrusted: the atlas leaks")]),
   );
+  byId("notes").replaceChildren(...board.notes.map((note) => make("p", "", note)));
   const part = rows.length < board.cases.length ? `${rows.length.toLocaleString("en")} of ` : "";
   const strategies = counted(board.strategies.length, "strategy", "strategies");
   byId("size").textContent = `${part}${counted(board.cases.length, "case")} · ${strategies}`;
@@ -354,7 +356,7 @@ grid.addEventListener("click", (event) => {
     .column;
   if (row !== undefined) {
     choose(Number(row), column === undefined ? winnerOf(Number(row)) : Number(column));
-    editor?.postMessage({ kind: "case", number: rows[Number(row)] });
+    editor?.postMessage({ kind: "case", number: board.cases[rows[Number(row)]].number });
   } else if (column !== undefined) {
     choose(chosen.row, Number(column));
     editor?.postMessage({ kind: "strategy", number: Number(column) });
@@ -379,7 +381,7 @@ grid.addEventListener("keydown", (event) => {
     event.preventDefault();
     choose(move[0], move[1]);
   } else if (event.key === "Enter" && rows.length) {
-    editor?.postMessage({ kind: "case", number: rows[row] });
+    editor?.postMessage({ kind: "case", number: board.cases[rows[row]].number });
   }
 });
 

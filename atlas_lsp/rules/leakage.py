@@ -64,7 +64,7 @@ POSSIBLE_LEAK = Rule(
     f"A problem or a case has a key that suggests an answer ({', '.join(SUSPECT_KEYS)}) or a text "
     "with `:= by` and a tactic. Or a tag says oracle, ground_truth, solved_by or proved_by.",
     why="These mostly come from someone who has seen the answer.",
-    example='"feature_tags": ["solved_by_linarith"]',
+    example='"feature_tags": ["solved_by_search"]',
     cure="Remove it, or give it a name that says what it is if it is no answer.",
     severity=Severity.warning,
     fix=Safety.manual,

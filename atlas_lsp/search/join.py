@@ -4,7 +4,7 @@ from collections import Counter
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.moves.openings import blocked_affordances, is_held_out, is_hit
+from atlas_lsp.moves.openings import blocked_affordances, is_closed, is_hit, is_left_out
 from atlas_lsp.moves.tactics import family
 from atlas_lsp.search.results import Ending, Join, MatchedCase, Tally, Theorem, UnmatchedCase
 
@@ -25,10 +25,10 @@ def join(
     unmatched: list[UnmatchedCase] = []
     problems_with_a_case = set()
     held_out = 0
-    for case, outcome in snapshot.cases():
+    for case, outcome in snapshot.every_case():
         case_id, problem_id = case.id or "", case.problem_id
         problems_with_a_case.add(problem_id)
-        if is_held_out(atlas, problem_id):
+        if is_left_out(snapshot, case):
             held_out += 1
         elif outcome is None:
             unmatched.append(UnmatchedCase(case_id, problem_id, "the case has no score"))
@@ -68,10 +68,27 @@ def join(
         unmatched_theorems=[
             name
             for name in first_tactics
-            if name not in problems_with_a_case and not is_held_out(atlas, name)
+            if name not in problems_with_a_case and not is_closed(atlas, name)
         ],
         held_out_cases=held_out,
+        seal=snapshot.seal,
     )
+
+
+def without_solutions_left_out(snapshot: Snapshot, theorems: list[Theorem]) -> list[Theorem]:
+    """The theorems, with no picture of one whose cases are all left out of the join."""
+    shown: dict[str | None, bool] = {}
+    for case, _ in snapshot.every_case():
+        shown[case.problem_id] = shown.get(case.problem_id) or not is_left_out(snapshot, case)
+
+    def bare(theorem: Theorem) -> Theorem:
+        variants = {name: one._replace(picture=None) for name, one in theorem.variants.items()}
+        return theorem._replace(variants=variants, first_tactic=None, is_withheld=True)
+
+    return [
+        one if shown.get(one.name, not is_closed(snapshot.atlas, one.name)) else bare(one)
+        for one in theorems
+    ]
 
 
 def _best_card(atlas: Atlas, cases: list[MatchedCase], blocked: list[str]) -> str | None:

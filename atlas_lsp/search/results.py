@@ -5,6 +5,8 @@ docs/metrics.md defines each figure.
 
 from typing import Literal, NamedTuple
 
+from atlas_lsp.engine.sealing import Seal
+
 CLUSTER_CUT = 3.0  # The distance, inclusive, within which variants share an attractor.
 # Any other status, such as that of a run still going, may mean that logs are lacking.
 _FINISHED = ("completed", "complete", "finished", "succeeded", "success", "done", "ok")
@@ -172,6 +174,7 @@ class Theorem(NamedTuple):
     warnings: list[str]
     distances: list[Distance]
     clustering: Clustering
+    is_withheld: bool = False  # The atlas leaves its problem out, so no solution is drawn.
 
     def unsolved_among(self, names: list[str]) -> list[str]:
         """Those of these variants that are known not to be solved."""
@@ -220,6 +223,7 @@ class Join(NamedTuple):
     unmatched_cases: list[UnmatchedCase]
     unmatched_theorems: list[str]
     held_out_cases: int
+    seal: Seal | None
 
 
 class Configuration(NamedTuple):

@@ -3,6 +3,7 @@
 import json
 from typing import NamedTuple
 
+from atlas_lsp.analysis.disclosure import seal_note
 from atlas_lsp.search.results import (
     Baseline,
     Basin,
@@ -272,7 +273,12 @@ def _join_notes(join: Join) -> list[str]:
     if join.unmatched_theorems:
         notes.append(f"Theorems with no case: {listing(join.unmatched_theorems, 20)}.")
     if join.held_out_cases:
-        notes.append(f"Left out: {count(join.held_out_cases, 'case')} of the test split.")
+        notes.append(
+            f"Left out: {count(join.held_out_cases, 'case')} of a held-out or test split, or added "
+            "after the seal. Only a whole seal lets such a search be shown."
+        )
+    if join.seal:
+        notes.append(seal_note(join.seal))
     if not join.trusted:
         notes.append("Untrusted: the atlas leaks.")
     return notes

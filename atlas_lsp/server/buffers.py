@@ -12,7 +12,7 @@ from lsprotocol import types
 from atlas_lsp.server import uris
 from atlas_lsp.source.file import File
 from atlas_lsp.source.lines import Lines
-from atlas_lsp.workspace.paths import key_of
+from atlas_lsp.workspace.paths import comparable, key_of
 
 
 class Buffer(NamedTuple):
@@ -107,4 +107,4 @@ class Buffers:
 
 
 def _target_of(key: str) -> str:
-    return os.path.normcase(os.path.realpath(key)) if os.path.islink(key) else key
+    return comparable(os.path.realpath(key)) if os.path.islink(key) else key

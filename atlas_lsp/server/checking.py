@@ -14,6 +14,7 @@ from atlas_lsp.source.file import File
 from atlas_lsp.source.lines import Lines
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.examine import Examined, examine
+from atlas_lsp.workspace.paths import comparable
 from atlas_lsp.workspace.settings import BUILT_IN_POLICY, SettingsError
 
 
@@ -26,7 +27,7 @@ class Job(NamedTuple):
     encoding: str
     answers: Answers
     shows_related: bool
-    is_named: bool  # By the user, so that it is checked even if the settings exclude it.
+    root: str  # The folder that `--check` would be given to find it. That may be its own.
 
     def files(self) -> dict[str, File]:
         """The unsaved texts, as an analysis takes them."""
@@ -67,9 +68,7 @@ class Checked(NamedTuple):
 def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
     """Runs a job, and reuses all that it can of the atlas's earlier one."""
     old_snapshot = earlier.examined.snapshot if earlier else None
-    examined = examine(job.folder, disk, job.files(), old_snapshot, job.answers)
-    if job.is_named:
-        examined = examined._replace(excluded=False)
+    examined = examine(job.folder, disk, job.files(), old_snapshot, job.answers, job.root)
     if (snapshot := examined.snapshot) is None:
         assert examined.failure
         if examined.excluded or MARKERS.isdisjoint(examined.inputs.trails):  # Or it is gone.
@@ -112,7 +111,7 @@ def _texts(
 
 def _settings_uri(job: Job, failure: SettingsError) -> str:
     """The broken file, spelt as the client spells the atlas."""
-    if buffer := job.buffers.get(os.path.normcase(failure.path)):
+    if buffer := job.buffers.get(comparable(failure.path)):
         return buffer.uri
     uri, relative = job.uri, os.path.relpath(failure.path, job.folder)
     while relative.startswith(os.pardir + os.sep):

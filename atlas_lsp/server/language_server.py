@@ -21,6 +21,7 @@ from atlas_lsp.server.transport import Encoded, Protocol, Transport
 from atlas_lsp.server.view import ChangedOnDisk, View
 from atlas_lsp.workspace.discovery import linked_to
 from atlas_lsp.workspace.errors import AtlasError, log_bug
+from atlas_lsp.workspace.paths import comparable
 
 Handler = Callable[..., Any]
 T = TypeVar("T")
@@ -169,13 +170,16 @@ class AtlasServer(LanguageServer):
                 session.look_again(group)
             tick = session.now().tick if edits else asked.tick
             checked, *sharers = [await session.checked(one, tick) for one in group]
-            if not (checked and checked.examined.snapshot and file in checked.texts):
+            # A name that was taken from a path may be in another letter case than the atlas's.
+            names = checked.texts if checked else ()
+            own = next((name for name in names if comparable(name) == comparable(file)), None)
+            if not (checked and checked.examined.snapshot and own):
                 return None
             require_unedited(checked, asked.buffers)
             others = tuple(one for one in sharers if one and one.examined.snapshot)
             if len(others) < len(sharers) and purpose is Purpose.edit_widely:
                 raise refused("An atlas that shares a file with this one cannot be checked.")
-            view = View(checked, checked.examined.snapshot, file, threading.Event(), others)
+            view = View(checked, checked.examined.snapshot, own, threading.Event(), others)
             try:
                 result = await self.off_loop(lambda view=view: work(view), view.cancelled)  # type: ignore[misc]
             except ChangedOnDisk as changed:

@@ -31,7 +31,7 @@ class MainLoop:
         self._server = server
         self._session = server.session
         self._scheduler = Scheduler(server.session, server.thread_pool, server.post)
-        self._publisher = Publisher(server)
+        self._publisher = Publisher(server.transport)
         self._news: dict[OpenAtlas, None] = {}  # The atlases that listeners have not heard of.
         self._announced: set[str] = set()
         self._slow: dict[OpenAtlas, asyncio.TimerHandle | asyncio.Event] = {}

@@ -9,6 +9,7 @@ from typing import Any
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.engine.context import Question
 from atlas_lsp.server.checking import Checked
+from atlas_lsp.workspace.paths import comparable
 
 
 @dataclass(eq=False)
@@ -42,7 +43,7 @@ class OpenAtlas:
     @property
     def key(self) -> str:
         """The key of its folder. A change there is a change to all of it."""
-        return os.path.normcase(self.folder)
+        return comparable(self.folder)
 
     @property
     def snapshot(self) -> Snapshot | None:

@@ -8,17 +8,16 @@ from lsprotocol import types
 
 from atlas_lsp.atlas.files import MARKERS
 from atlas_lsp.server.checking import Checked, Posting
-from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.open_atlas import OpenAtlas
+from atlas_lsp.server.transport import Transport
 from atlas_lsp.workspace.settings import BUILT_IN_POLICY
 
 
 class Publisher:
     """Keeps what each atlas says of each URI, since several can speak of one, such as settings."""
 
-    def __init__(self, server: AtlasServer) -> None:
-        self._server = server
-        self._transport = server.transport
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
         self._postings: dict[OpenAtlas, Mapping[str, Posting]] = {}
         self._shares: dict[str, dict[OpenAtlas, str]] = {}
         self._tokens: dict[OpenAtlas, frozenset[str]] = {}
@@ -58,8 +57,7 @@ class Publisher:
         shares = list(filter(None, self._shares[uri].values()))
         diagnostics = ",".join(dict.fromkeys(shares) if shares[1:] else shares)
         tokens = frozenset[str]().union(*[self._tokens[atlas] for atlas in self._shares[uri]])
-        versioned = self._server.supports("text_document.publish_diagnostics.version_support")
-        stamp = f'"version":{version},' if versioned and version is not None else ""
+        stamp = "" if version is None else f'"version":{version},'
         opening = f'{{"uri":{json.dumps(uri)},{stamp}"diagnostics":['
         self._transport.send(
             types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, opening, diagnostics, "]}", tokens=tokens

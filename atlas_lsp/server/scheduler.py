@@ -103,7 +103,7 @@ class Scheduler:
             buffers.encoding,
             dict(atlas.answers),
             session.shows_related,
-            session.is_named(atlas),
+            session.root_of(atlas),
         )
         atlas.changes_meanwhile, atlas.urgent = [], False
         self.running.add(atlas)

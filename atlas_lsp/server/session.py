@@ -16,7 +16,7 @@ from atlas_lsp.server.events import Event, WorkWanted
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.workspace.discovery import is_atlas
 from atlas_lsp.workspace.disk import Disk
-from atlas_lsp.workspace.paths import ancestors, is_within, key_of, link_trail
+from atlas_lsp.workspace.paths import ancestors, comparable, key_of, link_trail
 
 # With no more atlases than this, looking at all their inputs costs about as much as an edit.
 _FEW_ATLASES = 8
@@ -71,7 +71,7 @@ class Session:
         for uri in removed:
             self.roots.pop(uris.to_path(uri) or "", None)
         self.roots |= {path: uri for uri in added if (path := uris.to_path(uri))}
-        self._root_keys = {os.path.normcase(os.path.realpath(root)) for root in self.roots}
+        self._root_keys = {comparable(os.path.realpath(root)) for root in self.roots}
         self._search(None)
         # The roots decide what must be watched for an atlas, and whether it can be excluded.
         self.outdate(set(self.atlases))
@@ -84,15 +84,12 @@ class Session:
         """The atlases that the client hears of."""
         return list(filter(self.is_shown, self.atlases.values()))
 
-    def is_named(self, atlas: OpenAtlas) -> bool:
-        """Whether the user chose an atlas outright, as a root or by a file outside the workspace.
-
-        As under `--check PATH`, the settings then cannot exclude it.
-        """
-        roots = self._root_keys
-        if atlas.key in roots:
-            return True
-        return not atlas.discovered and not any(is_within(atlas.key, root) for root in roots)
+    def root_of(self, atlas: OpenAtlas) -> str:
+        """The nearest root above an atlas. One that is outside the workspace is its own."""
+        above = (
+            folder for folder in ancestors(atlas.folder) if comparable(folder) in self._root_keys
+        )
+        return next(above, atlas.folder)
 
     def open(self, document: types.TextDocumentItem) -> None:
         """A document was opened."""
@@ -124,7 +121,7 @@ class Session:
         """Some files or folders changed, came or went."""
         keys = self.buffers.follow_links()
         for path in paths:
-            key, target = key_of(path), os.path.normcase(link_trail(path)[-1])
+            key, target = key_of(path), comparable(link_trail(path)[-1])
             self.disk.forget(target)
             keys |= {key, target}
             folder, name = os.path.split(path)
@@ -139,7 +136,7 @@ class Session:
 
     def found(self, atlases: Mapping[str, str], *, complete: bool) -> None:
         """A search ended. After a `complete` one, an atlas that it did not find has no place."""
-        keys, changed = set(map(os.path.normcase, atlases)), set()
+        keys, changed = set(map(comparable, atlases)), set()
         for folder, uri in atlases.items():
             atlas = self._add(folder, uri)
             # It may have been checked for a request alone, or under another spelling of a root.
@@ -239,7 +236,7 @@ class Session:
         self.searched.clear()
 
     def _add(self, folder: str, uri: str) -> OpenAtlas:
-        key = os.path.normcase(folder)
+        key = comparable(folder)
         if key not in self.atlases:
             self.atlases[key] = OpenAtlas(folder, uri)
             self.outdated[self.atlases[key]] = None
@@ -247,10 +244,9 @@ class Session:
 
     def _adopt(self, uri: str, key: str) -> None:
         """A file that the user turns to brings its atlas, inside the workspace or not."""
-        folder, name = os.path.split(key)
+        folder, name = os.path.dirname(uris.to_path(uri) or key), os.path.basename(key)
         if name in MARKERS or (name in KIND_OF_FILE and is_atlas(folder)):
-            path = uris.to_path(uri) or key
-            self._add(os.path.realpath(os.path.dirname(path)), "").uri = uris.parent(uri)
+            self._add(os.path.realpath(folder), "").uri = uris.parent(uri)
 
     def _is_open(self, atlas: OpenAtlas) -> bool:
         return any(

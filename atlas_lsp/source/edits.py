@@ -108,6 +108,15 @@ def edits_for(record: Record, change: Change) -> list[Edit]:
     return _assignment(text, node, change.members)
 
 
+def member_before(record: Record, present: str, key: str, value: Any) -> Edit:
+    """The edit that gives a record a new member, just before one that is `present`."""
+    node = record.tree.find((present,))
+    assert node
+    member = to_json(key) + _colon(record.text, record.tree) + to_json(value)
+    at = node.outer_start
+    return Edit(at, at, f"{member},{_space_before(record.text, node) or ' '}")
+
+
 def apply(text: str, edits: Iterable[Edit]) -> str:
     """Applies edits that do not overlap."""
     pieces, at = [], 0

@@ -4,6 +4,7 @@ import os
 import stat
 
 from atlas_lsp.source.file import MAX_BYTES, File, decode, oversized
+from atlas_lsp.workspace.paths import comparable
 
 # What tells one state of a path from another. None is a path with nothing at it.
 Stamp = tuple[int, ...] | None
@@ -25,7 +26,7 @@ class Disk:
 
     def read(self, path: str) -> tuple[Stamp, File | None]:
         """The state of a path, and the file there if there is one."""
-        key, stamp = os.path.normcase(path), _FAILED
+        key, stamp = comparable(path), _FAILED
         try:
             status = os.stat(path)
             stamp, kept = _stamp(status), self._kept.get(key)

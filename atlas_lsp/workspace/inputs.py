@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from atlas_lsp.source.file import File
 from atlas_lsp.workspace.disk import DANGLING, Disk, Stamp, stamp_of
-from atlas_lsp.workspace.paths import ancestors, link_trail
+from atlas_lsp.workspace.paths import ancestors, comparable, link_trail
 
 Buffers = Mapping[str, File]  # Unsaved texts, by the key of the path that each stands in for.
 
@@ -57,7 +57,7 @@ class Recorder:
 
     def unsaved(self, path: str) -> File | None:
         """The buffer that stands in for a file or for one of its link targets, if there is one."""
-        keys = map(os.path.normcase, self._trail(path))
+        keys = map(comparable, self._trail(path))
         return next(filter(None, map(self._buffers.get, keys)), None)
 
     def exists(self, path: str) -> bool:
@@ -71,7 +71,7 @@ class Recorder:
 
     def inputs(self, names: Mapping[str, str]) -> Inputs:
         """The list so far. `names` gives the path of each of the atlas's files."""
-        keys = {path: list(map(os.path.normcase, trail)) for path, trail in self._trails.items()}
+        keys = {path: list(map(comparable, trail)) for path, trail in self._trails.items()}
         paths = {key for trail in keys.values() for key in trail} | self._folder_links
         folders: set[str] = set()
         for parent in {os.path.dirname(key) for key in paths}:

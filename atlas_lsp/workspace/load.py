@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from atlas_lsp.analysis.analyse import analyse, read_contents
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import CARDS, KIND_OF_FILE, LEDGER, REQUIRED, TAG_RULES
+from atlas_lsp.atlas.files import CARDS, KIND_OF_FILE, LEDGER, REQUIRED, SEAL, TAG_RULES
 from atlas_lsp.atlas.masking import Mask
 from atlas_lsp.engine.context import Question, Settings
-from atlas_lsp.engine.findings import Severity
+from atlas_lsp.engine.findings import Finding, Severity
 from atlas_lsp.rules.files import FILE_MISSING
+from atlas_lsp.rules.seal import SEAL_BROKEN
+from atlas_lsp.rules.tags import TAGS_STALE
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.workspace.discovery import atlas_of, find_atlases, is_atlas, walk
 from atlas_lsp.workspace.disk import Disk, still_holds
@@ -91,9 +93,8 @@ class Workspace:
         _require_list(atlas, CARDS, "the atlas cannot select")
         errors = atlas.snapshot.findings_of(lambda rule: rule.severity is Severity.error)
         for finding in sorted(errors, key=lambda finding: not finding.rule.is_leak):
-            if finding.rule.is_leak or finding.file in (CARDS.file, TAG_RULES.file):
+            if why := _bars_selecting(atlas.snapshot, finding):
                 first = atlas.locate(finding)
-                why = "it leaks" if finding.rule.is_leak else "it has an error"
                 raise AtlasError(
                     f"the atlas cannot select, as {why}: {first.position}: {first.message}"
                 )
@@ -114,8 +115,7 @@ class Workspace:
             top = os.path.realpath(path)
             for folder in find_atlases(path):
                 real = os.path.realpath(folder)
-                is_named = real == top or not os.path.isdir(top)
-                if is_named or not is_excluded(real, recorder, top):
+                if not os.path.isdir(top) or not is_excluded(real, recorder, top):
                     found.setdefault(real, folder)
         folders = sorted(found.values())
         if not folders:
@@ -138,6 +138,23 @@ class Workspace:
                     raise found
                 touched.setdefault(real, folder)
         return sorted(touched.values())
+
+
+def _bars_selecting(snapshot: Snapshot, error: Finding) -> str | None:
+    """Why no prover may select from an atlas that has this error, if that is so."""
+    if error.rule.is_leak:
+        return "it leaks"
+    if error.rule is SEAL_BROKEN or error.file == SEAL.file:
+        return "its seal is broken"
+    if error.file in (CARDS.file, TAG_RULES.file):
+        return "it has an error"
+    if (seal := snapshot.seal) is None:
+        return None
+    if not seal.is_whole and SEAL_BROKEN not in snapshot.counts:
+        return "its seal cannot be checked"
+    # A prover derives the tags anew, and would log the digest with selections that are not sealed.
+    is_sealed = error.rule is TAGS_STALE and error.record and error.record.id in seal.problem_ids
+    return "the tags of a sealed problem are stale" if is_sealed else None
 
 
 def _search_roots(paths: Sequence[str]) -> set[str]:

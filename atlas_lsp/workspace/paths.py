@@ -1,6 +1,8 @@
 """Comparing, resolving and showing paths."""
 
 import os
+import sys
+import unicodedata
 from collections.abc import Callable, Iterator
 
 _MOST_LINKS = 40  # As many as Linux follows.
@@ -15,9 +17,20 @@ def ancestors(folder: str) -> Iterator[str]:
             return
 
 
+def comparable(path: str) -> str:
+    """A path in the one spelling that the system has for all those that it takes as the same.
+
+    Windows ignores letter case, and gives the target of a link a prefix. macOS ignores the Unicode
+    form, which an editor and the disk often disagree on.
+    """
+    if sys.platform == "darwin":
+        return unicodedata.normalize("NFC", path)
+    return os.path.normcase(path.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\"))
+
+
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or is below it, as the system compares names."""
-    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    path, folder = comparable(path), comparable(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
@@ -27,7 +40,7 @@ def key_of(path: str) -> str:
     The folders above it are resolved, but a link keeps a key apart from its target's.
     """
     folder, name = os.path.split(os.path.abspath(path))
-    return os.path.normcase(os.path.join(os.path.realpath(folder), name))
+    return comparable(os.path.join(os.path.realpath(folder), name))
 
 
 def link_trail(path: str, real_folder: Callable[[str], str] = os.path.realpath) -> list[str]:

@@ -86,6 +86,8 @@ def is_excluded(folder: str, recorder: Recorder, top: str | None = None) -> bool
     The settings that apply in `top` count, and all that are on the way down from there. Broken
     ones exclude nothing.
     """
+    if top and is_within(top, folder):
+        return False  # It was named outright.
     top = top or repository_of(folder)
     for above in ancestors(folder):
         try:

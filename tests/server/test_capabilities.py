@@ -114,7 +114,6 @@ def everything_sent(client, path):
 WITH_LITERALS = declaring("textDocument.codeAction", LITERALS)
 OPTIONAL = {
     '"relatedInformation"': declaring("textDocument.publishDiagnostics.relatedInformation"),
-    '"version": 1, "diagnostics"': declaring("textDocument.publishDiagnostics.versionSupport"),
     '"labelDetails"': declaring("textDocument.completion.completionItem.labelDetailsSupport"),
     '"isPreferred"': declaring("textDocument.codeAction.isPreferredSupport"),
     '"data"': declaring("textDocument.codeAction", RESOLVING),

@@ -177,3 +177,16 @@ def test_an_atlas_whose_check_meets_a_bug_is_not_left_passing(atlas, launch):
     client.open(folder / CASES, wait=False)
     await_status(client, atlas=1)
     assert client.received("atlas-lsp/status")[-1]["atlases"][0]["blocked"]
+
+
+@pytest.mark.parametrize("own", ["strict = true", "broken ="])
+def test_an_excluded_folder_with_its_own_settings_is_checked_only_as_a_root(tmp_path, serve, own):
+    draft = write_atlas(tmp_path / "drafts/a", cases=[case(score=1)])
+    good = write_atlas(tmp_path / "good")
+    (tmp_path / "atlas-lsp.toml").write_text('exclude = ["drafts/"]')
+    (tmp_path / "drafts/atlas-lsp.toml").write_text(own)
+    client = serve(tmp_path)
+    client.request("workspace/symbol", {"query": ""})
+    assert all(uri.startswith(good.as_uri()) for uri in client.published)
+    faulty = draft / CASES if "strict" in own else tmp_path / "drafts/atlas-lsp.toml"
+    assert serve(tmp_path / "drafts").diagnostics(faulty, bool)

@@ -12,6 +12,7 @@ export const ATLAS_FILES = [
   "hypothesis_cases",
   "tag_rules",
   "lemma_claims",
+  "atlas_seal",
 ];
 
 export interface Atlas {

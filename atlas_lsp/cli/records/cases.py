@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from atlas_lsp.analysis.scores import case_score
+from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import declarations, scoring
 from atlas_lsp.atlas.entries import DECLARED_FIELDS, Case
 from atlas_lsp.atlas.model import Atlas
@@ -18,14 +19,14 @@ MODEL = WEIGHTS | {
 }
 
 
-def full_cases(atlas: Atlas, scored: list[tuple[Case, Outcome]]) -> list[Json]:
+def full_cases(snapshot: Snapshot, scored: list[tuple[Case, Outcome]]) -> list[Json]:
     """Each scored case as a record lists it, with every candidate's breakdown."""
-    order = {name: index for index, name in enumerate(atlas.cards.by_id)}
-    return [_full_case(atlas, order, case, outcome) for case, outcome in scored]
+    order = {name: index for index, name in enumerate(snapshot.atlas.cards.by_id)}
+    return [_full_case(snapshot, order, case, outcome) for case, outcome in scored]
 
 
-def _full_case(atlas: Atlas, order: dict[str, int], case: Case, outcome: Outcome) -> Json:
-    score = case_score(atlas, case, outcome)
+def _full_case(snapshot: Snapshot, order: dict[str, int], case: Case, outcome: Outcome) -> Json:
+    atlas, score = snapshot.atlas, case_score(snapshot, case, outcome)
     evidence, ranking = score.evidence, score.ranking
     unmet = declarations.unmet_expectations(case, outcome)
     listed = atlas.scorer.ids if case.candidates is None else case.candidates

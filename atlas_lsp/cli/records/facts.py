@@ -49,7 +49,7 @@ class Facts:
         self.bundle = bundle
         self.errors = findings.blocking(snapshot, bundle=bundle)
         self.rules = {finding.rule for finding in self.errors}
-        self.cases = full_cases(snapshot.atlas, scored_by_id(snapshot))
+        self.cases = full_cases(snapshot, scored_by_id(snapshot))
         self.rows = manifest_rows(snapshot.context)
 
     def none_of(self, *rules: Rule) -> bool:

@@ -1,0 +1,113 @@
+"""Which cases a report on results may show, and how it says what is withheld or sealed."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.atlas.splits import names_in, split_of
+from atlas_lsp.engine.sealing import Seal
+from atlas_lsp.source.display import count, quote, series
+from atlas_lsp.source.values import Json
+
+Show = Callable[[str], str]  # Presents a user's text.
+
+
+class Disclosed(NamedTuple):
+    """The cases that a report shows, by split, and how many of each split it withholds.
+
+    A split is withheld if it is held out and has no whole seal. Of one that has, only the cases
+    that came after the seal are: those are `unsealed`.
+    """
+
+    shown: dict[str | None, list[tuple[Case, Outcome | None]]]
+    withheld: dict[str | None, int]
+    unsealed: dict[str | None, int]
+
+    @property
+    def withheld_splits(self) -> list[str]:
+        """The names of the splits that are withheld."""
+        return sorted(filter(None, self.withheld))
+
+
+def may_disclose(snapshot: Snapshot, case: Case) -> bool:
+    """Whether a report may count a case: one that a whole seal fixes, or else an open one."""
+    atlas, seal = snapshot.atlas, snapshot.seal
+    if seal and seal.vouches_for(case):
+        return True
+    if seal and (row := seal.rows.get(case.id or "")) and row.fields["split"] in atlas.held_out:
+        return False  # Moving it to another split opens nothing.
+    is_after_seal = seal is not None and _split(snapshot, case) in seal.whole_splits
+    return not (is_after_seal or atlas.holds_out(case.problem_id))
+
+
+def disclosed(snapshot: Snapshot) -> Disclosed:
+    """An atlas's cases, sorted into those that a report shows and those that it only counts."""
+    found, whole = Disclosed({}, {}, {}), snapshot.seal.whole_splits if snapshot.seal else ()
+    rows = snapshot.seal.rows if snapshot.seal else {}
+    for case, outcome in snapshot.every_case():
+        split = _split(snapshot, case)
+        if may_disclose(snapshot, case):
+            found.shown.setdefault(split, []).append((case, outcome))
+        else:
+            split = rows[case.id].fields["split"] if case.id in rows else split
+            counts = found.unsealed if split in whole else found.withheld
+            counts[split] = counts.get(split, 0) + 1
+    return found
+
+
+def _split(snapshot: Snapshot, case: Case) -> str | None:
+    problem = snapshot.atlas.problems.by_id.get(case.problem_id or "")
+    return split_of(problem) if problem else None
+
+
+def why_withheld(snapshot: Snapshot, cases: Disclosed, show: Show = quote) -> list[str]:
+    """A sentence for each split of which a report leaves cases out."""
+
+    def subject(split: str | None, number: int) -> str:
+        return (
+            f"{count(number, 'case')} {f'of the split {show(split)}' if split else 'with no split'}"
+        )
+
+    is_broken = snapshot.seal and not snapshot.seal.is_whole
+    until = "while the seal is broken" if is_broken else "until it is sealed"
+    return [
+        *(
+            f"Withheld: {subject(*one)}, which is held out, {until}."
+            for one in cases.withheld.items()
+        ),
+        *(
+            f"Left out: {subject(*one)} that the seal does not fix."
+            for one in cases.unsealed.items()
+        ),
+    ]
+
+
+def held_out_note(snapshot: Snapshot, number: int, show: Show = quote) -> str:
+    """Says why a view for tuning gives only the number of some cases."""
+    names = [show(name) for name in names_in(snapshot.atlas.held_out)]
+    where = f" in {series(names)}" if names else ""
+    return f"{count(number, 'case')}{where} {'is' if number == 1 else 'are'} held out from tuning."
+
+
+def seal_note(seal: Seal) -> str:
+    """Says which seal an atlas has, and whether it is whole."""
+    if seal.damage:
+        return "The seal is damaged, and vouches for nothing."
+    state = "is whole" if seal.is_whole else "is broken"
+    earlier = f" It replaced {count(seal.number - 1, 'earlier one')}." * (seal.number > 1)
+    return (
+        f"Seal {seal.number}, of {count(len(seal.rows), 'case')}, {state}: {seal.digest}.{earlier}"
+    )
+
+
+def seal_json(seal: Seal | None) -> Json | None:
+    """A seal, as every JSON output gives it."""
+    return seal and {
+        "digest": seal.digest,
+        "number": seal.number,
+        "earlier_digests": seal.earlier_digests,
+        "case_count": len(seal.rows),
+        "is_whole": seal.is_whole,
+    }

@@ -1,0 +1,92 @@
+"""Whether the selected cards had more to do with the proofs that were found than chance gives."""
+
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.atlas.scoring import UNKNOWN
+from atlas_lsp.lean.proofs import first_word
+
+_ORDERS = 100  # Of the selections, and of the proofs. Each pair of orders is one shuffle.
+SHUFFLES = _ORDERS * _ORDERS
+
+Words = frozenset[str]
+
+
+class Tally(NamedTuple):
+    """Some cases, how many are hits, and how many would be if proofs were dealt at random."""
+
+    case_count: int
+    hits: int
+    chance: float
+
+    @property
+    def lift(self) -> float | None:
+        """The hits over those of chance. None where no proof could have been a hit."""
+        return self.hits / self.chance if self.chance else None
+
+
+class Evaluation(NamedTuple):
+    """One split's tally, and that of each strategy which it selects, in the cards' order."""
+
+    overall: Tally
+    p_value: float
+    strategies: dict[str, Tally]
+
+
+def evaluate(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> Evaluation:
+    """Judges some cases, each given as its selection and the words of its proof."""
+    selected = Counter(strategy for strategy, _ in cases)
+    names = [name for name in (*atlas.scorer.ids, UNKNOWN) if name in selected]
+    place = {name: number for number, name in enumerate(names)}
+    tactics = _tactics(atlas, names)
+    # For each case a bit a strategy: for the one that it selects, and for those that would hit.
+    selections = [1 << place[strategy] for strategy, _ in cases]
+    proofs = [
+        sum(1 << place[name] for name in names if not tactics[name].isdisjoint(words))
+        for _, words in cases
+    ]
+    strategies = {}
+    for name, bit in zip(names, (1 << number for number in range(len(names))), strict=True):
+        hits = sum(
+            one == bit and bool(other & bit) for one, other in zip(selections, proofs, strict=True)
+        )
+        pairs = selected[name] * sum(bool(one & bit) for one in proofs)
+        strategies[name] = Tally(selected[name], hits, pairs / len(cases))
+    tallies = strategies.values()
+    overall = Tally(
+        len(cases), sum(one.hits for one in tallies), sum(one.chance for one in tallies)
+    )
+    return Evaluation(overall, _p_value(selections, proofs, len(names)), strategies)
+
+
+def _tactics(atlas: Atlas, names: list[str]) -> Mapping[str, Words]:
+    """The first word of each of a card's tactics. A miss has none."""
+    cards = {name: atlas.cards.by_id[name] for name in names if name != UNKNOWN}
+    return {UNKNOWN: frozenset()} | {
+        name: frozenset(map(first_word, card.items("lean_tactic_affordances")))
+        for name, card in cards.items()
+    }
+
+
+def _p_value(selections: list[int], proofs: list[int], bits: int) -> float:
+    """The share of shuffles, the real pairing among them, with at least the real number of hits.
+
+    Pairing each of 100 random orders with each of 100 others gives shuffles that are independent
+    in pairs, so the share is as precise as that of 10,000 separate ones, and far less work.
+    """
+    chance = random.Random(0)
+
+    def orders(rows: list[int]) -> list[int]:
+        cells = [row.to_bytes(bits // 8 + 1) for row in rows]
+        packed = []
+        for _ in range(_ORDERS):
+            packed.append(int.from_bytes(b"".join(cells)))
+            chance.shuffle(cells)
+        return packed
+
+    of_selections, of_proofs = orders(selections), orders(proofs)
+    hits = [(one & other).bit_count() for one in of_selections for other in of_proofs]
+    return sum(number >= hits[0] for number in hits) / SHUFFLES
