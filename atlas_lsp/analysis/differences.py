@@ -1,18 +1,18 @@
 """The cases whose outcome differs between two atlases, and what caused each difference."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from atlas_lsp.analysis.renames import NO_RENAMES, Renames
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
-from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, break_down, query_terms
+from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, Scorer, break_down, query_terms
 from atlas_lsp.atlas.splits import is_held_out, split_of
 
 Movement = Literal["flipped", "rescored", "added", "removed"]
 MOVEMENTS: tuple[Movement, ...] = ("flipped", "rescored", "added", "removed")
 
-# Each kind of cause, in words. The places are for its strategy and its item.
+# Each kind of cause, in words. The places are for its strategy, its item, and "for" or "against".
 CAUSES = {
     "problem_changed": "the case now uses problem {item}",
     "card_added": "card {strategy} was added",
@@ -20,8 +20,8 @@ CAUSES = {
     "candidate_added": "{strategy} became a candidate",
     "candidate_removed": "{strategy} is no longer a candidate",
     "card_moved": "card {strategy} now comes before {item}, and wins their tie",
-    "tag_added": "the problem gained the tag {item}, which {strategy} scores",
-    "tag_removed": "the problem lost the tag {item}, which {strategy} scored",
+    "tag_added": "the problem gained the tag {item}, which counts {side} {strategy}",
+    "tag_removed": "the problem lost the tag {item}, which counted {side} {strategy}",
     "trigger_added": "card {strategy} gained the trigger {item}",
     "trigger_removed": "card {strategy} lost the trigger {item}",
     "negative_trigger_added": "card {strategy} gained the negative trigger {item}",
@@ -39,6 +39,13 @@ class Cause(NamedTuple):
     kind: str
     strategy: str | None
     item: str | None = None
+    is_penalty: bool = False
+
+    def words(self, show: Callable[[str], str]) -> str:
+        """The cause as a clause. `show` presents a user's text."""
+        strategy, item = show(self.strategy or ""), show(self.item or "")
+        side = "against" if self.is_penalty else "for"
+        return CAUSES[self.kind].format(strategy=strategy, item=item, side=side)
 
 
 class Difference(NamedTuple):
@@ -52,7 +59,7 @@ class Difference(NamedTuple):
 
 
 class _Side(NamedTuple):
-    atlas: Atlas
+    scorer: Scorer
     case: Case
     evidence: Evidence
     outcome: Outcome
@@ -95,10 +102,13 @@ def seal_change(old: Snapshot, new: Snapshot) -> Literal["added", "replaced", "r
     return None if is_same else "replaced"
 
 
-def differences(old: Snapshot, new: Snapshot) -> list[Difference]:
-    """The open cases that differ, flipped selections first. Every case must have a score."""
+def differences(old: Snapshot, new: Snapshot, renames: Renames = NO_RENAMES) -> list[Difference]:
+    """The open cases that differ, flipped selections first. Every case must have a score.
+
+    The old atlas is read as if it had the names of `renames` already.
+    """
     withheld = held_out_on_either_side(old, new)
-    before, after = _sides(old, withheld), _sides(new, withheld)
+    before, after = _sides(old, withheld, renames), _sides(new, withheld, NO_RENAMES)
     found = [
         Difference("removed", name, before[name].outcome, None, [])
         for name in before.keys() - after
@@ -115,13 +125,18 @@ def differences(old: Snapshot, new: Snapshot) -> list[Difference]:
     return sorted(found, key=lambda one: (MOVEMENTS.index(one.movement), one.case_id))
 
 
-def _sides(snapshot: Snapshot, withheld: set[str | None]) -> dict[str, _Side]:
-    return {
-        case.id: _Side(snapshot.atlas, case, evidence, outcome)
-        for case, outcome in snapshot.every_case()
-        if case.id not in withheld
-        if case.id and outcome and (evidence := snapshot.atlas.evidence(case))
-    }
+def _sides(snapshot: Snapshot, withheld: set[str | None], renames: Renames) -> dict[str, _Side]:
+    atlas, sides = snapshot.atlas, {}
+    scorer = atlas.scorer.revised(map(renames.of_strategy, atlas.scorer.strategies))
+    for case, outcome in snapshot.every_case():
+        if case.id and case.id not in withheld and outcome and (evidence := atlas.evidence(case)):
+            tags, terms, listed = evidence
+            renamed = Evidence(
+                renames.of_tags(tags), terms, listed and [*map(renames.of_card, listed)]
+            )
+            outcome = outcome._replace(strategy=renames.of_card(outcome.strategy))
+            sides[case.id] = _Side(scorer, case, renamed, outcome)
+    return sides
 
 
 def _causes(was: _Side, now: _Side) -> list[Cause]:
@@ -132,31 +147,29 @@ def _causes(was: _Side, now: _Side) -> list[Cause]:
     loser, winner = was.outcome.strategy, now.outcome.strategy
     for name in dict.fromkeys(name for name in (loser, winner) if name != UNKNOWN):
         for one, other, change in (was, now, "removed"), (now, was, "added"):
-            if name not in other.atlas.scorer.position:
+            if name not in other.scorer.position:
                 causes.append(Cause(f"card_{change}", name))
-            elif name in one.atlas.scorer.position:
+            elif name in one.scorer.position:
                 if one.competes(name) and not other.competes(name):
                     causes.append(Cause(f"candidate_{change}", name))
                 causes += _hits_only_in(one, other, name, change)
-    earlier = was.atlas.scorer.position
+    earlier = was.scorer.position
     moved = winner in earlier and loser in earlier and earlier[loser] < earlier[winner]
-    if moved and dict(now.atlas.scorer.ranking(now.evidence)).get(loser) == now.outcome.score:
+    if moved and dict(now.scorer.ranking(now.evidence)).get(loser) == now.outcome.score:
         causes.append(Cause("card_moved", winner, loser))
     return list(dict.fromkeys(causes))
 
 
 def _hits_only_in(one: _Side, other: _Side, name: str, change: str) -> Iterator[Cause]:
-    here, there = (
-        break_down(side.atlas.scorer.strategy(name), side.evidence) for side in (one, other)
-    )
-    card = other.atlas.scorer.strategy(name)
+    here, there = (break_down(side.scorer.strategy(name), side.evidence) for side in (one, other))
+    card = other.scorer.strategy(name)
     for kind, hits, listed in [
         ("trigger", here.trigger_hits, card.triggers),
         ("negative_trigger", here.negative_hits, card.negatives),
     ]:
         for tag in hits:
             if tag not in other.evidence.tags:
-                yield Cause(f"tag_{change}", name, tag)
+                yield Cause(f"tag_{change}", name, tag, is_penalty=kind != "trigger")
             if tag not in listed:
                 yield Cause(f"{kind}_{change}", name, tag)
     asked = {term.lower() for term in query_terms(other.evidence.terms)}

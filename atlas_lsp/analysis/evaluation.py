@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from atlas_lsp.atlas.model import Atlas
@@ -34,6 +34,7 @@ class Evaluation(NamedTuple):
     overall: Tally
     p_value: float
     strategies: dict[str, Tally]
+    tactics: dict[str, dict[str, Tally]]  # For each of those cards, had it listed just one tactic.
 
 
 def evaluate(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> Evaluation:
@@ -41,7 +42,7 @@ def evaluate(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> Evaluation:
     selected = Counter(strategy for strategy, _ in cases)
     names = [name for name in (*atlas.scorer.ids, UNKNOWN) if name in selected]
     place = {name: number for number, name in enumerate(names)}
-    tactics = _tactics(atlas, names)
+    tactics = {name: tactics_of(atlas, name) for name in names}
     # For each case a bit a strategy: for the one that it selects, and for those that would hit.
     selections = [1 << place[strategy] for strategy, _ in cases]
     proofs = [
@@ -59,16 +60,30 @@ def evaluate(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> Evaluation:
     overall = Tally(
         len(cases), sum(one.hits for one in tallies), sum(one.chance for one in tallies)
     )
-    return Evaluation(overall, _p_value(selections, proofs, len(names)), strategies)
+    return Evaluation(
+        overall, _p_value(selections, proofs, len(names)), strategies, _by_tactic(atlas, cases)
+    )
 
 
-def _tactics(atlas: Atlas, names: list[str]) -> Mapping[str, Words]:
-    """The first word of each of a card's tactics. A miss has none."""
-    cards = {name: atlas.cards.by_id[name] for name in names if name != UNKNOWN}
-    return {UNKNOWN: frozenset()} | {
-        name: frozenset(map(first_word, card.items("lean_tactic_affordances")))
-        for name, card in cards.items()
+def _by_tactic(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> dict[str, dict[str, Tally]]:
+    """Only tactics that some card lists are tried, so that no word of a proof comes out."""
+    known = frozenset[str]().union(*[tactics_of(atlas, name) for name in atlas.scorer.ids])
+    selected = Counter(strategy for strategy, _ in cases if strategy != UNKNOWN)
+    uses = Counter(word for _, words in cases for word in words & known)
+    hits = Counter((strategy, word) for strategy, words in cases for word in words & known)
+    return {
+        name: {
+            word: Tally(number, hits[name, word], number * uses[word] / len(cases))
+            for word in sorted(known)
+        }
+        for name, number in selected.items()
     }
+
+
+def tactics_of(atlas: Atlas, name: str) -> Words:
+    """The first word of each of a card's tactics. A miss has none."""
+    listed = () if name == UNKNOWN else atlas.cards.by_id[name].items("lean_tactic_affordances")
+    return frozenset(map(first_word, listed)) - {""}
 
 
 def _p_value(selections: list[int], proofs: list[int], bits: int) -> float:

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any, Final, NamedTuple
 
 from atlas_lsp.atlas.entries import Case
-from atlas_lsp.atlas.files import FILE_KINDS
+from atlas_lsp.atlas.files import CASES, FILE_KINDS
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine.checks import run_checks
 from atlas_lsp.engine.context import Contents, Context
@@ -16,6 +16,7 @@ from atlas_lsp.engine.findings import Detail, Finding, Fix, Later, Link, OfCase,
 from atlas_lsp.engine.manifest import copies
 from atlas_lsp.engine.queries import Database
 from atlas_lsp.engine.sealing import seal_of
+from atlas_lsp.source.display import quote
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.file import File
 from atlas_lsp.source.file_kind import FileKind
@@ -156,7 +157,19 @@ class Snapshot:
         return (pair for pair in pairs if table.by_id.get(pair[0].id or "") is pair[0])
 
     def detail(self, finding: Finding) -> Detail:
-        """A finding's message and links."""
+        """A finding's message and links. Advice on a case names it, so it can be read alone."""
+        detail, record = self._own_detail(finding), finding.where
+        is_advice = finding.rule.severity is not Severity.error
+        if (
+            is_advice
+            and isinstance(record, Record)
+            and record.kind is CASES
+            and (name := record.id)
+        ):
+            return Detail(f"Case {quote(name)}: {detail.message}", detail.links)
+        return detail
+
+    def _own_detail(self, finding: Finding) -> Detail:
         detail = finding.detail
         if isinstance(detail, OfCase):
             return detail.explain(self._cases.view_of(finding.where), finding)

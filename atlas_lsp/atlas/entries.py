@@ -1,10 +1,11 @@
 """Cards, problems, cases, tag rules and claims, as read from their records."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, ClassVar
 
-from atlas_lsp.atlas.scoring import Strategy
+from atlas_lsp.atlas.scoring import Strategy, humps_in
 from atlas_lsp.schemas import Violation
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.values import Json
@@ -93,7 +94,8 @@ class Card(Entry):
             self.strategy = self.strategy._replace(
                 triggers=frozenset(self.items(self.trigger_field)),
                 negatives=frozenset(self.items("negative_triggers")),
-                expansion=" ".join(self.expansion).lower(),
+                expansion=(written := " ".join(self.expansion)).lower(),
+                humps=humps_in(written),
             )
 
     def redact(self, fields: Json) -> None:
@@ -109,6 +111,17 @@ class Card(Entry):
     def term_additions(self) -> list[str]:
         """The words that a search should add to its query when this card is selected."""
         return self.items("retrieval_term_additions") or self.expansion
+
+    def word_around(self, term: str) -> str:
+        """The words of the expansion that a term first hits, as they are written."""
+        text = " ".join(self.expansion)
+        found = re.search(re.escape(term), text, re.IGNORECASE)
+        start, end = found.span() if found else (0, len(text))
+        while start and text[start - 1].isalnum():
+            start -= 1
+        while end < len(text) and text[end].isalnum():
+            end += 1
+        return text[start:end]
 
     def overlap(self, tags: frozenset[str]) -> int:
         """How many of `tags` are in `match_features`. It is shown, and never scored."""

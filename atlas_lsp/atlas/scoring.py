@@ -4,7 +4,7 @@ import sys
 import weakref
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Final, Generic, Literal, NamedTuple, TypeVar
 
@@ -36,12 +36,14 @@ class Strategy(NamedTuple):
     """The part of a card that scores.
 
     `expansion` is the card's expansion terms as one text, joined by spaces and in lower case.
+    `humps` are the offsets in it at which a capital began a word, as the O of `ContinuousOn` does.
     """
 
     id: str
     triggers: frozenset[str]
     negatives: frozenset[str]
     expansion: str
+    humps: frozenset[int] = frozenset()
 
 
 class Evidence(NamedTuple):
@@ -107,7 +109,7 @@ def query_terms(terms: Iterable[str]) -> list[str]:
 
 def break_down(strategy: Strategy, evidence: Evidence) -> Breakdown:
     """Scores one card without the index, and keeps the hits, to explain the score."""
-    (name, triggers, negatives, expansion), (tags, terms, _) = strategy, evidence
+    (name, triggers, negatives, expansion, _), (tags, terms, _) = strategy, evidence
     hitting = [term for term in terms if term.lower() in expansion]
     return Breakdown(
         name,
@@ -117,17 +119,32 @@ def break_down(strategy: Strategy, evidence: Evidence) -> Breakdown:
     )
 
 
-def _is_whole_word(text: str, start: int, end: int) -> bool:
-    """Whether neither end of `text[start:end]` falls between two letters or digits."""
-    starts_inside = start > 0 and text[start - 1 : start + 1].isalnum()
-    return not (starts_inside or (end < len(text) and text[end - 1 : end + 1].isalnum()))
+def humps_in(written: str) -> frozenset[int]:
+    """The `humps` of an expansion, from its text as it is written."""
+    if written.islower():
+        return frozenset()
+    humps, at = set(), 0
+    for before, char, after in zip(f" {written}", written, f"{written[1:]} ", strict=False):
+        if char.isupper() and before.isalnum() and (not before.isupper() or after.islower()):
+            humps.add(at)
+        at += len(char.lower())
+    return frozenset(humps)
 
 
-def hit_kind(term: str, expansion: str) -> Literal["none", "fragment", "word"]:
+def _is_word_edge(text: str, humps: Container[int], at: int) -> bool:
+    """Whether a word can end at an offset: at a hump, or not between two letters or digits."""
+    return not (0 < at < len(text) and text[at - 1 : at + 1].isalnum()) or at in humps
+
+
+def _is_whole_word(text: str, humps: Container[int], start: int, end: int) -> bool:
+    return _is_word_edge(text, humps, start) and _is_word_edge(text, humps, end)
+
+
+def hit_kind(term: str, strategy: Strategy) -> Literal["none", "fragment", "word"]:
     """Whether a term hits a card's expansion as a whole word, only inside one, or not at all."""
-    needle = term.lower()
+    needle, expansion = term.lower(), strategy.expansion
     at = first = expansion.find(needle)
-    while at >= 0 and not _is_whole_word(expansion, at, at + len(needle)):
+    while at >= 0 and not _is_whole_word(expansion, strategy.humps, at, at + len(needle)):
         at = expansion.find(needle, at + 1)
     return "word" if at >= 0 else "fragment" if first >= 0 else "none"
 
@@ -167,6 +184,11 @@ class Scorer:
                 self.penalised.setdefault(tag, []).append(index)
         self._haystack = "\0".join(strategy.expansion for strategy in self.strategies)
         self._starts = list(accumulate((len(s.expansion) + 1 for s in self.strategies), initial=0))
+        self._humps = {
+            start + hump
+            for start, strategy in zip(self._starts, self.strategies, strict=False)
+            for hump in strategy.humps
+        }
 
         most_triggers = max((len(s.triggers) for s in self.strategies), default=0)
         self._zero = NEGATIVE_PENALTY * max((len(s.negatives) for s in self.strategies), default=0)
@@ -253,6 +275,19 @@ class Scorer:
         """The scoring part of the card with this id, which must be one of `ids`."""
         return self.strategies[self.position[name]]
 
+    def nearest(self, evidence: Evidence) -> str | None:
+        """The best of the candidates that have a trigger hit. None if there is none."""
+        triggered, strategies, listed = self.triggered, self.strategies, evidence.candidates
+        if listed is None:
+            near = {index for tag in evidence.tags for index in triggered.get(tag, ())}
+        else:
+            places = [self.position[name] for name in listed if name in self.position]
+            near = {at for at in places if not evidence.tags.isdisjoint(strategies[at].triggers)}
+        if not near:
+            return None
+        lanes, _ = self._lanes(evidence, whole_words=False)
+        return self.ids[max(sorted(near), key=lanes.__getitem__)]
+
     def has_fragment(self, terms: Iterable[str]) -> bool:
         """Whether some term hits some card only inside a word."""
         return any(map(self._fragment.__getitem__, terms))
@@ -263,7 +298,9 @@ class Scorer:
         at = haystack.find(needle) if needle.strip() else -1
         while at >= 0:
             index, end = bisect_right(starts, at) - 1, at + len(needle)
-            if end < starts[index + 1] and (not whole_words or _is_whole_word(haystack, at, end)):
+            if end < starts[index + 1] and (
+                not whole_words or _is_whole_word(haystack, self._humps, at, end)
+            ):
                 yield index
                 at = starts[index + 1] - 1
             at = haystack.find(needle, at + 1)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from atlas_lsp.atlas.scoring import Evidence, Scorer, query_terms
+from atlas_lsp.atlas.scoring import TRIGGER_WEIGHT, UNKNOWN, Evidence, Scorer, query_terms
 
 MOST_TRIED = 60
 
@@ -12,8 +12,9 @@ class Sensitivity(NamedTuple):
 
     without_tag: dict[str, str]  # A tag, and what is selected once it is removed.
     without_term: dict[str, str]
-    challenger: str | None  # The runner-up, or for a miss the best card.
+    challenger: str | None  # The runner-up, or for a miss the nearest card if any is near.
     with_tag: list[str]  # The tags that would each let the challenger win.
+    with_trigger: list[str]  # The problem's tags that would, were each a trigger of its card.
     exhaustive: bool
 
 
@@ -31,7 +32,10 @@ def sensitivity(scorer: Scorer, evidence: Evidence) -> Sensitivity:
         term: selection(tags, [other for other in terms if other != term])
         for term in terms[:MOST_TRIED]
     }
-    challenger = next((name for name, _ in scorer.ranking(evidence) if name != selected), None)
+    ranking = scorer.ranking(evidence)
+    challenger = next((name for name, _ in ranking if name != selected), None)
+    if selected == UNKNOWN:
+        challenger = scorer.nearest(evidence)
     # Only the challenger's triggers and the winner's negative triggers can close the gap.
     helpful = scorer.strategy(challenger).triggers if challenger else frozenset()
     if challenger and selected in scorer.position:
@@ -42,5 +46,21 @@ def sensitivity(scorer: Scorer, evidence: Evidence) -> Sensitivity:
         {term: other for term, other in without_term.items() if other != selected},
         challenger,
         [tag for tag in additions[:MOST_TRIED] if selection(tags | {tag}, terms) == challenger],
+        _missing_triggers(scorer, evidence, dict(ranking), selected, challenger),
         max(len(tags), len(terms), len(additions)) <= MOST_TRIED,
     )
+
+
+def _missing_triggers(
+    scorer: Scorer,
+    evidence: Evidence,
+    scores: dict[str, int],
+    selected: str,
+    challenger: str | None,
+) -> list[str]:
+    if challenger is None:
+        return []
+    gap, card = scores.get(selected, 0) - scores[challenger], scorer.strategy(challenger)
+    wins_ties = scorer.position[challenger] < scorer.position.get(selected, -1)
+    is_enough = gap < TRIGGER_WEIGHT + wins_ties
+    return sorted(evidence.tags - card.triggers - card.negatives) if is_enough else []

@@ -39,7 +39,15 @@ def _score(parser: ArgumentParser) -> None:
 def _diff(parser: ArgumentParser) -> None:
     for side in "old", "new":
         parser.add_argument(side, metavar=side.upper(), help="a folder, or REV:FOLDER in git")
+    parser.add_argument("--all", action="store_true", help="list every move, cause and case")
     _format(parser, "text", "json", "markdown")
+    _output(parser)
+
+
+def _stats(parser: ArgumentParser) -> None:
+    _atlas(parser)
+    parser.add_argument("--all", action="store_true", help="list every tie, miss, card and tag")
+    _format(parser, "text", "json")
     _output(parser)
 
 
@@ -111,6 +119,8 @@ def _evaluate(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--proofs", required=True, nargs="+", action="extend", metavar="SOURCE", help=proofs
     )
+    tactics = "also show, for each card, the hits of each tactic that any card lists"
+    parser.add_argument("--tactics", action="store_true", help=tactics)
     _keywords(parser)
     _format(parser, "text", "json")
     _output(parser)
@@ -148,7 +158,8 @@ COMMANDS = {
     "evaluate": Command("evaluate", "set the selections beside the proofs found", _evaluate),
     "select": Command("select", "select for each JSON line of standard input", _atlas),
     "score": Command("score", "show each case's selection, or one case's breakdown", _score),
-    "diff": Command("diff", "list the cases whose outcome differs between two atlases", _diff),
+    "stats": Command("stats", "show the misses, ties and idle cards, to tune by", _stats),
+    "diff": Command("diff", "show what a change to an atlas does to its cases", _diff),
     "board": Command("board", "draw the score board, as one HTML file", _board),
     "lemmas": Command("lemmas", "list the ledger's claims and their verdicts", _lemmas),
     "metrics": Command(

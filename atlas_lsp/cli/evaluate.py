@@ -6,7 +6,7 @@ from textwrap import fill
 from typing import NamedTuple
 
 from atlas_lsp.analysis.disclosure import Disclosed, disclosed, seal_json, seal_note, why_withheld
-from atlas_lsp.analysis.evaluation import SHUFFLES, Evaluation, Tally, Words, evaluate
+from atlas_lsp.analysis.evaluation import SHUFFLES, Evaluation, Tally, Words, evaluate, tactics_of
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.cli.console import Activity, Console, as_json
@@ -21,6 +21,7 @@ from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 
 _TELLING = 0.05  # The largest p-value that is put into words as more than chance.
+_TACTICS_SUGGESTED = 6
 _MEANING = (
     "A hit is a case whose proof uses a tactic that its card lists. Chance is the hits to expect "
     "if the same selections were dealt to the same proofs at random, and lift is hits over chance. "
@@ -55,7 +56,7 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     if arguments.format == "json":
         console.json(as_json(_to_json(snapshot, cases, splits, proofs)), arguments.output)
     else:
-        blocks = _prose(snapshot, cases, splits, proofs, Paint(to_terminal=not arguments.output))
+        blocks = _prose(snapshot, cases, splits, proofs, arguments)
         console.text("\n\n".join(filter(None, blocks)) + "\n", arguments.output)
     return 0
 
@@ -131,8 +132,13 @@ def _to_json(snapshot: Snapshot, cases: Disclosed, splits: list[_Split], proofs:
 
 
 def _prose(
-    snapshot: Snapshot, cases: Disclosed, splits: list[_Split], proofs: _Proofs, paint: Paint
+    snapshot: Snapshot,
+    cases: Disclosed,
+    splits: list[_Split],
+    proofs: _Proofs,
+    arguments: Namespace,
 ) -> Iterator[str]:
+    paint = Paint(to_terminal=not arguments.output)
     if snapshot.leaks:
         yield paint("error", f"Untrusted: {UNTRUSTED}")
     for split in splits:
@@ -147,6 +153,12 @@ def _prose(
         ranked = sorted(split.result.strategies.items(), key=lambda pair: -pair[1].case_count)
         rows = [("CARD", "CASES", "HITS", "CHANCE", "LIFT"), *map(_row, ranked)]
         yield table(rows, right=[1, 2, 3, 4], paint=paint)
+        if arguments.tactics:
+            cards = [name for name, _ in ranked if name != UNKNOWN]
+            heading = paint(
+                "bold", "Hits and chance by tactic: the card's own | others that do best"
+            )
+            yield "\n".join([heading, *(_tactic_line(snapshot, split, name) for name in cards)])
     notes = [] if splits else ["No case that may be shown has a proof, so there are no figures."]
     notes += why_withheld(snapshot, cases)
     notes += [seal_note(snapshot.seal)] if snapshot.seal else []
@@ -174,6 +186,21 @@ def _reading(split: _Split) -> Iterator[str]:
         yield f"Not counted, for want of a proof: {count(split.without_proof, 'case')}."
     if split.without_score:
         yield f"Not counted, for want of a score: {count(split.without_score, 'case')}."
+
+
+def _tactic_line(snapshot: Snapshot, split: _Split, card: str) -> str:
+    own, tallies = tactics_of(snapshot.atlas, card), split.result.tactics[card]
+    ranked = sorted(tallies, key=lambda word: tallies[word].chance - tallies[word].hits)
+    others = [
+        word for word in ranked if word not in own and tallies[word].hits > tallies[word].chance
+    ]
+    listed, rest = (
+        ", ".join(
+            f"{printable(word)} {tallies[word].hits}/{tallies[word].chance:.1f}" for word in words
+        )
+        for words in ([word for word in ranked if word in own], others[:_TACTICS_SUGGESTED])
+    )
+    return fill(f"{printable(shorten(card))}: {listed} | {rest}", 100, subsequent_indent="    ")
 
 
 def _row(pair: tuple[str, Tally]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import Breakdown, Outcome
 from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.cli.terminal import table
+from atlas_lsp.engine.case_view import ScoredView
 from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
 from atlas_lsp.ide.page import Page
 from atlas_lsp.source.display import count, quote
@@ -124,7 +125,8 @@ def _note(page: Page, snapshot: Snapshot, case: Case, outcome: Outcome) -> str:
     if snapshot.atlas.holds_out(case.problem_id):
         note = "held out"
     elif outcome.tied_with:
-        note = f"tie with {page.code(outcome.tied_with)}, won by order"
+        _, *rivals = ScoredView(snapshot.atlas, case, outcome).tied()
+        note = f"tie with {page.codes(rivals)}, won by order"
     else:
         note = "" if outcome.score else "miss"
     return ", ".join(filter(None, [note, "sealed" * snapshot.is_sealed(case)]))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from atlas_lsp.cli.frames import frame
 from atlas_lsp.cli.terminal import Paint
+from atlas_lsp.engine.contests import open_outcomes, rates_of
 from atlas_lsp.engine.findings import Rule, Safety, Severity
 from atlas_lsp.source.display import count, listing, printable
 from atlas_lsp.workspace.paths import shown_path
@@ -90,6 +91,9 @@ def summary(report: Report, paint: Paint) -> str:
     cases = sum(len(atlas.snapshot.outcomes) for atlas in report.atlases)
     verdict = paint("error", "blocked") if report.blocked else paint("good", "pass")
     checked = f"{count(len(report.atlases), 'atlas', 'atlases')} with {count(cases, 'case')}"
+    outcomes = [one for atlas in report.atlases for one in open_outcomes(atlas.snapshot.context)]
+    held_out = f", {cases - len(outcomes):,} held out" if cases > len(outcomes) else ""
+    checked += f" ({count(rates_of(outcomes).misses, 'miss', 'misses')}{held_out})"
     strictly = " (strict: warnings fail)" if report.blocked and not totals[Severity.error] else ""
     return f"{verdict}: {', '.join(tally)} in {checked}{strictly}"
 

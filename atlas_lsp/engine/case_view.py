@@ -77,13 +77,15 @@ class ScoredView(CaseView):
         """Every candidate that has a card, with its score, best first."""
         return self._atlas.scorer.ranking(self.evidence)
 
-    def best_candidate(self) -> Breakdown | None:
-        """What hits the first of the ranking. None if no candidate has a card."""
-        listed = self.case.candidates
-        if listed and len(listed) == 1 and listed[0] in self._atlas.scorer.position:
-            return self.breakdown(listed[0])
-        ranking = self.ranking()
-        return self.breakdown(ranking[0][0]) if ranking else None
+    def nearest_candidate(self) -> Breakdown | None:
+        """What hits the best of the candidates that have a trigger hit, if any has."""
+        nearest = self._atlas.scorer.nearest(self.evidence)
+        return None if nearest is None else self.breakdown(nearest)
+
+    def tied(self) -> list[str]:
+        """The winner, and then each other candidate with its score."""
+        top = self.outcome.score
+        return list(dict.fromkeys(name for name, score in self.ranking() if score == top))
 
     def breakdown(self, strategy: str) -> Breakdown:
         """What hits a card in this case. Nothing hits a card that does not exist."""
@@ -113,6 +115,12 @@ class ScoredView(CaseView):
         tags = derived.tags if derived else frozenset()
         return atlas.scorer.select(Evidence(tags, atlas.tagging.vocabulary.terms_of(tags), None))
 
+    def rests_on_hand_set(self) -> bool:
+        """Whether the statement alone would select otherwise, and no unknown candidate is why."""
+        if self._atlas.tagging is None or (derived := self.derived_outcome()) is None:
+            return False
+        return derived.strategy != self.outcome.strategy and not self.unknown_candidates()
+
     def hand_set(self) -> HandSet:
         """The tags and the terms of the evidence that no rule gives."""
         return self._atlas.hand_set(self.case) if self.derived_outcome() else HandSet(set(), set())
@@ -124,8 +132,8 @@ class ScoredView(CaseView):
             return self.outcome
         return scorer.select(evidence, whole_words=True)
 
-    def fragments(self) -> list[str]:
-        """The terms that hit the selected card only inside a word."""
-        winner = self._atlas.scorer.strategy(self.outcome.strategy)
-        hits = break_down(winner, self.evidence).term_hits
-        return [term for term in hits if hit_kind(term, winner.expansion) == "fragment"]
+    def fragments(self) -> dict[str, str]:
+        """The terms that hit the selected card only inside a word, each with what holds it."""
+        card = self._atlas.cards.by_id[self.outcome.strategy]
+        hits = break_down(card.strategy, self.evidence).term_hits
+        return {t: card.word_around(t) for t in hits if hit_kind(t, card.strategy) == "fragment"}

@@ -39,6 +39,8 @@ class Settings(NamedTuple):
     strict: bool = False
     search_run: str | None = None  # For hovers only.
     forbidden_keys: frozenset[str] = frozenset()  # In their plain spelling.
+    max_miss_rate: float | None = None
+    max_tie_rate: float | None = None
 
 
 class Contents(NamedTuple):

@@ -62,24 +62,27 @@ def _through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
         return range(len(cases))
 
     tags: set[str] = set()
-    expansions: list[tuple[str, str]] = []
+    expansions: list[tuple[Strategy, Strategy]] = []
+    reworded: list[Strategy] = []
     renewed: set[str] = set()  # Cards that came, went, moved, broke or were mended.
     for name in before.keys() | after.keys():
         was, now = before.get(name), after.get(name)
         if was and name in moved:  # Order breaks ties, so this is as if it went and came.
             tags |= was.strategy.triggers | was.strategy.negatives
-            expansions.append((was.strategy.expansion, ""))
+            expansions.append((was.strategy, _NOTHING))
             was = None
         if was is now:
             continue
+        if was and now and was.expansion != now.expansion:  # A message quotes it as it is written.
+            reworded += [was.strategy, now.strategy]
         if not (was and now) or was.readable != now.readable:
             renewed.add(name)
         one, other = (card.strategy if card else _NOTHING for card in (was, now))
         tags |= (one.triggers ^ other.triggers) | (one.negatives ^ other.negatives)
-        if one.expansion != other.expansion:
-            expansions.append((one.expansion, other.expansion))
+        if (one.expansion, one.humps) != (other.expansion, other.humps):
+            expansions.append((one, other))
 
-    terms = _terms_affected(new, expansions)
+    terms = _terms_affected(new, expansions) | _fragments_of(new, reworded)
     problems = {
         problem.id
         for problem in (new.problems.entries if tags or terms else ())
@@ -113,8 +116,8 @@ def _moved(before: list[str], after: list[str]) -> list[str]:
     return min(was[:cut], was[cut:], key=len) if was[cut:] + was[:cut] == now else was
 
 
-def _terms_affected(atlas: Atlas, expansions: list[tuple[str, str]]) -> set[str]:
-    """The query terms that hit otherwise after some expansion changed from one text to another."""
+def _terms_affected(atlas: Atlas, expansions: list[tuple[Strategy, Strategy]]) -> set[str]:
+    """The query terms that hit otherwise after some expansion changed from one to another."""
     if not expansions:
         return set()
     terms = atlas.query_terms
@@ -125,3 +128,11 @@ def _terms_affected(atlas: Atlas, expansions: list[tuple[str, str]]) -> set[str]
         for term in terms
         if any(hit_kind(term, was) != hit_kind(term, now) for was, now in expansions)
     }
+
+
+def _fragments_of(atlas: Atlas, strategies: list[Strategy]) -> set[str]:
+    """The query terms that hit one of these cards only inside a word."""
+    if len(strategies) > 2 * _FEW:
+        return atlas.query_terms
+    terms = atlas.query_terms if strategies else ()
+    return {term for one in strategies for term in terms if hit_kind(term, one) == "fragment"}

@@ -4,8 +4,8 @@ from atlas_lsp.analysis.disclosure import seal_note
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.arithmetic import formula
 from atlas_lsp.atlas.declarations import Ranking
-from atlas_lsp.atlas.entries import Case
-from atlas_lsp.atlas.model import HandSet
+from atlas_lsp.atlas.entries import Case, Problem
+from atlas_lsp.atlas.model import Atlas, HandSet
 from atlas_lsp.atlas.scoring import (
     BONUS_CAP,
     MISSED,
@@ -17,7 +17,7 @@ from atlas_lsp.atlas.scoring import (
     Scorer,
     break_down,
 )
-from atlas_lsp.atlas.sensitivity import MOST_TRIED, sensitivity
+from atlas_lsp.atlas.sensitivity import MOST_TRIED, Sensitivity, sensitivity
 from atlas_lsp.atlas.splits import names_in
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_rules import show_statement
@@ -66,7 +66,7 @@ def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
         )
         show_statement(page, snapshot, problem)
         if is_open:
-            _why_missed(page, evidence, best, hand_set)
+            _why_missed(page, atlas.scorer, evidence, hand_set)
     if snapshot.seal and snapshot.is_sealed(case):
         page.paragraph(f"This case is {page.strong('sealed')}. {seal_note(snapshot.seal)}")
     if not is_open:
@@ -75,37 +75,71 @@ def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
             "nobody may tune on it."
         )
         return
-    if len(ranking) > 1:
+    if len(ranking) > 1 and any(score for _, score in ranking):
         rows = [f"{page.code(strategy)}: {score}" for strategy, score in ranking[:_RANKS_SHOWN]]
         cut = f", the first {len(rows)} of {len(ranking):,}" if len(ranking) > len(rows) else ""
         page.paragraph(page.strong("Ranking") + cut)
         page.numbered(rows)
     if ranking:
-        _what_would_change(page, atlas.scorer, evidence, ranking[0][1])
+        _what_would_change(page, atlas, problem, evidence, ranking)
 
 
-def _what_would_change(page: Page, scorer: Scorer, evidence: Evidence, top: int) -> None:
-    without_tag, without_term, challenger, with_tag, exhaustive = sensitivity(scorer, evidence)
+def _what_would_change(
+    page: Page, atlas: Atlas, problem: Problem, evidence: Evidence, ranking: Ranking
+) -> None:
+    found = sensitivity(atlas.scorer, evidence)
+    without_tag, without_term, challenger, _, _, exhaustive = found
+    is_miss = ranking[0][1] <= 0
     lines = [
         f"Without the {noun} {page.code(item)}, "
         + ("it is a miss." if other == UNKNOWN else f"{page.code(other)} wins.")
         for noun, flips in (("tag", without_tag), ("term", without_term))
         for item, other in flips.items()
     ]
-    if top > 0 and not lines:
+    if not (is_miss or lines):
         lines.append("Removing any one tag or term leaves the selection as it is.")
-    if challenger and top <= 0:
-        lacking = page.codes(sorted(scorer.strategy(challenger).triggers - evidence.tags))
-        nearest = f"The nearest card, {page.code(challenger)}, is {count(1 - top, 'point')} short"
-        lines.append(f"{nearest}, and lacks {lacking}." if lacking else f"{nearest}.")
-    if challenger and with_tag:
-        which = "any one of these tags" if with_tag[1:] else "this tag"
-        lines.append(f"{page.code(challenger)} wins if {which} is added: {page.codes(with_tag)}.")
-    elif challenger:
-        lines.append(f"No one added tag lets {page.code(challenger)} win.")
+    if challenger and is_miss:
+        short = count(1 - dict(ranking)[challenger], "point")
+        lines.append(f"The nearest card, {page.code(challenger)}, is {short} short.")
+    if challenger:
+        lines += _ways_to_win(page, found, challenger, _derived_tags(atlas, problem))
+    elif is_miss and evidence.tags:
+        lines.append("A card would win with one of the problem's tags among its triggers.")
+    elif is_miss:
+        cure = (
+            "Write a rule that tags this statement" if _derived_tags(atlas, problem) else "Tag it"
+        )
+        lines.append(f"{cure}, and let a card read that tag.")
     caveat = "" if exhaustive else f", from the first {MOST_TRIED} tags and terms"
     page.paragraph(page.strong("What would change it") + caveat)
     page.bullets(lines)
+
+
+def _derived_tags(atlas: Atlas, problem: Problem) -> frozenset[str]:
+    """The tags that a problem can have only by a rule."""
+    tagging = atlas.tagging
+    has_statement = tagging and tagging.of(problem)[0] is not None
+    return tagging.vocabulary.derived if tagging and has_statement else frozenset()
+
+
+def _ways_to_win(
+    page: Page, found: Sensitivity, challenger: str, derived: frozenset[str]
+) -> list[str]:
+    """How the challenger could win. A derived tag is never added by hand, but by its rule."""
+    name, lines = page.code(challenger), []
+    if by_hand := [tag for tag in found.with_tag if tag not in derived]:
+        which = "any one of these tags" if by_hand[1:] else "this tag"
+        lines.append(f"{name} wins if {which} is added: {page.codes(by_hand)}.")
+    if by_rule := [tag for tag in found.with_tag if tag in derived]:
+        which = "any one of these rules" if by_rule[1:] else "this rule"
+        lines.append(
+            f"{name} wins if {which} is widened to cover the statement: {page.codes(by_rule)}."
+        )
+    if derived and found.with_trigger:
+        which = "any one of these triggers" if found.with_trigger[1:] else "this trigger"
+        lines.append(f"{name} wins if its card gains {which}: {page.codes(found.with_trigger)}.")
+    alone = "change to a rule or trigger" if derived else "added tag"
+    return lines or [f"No one {alone} lets {name} win."]
 
 
 def _explain_sum(page: Page, breakdown: Breakdown, hand_set: HandSet) -> None:
@@ -148,25 +182,25 @@ def _runner_up(page: Page, ranking: Ranking) -> None:
     name, score = rival
     text = f"Runner-up: {page.code(name)} with score {score}, a margin of {top - score}."
     if score == top:
+        tied = list(dict.fromkeys(other for other, its in ranking if its == top))
+        among = f" among {page.codes(tied, len(tied))}" if tied[2:] else ""
         text += (
-            f" The {page.strong('tie')} is broken by order: {page.code(winner)} comes earlier in "
+            f" The {page.strong('tie')}{among} is broken by order: {page.code(winner)} comes earlier in "
             f"{page.code('strategies')}."
         )
     page.paragraph(text)
 
 
-def _why_missed(page: Page, evidence: Evidence, best: Breakdown | None, hand_set: HandSet) -> None:
-    if best is None:
+def _why_missed(page: Page, scorer: Scorer, evidence: Evidence, hand_set: HandSet) -> None:
+    if not scorer.ranking(evidence):
         page.paragraph("It has no candidate with a card, so nothing can be selected.")
-        return
-    text = f"No candidate scores above 0. The best is {page.code(best.strategy)}, with {best.score}"
-    if best.trigger_hits or best.negative_hits:
-        page.paragraph(text + ":")
-        _explain_sum(page, best, hand_set)
-    elif evidence.tags:
-        tags = page.codes(sorted(evidence.tags))
+    elif nearest := scorer.nearest(evidence):
+        hits = break_down(scorer.strategy(nearest), evidence)
         page.paragraph(
-            f"{text}: no query term hits it, and none of these tags triggers it: {tags}."
+            f"No candidate scores above 0. The nearest is {page.code(nearest)}, with {hits.score}:"
         )
+        _explain_sum(page, hits, hand_set)
     else:
-        page.paragraph(f"{text}: no query term hits it, and the problem has no tags.")
+        tags = page.codes(sorted(evidence.tags))
+        why = f"none is triggered by {tags}" if tags else "the problem has no tags"
+        page.paragraph(f"No candidate scores above 0, and no card is near: {why}.")

@@ -103,8 +103,7 @@ def single_candidate(view: CaseView) -> Sequence[Finding]:
     """Reports a case whose candidate list leaves its one card no rival."""
     if not view.case.candidates or (only := view.only_candidate()) is None:
         return ()
-    subject = f"Case {quote(view.case.id)}" if view.case.id else "This case"
-    message = f"{subject} lists only {quote(only)}, so no other card can win: that is a label."
+    message = f"It lists only {quote(only)}, so no other card can win: that is a label."
     return [Finding(SINGLE_CANDIDATE, view.case.record, ("candidate_strategy_ids",), message)]
 
 

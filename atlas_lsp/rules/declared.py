@@ -87,11 +87,11 @@ def why_selected(view: ScoredView) -> str:
     if view.outcome.score:
         winner = view.outcome.strategy
         return f"{quote(winner)} wins with {arithmetic.reason(view.breakdown(winner))}"
-    if (best := view.best_candidate()) is None:
-        return "the case has no candidate with a card, so it is a miss"
+    if (nearest := view.nearest_candidate()) is None:
+        return "no trigger of any candidate hits, so no card is near and the case is a miss"
     return (
         "no candidate scores above 0, so the case is a miss; "
-        f"the best, {quote(best.strategy)}, has {arithmetic.reason(best)}"
+        f"the nearest, {quote(nearest.strategy)}, has {arithmetic.reason(nearest)}"
     )
 
 

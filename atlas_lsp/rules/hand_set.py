@@ -22,8 +22,7 @@ HAND_SET_DECIDES = Rule(
 @score_check
 def hand_set_decides(view: ScoredView) -> list[Finding]:
     """Reports a case that its problem's statement alone would decide otherwise."""
-    derived = view.derived_outcome()
-    if derived is None or derived.strategy == view.outcome.strategy or view.unknown_candidates():
+    if not view.rests_on_hand_set():
         return []
     return [Finding(HAND_SET_DECIDES, view.case.record, (), OfCase(_explain))]
 
@@ -34,7 +33,7 @@ def _explain(view: ScoredView, _: Finding) -> Detail:
     selects = f"selects {quote(own.strategy)}" if own.score else "is a miss"
     cards = card_links(own.strategy, derived.strategy)
     if problem.fields.get("formal_statement") is None:
-        message = f"This case {selects} on hand-set evidence alone: its problem has no statement."
+        message = f"It {selects} on hand-set evidence alone: its problem has no statement."
         return Detail(message, [Link("The problem", PROBLEMS, problem.record), *cards])
 
     # Only what scores for one of the two cards can have made the difference.
@@ -60,5 +59,5 @@ def _explain(view: ScoredView, _: Finding) -> Detail:
         links.append(Link("The candidates", CASES, view.case.record, ("candidate_strategy_ids",)))
     alone = f"selects {quote(derived.strategy)}" if derived.score else "is a miss"
     because = series(causes or ["the spelling of its terms"])
-    message = f"This case {selects} because of {because}. The statement alone {alone}."
+    message = f"It {selects} because of {because}. The statement alone {alone}."
     return Detail(message, links + cards)

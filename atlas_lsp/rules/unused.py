@@ -7,6 +7,8 @@ from atlas_lsp.atlas.files import CASES, PROBLEMS
 from atlas_lsp.engine.checks import atlas_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Rule, Severity
+from atlas_lsp.engine.queries import query
+from atlas_lsp.source.display import quote
 
 _ID, _PROBLEM_ID = attrgetter("id"), attrgetter("problem_id")
 
@@ -20,20 +22,27 @@ UNUSED = Rule(
 )
 
 
+@query
+def unlisted_cards(context: Context) -> frozenset[str]:
+    """The cards that are certain to compete in no case."""
+    cases, unlisted = context.cases, set(context.scorer.ids)
+    if not cases.all_readable:
+        return frozenset()
+    for case in cases.entries:
+        if case.candidates is None or not unlisted:
+            return frozenset()
+        unlisted.difference_update(case.candidates)
+    return frozenset(unlisted)
+
+
 @atlas_check
 def unused_strategies(context: Context) -> Iterator[Finding]:
     """Reports the cards that compete in no case."""
-    cases = context.cases
-    if not cases.all_readable:
-        return
-    unlisted = set(context.scorer.ids)
-    for case in cases.entries:
-        if case.candidates is None or not unlisted:
-            return
-        unlisted.difference_update(case.candidates)
+    unlisted = unlisted_cards(context)
     for card in context.cards.entries:
         if card.id in unlisted and card.readable:
-            yield Finding(UNUSED, card.record, (), "No case lists this strategy as a candidate.")
+            message = f"No case lists the strategy {quote(card.id)} as a candidate."
+            yield Finding(UNUSED, card.record, (), message)
 
 
 @atlas_check
@@ -43,4 +52,5 @@ def unused_problems(context: Context) -> Iterator[Finding]:
     if context.all_readable(CASES) and (unused := set(ids).difference(named)):
         for problem in context.problems.entries:
             if problem.id in unused and problem.readable:
-                yield Finding(UNUSED, problem.record, (), "No case uses this problem.")
+                message = f"No case uses the problem {quote(problem.id)}."
+                yield Finding(UNUSED, problem.record, (), message)

@@ -8,31 +8,34 @@ from atlas_lsp.engine.case_view import ScoredView
 from atlas_lsp.engine.checks import score_check
 from atlas_lsp.engine.findings import Detail, Finding, OfCase, Rule, Severity
 from atlas_lsp.rules.declared import card_link, evidence_links, why_selected
-from atlas_lsp.source.display import listing, quote
+from atlas_lsp.source.display import listing, quote, series
+
+_MOST_LINKS = 5
 
 RETRIEVAL_ONLY = Rule(
     "ATLAS_RETRIEVAL_ONLY_WIN",
     "The selected strategy has no trigger hit.",
     why="It won on keywords alone, with nothing in the problem's shape to speak for it.",
     example='A problem with the term "sum" and no tag that any candidate knows.',
-    cure="Tag the problem with what calls for the strategy, or drop the term.",
+    cure="Give the card a trigger that such problems have, or drop the term.",
     severity=Severity.warning,
 )
 FRAGMENT = Rule(
     "ATLAS_FRAGMENT_DECIDES",
     "The selection rests on a term that hits only inside a word.",
     why="Terms hit as substrings, so the hit may be an accident of spelling. A word is a run of "
-    "letters and digits.",
+    "letters and digits, and a capital inside it starts another, as in ContinuousOn.",
     example='The term "ring" hits the expansion "string", and that breaks a tie.',
     cure="Use a longer term, or add the whole word to the card if the hit is meant.",
     severity=Severity.warning,
 )
 TIE = Rule(
     "ATLAS_TIE_BROKEN_BY_ORDER",
-    "The top two candidates tie.",
+    "Two or more candidates tie for the top.",
     why="The earlier card wins, so moving a card would change the selection.",
     example="Two cards that each have one trigger hit.",
-    cure="Add the tag or the negative trigger that tells them apart.",
+    cure="Give a card the trigger or the negative trigger that tells them apart. If the winner is "
+    "right, say so in expected_strategy_id.",
     severity=Severity.info,
 )
 BETTER_EXCLUDED = Rule(
@@ -46,9 +49,10 @@ BETTER_EXCLUDED = Rule(
 SELECTION_MISS = Rule(
     "ATLAS_SELECTION_MISS",
     "A case is a miss, and neither declares nor expects one.",
-    why="No candidate scores above 0, which may mean that a tag or a card is lacking.",
+    why="No candidate scores above 0, which may mean that a rule or a card is lacking.",
     example="A problem whose tags no card knows.",
-    cure='Add the tag or the card. If the miss is right, set expected_strategy_id to "unknown".',
+    cure="Let a card read a tag that the problem has, or write a rule or a card for it. If the "
+    'miss is right, set expected_strategy_id to "unknown".',
     severity=Severity.info,
 )
 
@@ -66,7 +70,7 @@ def weak_selections(view: ScoredView) -> Iterator[Finding]:
         if not _admits_miss(view.case):
             yield Finding(SELECTION_MISS, record, (), OfCase(_explain_miss))
         return
-    if tied_with:
+    if tied_with and view.case.fields.get("expected_strategy_id") != strategy:
         yield Finding(TIE, record, (), OfCase(_explain_tie))
     if score <= BONUS_CAP and not view.breakdown(strategy).trigger_hits:
         yield Finding(RETRIEVAL_ONLY, record, (), OfCase(_explain_keywords))
@@ -96,16 +100,16 @@ def _explain_outsider(view: ScoredView, _: Finding) -> Detail:
 
 
 def _explain_miss(view: ScoredView, _: Finding) -> Detail:
-    return Detail(f"Nothing is selected: {why_selected(view)}.", evidence_links(view.case))
+    return Detail(f"{why_selected(view)}.", evidence_links(view.case))
 
 
 def _explain_tie(view: ScoredView, _: Finding) -> Detail:
-    outcome = view.outcome
+    winner, *rivals = view.tied()
     message = (
-        f"{quote(outcome.strategy)} ties with {quote(outcome.tied_with or '')} at {outcome.score}, "
+        f"{quote(winner)} ties with {series(list(map(quote, rivals)))} at {view.outcome.score}, "
         "and wins only because its card comes earlier."
     )
-    return Detail(message, [card_link(outcome.tied_with or "")])
+    return Detail(message, list(map(card_link, rivals[:_MOST_LINKS])))
 
 
 def _explain_keywords(view: ScoredView, _: Finding) -> Detail:
@@ -118,8 +122,8 @@ def _explain_keywords(view: ScoredView, _: Finding) -> Detail:
 def _explain_fragment(view: ScoredView, _: Finding) -> Detail:
     winner, other = view.outcome.strategy, view.without_fragments()
     result = f"{quote(other.strategy)} would win" if other.score else "the case would be a miss"
+    hits = [f"{quote(term)} in {quote(word)}" for term, word in view.fragments().items()]
     message = (
-        f"{quote(winner)} is hit only inside a word by {listing(map(quote, view.fragments()))}. "
-        f"Without such hits, {result}."
+        f"{quote(winner)} is hit only inside a word: {listing(hits)}. Without such hits, {result}."
     )
     return Detail(message, evidence_links(view.case, winner))

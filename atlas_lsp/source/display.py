@@ -54,6 +54,12 @@ def series(items: list[str], conjunction: str = "and") -> str:
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if items[1:] else items[0]
 
 
+def percent(part: int, whole: int) -> str:
+    """A share in hundredths, with a decimal below a tenth: `42%`, `1.4%`."""
+    share = 100 * part / whole
+    return f"{share:.0f}%" if share >= 10 or not part else f"{max(share, 0.1):.1f}%"
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     """A number with its noun, in the singular or the plural: `1 case`, `1,200 cases`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

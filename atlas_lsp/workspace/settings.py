@@ -4,7 +4,8 @@ import json
 import os
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from types import UnionType
+from typing import NamedTuple, cast
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.atlas.policy import Policy, Token
@@ -29,10 +30,13 @@ POLICY_FILE = os.path.join("core", "private_state_forbidden_classes.json")
 _OUR_TABLE = r"""(?m)^[\[ \t]*(tool\.)?["']?atlas-lsp["']?\s*[\].=]"""
 
 BUILT_IN_POLICY = Policy()
-_FORMS = {
+_FRACTION = "a fraction from 0 to 1, such as 0.05"
+_FORMS: dict[str, tuple[type | UnionType, str]] = {
     "exclude": (list, "a list of patterns"),
     "forbidden_keys": (list, "a list of keys"),
     "ignore": (list, "a list of advice codes"),
+    "max_miss_rate": (int | float, _FRACTION),
+    "max_tie_rate": (int | float, _FRACTION),
     "policy": (str, "a path"),
     "search_run": (str, "a path"),
     "strict": (bool, "true or false"),
@@ -77,7 +81,9 @@ def settings_for(folder: str, recorder: Recorder) -> Settings:
     run = os.path.join(os.path.dirname(config.path), run) if config and run else None
     ignored, strict = frozenset(values.get("ignore", ())), values.get("strict", False)
     keys = frozenset(map(plain_spelling, values.get("forbidden_keys", ())))
-    return Settings(policy, ignored, strict, run, keys)
+    return Settings(
+        policy, ignored, strict, run, keys, *map(values.get, ("max_miss_rate", "max_tie_rate"))
+    )
 
 
 def is_excluded(folder: str, recorder: Recorder, top: str | None = None) -> bool:
@@ -181,6 +187,8 @@ def _objection(key: str, value: object) -> str | None:
     wanted_type, form = _FORMS[key]
     items = value if isinstance(value, list) else []
     if not isinstance(value, wanted_type) or not all(isinstance(item, str) for item in items):
+        return f"{key} must be {form}"
+    if form == _FRACTION and (isinstance(value, bool) or not 0 <= cast(float, value) <= 1):
         return f"{key} must be {form}"
     if key == "forbidden_keys" and not all(map(plain_spelling, items)):
         return "forbidden_keys lists a key that is blank"

@@ -1,0 +1,73 @@
+"""What a change to an atlas comes to: its rates, its moves, and its cases grouped by cause."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from atlas_lsp.analysis.differences import Cause, Difference, differences, held_out_on_either_side
+from atlas_lsp.analysis.renames import Renames, find_renames
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.splits import is_held_out
+from atlas_lsp.engine.contests import Rates, rates_of
+
+
+class Retune(NamedTuple):
+    """The difference between two atlases, less what is held out and what was only renamed.
+
+    Attributes:
+        moves: How many selections went from one card to another, the most first.
+        by_cause: Each case that flipped or was re-scored, under the commonest of its causes.
+    """
+
+    before: Rates
+    after: Rates
+    withheld: int
+    renames: Renames
+    changes: list[Difference]
+    moves: list[tuple[tuple[str, str], int]]
+    by_cause: dict[Cause, list[Difference]]
+
+
+def retune(old: Snapshot, new: Snapshot) -> Retune:
+    """Sums up the difference between two atlases in which every case has a score."""
+    withheld = held_out_on_either_side(old, new)
+    before, after = (
+        rates_of([outcome for case, outcome in side.every_case() if case.id not in withheld])
+        for side in (old, new)
+    )
+    renames = find_renames(old.atlas, new.atlas, _open_on_both_sides(old, new))
+    changes = differences(old, new, renames)
+    moves = Counter(
+        (one.old.strategy, one.new.strategy)
+        for one in changes
+        if one.movement == "flipped" and one.old and one.new
+    )
+    ranked = sorted(moves.items(), key=lambda move: (-move[1], move[0]))
+    return Retune(before, after, len(withheld), renames, changes, ranked, _by_cause(changes))
+
+
+def _open_on_both_sides(old: Snapshot, new: Snapshot) -> set[str]:
+    splits = old.atlas.held_out | new.atlas.held_out
+    one, other = (
+        {
+            name
+            for name, problem in side.atlas.problems.by_id.items()
+            if not is_held_out(problem, splits)
+        }
+        for side in (old, new)
+    )
+    return one & other
+
+
+def _by_cause(changes: list[Difference]) -> dict[Cause, list[Difference]]:
+    """The groups with the most flips come first."""
+    uses = Counter(cause for change in changes for cause in change.causes)
+    groups: dict[Cause, list[Difference]] = {}
+    for change in changes:
+        if change.causes:
+            groups.setdefault(max(change.causes, key=uses.__getitem__), []).append(change)
+    return dict(sorted(groups.items(), key=lambda one: (-flips_among(one[1]), -len(one[1]))))
+
+
+def flips_among(changes: list[Difference]) -> int:
+    """How many of some changes are to the selection."""
+    return sum(change.movement == "flipped" for change in changes)

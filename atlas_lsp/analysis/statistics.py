@@ -1,0 +1,80 @@
+"""How an atlas does as a whole: its misses, its ties, its idle cards and its idle tags."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from atlas_lsp.analysis.disclosure import Disclosed, disclosed
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.files import TAG_RULES
+from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.engine.case_view import ScoredView
+from atlas_lsp.engine.contests import Rates, beaten_by, rates_of
+from atlas_lsp.engine.tag_usage import tags_of_open_problems
+from atlas_lsp.lean.tagger import tags_named_in
+
+
+class SplitFigures(NamedTuple):
+    """One split's rates, and how many of its selections its statements alone would not give."""
+
+    name: str | None
+    rates: Rates
+    hand_set: int
+
+
+class Statistics(NamedTuple):
+    """The figures of the cases that may be shown. Tags are judged by the open problems alone.
+
+    Attributes:
+        wins: For each card, in their order.
+        ties: The cases of each group of cards that tie, the largest group first.
+        never_winning: For each such card, what is selected where one of its triggers hits.
+        unread_tags: Those that no card scores and no rule reads.
+        silent_triggers: Those that no problem has.
+    """
+
+    cases: Disclosed
+    splits: list[SplitFigures]
+    wins: dict[str, int]
+    ties: dict[tuple[str, ...], list[Case]]
+    misses: list[Case]
+    unscored: list[Case]
+    never_winning: dict[str, Counter[str]]
+    unread_tags: list[str]
+    silent_triggers: list[str]
+
+
+def statistics(snapshot: Snapshot) -> Statistics:
+    """The figures of an atlas."""
+    atlas, scorer, cases = snapshot.atlas, snapshot.atlas.scorer, disclosed(snapshot)
+    every = [pair for own in cases.shown.values() for pair in own]
+    wins = Counter(outcome.strategy for _, outcome in every if outcome)
+    ties: dict[tuple[str, ...], list[Case]] = {}
+    for case, outcome in every:
+        if outcome and outcome.tied_with:
+            ties.setdefault(tuple(ScoredView(atlas, case, outcome).tied()), []).append(case)
+    tags = tags_of_open_problems(snapshot.context)
+    rules = atlas.tagging.vocabulary.rules.values() if atlas.tagging else ()
+    read = {*scorer.triggered, *scorer.penalised}.union(*map(tags_named_in, rules))
+    return Statistics(
+        cases=cases,
+        splits=[
+            _figures(snapshot, name, cases.shown[name])
+            for name in sorted(cases.shown, key=lambda name: (name is None, name))
+        ],
+        wins={name: wins[name] for name in scorer.ids},
+        ties=dict(sorted(ties.items(), key=lambda tie: (-len(tie[1]), tie[0]))),
+        misses=[case for case, outcome in every if outcome and not outcome.score],
+        unscored=[case for case, outcome in every if outcome is None],
+        never_winning=beaten_by(atlas, every, [name for name in scorer.ids if not wins[name]]),
+        unread_tags=sorted(tags.union(snapshot.context.table(TAG_RULES).by_id) - read),
+        silent_triggers=sorted(scorer.triggered.keys() - tags),
+    )
+
+
+def _figures(
+    snapshot: Snapshot, name: str | None, cases: list[tuple[Case, Outcome | None]]
+) -> SplitFigures:
+    views = [ScoredView(snapshot.atlas, case, outcome) for case, outcome in cases if outcome]
+    hand_set = sum(view.rests_on_hand_set() for view in views)
+    return SplitFigures(name, rates_of([outcome for _, outcome in cases]), hand_set)

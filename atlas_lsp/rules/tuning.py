@@ -1,0 +1,84 @@
+"""What the open cases say of the cards as a whole."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from atlas_lsp.atlas.files import CASES
+from atlas_lsp.atlas.scoring import UNKNOWN
+from atlas_lsp.engine.checks import atlas_check
+from atlas_lsp.engine.contests import beaten_by, open_outcomes, open_pairs, rates_of
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Detail, Finding, Rule, Severity
+from atlas_lsp.engine.tag_usage import tags_of_open_problems
+from atlas_lsp.rules.declared import card_links
+from atlas_lsp.rules.unused import unlisted_cards
+from atlas_lsp.source.display import count, listing, percent, quote
+
+_RIVALS_SHOWN = 4
+
+NEVER_WINS = Rule(
+    "ATLAS_CARD_NEVER_WINS",
+    "A card wins no case.",
+    why="Other cards beat it wherever it applies, or it never applies. A card that nothing "
+    "triggers is reported only once there are as many cases as cards.",
+    example="A narrow card with one trigger, beside a broad card that has that trigger and more.",
+    cure="Give it a trigger that its rivals lack, or them a negative trigger. Or merge the cards.",
+    severity=Severity.hint,
+)
+RATE_EXCEEDED = Rule(
+    "ATLAS_RATE_EXCEEDED",
+    "More of the cases are misses or ties than max_miss_rate or max_tie_rate allows.",
+    why="Those settings keep a tuned atlas from slipping back. Held-out cases are not counted.",
+    example="max_tie_rate = 0.1, when 42 of 244 cases are ties.",
+    cure="Run `atlas-lsp stats`, which shows the cards that tie and the problems that miss.",
+)
+
+
+@atlas_check
+def never_winning(context: Context) -> Iterator[Finding]:
+    """Reports each card that wins no open case, with the cards that win in its place."""
+    outcomes, atlas = open_outcomes(context), context.atlas
+    losers = set(atlas.scorer.ids).difference([one.strategy for one in outcomes if one])
+    if not losers or None in outcomes or not context.all_readable(CASES):
+        return
+    losers -= unlisted_cards(context)
+    tags = tags_of_open_problems(context)
+    triggered = [name for name in losers if atlas.scorer.strategy(name).triggers & tags]
+    beaten = beaten_by(atlas, open_pairs(context), triggered)
+    noun = "open case" if atlas.held_out else "case"
+    for name, card in atlas.cards.by_id.items():
+        winners = beaten.get(name, Counter())
+        if name in losers and card.readable and (winners or len(outcomes) >= len(atlas.scorer.ids)):
+            rivals = [rival for rival, _ in winners.most_common(_RIVALS_SHOWN)]
+            message = f"Card {quote(name)} wins no {noun}: {why_it_loses(winners)}."
+            yield Finding(NEVER_WINS, card.record, (), Detail(message, card_links(*rivals)))
+
+
+def why_it_loses(winners: Counter[str]) -> str:
+    """Why a card wins nothing, as a clause, given what is selected where its triggers hit."""
+    if not winners:
+        return "none of its triggers hits"
+    rivals = [f"{quote(name)} ({n:,})" for name, n in winners.most_common() if name != UNKNOWN]
+    loss = f"it loses to {listing(rivals, _RIVALS_SHOWN)}"
+    where = f"in the {count(winners.total(), 'case')} where a trigger hits"
+    return f"{where}, {loss if rivals else 'its negative triggers outweigh that'}"
+
+
+@atlas_check
+def rates(context: Context) -> Iterator[Finding]:
+    """Reports a rate of misses or of ties that is above its setting."""
+    settings = context.settings
+    if settings.max_miss_rate is None and settings.max_tie_rate is None:
+        return
+    cases, misses, ties = rates_of(open_outcomes(context))
+    for setting, limit, number, noun in [
+        ("max_miss_rate", settings.max_miss_rate, misses, "misses"),
+        ("max_tie_rate", settings.max_tie_rate, ties, "ties"),
+    ]:
+        if limit is not None and number and number / cases > limit and context.cases.envelope:
+            message = (
+                f"The rate of {noun} is {percent(number, cases)} ({number:,} of {cases:,}), and "
+                f"{setting} is {limit:g}. `atlas-lsp stats` shows what to look at first."
+            )
+            path = (CASES.list_key,)
+            yield Finding(RATE_EXCEEDED, context.cases.envelope, path, message, on_key=True)
