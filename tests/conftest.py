@@ -1,8 +1,13 @@
+import signal
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import COMMAND, write_atlas
 from tests.support.client import USUAL, Client, merged
+
+# A shell starts a background job with SIGINT ignored, and each command would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",

@@ -35,7 +35,8 @@ def test_every_generated_atlas_agrees_with_the_reference(tmp_path):
         assert found == sorted(expected["findings"]), expected["name"]
         assert result.status == expected["status"], expected["name"]
         scored = json.dumps([asdict(case) for case in atlas_lsp.score(tmp_path).scored_cases])
-        assert json.loads(scored) == expected["scored_cases"], expected["name"]
+        wanted = [case | {"held_out": False, "sealed": False} for case in expected["scored_cases"]]
+        assert json.loads(scored) == wanted, expected["name"]
 
 
 def scores(folder):

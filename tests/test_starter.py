@@ -11,6 +11,7 @@ from atlas_lsp.lean.declarations import theorems_in
 from atlas_lsp.lean.statement import read_statement
 from atlas_lsp.lean.tagger import tags_named_in
 from atlas_lsp.workspace.load import Workspace
+from tests.support import SHARED, cli, needs_shared
 
 STARTER = Path(atlas_lsp.__file__).parent / "importing" / "starter"
 FIXTURE = Path(__file__).parent.parent / "fixtures" / "lean"
@@ -36,7 +37,7 @@ EXAMPLES = {
     "differentiation": "(f : ℝ → ℝ) (h : ∀ x, 0 < deriv f x) : f 0 < f 1",
     "series_comparison": ": ∑' n : ℕ, (1 / 2 : ℝ) ^ n = 2",
     "limit_estimate": ": Tendsto (fun n : ℕ => sin n / n) atTop (𝓝 0)",
-    "continuity_and_compactness": "(f : ℝ → ℝ) (h : Continuous f) : IsClosed {x | f x = 0}",
+    "continuity_and_compactness": "(f : ℝ → ℝ) (h : Continuous f) (k : f 0 * f 1 < 0) : ∃ x, f x = 0",
     "polynomial_roots": "(p : ℝ[X]) (h : p.eval 1 = 0) : X - 1 ∣ p",
     "real_and_imaginary_parts": ": (1 + Complex.I) ^ 2 = 2 * Complex.I",
     "trigonometric_identities": "(x : ℝ) : cos (2 * x) = 1 - 2 * sin x ^ 2",
@@ -60,6 +61,15 @@ EXAMPLES = {
     "both_directions": "(p q : Prop) : p ∧ q ↔ q ∧ p",
     "construct_a_witness": "(a b : ℚ) (h : a < b) : ∃ c, a < c ∧ c < b",
     "bound_the_integers": "(a b : ℕ) (h : 3 * a + 5 * b = 8) : a = 1",
+    "complex_analysis": "(f : ℂ → ℂ) (h : Differentiable ℂ f) (k : ∀ z, ‖f z‖ ≤ 1) : f 0 = f 1",
+    "orthogonality": "[NormedAddCommGroup V] [InnerProductSpace ℝ V] (u : V) : ⟪u, 0⟫ = 0",
+    "degrees_of_extensions": "(x : ℂ) (h : IsAlgebraic ℚ x) : IsAlgebraic ℚ (x ^ 2)",
+    "open_covers": "[TopologicalSpace X] (s t : Set X) (h : IsCompact s) : IsCompact (s \\ interior t)",
+    "exact_arithmetic": ": (1 : ℚ) / 2 + 1 / 3 = 5 / 6",
+    "enumerate_or_diagonalize": ": Set.Infinite {n : ℕ | n % 4 = 3 ∧ n.Prime}",
+    "factor_the_equation": "(x : ℝ) (h : x ^ 2 = 2 * x - 1) : x = 1",
+    "expand_both_sides": "(x y : ℝ) : (x + y) * (x - y) = x ^ 2 - y ^ 2",
+    "unfold_the_definition": "(f : ℝ → ℝ) (h : StrictMono f) : Monotone (f ∘ f)",
     "eliminate_and_normalize": "(x y : ℝ) (h : x + y = 5) (k : x - y = 1) : x = 3",
 }
 
@@ -86,7 +96,7 @@ def select(vocabulary, statement):
 
 def test_there_are_enough_cards_and_each_has_an_example():
     assert len(CARDS) >= 25
-    assert [card["strategy_id"] for card in CARDS] == list(EXAMPLES)
+    assert sorted(card["strategy_id"] for card in CARDS) == sorted(EXAMPLES)
 
 
 def test_each_card_is_filled_in_and_holds_no_proof():
@@ -110,7 +120,7 @@ def test_a_term_hits_only_cards_that_its_tag_triggers_and_only_as_a_word():
     """So no card wins on terms alone, and no part of a word decides, whatever the statement."""
     for rule in RULES:
         for term in rule.get("terms", []):
-            hits = {card: hit_kind(term, card.expansion) for card in STRATEGIES}
+            hits = {card: hit_kind(term, card) for card in STRATEGIES}
             assert "word" in hits.values(), term
             for card, kind in hits.items():
                 allowed = ("none", "word") if rule["tag_id"] in card.triggers else ("none",)
@@ -129,7 +139,19 @@ def test_no_tag_counts_both_for_and_against_a_card():
 
 @pytest.mark.parametrize("card", EXAMPLES)
 def test_each_card_is_selected_for_its_example(vocabulary, card):
-    assert select(vocabulary, EXAMPLES[card]).strategy == card
+    outcome = select(vocabulary, EXAMPLES[card])
+    assert (outcome.strategy, outcome.tied_with) == (card, None)
+
+
+@needs_shared
+def test_on_real_problems_the_starter_has_few_misses_and_ties_and_foresees_the_tactics(tmp_path):
+    lean = SHARED / "real/lean"
+    cli("import", lean / "minif2f-valid", lean / "putnam", "--into", tmp_path)
+    (tmp_path / "atlas-lsp.toml").write_text("max_miss_rate = 0.01\nmax_tie_rate = 0.05")
+    assert cli("--check", "--strict", tmp_path).returncode == 0
+    words = "evaluate", tmp_path, "--proofs", lean / "minif2f-valid-proofs", "--format", "json"
+    (split,) = json.loads(cli(*words).stdout)["splits"]
+    assert split["hits"] > 0.65 * split["case_count"] and split["lift"] > 2
 
 
 def test_an_atlas_of_the_examples_passes_a_strict_check(vocabulary, tmp_path):

@@ -41,6 +41,12 @@ class Cause(NamedTuple):
     item: str | None = None
     is_penalty: bool = False
 
+    @property
+    def helps(self) -> bool:
+        """Whether it works for its strategy, and not against."""
+        is_penalty = self.is_penalty or self.kind.startswith("negative_trigger")
+        return self.kind.endswith("_removed") == is_penalty
+
     def words(self, show: Callable[[str], str]) -> str:
         """The cause as a clause. `show` presents a user's text."""
         strategy, item = show(self.strategy or ""), show(self.item or "")

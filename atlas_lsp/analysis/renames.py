@@ -34,18 +34,20 @@ def find_renames(old: Atlas, new: Atlas, problems: Set[str]) -> Renames:
     """What was renamed between two atlases, judged by these problems, which both have.
 
     A tag is known by the problems that have it and the cards that score it, or else by the problems
-    alone. A card is known by its scoring part, or else by its title and plan.
+    and its rule. A card is known by its scoring part, or else by its title and plan.
     """
     holders = _holders(old, problems), _holders(new, problems)
 
     def by_problems(side: int, tag: str) -> Hashable:
-        return frozenset(holders[side][tag]) or None
+        tagging = (old, new)[side].tagging
+        rule = tagging.vocabulary.rules.get(tag) if tagging else None
+        return (frozenset(holders[side][tag]), rule) if holders[side][tag] or rule else None
 
     def by_use(side: int, tag: str) -> Hashable:
         scorer = (old, new)[side].scorer
         roles = scorer.triggered.get(tag, ()), scorer.penalised.get(tag, ())
         cards = (frozenset(scorer.strategies[at].expansion for at in role) for role in roles)
-        return by_problems(side, tag), *cards
+        return frozenset(holders[side][tag]), *cards
 
     tags = Renames({}, _paired(*holders, [by_use, by_problems]))
 

@@ -15,7 +15,7 @@ class Retune(NamedTuple):
 
     Attributes:
         moves: How many selections went from one card to another, the most first.
-        by_cause: Each case that flipped or was re-scored, under the commonest of its causes.
+        by_cause: Each case that flipped or was re-scored, under the commonest cause that drove it.
     """
 
     before: Rates
@@ -64,8 +64,19 @@ def _by_cause(changes: list[Difference]) -> dict[Cause, list[Difference]]:
     groups: dict[Cause, list[Difference]] = {}
     for change in changes:
         if change.causes:
-            groups.setdefault(max(change.causes, key=uses.__getitem__), []).append(change)
+            groups.setdefault(max(_driving(change), key=uses.__getitem__), []).append(change)
     return dict(sorted(groups.items(), key=lambda one: (-flips_among(one[1]), -len(one[1]))))
+
+
+def _driving(change: Difference) -> list[Cause]:
+    """Those of a case's causes that push it the way that it went."""
+    assert change.old and change.new
+    winner, rose = change.new.strategy, change.new.score > change.old.score
+
+    def drives(cause: Cause) -> bool:
+        return cause.helps == (cause.strategy == winner if change.movement == "flipped" else rose)
+
+    return list(filter(drives, change.causes)) or change.causes
 
 
 def flips_among(changes: list[Difference]) -> int:

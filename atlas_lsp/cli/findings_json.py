@@ -29,7 +29,8 @@ def findings_json(report: Report) -> str:
         for atlas in report.atlases
         if (seal := seal_json(atlas.snapshot.seal))
     ]
-    about = {"version": 1, "status": status, "policies": report.policies(), "seals": seals}
+    used = {"policies": list(filter(None, report.policies())), "seals": seals}
+    about = {"version": 1, "status": status} | {key: own for key, own in used.items() if own}
     opening = f'{json.dumps(about)[:-1]}, "findings": ['
     return "".join([opening, "\n  ", ",\n  ".join(rows), "\n]}\n"] if rows else [opening, "]}\n"])
 

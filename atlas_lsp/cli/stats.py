@@ -9,12 +9,13 @@ from atlas_lsp.analysis.disclosure import seal_json, seal_note, why_withheld
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.analysis.statistics import Statistics, statistics
 from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.engine.findings import Severity
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.lean.statement import Statement
-from atlas_lsp.rules.tuning import why_it_loses
+from atlas_lsp.rules.tuning import RATE_EXCEEDED
 from atlas_lsp.source.display import count, listing, percent, printable, shorten
 from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.load import Workspace
@@ -130,7 +131,7 @@ class _Screen:
         if errors := sum(
             number
             for rule, number in counts.items()
-            if rule.severity is Severity.error and rule.code != "ATLAS_RATE_EXCEEDED"
+            if rule.severity is Severity.error and rule is not RATE_EXCEEDED
         ):
             return f"the {count(errors, 'error')} that --check lists. These figures may move."
         cards, tied = next(iter(figures.ties.items()), ((), []))
@@ -196,7 +197,7 @@ class _Screen:
 
     def _never_winning(self) -> str:
         every = sorted(self._figures.never_winning.items(), key=lambda one: -one[1].total())
-        beaten = [f"  {_name(name)}: {why_it_loses(winners)}" for name, winners in every if winners]
+        beaten = [self._beaten(name, winners) for name, winners in every if winners]
         lines = [shorten(line, 3 * _WIDTH if self._shows_all else _WIDTH - 1) for line in beaten]
         del lines[self._few(lines, _FEW_ROWS - 1) :]
         if idle := [_name(name) for name, winners in every if not winners]:
@@ -207,6 +208,10 @@ class _Screen:
             "bold", f"Cards that never win: {len(every):,} of {len(self._figures.wins):,}"
         )
         return "\n".join([heading, *lines]) if every and self._figures.splits else ""
+
+    def _beaten(self, name: str, winners: Counter[str]) -> str:
+        rivals = [f"{_name(one)} {n:,}" for one, n in winners.most_common() if one != UNKNOWN]
+        return f"  {_name(name)} loses to {self._names(rivals, 2) or 'its own negative triggers'}"
 
     def _inventory(self) -> Iterator[str]:
         figures = self._figures

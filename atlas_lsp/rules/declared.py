@@ -137,7 +137,8 @@ def _explain_null(view: ScoredView, finding: Finding) -> Detail:
     field = str(finding.path[0])
     right = declarations.recomputed(view.outcome).get(field)
     instead = "is no ranking" if right is None else f"recomputes to {describe(right)}"
-    return Detail(f"{field} is null, but {instead}. To declare nothing, leave the field out.")
+    message = f"{field} is null, but {instead}. To declare nothing, leave the field out."
+    return Detail(message, evidence_links(view.case, view.outcome.strategy))
 
 
 def _right_value(view: ScoredView, field: str) -> str | int:

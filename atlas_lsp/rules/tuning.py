@@ -50,11 +50,11 @@ def never_winning(context: Context) -> Iterator[Finding]:
         winners = beaten.get(name, Counter())
         if name in losers and card.readable and (winners or len(outcomes) >= len(atlas.scorer.ids)):
             rivals = [rival for rival, _ in winners.most_common(_RIVALS_SHOWN)]
-            message = f"Card {quote(name)} wins no {noun}: {why_it_loses(winners)}."
+            message = f"Card {quote(name)} wins no {noun}: {_why_it_loses(winners)}."
             yield Finding(NEVER_WINS, card.record, (), Detail(message, card_links(*rivals)))
 
 
-def why_it_loses(winners: Counter[str]) -> str:
+def _why_it_loses(winners: Counter[str]) -> str:
     """Why a card wins nothing, as a clause, given what is selected where its triggers hit."""
     if not winners:
         return "none of its triggers hits"

@@ -54,7 +54,8 @@ def test_hits_and_chance_are_as_counted_by_hand(folder):
     ]
     # Of the 24 ways to deal the four proofs, 12 give two hits or more.
     assert split["p_value"] == pytest.approx(12 / 24, abs=0.02) and evaluated(folder) == report
-    text = cli("evaluate", "--proofs", "proofs.lean", cwd=folder).stdout
+    text = cli("evaluate", "--proofs", "proofs.lean", "--tactics", cwd=folder).stdout
+    assert "induct: induction 1/1.0, omega 0/0.0 |" in text
     assert "Chance explains that" in text and "Withheld: 1 case" in text and "HUSH" not in text
 
 

@@ -60,6 +60,7 @@ def test_any_name_gets_a_known_suggestion_or_none(known, name, cautious):
 
 ONE = [card("a", ["nat"], expansion=["string"])]
 TWO = [card("b", ["nat"]), *ONE]
+THREE = [card("induct", ["nat", "sum"]), card("parity", ["nat"]), card("b", ["other"])]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ TWO = [card("b", ["nat"]), *ONE]
         ({"cards": TWO, "problems": [problem(terms=["ring"])]}, "FRAGMENT_DECIDES", "/cases/0"),
         ({"cards": TWO}, "TIE_BROKEN_BY_ORDER", "/cases/0"),
         (
-            {"cases": [case(candidate_strategy_ids=["parity"]), case("d")]},
+            {"cases": [case(candidate_strategy_ids=["parity", "b"]), case("d")], "cards": THREE},
             "BETTER_STRATEGY_EXCLUDED",
             "/cases/0",
         ),
@@ -112,13 +113,19 @@ TWO = [card("b", ["nat"]), *ONE]
             "SELECTION_MISS",
             "/cases/0",
         ),
-        ({"cases": [case(candidate_strategy_ids=["induct"])]}, "UNUSED", "/strategies/1"),
+        (
+            {"cases": [case(candidate_strategy_ids=["induct", "b"])], "cards": THREE},
+            "UNUSED",
+            "/strategies/1",
+        ),
         ({"problems": [problem(), problem("q")]}, "UNUSED", "/problems/1"),
     ],
 )
 def test_each_piece_of_advice(atlas, parts, code, pointer):
     folder = atlas(**parts)
-    assert summary(folder, ADVICE) == [(code, pointer)]
+    assert [one for one in summary(folder, ADVICE) if one[0] != "CARD_NEVER_WINS"] == [
+        (code, pointer)
+    ]
     assert atlas_lsp.check(folder).status == "pass"
 
 

@@ -216,7 +216,7 @@ def actions(client, path, where, **context):
         ({"cases": [case(selected_strategy_id="induct")]}, CASES),
         ({"cases": [case(expected_score=1)]}, CASES),
         ({"cases": [case(Score=9)]}, CASES),
-        ({"cases": [case(candidate_strategy_ids=["indcut"])]}, CASES),
+        ({"cases": [case(candidate_strategy_ids=["indcut", "parity"])]}, CASES),
         ({"cases": [case(problem_id="P")]}, CASES),
         ({"cases": [{"proof_body": {"a": 1}} | case()]}, CASES),
         ({"cases": HEAD + ",}]}"}, CASES),
