@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any, Final, NamedTuple
 
 from atlas_lsp.atlas.entries import Case
-from atlas_lsp.atlas.files import CASES, FILE_KINDS
+from atlas_lsp.atlas.files import FILE_KINDS
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine.checks import run_checks
 from atlas_lsp.engine.context import Contents, Context
@@ -159,15 +159,12 @@ class Snapshot:
     def detail(self, finding: Finding) -> Detail:
         """A finding's message and links. Advice on a case names it, so it can be read alone."""
         detail, record = self._own_detail(finding), finding.where
-        is_advice = finding.rule.severity is not Severity.error
-        if (
-            is_advice
-            and isinstance(record, Record)
-            and record.kind is CASES
-            and (name := record.id)
-        ):
-            return Detail(f"Case {quote(name)}: {detail.message}", detail.links)
-        return detail
+        if finding.rule.severity is Severity.error or isinstance(record, str):
+            return detail
+        case = self.atlas.cases.entry_of(record)
+        if case is None or case.id is None:
+            return detail
+        return Detail(f"Case {quote(case.id)}: {detail.message}", detail.links)
 
     def _own_detail(self, finding: Finding) -> Detail:
         detail = finding.detail

@@ -23,7 +23,8 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _JSON_TEXT = rf"(?P<key>{_STRING})(?P<colon>\s*:\s*)(?P<value>{_STRING})?|{_STRING}"
 _MARKUP_TEXT = (
     r'(?s)(?P<opening><script type="application/json"[^>]*>)(?P<json>.*?)(?=</script>)'
-    r'|<meta http-equiv[^>]*>|<(?P<code>style|script)\b.*?</(?P=code)|(?P<words>(?<=>)[^<]+|(?<==)"[^"]*")'
+    r"|<meta http-equiv[^>]*>"  # The page's policy, which holds the digests of its code.
+    r'|<(?P<code>style|script)\b.*?</(?P=code)|(?P<words>(?<=>)[^<]+|(?<==)"[^"]*")'
 )
 
 

@@ -11,7 +11,6 @@ from atlas_lsp.source.lookalikes import skeleton
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path
 
-STATEMENT = ("formal_statement",)
 # Every proof starts with one of these.
 _SIGNS = (":=", "=>", "↦", "where")
 _TELLING_WORDS = ("oracle", "ground_truth", "solved_by", "proved_by")
@@ -71,12 +70,12 @@ def _with_signs(value: Any, path: Path) -> Iterator[tuple[Path, str]]:
 
 def _judged(record: Record, path: Path, text: str) -> Pasted | None:
     # An atlas in which nothing looks like Lean never loads its reader.
-    from atlas_lsp.lean.declarations import extract, is_proof
-    from atlas_lsp.lean.proofs import has_proved_theorem, has_tactic_proof
+    from atlas_lsp.lean.declarations import extract
+    from atlas_lsp.lean.proofs import goes_on_into_proof, has_proved_theorem, has_tactic_proof
     from atlas_lsp.lean.tokens import LeanError
 
     is_of_problem = not record.is_envelope and record.kind in (PROBLEMS, CASES)
-    if is_of_problem and path == STATEMENT:
+    if path[-1:] == ("formal_statement",):
         if not (":=" in text or "where" in text or "|" in text):
             return None
         try:
@@ -84,7 +83,7 @@ def _judged(record: Record, path: Path, text: str) -> Pasted | None:
         except LeanError:
             pass
         else:
-            has_proof = is_proof(found.proof) or has_proved_theorem(text)
+            has_proof = goes_on_into_proof(text, found)
             return Pasted(path, "statement", found.statement) if has_proof else None
     if has_proved_theorem(text):
         return Pasted(path, "theorem")

@@ -15,6 +15,7 @@ from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.importing.proofs import read_proofs
 from atlas_lsp.importing.sources import Skipped, files_in
 from atlas_lsp.lean.declarations import THEOREMS
+from atlas_lsp.lean.proofs import UNFINISHED
 from atlas_lsp.source.display import count, printable, quote, shorten
 from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.errors import AtlasError
@@ -74,7 +75,7 @@ def _read(
                 if isinstance(one, Skipped):
                     console.note(f"{one.place}: skipped: {one.reason}")
                     found.skipped.append(one)
-                elif "sorry" not in one.words:
+                elif UNFINISHED.isdisjoint(one.words):
                     names.add(one.name)
                     if one.name in problems:
                         found.words.setdefault(one.name, one.words)
@@ -107,6 +108,7 @@ def _splits(snapshot: Snapshot, cases: Disclosed, words: dict[str, Words]) -> It
 def _to_json(snapshot: Snapshot, cases: Disclosed, splits: list[_Split], proofs: _Proofs) -> Json:
     return {
         "trusted": not snapshot.leaks,
+        "status": "blocked" if snapshot.is_blocked() else "pass",
         "seal": seal_json(snapshot.seal),
         "withheld_splits": cases.withheld_splits,
         "unsealed_cases": sum(cases.unsealed.values()),
@@ -160,6 +162,9 @@ def _prose(
             )
             yield "\n".join([heading, *(_tactic_line(snapshot, split, name) for name in cards)])
     notes = [] if splits else ["No case that may be shown has a proof, so there are no figures."]
+    notes += [
+        "--check blocks this atlas, so its selections may still move."
+    ] * snapshot.is_blocked()
     notes += why_withheld(snapshot, cases)
     notes += [seal_note(snapshot.seal)] if snapshot.seal else []
     if proofs.unmatched:

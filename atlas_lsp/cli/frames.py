@@ -74,6 +74,8 @@ def _careless(record: Record) -> list[Span]:
     spans = [record.span(one.path) for one in pasted_in(record)]
     if record.broken:  # A proof that was pasted with its line breaks goes on after its string.
         spans = [(start, len(record.text)) for start, _ in spans]
+    if record.fault and (proof := record.text.find(":=")) >= 0:  # It may be Lean, and no JSON.
+        spans.append((proof, len(record.text)))
     for path, node, _ in public_nodes(record) if might_be_telling(record.text) else ():
         is_tag = node.type == "string" and record.kind.category_at(record.pattern(path)) == TAG
         if is_tag and telling_words(node.scalar):

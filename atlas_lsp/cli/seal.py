@@ -11,6 +11,7 @@ from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.atlas.seal import new_seal
 from atlas_lsp.atlas.splits import known_splits, split_name, split_of
 from atlas_lsp.cli.console import Console
+from atlas_lsp.engine.case_view import ScoredView
 from atlas_lsp.rules.seal import SEAL_BROKEN
 from atlas_lsp.rules.splits import splits_in_words
 from atlas_lsp.source.display import count, printable, quote, series
@@ -48,6 +49,11 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     console.note(
         f"Sealed {count(len(cases), 'case')}{where}, in {printable(shown_path(path))}.{again}"
     )
+    if hand_set := sum(ScoredView(snapshot.atlas, *pair).rests_on_hand_set() for pair in cases):
+        console.note(
+            f"Mind that `select` would choose otherwise for {count(hand_set, 'sealed statement')}: "
+            "see ATLAS_HAND_SET_DECIDES."
+        )
     console.note("Commit that file before the search, and publish its digest:")
     console.line(seal["digest"])
     return 0

@@ -67,6 +67,11 @@ def seal_of(context: Context) -> Seal | None:
     return seal._replace(departures=departures, whole_splits=whole)
 
 
+def sealed_problems(context: Context) -> frozenset[str]:
+    """The ids of the problems whose statements the seal fixes."""
+    return _stored(context).problem_ids if context.file(SEAL) else frozenset()
+
+
 @query
 def _stored(context: Context) -> Seal:
     table = context.table(SEAL)

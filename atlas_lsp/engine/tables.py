@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from atlas_lsp import schemas
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.pasted import pasted_in, redacted, suspects_among
-from atlas_lsp.atlas.policy import WITHHELD_KEYS
+from atlas_lsp.atlas.policy import WITHHELD, WITHHELD_KEYS
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.schemas import Violation
 from atlas_lsp.source.document import Document, Splice
@@ -65,8 +65,8 @@ def _redact(entries: Sequence[Entry], forbidden_keys: frozenset[str]) -> None:
     for index in suspects_among([entry.record for entry in entries]):
         entry = entries[index]
         for path, _, stand_in in pasted_in(entry.record):
-            is_id = path[:1] in ((entry.record.kind.id_key,), ("problem_id",))
-            entry.redact(entry.fields if is_id else redacted(entry.fields, path, stand_in))
+            entry.redact(redacted(entry.fields, path, stand_in))
+            entry.id = entry.id and (WITHHELD if path == (entry.record.kind.id_key,) else entry.id)
     record = entries[0].record
     known = schemas.schema_at(record.kind, record.pattern()).get("properties", ())
     if unwanted := {key for key in known if plain_spelling(key) in forbidden_keys}:

@@ -185,8 +185,8 @@ def _runner_up(page: Page, ranking: Ranking) -> None:
         tied = list(dict.fromkeys(other for other, its in ranking if its == top))
         among = f" among {page.codes(tied, len(tied))}" if tied[2:] else ""
         text += (
-            f" The {page.strong('tie')}{among} is broken by order: {page.code(winner)} comes earlier in "
-            f"{page.code('strategies')}."
+            f" The {page.strong('tie')}{among} is broken by order: "
+            f"{page.code(winner)} comes earlier in {page.code('strategies')}."
         )
     page.paragraph(text)
 

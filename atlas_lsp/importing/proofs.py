@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from atlas_lsp.importing.sources import Row, Skipped, SourceFile, Text, id_in, open_source, rows_in
 from atlas_lsp.lean.declarations import extract
-from atlas_lsp.lean.proofs import Proof, is_placeholder, proof_alone, proofs_in, words_of
+from atlas_lsp.lean.proofs import Proof, is_proof, proof_in_row, proofs_in, words_of
 from atlas_lsp.lean.tokens import LeanError
 
 
@@ -28,13 +28,13 @@ def _of_lean(text: Text, keywords: Collection[str]) -> Iterator[Proof | Skipped]
 
 def _of_row(row: Row, keywords: Collection[str]) -> Iterator[Proof | Skipped]:
     proof, statement = row.fields.get("formal_proof"), row.fields.get("formal_statement")
-    if not isinstance(proof, str) or is_placeholder(proof):
+    if not isinstance(proof, str) or not is_proof(proof):
         return
     name = id_in(row.fields)
     for lean in statement, proof:
         with suppress(LeanError):
             name = name or (extract(lean, keywords).name if isinstance(lean, str) else "")
-    if name:
-        yield Proof(name, words_of(proof_alone(proof, keywords)))
-    else:
+    if not name:
         yield Skipped(row.place, "this row has no problem_id, name or id")
+    elif is_proof(own := proof_in_row(proof, name, keywords)):
+        yield Proof(name, words_of(own))

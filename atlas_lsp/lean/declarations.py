@@ -29,15 +29,14 @@ COMMANDS = frozenset(
 _LAID_OUT = regex(r"(?<![\w.])(?:let|letI|have|haveI|match|by)(?![\w'])")
 _MODIFIERS = regex(r"(?:\s++|@\[[^\]]*+\]|private|protected|noncomputable|nonrec)*+")
 _HEADER_LINES = regex(r"(?:\s*+(?:import|open|set_option)\b[^\n]*+\n)*+")
-# After `sorry`, a line that is not indented is no part of the declaration: it may be prose.
-_NO_PROOF = regex(
-    r"\s*+(?::=\s*+(?:by\b\s*+)?)?(?:\Z|sorry\b(?:\s*+\Z|[ \t]*+(?:[`.)]|-/)|\s*[\r\n](?=\S)))"
-)
+# The start of a line that begins another command, and what leads up to the next declaration.
 _AFTER_A_PROOF = regex(
-    r"[\r\n](?:@\[|#|```|(?:open|set_option|attribute|private|protected|noncomputable)(?![\w.']))"
-    r"(?![^\r\n]*+(?<=\bin)[\r\n]++[ \t])"
+    r"[\r\n](?:```|#(?:eval|check|print|reduce|exit|align|guard)|(?:open|set_option)\b"
+    r"(?![^\r\n]*\bin\b)|(?:attribute|macro|macro_rules|syntax|notation|infix[lr]?|elab|alias)\s)"
+    r"|[\r\n][ \t]*+(?:(?:@\[[^\]]{0,200}+\]|private|protected|noncomputable|nonrec"
+    r"|(?:open|set_option)\b[^\r\n]*\bin\b)\s*+){1,8}+\Z"
 )
-NOTHING_MORE = regex(r"\s*+(?::=\s*+)?(?:by\b\s*+)?(?:sorry\b\s*+)?")
+_NOTHING_MORE = regex(r"\s*+(?::=\s*+)?(?:by\b\s*+)?(?:sorry\b\s*+)?")
 _UNIVERSES = regex(r"\.\{[^}]*+\}")
 _PRIORITY = regex(r"\s*+\(priority\s*+:=[^)]*+\)")
 _EXIT = regex(r"(?m)^#exit\b")
@@ -110,12 +109,6 @@ def _proof(source: Uncommented, start: int, limit: int) -> str:
     return source.text[start : after.start() if after else limit]
 
 
-def is_proof(text: str) -> bool:
-    """Whether what follows a statement is more than `:=`, `by` and `sorry`."""
-    is_prose = text.startswith("where") and ":=" not in text
-    return not (is_prose or _NO_PROOF.match(text))
-
-
 def _end_of_declared(text: str, start: int, limit: int) -> int:
     """Where the statement after a declaration's name ends. Binders alone are no statement."""
     end = end_of_statement(text, start, limit, by_layout=True)
@@ -153,7 +146,7 @@ def extract(text: str, keywords: Collection[str] = THEOREMS) -> Extract:
         "a comment": source.had_comment,
         "an import or another declaration": end + len(proof) < len(text)
         or not _MODIFIERS.fullmatch(source.text, 0, first),
-        "other text": not NOTHING_MORE.fullmatch(proof),
+        "other text": not _NOTHING_MORE.fullmatch(proof),
     }
     return Extract(_tidy(source.text[start:end]), name, tuple(filter(extras.get, extras)), proof)
 

@@ -1,18 +1,27 @@
 """Finds proofs: to refuse one that was pasted into an atlas, and to read a finished one's words."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.lean.declarations import NOTHING_MORE, THEOREMS, extract, is_proof, theorems_in
+from atlas_lsp.lean.declarations import THEOREMS, Extract, Theorem, theorems_in
 from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, LeanError, tokens_in, without_comments
 
+UNFINISHED = frozenset(("sorry", "admit"))
+_LEAN_WORDS = UNFINISHED | {":=", "by"}  # Without one of these, what follows -- is prose.
+# A text with no other words only stands where a proof will go.
+_EMPTY_WORDS = UNFINISHED | {":=", "by", "begin", "end", "exact", *"(){};,.…_·`", "-", "/"}
+
 _THEOREM_LINE = regex(
-    r"(?m)(?:^|(?<=\r))[ \t]*+(?:(?:@\[[^\]\n]{0,200}+\]|private|protected|noncomputable|nonrec)"
-    r"[ \t]*+)*+(?=(?:theorem|lemma)\s)"
+    r"(?m)(?:^|(?<=\r)|(?<=-/))[ \t]*+(?:(?:@\[[^\]\n]{0,200}+\]|private|protected|noncomputable"
+    r"|nonrec|(?:open|set_option)\b[^\n]{0,200}?\bin\b)[ \t]*+)*+(?=(?:theorem|lemma)\s)"
 )
+_EXAMPLE = regex(r"(?m)^[ \t]*+example(?=[\s(:])")
 _TACTIC_BLOCK = regex(r":=\s*+by(?![\w'])")
+_BINDER_OR_GOAL = (":", *CLOSER_OF)
+_FIRST_STEP = regex(r"(?:\s|:=|by\b|begin\b)*+[^\r\n]*+")
+_MATHEMATICS = regex("[:=≠<≤>≥∣∈∀∃↔→∧∨¬]")
+_OPENING_FENCE = regex(r"```lean4?")
 
 
 class Proof(NamedTuple):
@@ -23,8 +32,31 @@ class Proof(NamedTuple):
 
 
 def is_placeholder(text: str) -> bool:
-    """Whether a text is blank, or is no more than `:= by sorry` or a part of that."""
-    return bool(NOTHING_MORE.fullmatch(without_comments(text).text if "--" in text else text))
+    """Whether a text is blank, or is no more than `:= by sorry` or the like."""
+    words = words_of(text)
+    return not text.strip() or (words <= _EMPTY_WORDS and not words.isdisjoint(_LEAN_WORDS))
+
+
+def is_proof(text: str) -> bool:
+    """Whether what follows a statement is a proof, or the start of one."""
+    is_prose = text.startswith("where") and ":=" not in text
+    return not (is_prose or words_of(text) <= _EMPTY_WORDS)
+
+
+def _opens_a_proof(text: str) -> bool:
+    """`is_proof` within prose, which may go on after a `sorry`."""
+    first = _FIRST_STEP.match(text)
+    return is_proof(text) and not (
+        first and words_of(first[0]) & UNFINISHED and not is_proof(first[0])
+    )
+
+
+def goes_on_into_proof(text: str, found: Extract) -> bool:
+    """Whether a text that should be one statement, which is `found`, has a proof of anything."""
+    is_lean = found.name or _TACTIC_BLOCK.match(found.proof) or _MATHEMATICS.search(found.statement)
+    if is_lean and is_proof(found.proof):
+        return True
+    return has_proved_theorem(_EXAMPLE.sub("lemma example_", text))
 
 
 def has_proved_theorem(text: str) -> bool:
@@ -33,18 +65,29 @@ def has_proved_theorem(text: str) -> bool:
     # What comes before such a line is prose, in which a quote or a bracket need not close.
     pieces = [text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=False)]
     firsts = (next(theorems_in(piece), None) for piece in pieces)
-    theorems = (one for one in firsts if one and not isinstance(one, LeanError))
-    return any(":" in str(one.statement) and is_proof(one.proof) for one in theorems)
+    return any(isinstance(one, Theorem) and _is_proved(one) for one in firsts)
+
+
+def _is_proved(theorem: Theorem) -> bool:
+    """A sentence can start with "theorem" too, but then has other words before any colon."""
+    _, _, statement, proof = theorem
+    if isinstance(statement, LeanError) or ":" not in statement:
+        return False
+    is_lean = statement.startswith(_BINDER_OR_GOAL) or _TACTIC_BLOCK.match(proof)
+    return bool(is_lean) and _opens_a_proof(proof)
 
 
 def has_tactic_proof(text: str) -> bool:
     """Whether a text has `:= by` and a tactic other than `sorry`, and not as a default argument."""
+
+    def depth_of(part: str) -> int:
+        return sum(map(part.count, CLOSER_OF)) - sum(map(part.count, CLOSERS))
+
     depth = at = 0
+    is_balanced = depth_of(text) == 0
     for block in _TACTIC_BLOCK.finditer(text):
-        before, at = text[at : block.start()], block.start()
-        depth += sum(map(before.count, CLOSER_OF)) - sum(map(before.count, CLOSERS))
-        in_brackets = depth > 0 and any(closer in text[at : at + 500] for closer in CLOSERS)
-        if not in_brackets and is_proof(without_comments(text[at : at + 2000]).text):
+        depth, at = depth + depth_of(text[at : block.start()]), block.start()
+        if not (is_balanced and depth > 0) and _opens_a_proof(text[at : at + 500]):
             return True
     return False
 
@@ -61,13 +104,12 @@ def first_word(tactic: str) -> str:
 
 def words_of(proof: str) -> frozenset[str]:
     """The words of a proof, outside its comments and strings."""
-    return frozenset(word_of(token.text) for token in tokens_in(without_comments(proof).code)) - {
-        ""
-    }
+    tokens = tokens_in(without_comments(proof).code)
+    return frozenset(word_of(token.text) for token in tokens) - {""}
 
 
 def proofs_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[Proof | LeanError]:
-    """The proof of each theorem of a Lean file, or why one cannot be read."""
+    """The proof of each theorem of a Lean file that has one, or why one cannot be read."""
     for one in theorems_in(text, keywords):
         if isinstance(one, LeanError):
             yield one
@@ -77,9 +119,10 @@ def proofs_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[Proof
             yield Proof(one.name, words_of(one.proof))
 
 
-def proof_alone(text: str, keywords: Collection[str] = THEOREMS) -> str:
-    """A row's proof, less the theorem that some data sets repeat before it."""
-    if _THEOREM_LINE.search(without_comments(text).code):
-        with suppress(LeanError):
-            return extract(text, keywords).proof
-    return text
+def proof_in_row(text: str, name: str, keywords: Collection[str] = THEOREMS) -> str:
+    """A row's proof, less what may be around it: its theorem, lemmas, or a model's prose."""
+    lean = _OPENING_FENCE.split(text, 1)[-1].partition("```")[0]
+    theorems = [one for one in theorems_in(lean, keywords) if isinstance(one, Theorem)]
+    if not theorems:
+        return lean
+    return next((one for one in theorems if one.name == name), theorems[-1]).proof

@@ -88,7 +88,7 @@ def why_selected(view: ScoredView) -> str:
         winner = view.outcome.strategy
         return f"{quote(winner)} wins with {arithmetic.reason(view.breakdown(winner))}"
     if (nearest := view.nearest_candidate()) is None:
-        return "no trigger of any candidate hits, so no card is near and the case is a miss"
+        return "no candidate scores above 0, so the case is a miss, and no card is near"
     return (
         "no candidate scores above 0, so the case is a miss; "
         f"the nearest, {quote(nearest.strategy)}, has {arithmetic.reason(nearest)}"

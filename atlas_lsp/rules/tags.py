@@ -19,6 +19,7 @@ from atlas_lsp.engine.findings import (
     Severity,
     Stage,
 )
+from atlas_lsp.engine.sealing import sealed_problems
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING, MAX_RULES, MAX_TOKENS
 from atlas_lsp.rules.references import change_to, with_suggestion
@@ -173,12 +174,13 @@ def odd_statements(context: Context) -> Iterator[Finding]:
     """Reports each statement that cannot be read, or that holds more than a statement."""
     if (tagging := context.tagging) is None:
         return
+    sealed = sealed_problems(context)
     for problem, statement in zip(tagging.problems.entries, tagging.statements, strict=True):
         if statement and (isinstance(statement, str) or statement.extras):
-            yield _statement_finding(problem, statement)
+            yield _statement_finding(problem, statement, sealed)
 
 
-def _statement_finding(problem: Problem, statement: "Parsed") -> Finding:
+def _statement_finding(problem: Problem, statement: "Parsed", sealed: frozenset[str]) -> Finding:
     path = ("formal_statement",)
     finding = partial(Finding, where=problem.record, path=path)
     if statement is None or isinstance(statement, str):
@@ -187,5 +189,6 @@ def _statement_finding(problem: Problem, statement: "Parsed") -> Finding:
         f"This statement holds {series(list(statement.extras))}. "
         "Only its binders and its goal belong here."
     )
-    fix = Fix("Reduce it to the statement", Safety.unsafe, Replace(path, statement.text))
+    safety = Safety.manual if problem.id in sealed else Safety.unsafe  # It would break the seal.
+    fix = Fix("Reduce it to the statement", safety, Replace(path, statement.text))
     return finding(NOT_BARE, detail=message, fix=fix)

@@ -50,11 +50,11 @@ def test_text_has_a_frame_and_a_summary(atlas):
         '2 |   {"case_id": "和", "problem_id": "p", "score": 12}]}',
         "  |                                                 ^^",
     ]
-    assert lines[-1] == "blocked: 1 error, 0 warnings in 1 atlas with 1 case"
+    assert lines[-1] == "blocked: 1 error, 0 warnings, 1 hint in 1 atlas with 1 case (0 misses)"
 
 
 def test_concise_is_one_line_a_finding(atlas):
-    (line,) = cli(
+    line, _ = cli(
         "--check", "--format", "concise", cwd=atlas(cases=[case(score=1)])
     ).stdout.splitlines()
     place, code, _ = line.split(" ", 2)

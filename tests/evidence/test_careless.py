@@ -8,6 +8,7 @@ import atlas_lsp
 from tests.support import CARDS, CASES, PROBLEMS, card, case, cli, problem, summary
 
 LOUD = "error", "warning"
+PLACEHOLDERS = "\nbegin\n  sorry\nend", "by exact sorry", "by { sorry }", "(sorry)", "by admit;"
 THEOREM = "theorem t (n : ℕ) : n = n := by\n  HUSH"
 
 
@@ -23,6 +24,15 @@ THEOREM = "theorem t (n : ℕ) : n = n := by\n  HUSH"
         ({"formal_statement": "theorem t : True := by\n  HUSH\n  sorry"}, "ANSWER_LEAK"),
         ({"formal_statement": f"{THEOREM}\ntheorem u : True := sorry"}, "ANSWER_LEAK"),
         ({"statement_shape": f"It's \"this (:\r\n  private {THEOREM}"}, "ANSWER_LEAK"),
+        (
+            {"formal_statement": "/-- A. -/ lemma b : 1 = 1 := HUSH\ntheorem a : b := sorry"},
+            "ANSWER_LEAK",
+        ),
+        ({"formal_statement": "example : 1 = 1 := HUSH\ntheorem a : b := sorry"}, "ANSWER_LEAK"),
+        ({"note": f"open Nat in {THEOREM}"}, "ANSWER_LEAK"),
+        ({"informal_proof": "-- HUSH"}, "ANSWER_LEAK"),
+        ({"answer": "--3"}, "POSSIBLE_LEAK"),
+        ({"formal_statement": "theorem a (n : ℕ : n = n := by exact HUSH (n)"}, "POSSIBLE_LEAK"),
         ({"answer": 0}, "POSSIBLE_LEAK"),
         ({"Ground Truth": "HUSH"}, "POSSIBLE_LEAK"),
         ({"statement_shape": "have h : 0 < n := by HUSH"}, "POSSIBLE_LEAK"),
@@ -56,6 +66,11 @@ def test_a_careless_leak_is_reported_and_not_repeated(atlas, serve, fields, code
         {"note": "lemma names are in snake case, where they matter := mostly"},
         {"note": "lemma choice: take one where n is odd"},
         {"formal_statement": "Find every n where n + 1 is prime."},
+        *({"formal_statement": f"theorem t : True := {value}"} for value in PLACEHOLDERS),
+        *({"note": f"lemma key : P := {value}"} for value in ("by ...", "_", "by sorry\n  use it")),
+        {"formal_proof": "/- todo -/ sorry"},
+        {"note": "Apply the binomial\ntheorem as follows: set n := 2k and expand."},
+        {"formal_statement": "Let f(x) := x^2. Show that f is convex."},
         {"proof_style": "short", "has_answer": True},
     ],
 )
@@ -76,6 +91,22 @@ def test_a_plan_may_sketch_tactics_and_no_card_may_hold_a_proved_theorem(atlas, 
     assert "HUSH" not in repr((outputs, client.seen, atlas_lsp.score(folder)))
     with pytest.raises(atlas_lsp.AtlasError, match="it leaks"):
         atlas_lsp.load(folder)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps([{"formal_statement": ": 1 = 1 := by HUSH"}]),
+        json.dumps({"problems": [problem(source={"formal_statement": ": 1 = 1 := HUSH"})]}),
+        json.dumps({"problems": [problem(THEOREM, ["nat", "nat"])]}),
+        "theorem t : 1 = 1 := by HUSH",
+        '{"problems": []} theorem t : 1 = 1 := by HUSH',
+    ],
+)
+def test_a_proof_in_an_unlikely_place_blocks_and_is_not_repeated(atlas, text):
+    result = cli("--check", atlas(problems=text, cases=[case(THEOREM, "p")]))
+    assert "problem_features.json:1" in result.stdout and result.returncode == 1
+    assert "HUSH" not in result.stdout + cli("score", atlas(cases=[case(THEOREM)])).stdout
 
 
 def test_an_encoder_that_escapes_signs_hides_no_proof(atlas):

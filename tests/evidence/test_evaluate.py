@@ -72,6 +72,28 @@ def test_rows_give_proofs_too_and_the_first_source_counts(folder):
         assert [split["case_count"], split["hits"]] == figures
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "hits"),
+    [
+        ("a.json", "theorem a : P := by omega\n\nlemma z : P := by rfl", 1),
+        ("a.json", "theorem a : P := by sorry\n\ntheorem z : P := by omega", None),
+        ("a.json", "Use omega?\n```lean4\ntheorem a : P := by rfl\n```\nOr omega.", 0),
+        ("a.json", "  rfl\n```\nWe could also use omega.", 0),
+        ("a.json", "/- no proof found -/", None),
+        ("a.lean", 'theorem a : P := by rfl\nmacro "m" : tactic => `(tactic| omega)', 0),
+        ("a.lean", "theorem a : P := by rfl\n  @[omega] lemma z : P := rfl", 0),
+        ("a.lean", "theorem a : P := by\nopen Real in\nomega", 1),
+        ("a.lean", "theorem a : P := by\n  have : 0 ≤\n#s := by omega", 1),
+        ("a.lean", "theorem a : P := by omega; admit", None),
+    ],
+)
+def test_a_proof_is_read_to_its_end_and_no_further(folder, name, text, hits):
+    row = json.dumps({"name": "a", "formal_proof": text})
+    (folder / name).write_text(row if name == "a.json" else text, encoding="utf-8")
+    result = cli("evaluate", "--proofs", name, "--format", "json", cwd=folder)
+    assert (json.loads(result.stdout)["splits"][0]["hits"] if result.stdout else None) == hits
+
+
 def test_a_held_out_split_is_shown_while_its_seal_is_whole_and_only_as_sealed(folder):
     cli("seal", folder)
     edit_json(folder / CASES, lambda data: data["cases"].append(case("late", "t")))

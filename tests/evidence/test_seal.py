@@ -146,6 +146,12 @@ def test_with_nothing_held_out_every_case_is_sealed(atlas):
     assert cli("board", folder, "--output", "-").stdout.count('"sealed"]') == 2
 
 
+def test_no_bulk_fix_rewrites_a_sealed_statement(unsealed):
+    edit_json(unsealed / PROBLEMS, changing(PROBLEMS, 0, formal_statement=f"{SUM} -- odd")[1])
+    cli("seal", unsealed)
+    assert cli("--check", "--fix", "--unsafe-fixes", unsealed).returncode == 0
+
+
 def test_a_prover_is_given_the_digest_only_with_the_sealed_selections(sealed):
     loaded = pickle.loads(pickle.dumps(atlas_lsp.load(sealed)))
     assert loaded.seal_digest == loaded.select(SUM).seal_digest == DIGEST

@@ -38,7 +38,12 @@ Ranking
     ("file", "marked", "parts", "says"),
     [
         (CASES, '"|c"', {"problems": [problem(tags=["nat"], terms=[])]}, "induct comes earlier"),
-        (CASES, '"|c"', {"problems": [problem(tags=["odd"], terms=[])]}, "triggers it: odd"),
+        (
+            CASES,
+            '"|c"',
+            {"problems": [problem(tags=["odd"], terms=[])]},
+            "none is triggered by odd",
+        ),
         (CASES, '"|c"', {"cases": [case(candidate_strategy_ids=[])]}, "no candidate"),
         (CASES, '"|c"', {"cards": [card(f"s{i}", ["nat"]) for i in range(40)]}, "first 5 of 40"),
         (CASES, '"|c"', {"cards": [card("a", [1])]}, "no score: card a has an error"),

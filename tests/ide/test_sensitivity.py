@@ -40,4 +40,4 @@ def test_score_says_how_firm_a_selection_is():
 
     assert "Without the tag finite_sum, residues wins." not in explained("open_gauss_sum")
     assert "Without the tag forall_nat, residues wins." in explained("open_consecutive_product")
-    assert "is 1 point short, and lacks finite_sum" in explained("open_compact_image")
+    assert "no card is near" in explained("open_compact_image")

@@ -140,5 +140,5 @@ def test_the_example_atlas_has_only_its_tie():
 def test_plentiful_info_is_counted_in_text_and_yields_to_errors_in_the_editor(atlas, serve):
     folder = atlas(TWO, cases=[*(case(f"c{i}") for i in range(1100)), case(score=0)])
     assert "info[ATLAS_TIE_BROKEN_BY_ORDER]: 1,101 times" in cli("--check", folder).stdout
-    assert len(cli("--check", folder, "--format", "concise").stdout.splitlines()) == 1102
+    assert len(cli("--check", folder, "--format", "concise").stdout.splitlines()) == 1103
     assert serve(folder).diagnostics(folder / CASES, severity=None)[0]["severity"] == 1

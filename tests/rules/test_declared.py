@@ -62,4 +62,4 @@ def test_a_label_alone_is_forbidden_and_a_wrong_one_is_stale_too(atlas):
 
 def test_a_miss_says_why(atlas):
     (found,) = findings(atlas(problems=[problem(tags=["real"])], cases=[case(score=9)]))
-    assert "no candidate scores above 0" in found.message and "= -2" in found.message
+    assert "no candidate scores above 0" in found.message and "no card is near" in found.message

@@ -4,6 +4,8 @@ from typing import Any
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import FIXTURES, MANIFEST
+from atlas_lsp.atlas.pasted import pasted_in
+from atlas_lsp.atlas.policy import WITHHELD
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import RULES, Finding, Rule, Severity
 from atlas_lsp.engine.manifest import manifest_rows
@@ -78,7 +80,8 @@ def _subject(findings: list[Finding], fallback: str) -> str:
         return ",".join(sorted({str(finding.path[-1]) for finding in findings}))
     if first.rule is references.UNKNOWN_ID and first.record:
         candidates: Any = first.record.value[first.path[0]]
-        return str(candidates[first.path[1]])
+        is_leak = any(one.path == first.path for one in pasted_in(first.record))
+        return WITHHELD if is_leak else str(candidates[first.path[1]])
     return fallback
 
 
