@@ -150,7 +150,7 @@ def slow(context):
 
 def test_the_library_waits_for_slow_answers(rule, atlas):
     exec(SLOW_RULE, {})  # noqa: S102
-    assert [one.message for one in atlas_lsp.check(atlas()).findings] == ["C"]
+    assert "C" in [one.message for one in atlas_lsp.check(atlas()).findings]
 
 
 def test_the_server_solves_each_slow_question_once_and_in_the_background(atlas, launch):

@@ -4,24 +4,52 @@ import json
 import os
 import random
 import re
+import shutil
 
 import pytest
 
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.examine import examine
 from atlas_lsp.workspace.paths import key_of
-from tests.support import CARDS, FIXTURES, TOKEN, card, case, problem
+from tests.support import (
+    CARDS,
+    FIXTURES,
+    PROBLEMS,
+    TOKEN,
+    card,
+    case,
+    cli,
+    edit_json,
+    problem,
+    write_atlas,
+)
 from tests.support.bundle import MANIFEST, copies, write_bundle
 from tests.support.lean import SUM, rule, usual_rules
 from tests.support.memory import everything_in
 
+SEAL = "atlas_seal.json"
 SNIPPETS = [*'{}[]",x', "", "", TOKEN, "HERON", '"proof_body": 1, ', "../", "strategy_cards.json"]
 WORDS = ['"induct"', '"parity"', '"nat"', '"Nat"', '"p"', '"copied/tool.py"', f'"{CARDS}"', '""']
+WORDS += ['"test"', '"dev"']
 SETTINGS = ["", 'ignore = ["ATLAS_UNUSED"]', "strict = true", 'policy = "tokens"', "strict ="]
+SETTINGS += ['forbidden_keys = ["title"]', "max_miss_rate = 0\nmax_tie_rate = 0"]
 
 
 def policy(token):
     return json.dumps({"classes": [{"terms": [{"token": token}]}]})
+
+
+def write_seal(folder, root):
+    """An atlas with errors cannot be sealed, so the seal is of a sound one with the same ids."""
+    sound = write_atlas(
+        root / "sound",
+        [card("induct", ["nat"]), card("parity", ["even"])],
+        [problem("q", formal_statement=SUM + " + 0", split="test")],
+        [case("d", "q")],
+    )
+    assert cli("seal", sound, "--split", "test").returncode == 0
+    (sound / SEAL).rename(folder / SEAL)
+    shutil.rmtree(sound)
 
 
 def write_project(root):
@@ -30,15 +58,19 @@ def write_project(root):
     copied["strategy_cards.json"]["note"] = TOKEN
     ledger = json.loads((FIXTURES / "ledger/lemma_claims.json").read_text(encoding="utf-8"))
     cited = [{"claim_id": ledger["claims"][0]["claim_id"], "target_domain": "n"}]
+    problems = [problem(formal_statement=SUM), problem("r", [], [], split="dev")]
+    problems.append(problem("q", formal_statement=SUM + " + 0", split="test"))
     folder = write_bundle(
         root / "atlas",
         copied,
         cards=[card("induct", ["nat"], lemma_refs=cited), card("parity", ["even"], title="HERON")],
-        cases=[case(score=4, candidate_strategy_ids=["induct"])],
+        cases=[case(score=4, candidate_strategy_ids=["induct"]), case("d", "q"), case("e", "r")],
         lemma_claims=ledger,
-        problems=[problem(formal_statement=SUM)],
+        problems=problems,
         tag_rules={"tags": [*usual_rules(), rule("never", {"not": {"tag": "nat"}})]},
     )
+    edit_json(folder / PROBLEMS, lambda own: own.update(held_out_splits=["test"]))
+    write_seal(folder, root)
     (folder / CARDS).rename(root / "cards.json")
     (root / "other_cards.json").write_text(json.dumps({"strategies": [card("other", ["sum"])]}))
     (root / "hop.json").symlink_to("cards.json")

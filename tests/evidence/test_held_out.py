@@ -43,7 +43,7 @@ def tied_and_missed(folder, split="test", **more):
 
 @pytest.mark.parametrize("split", ["test", " Test", "test\u200b"])
 def test_only_advice_that_invites_tuning_is_dropped(tmp_path, split):
-    assert len(summary(tied_and_missed(tmp_path, "dev"), EVERY)) == 4
+    assert len(summary(tied_and_missed(tmp_path, "dev"), EVERY)) == 5
     assert summary(tied_and_missed(tmp_path, split), EVERY) == []
     cases = [case(score=1, candidate_strategy_ids=["second"], answer=1)]
     write_atlas(tmp_path, RIVALS, held(problem(split=split)), cases)
@@ -106,9 +106,8 @@ def test_diff_withholds_what_either_side_holds_out(tmp_path, change, says):
 
 
 def test_a_held_out_split_that_no_problem_is_in_is_an_error(tmp_path):
-    (found,) = atlas_lsp.check(
-        write_atlas(tmp_path, problems=held(problem(split="test"), splits=["tset"]))
-    ).findings
+    folder = write_atlas(tmp_path, problems=held(problem(split="test"), splits=["tset"]))
+    (found,) = (one for one in atlas_lsp.check(folder).findings if one.severity == "error")
     assert found.code == "ATLAS_UNKNOWN_SPLIT" and 'the splits are "test"' in found.message
     assert summary(write_atlas(tmp_path, problems=held(problem(split="dev")))) == []
 

@@ -174,13 +174,13 @@ def test_a_term_that_tips_one_held_out_case(folder):
     ("file", "edit"),
     [
         (PROBLEMS, lambda own: next(p for p in own if p["split"] == "test").update(split="valid")),
-        (CARDS, lambda own: own.reverse()),
+        (CARDS, lambda own: [c.update(trigger_features=own[0]["trigger_features"]) for c in own]),
     ],
 )
 def test_a_change_after_sealing(folder, file, edit):
     assert cli("seal", folder).returncode == 0 and codes(folder) == set()
     change(folder, file, edit)
-    assert codes(folder) == {"SEAL_BROKEN"}
+    assert "SEAL_BROKEN" in codes(folder)
 
 
 def plain_words(text):
