@@ -12,6 +12,7 @@ from atlas_lsp.cli.metrics_json import report_json
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search import wording
+from atlas_lsp.search.answer import answer
 from atlas_lsp.search.endings import read_endings, records_its_ending
 from atlas_lsp.search.files import Run, runs_in, theorems_in
 from atlas_lsp.search.join import join, without_solutions_left_out
@@ -122,11 +123,21 @@ def _text_blocks(report: Metrics, paint: Paint) -> Iterator[str]:
     def paragraph(lines: list[str]) -> str:
         return "\n".join(map(printable, lines))
 
-    first_row = ["Search configuration"] + [""] * len(report.configurations)
-    yield columns([first_row, *wording.configuration_rows(report)])
+    for result, notes in answer(report):
+        yield "\n  ".join([paint("bold", printable(result)), *map(printable, notes)])
     for ending in report.endings:
         words = paragraph(wording.ending_lines(ending))
         yield paint("warning", words) if ending.complete is False else words
+    if report.unread:
+        yield f"{count(len(report.unread), 'file')} could not be read: see standard error."
+    for one in report.joins:
+        section = wording.join_section(one)
+        yield heading(wording.JOIN_TITLE, one.provider)
+        yield columns(section.cases)
+        yield columns(section.hit_rates)
+        yield paragraph(section.notes)
+    first_row = ["Search configuration"] + [""] * len(report.configurations)
+    yield columns([first_row, *wording.configuration_rows(report)])
     yield paragraph(wording.caveats(report))
     for theorem in report.theorems:
         yield heading(f"Theorem {theorem.name}", theorem.provider)
@@ -136,11 +147,3 @@ def _text_blocks(report: Metrics, paint: Paint) -> Iterator[str]:
             lines.append(f"Distance from {pair.a} to {pair.b}: {wording.distance_phrase(pair)}")
         lines += wording.cluster_lines(theorem)
         yield paragraph(lines + wording.basin_lines(theorem.basin))
-    for one in report.joins:
-        section = wording.join_section(one)
-        yield heading(wording.JOIN_TITLE, one.provider)
-        yield columns(section.cases)
-        yield columns(section.hit_rates)
-        yield paragraph(section.notes)
-    if report.unread:
-        yield f"{count(len(report.unread), 'file')} could not be read: see standard error."

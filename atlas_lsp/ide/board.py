@@ -1,17 +1,29 @@
 """The score board's data. The page only looks things up in it, and computes no score."""
 
 from collections import Counter
-from typing import TypedDict
+from collections.abc import Hashable, Sequence
+from typing import TypedDict, TypeVar
 
 from atlas_lsp.analysis.disclosure import held_out_note, seal_note
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import scoring
+from atlas_lsp.atlas.entries import Case, Problem
+from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.engine.findings import Severity
+from atlas_lsp.atlas.splits import split_of
+from atlas_lsp.atlas.tagging import parse_statement
+from atlas_lsp.engine.findings import Finding, Severity
+from atlas_lsp.lean.statement import Statement
 from atlas_lsp.source.display import printable, shorten
+from atlas_lsp.source.record import Record
 
 # A lead that query terms alone could undo.
 _NARROW = scoring.BONUS_CAP
+_LONGEST_STATEMENT = 1200
+# Messages are slow to word and no two are alike, so later findings get their rule's summary.
+_MOST_MESSAGES = 2000
+
+K = TypeVar("K", bound=Hashable)
 
 
 class CaseRow(TypedDict, total=False):
@@ -20,13 +32,18 @@ class CaseRow(TypedDict, total=False):
     number: int  # Its place among all the cases.
     id: str
     problem: str
+    split: str
+    statement: str
     marks: list[str]
+    findings: list[int]  # Those of the case and of its problem, the gravest first.
     reason: str
     winner: int
+    tie: int
     score: int
     lead: int
     listed: bool
-    cells: list[int]  # A card's place, then its score. With no list, the cards left out score 0.
+    # A card's place, then its score, best first. With no list, the cards left out score 0.
+    cells: list[int]
     tags: list[int]
     terms: list[int]
 
@@ -48,6 +65,14 @@ class Term(TypedDict):
     hits: list[int]
 
 
+class Remark(TypedDict):
+    """A finding, in words."""
+
+    severity: str
+    code: str
+    message: str
+
+
 class Verdict(TypedDict):
     """What `--check` says of an atlas."""
 
@@ -67,11 +92,13 @@ class Board(Verdict):
     cases: list[CaseRow]
     tags: list[str]
     terms: list[Term]
+    ties: list[list[int]]  # The places of the cards that share a winning score.
+    findings: list[Remark]
 
 
-class _Numbering(dict[str, int]):
-    def __missing__(self, name: str) -> int:
-        return self.setdefault(name, len(self))
+class _Numbering(dict[K, int]):
+    def __missing__(self, key: K) -> int:
+        return self.setdefault(key, len(self))
 
 
 def verdict(snapshot: Snapshot) -> Verdict:
@@ -86,58 +113,19 @@ def verdict(snapshot: Snapshot) -> Verdict:
 def board(snapshot: Snapshot, title: str) -> Board:
     """The board of an atlas."""
     atlas, scorer = snapshot.atlas, snapshot.atlas.scorer
-    tags, terms = _Numbering(), _Numbering()
-    errors = snapshot.findings_of(lambda rule: rule.severity is Severity.error)
-    stale = {finding.record for finding in errors if finding.rule.is_stale}
-    faulty = {finding.record for finding in errors if not finding.rule.is_stale}
+    rows = _Rows(snapshot)
+    pairs = enumerate(zip(atlas.cases.entries, snapshot.outcomes, strict=True))
+    cases = [
+        rows.row(number, case, outcome)
+        for number, (case, outcome) in pairs
+        if not atlas.holds_out(case.problem_id)
+    ]
+    tags = rows.tags
     wins = Counter([outcome.strategy for _, outcome in snapshot.open_cases() if outcome])
-    scored = scorer.triggered.keys() | scorer.penalised.keys()
-
-    def shown(text: str | None) -> str:
-        return printable(shorten(text or ""))
-
-    cases = []
-    for index, (case, outcome) in enumerate(
-        zip(atlas.cases.entries, snapshot.outcomes, strict=True)
-    ):
-        if atlas.holds_out(case.problem_id):
-            continue
-        marks = (
-            _marks(outcome)
-            + ["stale"] * (case.record in stale)
-            + ["error"] * (case.record in faulty)
-            + ["sealed"] * snapshot.is_sealed(case)
-        )
-        row: CaseRow = {
-            "number": index,
-            "id": shown(case.id),
-            "problem": shown(case.problem_id),
-            "marks": marks,
-        }
-        if outcome and (evidence := atlas.evidence(case)):
-            listed = evidence.candidates is not None
-            ranking = scorer.ranking(evidence)
-            row |= {
-                "winner": scorer.position.get(outcome.strategy, -1),
-                "score": outcome.score,
-                "lead": outcome.lead,
-                "listed": listed,
-                "cells": [
-                    number
-                    for name, score in ranking
-                    if listed or score
-                    for number in (scorer.position[name], score)
-                ],
-                "tags": [tags[tag] for tag in sorted(evidence.tags & scored)],
-                "terms": [terms[term] for term in sorted(scoring.query_terms(evidence.terms))],
-            }
-        else:
-            row["reason"] = atlas.why_unscored(case)
-        cases.append(row)
     strategies: list[StrategyColumn] = [
         {
-            "id": shown(strategy.id),
-            "title": shown(atlas.cards.by_id[strategy.id].fields.get("title")),
+            "id": _shown(strategy.id),
+            "title": _shown(atlas.cards.by_id[strategy.id].fields.get("title")),
             "wins": wins[strategy.id],
             "triggers": sorted(tags[tag] for tag in strategy.triggers if tag in tags),
             "negatives": sorted(tags[tag] for tag in strategy.negatives if tag in tags),
@@ -149,21 +137,121 @@ def board(snapshot: Snapshot, title: str) -> Board:
     if snapshot.seal:
         notes.append(f"This atlas is sealed. {seal_note(snapshot.seal)}")
     return {
-        "title": shown(title),
+        "title": _shown(title),
         "trusted": not snapshot.leaks,
         "notes": notes,
         **verdict(snapshot),
         "weights": [scoring.TRIGGER_WEIGHT, scoring.NEGATIVE_PENALTY, scoring.BONUS_CAP],
         "strategies": strategies,
         "cases": cases,
-        "tags": [shown(tag) for tag in tags],
-        "terms": [{"text": shown(term), "hits": list(scorer.hit_by(term))} for term in terms],
+        "tags": [_shown(tag) for tag in tags],
+        "terms": [{"text": _shown(term), "hits": list(scorer.hit_by(term))} for term in rows.terms],
+        "ties": [list(tie) for tie in rows.ties],
+        "findings": [
+            {"severity": severity.name, "code": code, "message": message}
+            for severity, code, message in rows.remarks
+        ],
     }
 
 
-def _marks(outcome: Outcome | None) -> list[str]:
+class _Rows:
+    """Makes the rows, and numbers what they share as it is met."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.tags, self.terms = _Numbering[str](), _Numbering[str]()
+        self.ties = _Numbering[tuple[int, ...]]()
+        self.remarks = _Numbering[tuple[Severity, str, str]]()
+        self._snapshot = snapshot
+        scorer = snapshot.atlas.scorer
+        self._scored_tags = scorer.triggered.keys() | scorer.penalised.keys()
+        self._splits: dict[str, str] = {}  # The first spelling of each.
+        self._worded = Counter[Severity]()
+        self._findings: dict[Record | str, list[Finding]] = {}
+        for finding in snapshot.findings:
+            self._findings.setdefault(finding.where, []).append(finding)
+
+    def row(self, number: int, case: Case, outcome: Outcome | None) -> CaseRow:
+        """The row of the case at this place in its file."""
+        atlas = self._snapshot.atlas
+        problem = atlas.problems.by_id.get(case.problem_id or "")
+        findings = [
+            finding
+            for entry in (case, problem)
+            if entry
+            for finding in self._findings.get(entry.record, ())
+        ]
+        findings.sort(key=lambda finding: (finding.rule.severity, finding.rule.code))
+        marks = _marks(outcome, findings) + ["sealed"] * self._snapshot.is_sealed(case)
+        row: CaseRow = {
+            "number": number,
+            "id": _shown(case.id),
+            "problem": _shown(case.problem_id),
+            "marks": marks,
+        }
+        if problem and (split := split_of(problem)):
+            # As it is written: in lower case, a token in it would get past the mask.
+            row["split"] = self._splits.setdefault(split, _shown(problem.fields["split"].strip()))
+        if problem and (statement := _statement(atlas, problem)):
+            row["statement"] = statement
+        if findings:
+            row["findings"] = [self._remark(finding) for finding in findings]
+        if outcome and (evidence := atlas.evidence(case)):
+            return row | self._scores(outcome, evidence)
+        return row | {"reason": atlas.why_unscored(case)}
+
+    def _scores(self, outcome: Outcome, evidence: scoring.Evidence) -> CaseRow:
+        scorer = self._snapshot.atlas.scorer
+        listed = evidence.candidates is not None
+        ranking = [
+            (scorer.position[name], score)
+            for name, score in scorer.ranking(evidence)
+            if listed or score
+        ]
+        scores: CaseRow = {
+            "winner": scorer.position.get(outcome.strategy, -1),
+            "score": outcome.score,
+            "lead": outcome.lead,
+            "listed": listed,
+            "cells": [number for cell in dict(ranking).items() for number in cell],
+            "tags": [self.tags[tag] for tag in sorted(evidence.tags & self._scored_tags)],
+            "terms": [self.terms[term] for term in sorted(scoring.query_terms(evidence.terms))],
+        }
+        if outcome.tied_with:
+            tied = {place for place, score in ranking if score == outcome.score}
+            scores["tie"] = self.ties[tuple(sorted(tied))]
+        return scores
+
+    def _remark(self, finding: Finding) -> int:
+        rule = finding.rule
+        self._worded[rule.severity] += 1  # By severity, so that advice crowds out no error.
+        has_room = self._worded[rule.severity] <= _MOST_MESSAGES
+        message = self._snapshot.detail(finding).message if has_room else rule.summary
+        return self.remarks[rule.severity, rule.code, message]
+
+
+def _shown(text: str | None) -> str:
+    return printable(shorten(text or ""))
+
+
+def _statement(atlas: Atlas, problem: Problem) -> str:
+    """A problem's statement, less any comment or proof that was typed with it, or its outline."""
+    parsed = atlas.tagging.of(problem)[0] if atlas.tagging else parse_statement(problem)
+    if isinstance(parsed, Statement):
+        text = parsed.text.removeprefix(": ")
+    else:
+        text = problem.fields.get("statement_shape", "")
+    return "\n".join(map(printable, shorten(text, _LONGEST_STATEMENT).split("\n")))
+
+
+def _marks(outcome: Outcome | None, findings: Sequence[Finding]) -> list[str]:
     if outcome is None:
-        return ["unscored"]
-    if not outcome.score:
-        return ["miss"]
-    return ["tie"] if outcome.tied_with else ["narrow"] * (outcome.lead <= _NARROW)
+        marks = ["unscored"]
+    elif not outcome.score:
+        marks = ["miss"]
+    else:
+        marks = ["tie"] if outcome.tied_with else ["narrow"] * (outcome.lead <= _NARROW)
+    for rule in (finding.rule for finding in findings):
+        mark = "stale" if rule.is_stale else rule.severity.name
+        if rule.severity <= Severity.warning and mark not in marks:
+            marks.append(mark)
+    return marks

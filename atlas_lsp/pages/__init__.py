@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from base64 import b64encode
 from html import escape
 from importlib.resources import files
@@ -9,10 +10,14 @@ from importlib.resources import files
 from atlas_lsp.ide.board import Board
 from atlas_lsp.source.display import printable
 
+# The board's modules, each after those that it imports.
+_BOARD_MODULES = "dom data state filters tallies list heatmap grid details main"
+_LINKAGE = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
+
 
 def asset(name: str) -> str:
     """The text of a style sheet, script or HTML fragment that ships in this package."""
-    return (files(__name__) / name).read_text(encoding="utf-8")
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
 
 
 def text(words: str) -> str:
@@ -37,9 +42,17 @@ def page(title: str, body: str, sheet: str, script: str = "") -> str:
 
 def board_page(board: Board) -> str:
     """The score board as one page, with its data embedded as JSON for its script to draw."""
-    data = json.dumps(board, separators=(",", ":")).replace("<", "\\u003c")
-    body = f'{asset("board.html")}<script type="application/json" id="data">{data}</script>'
-    return page(f"Score board: {board['title']}", body, "board.css", asset("board.js"))
+    data = json.dumps(board, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    body = f'{asset("board/body.html")}<script type="application/json" id="data">{data}</script>'
+    return page(f"Score board: {board['title']}", body, "board/style.css", _board_script())
+
+
+def _board_script() -> str:
+    """The board's modules as one, since a page that loads nothing cannot import.
+
+    They share a scope, so no two may declare the same name.
+    """
+    return "".join(_LINKAGE.sub("", asset(f"board/{name}.js")) for name in _BOARD_MODULES.split())
 
 
 def _hash(source: str) -> str:

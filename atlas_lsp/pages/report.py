@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from atlas_lsp.pages import charts, page, text
 from atlas_lsp.search import wording
+from atlas_lsp.search.answer import Point, answer
 from atlas_lsp.search.logs import WILD_TYPE
 from atlas_lsp.search.results import Basin, Ending, Join, Metrics, Outcome, Picture, Theorem
 from atlas_lsp.source.display import shorten
@@ -18,19 +19,26 @@ def report_page(run_name: str, report: Metrics) -> str:
     """The whole HTML document."""
     parts = [
         f"<header><h1>{text(run_name)}</h1><span class=quiet>Attractor metrics</span></header>",
+        f"<div class=answer>{''.join(map(_point, answer(report)))}</div>",
         *map(_ending, report.endings),
+    ]
+    if unread := [f"{file.path}: {file.cause}" for file in report.unread]:
+        parts.append(f"<section class=unread><h2>Not read</h2>{_paragraphs(unread)}</section>")
+    for join in report.joins:
+        parts += ["<section>", *_join(join), "</section>"]
+    parts += [
         '<section class="pair panel"><div><h2>Search configuration</h2>',
         _table(wording.configuration_rows(report), has_heading=False),
         f"</div><div><h2>How to read this</h2>{_paragraphs(wording.caveats(report))}</div>",
         "</section>",
     ]
-    if unread := [f"{file.path}: {file.cause}" for file in report.unread]:
-        parts.append(f"<section class=unread><h2>Not read</h2>{_paragraphs(unread)}</section>")
     for theorem in report.theorems:
         parts += ["<section>", *_theorem(theorem), "</section>"]
-    for join in report.joins:
-        parts += ["<section>", *_join(join), "</section>"]
     return page(f"Attractor metrics: {run_name}", f"<main>{''.join(parts)}</main>", "report.css")
+
+
+def _point(point: Point) -> str:
+    return f"<div class=panel><b>{text(point.result)}</b>{_paragraphs(point.notes)}</div>"
 
 
 def _ending(ending: Ending) -> str:

@@ -1,6 +1,5 @@
 """Puts the report's figures into words and rows, the same for a terminal and for a page."""
 
-import json
 from typing import NamedTuple
 
 from atlas_lsp.analysis.disclosure import seal_note
@@ -17,9 +16,12 @@ from atlas_lsp.search.results import (
     Theorem,
     Trajectory,
 )
-from atlas_lsp.source.display import count, listing, quote
+from atlas_lsp.source.display import ELLIPSIS, count, listing, quote
 
 Rows = list[list[str]]
+
+_ABSENT = "n/a"
+_DEEPEST_SETTING = 4
 
 JOIN_TITLE = "Was the chosen first move the one that worked?"
 _CONFIGURATION_LABELS = {
@@ -86,14 +88,29 @@ def recorded_values(configuration: Configuration) -> dict[str, object]:
 
 def configuration_rows(report: Metrics) -> Rows:
     """A table with no heading: a row for each key, and a column for each run."""
-
-    def shown(value: object) -> str:
-        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
     runs = [recorded_values(configuration) for configuration in report.configurations]
     return [
-        [label, *(shown(run[key]) for run in runs)] for key, label in _CONFIGURATION_LABELS.items()
+        [label, *(_setting(run[key]) for run in runs)]
+        for key, label in _CONFIGURATION_LABELS.items()
     ]
+
+
+def _setting(value: object, depth: int = 0) -> str:
+    """Any JSON value of a configuration, in words."""
+    if value is None or isinstance(value, bool):
+        return {None: "not set", True: "yes", False: "no"}[value]
+    if isinstance(value, float):
+        return f"{value:.3g}" if abs(value) < 1 else number(value)  # 0.001 is no 0.
+    if not isinstance(value, list | dict):
+        return str(value)
+    if depth == _DEEPEST_SETTING:
+        return ELLIPSIS
+    if isinstance(value, dict):
+        items = [f"{key}: {_setting(one, depth + 1)}" for key, one in value.items()]
+    else:
+        items = [_setting(one, depth + 1) for one in value]
+    words = ", ".join(items) or "none"
+    return f"({words})" if depth and items else words
 
 
 def title(subject: str, provider: str | None) -> str:
@@ -102,10 +119,13 @@ def title(subject: str, provider: str | None) -> str:
 
 
 def number(value: float | None) -> str:
-    """A figure to six decimals at most, or else `null`, `true` or `false`."""
-    if value is None or isinstance(value, bool):
-        return json.dumps(value)
-    return f"{value:.6f}".rstrip("0").rstrip(".")
+    """A figure to two decimals at most, or a sign that there is none."""
+    return _ABSENT if value is None else f"{value:z.2f}".rstrip("0").rstrip(".")
+
+
+def share(part: int, whole: int) -> str:
+    """A count, what it is out of, and the percentage."""
+    return f"{part:,} of {whole:,} ({part / whole:.0%})"
 
 
 def outcome_phrase(outcome: Outcome) -> str:
@@ -148,7 +168,7 @@ def variant_rows(theorem: Theorem) -> Rows:
         [
             name,
             outcome_phrase(variant.outcome),
-            "null" if isinstance(variant.structure_hash, Missing) else variant.structure_hash,
+            _ABSENT if isinstance(variant.structure_hash, Missing) else variant.structure_hash,
             number(variant.efficiency.attempts),
             k_of(variant.efficiency.by_candidate),
             k_of(variant.efficiency.by_family),
@@ -160,7 +180,7 @@ def variant_rows(theorem: Theorem) -> Rows:
 
 
 def remarks(theorem: Theorem) -> list[str]:
-    """Why a figure in the table of variants is null, and what was skipped."""
+    """Why a figure in the table of variants is absent, and what was skipped."""
     lines = []
     for name, variant in theorem.variants.items():
         if isinstance(variant.structure_hash, Missing):
@@ -219,14 +239,17 @@ def basin_lines(basin: Basin | Missing) -> list[str]:
 
 def _seeds_line(basin: Basin | Missing) -> str:
     if isinstance(basin, Missing) or not basin.seeds:
-        return f"Basin: null, since {basin.reason}."
+        return f"No basin, since {basin.reason}."
     line = (
         f"Basin: {basin.solved} of {count(basin.seeds, 'seed')} solved "
-        f"(rate {number(basin.solve_rate)}), "
-        f"in {count(len(basin.seeds_by_structure), 'structure')}; "
-        f"the dominant one has {number(basin.dominant_share)} of those."
+        f"({basin.solved / basin.seeds:.0%})"
     )
-    return f"{line} Note that {basin.reason}." if basin.reason else line
+    if basin.seeds_by_structure:
+        line += (
+            f", in {count(len(basin.seeds_by_structure), 'structure')}; "
+            f"the dominant one has {basin.dominant_share:.0%} of those"
+        )
+    return f"{line}. Note that {basin.reason}." if basin.reason else f"{line}."
 
 
 class JoinSection(NamedTuple):
@@ -248,13 +271,9 @@ def join_section(join: Join) -> JoinSection:
         cases.append([case.case_id, case.strategy, case.first_tactic, case.family, hit])
     hit_rates = [["Strategy", "Hits", f"Always {join.best_card}, the best single card"]]
     for name, tally in [*join.by_strategy.items(), ("All cases", join.overall)]:
-        shares = _share(tally.hits, tally.cases), _share(tally.best_card_hits, tally.cases)
+        shares = share(tally.hits, tally.cases), share(tally.best_card_hits, tally.cases)
         hit_rates.append([name, *shares])
     return JoinSection(cases, hit_rates, notes)
-
-
-def _share(hits: int, cases: int) -> str:
-    return f"{hits} of {cases} ({hits / cases:.0%})"
 
 
 def _join_notes(join: Join) -> list[str]:
@@ -279,6 +298,4 @@ def _join_notes(join: Join) -> list[str]:
         )
     if join.seal:
         notes.append(seal_note(join.seal))
-    if not join.trusted:
-        notes.append("Untrusted: the atlas leaks.")
     return notes

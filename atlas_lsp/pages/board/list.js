@@ -1,0 +1,70 @@
+// The list: each case with its marks, its statement and its top three cards.
+
+import { badgesOf, badgesWidth, board, leadersOf, scoreOf, tiedIn } from "./data.js";
+import { linesOf, make, named, quiet, signed, widestId } from "./dom.js";
+
+/** @typedef {import("./data.js").Case} Case */
+
+const TOP_CARDS = 3;
+const STATEMENT_LINES = 2;
+// As in style.css.
+const LIST_LINE = 18;
+const LIST_PADDING = { across: 56, down: 13, score: 52 };
+
+/** @param {Case} item @param {number} card @param {boolean} isChosen */
+export function rankLine(item, card, isChosen) {
+  const score = scoreOf(item, card);
+  const [won, tied] = [card === item.winner, tiedIn(item).includes(card)];
+  const line = make(
+    "span",
+    `rank${won ? " winner" : ""}${tied ? " tied" : ""}${isChosen ? " picked" : ""}`,
+    make("span", "sign", won ? "★" : tied ? "=" : ""),
+    named(board.strategies[card].id),
+    make("b", "", score === undefined ? "·" : signed(score)),
+  );
+  line.dataset.card = String(card);
+  return line;
+}
+
+/** @param {number} width @returns {import("./grid.js").Layout} */
+export function listLayout(width) {
+  const cardsWidth = Math.min(widestId(board.strategies) + LIST_PADDING.score, width * 0.45);
+  const caseWidth = width - cardsWidth - LIST_PADDING.across;
+
+  /** @param {Case} item */
+  function heightOf(item) {
+    const statement = item.statement ? linesOf(item.statement, caseWidth) : 0;
+    const left =
+      linesOf(item.id, caseWidth - badgesWidth(item)) + Math.min(statement, STATEMENT_LINES);
+    const right = leadersOf(item, TOP_CARDS).reduce(
+      (sum, card) => sum + linesOf(board.strategies[card].id, cardsWidth - LIST_PADDING.score),
+      0,
+    );
+    return Math.max(left, right) * LIST_LINE + LIST_PADDING.down;
+  }
+
+  /** @param {Case} item @param {number | undefined} chosenCard */
+  function cellsOf(item, chosenCard) {
+    const title = make("div", "title", named(item.id || "?"), ...badgesOf(item));
+    const statement = make("div", "statement", item.statement ?? "");
+    const ranks = leadersOf(item, TOP_CARDS).map((card) =>
+      rankLine(item, card, card === chosenCard && card !== item.winner),
+    );
+    const none = quiet(item.reason ? "no score" : "no card above 0");
+    const cards = make("div", "cards", ...(ranks.length ? ranks : [none]));
+    cards.style.width = `${cardsWidth}px`;
+    if (chosenCard !== undefined) title.id = "chosen";
+    [title.role, statement.role, cards.role] = ["rowheader", "gridcell", "gridcell"];
+    return [make("div", "case", title, statement), cards];
+  }
+
+  return {
+    width,
+    headHeight: 0,
+    heightOf,
+    cellsOf,
+    headOf: () => [],
+    scrollLeftFor: () => 0,
+    cardsAcross: (item) => leadersOf(item, TOP_CARDS),
+  };
+}
