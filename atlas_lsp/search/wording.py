@@ -97,10 +97,12 @@ def configuration_rows(report: Metrics) -> Rows:
 
 def _setting(value: object, depth: int = 0) -> str:
     """Any JSON value of a configuration, in words."""
-    if value is None or isinstance(value, bool):
-        return {None: "not set", True: "yes", False: "no"}[value]
-    if isinstance(value, float):
-        return f"{value:.3g}" if abs(value) < 1 else number(value)  # 0.001 is no 0.
+    if value is None:
+        return "not set"
+    if isinstance(value, float) and abs(value) < 1:
+        return f"{value:.3g}"  # Two decimals would make 0.001 into 0.
+    if isinstance(value, float | bool):
+        return number(value)
     if not isinstance(value, list | dict):
         return str(value)
     if depth == _DEEPEST_SETTING:
@@ -119,7 +121,9 @@ def title(subject: str, provider: str | None) -> str:
 
 
 def number(value: float | None) -> str:
-    """A figure to two decimals at most, or a sign that there is none."""
+    """A figure to two decimals at most, a flag as a word, or a sign that there is none."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return _ABSENT if value is None else f"{value:z.2f}".rstrip("0").rstrip(".")
 
 

@@ -164,7 +164,7 @@ def test_the_whole_configuration_is_shown(tmp_path):
     (configuration,) = report(tmp_path)["configuration"]
     expected = shared | {"blocked_tactics": ["omega"], "sampling": "not recorded"}
     assert configuration.items() >= expected.items()
-    assert_both_say(tmp_path, "7041", "distributed", "Expansion policy", '["omega"]')
+    assert_both_say(tmp_path, "7041", "distributed", "Expansion policy", "omega")
 
 
 BOTH_KS = {"lower_bound_censored_at_H": 0.52, "conditional_on_both_solved": 0}
@@ -175,7 +175,7 @@ FLAGGED_K = {"K": 0.52, "lower_bound_censored_at_H": True}
     ("paper_k", "figures", "phrase"),
     [
         ({"K": BOTH_KS}, BOTH_KS, "horizon) = 0.52; K only where both solved = 0."),
-        (FLAGGED_K, FLAGGED_K, "K = 0.52; K as a lower bound (censored at the horizon) = true"),
+        (FLAGGED_K, FLAGGED_K, "K = 0.52; K as a lower bound (censored at the horizon) = yes"),
         ({"K": dict.fromkeys(BOTH_KS)}, None, "solve rate = 0."),
     ],
 )

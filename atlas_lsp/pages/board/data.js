@@ -50,6 +50,9 @@ export const badgesWidth = (item) =>
 /** @param {Case} item @returns {Card | undefined} */
 export const winnerOf = (item) => board.strategies[item.winner ?? -1];
 
+/** A case's tags, of those that some card reads. @param {Case} item */
+export const tagsOf = (item) => (item.tags ?? []).map((tag) => board.tags[tag]);
+
 /** The cards that share a case's winning score, if several do. @param {Case} item */
 export const tiedIn = (item) => board.ties[item.tie ?? -1] ?? [];
 

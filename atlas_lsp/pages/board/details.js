@@ -1,6 +1,6 @@
 // The side panel: why the chosen case selects what it does, and what the check says of it.
 
-import { board, leadersOf, scoreOf, tiedIn, tieKey, winnerOf } from "./data.js";
+import { board, leadersOf, scoreOf, tagsOf, tiedIn, tieKey, winnerOf } from "./data.js";
 import { button, byId, make, named, quiet, refill, signed } from "./dom.js";
 import { rankLine } from "./list.js";
 import { bookmark, choose, editor, filterBy, goTo, NO_FILTERS } from "./state.js";
@@ -98,7 +98,7 @@ const part = (heading, children) => (children.length ? [make("h2", "", heading),
 /** @param {import("./state.js").Chosen} chosen */
 export function drawDetails({ item, card }) {
   if (!item) return refill("details", []);
-  const tags = (item.tags ?? []).map((tag) => board.tags[tag]).join(", ");
+  const tags = tagsOf(item).join(", ");
   const origin = [item.problem === item.id ? "" : item.problem, item.split].filter(Boolean);
   refill("details", [
     make("h3", "", named(item.id || "?")),

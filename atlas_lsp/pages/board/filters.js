@@ -1,6 +1,6 @@
 // Which cases pass the filters, and the bar that sets them.
 
-import { board, MARKS, tieKey, winnerOf } from "./data.js";
+import { board, MARKS, tagsOf, tieKey, winnerOf } from "./data.js";
 import { button, byId, figure, named, pressed, quiet, refill } from "./dom.js";
 import { filterBy, NO_FILTERS, state } from "./state.js";
 
@@ -20,8 +20,7 @@ const searchTexts = new WeakMap();
 function searchText(item) {
   let text = searchTexts.get(item);
   if (text === undefined) {
-    const tags = (item.tags ?? []).map((tag) => board.tags[tag]);
-    text = [item.id, item.problem, item.statement, winnerOf(item)?.id, ...tags].join(" ");
+    text = [item.id, item.problem, item.statement, winnerOf(item)?.id, ...tagsOf(item)].join(" ");
     text = text.toLowerCase();
     searchTexts.set(item, text);
   }

@@ -1,6 +1,6 @@
 // The list: each case with its marks, its statement and its top three cards.
 
-import { badgesOf, badgesWidth, board, leadersOf, scoreOf, tiedIn } from "./data.js";
+import { badgesOf, badgesWidth, board, leadersOf, scoreOf, tagsOf, tiedIn } from "./data.js";
 import { linesOf, make, named, quiet, signed, widestId } from "./dom.js";
 
 /** @typedef {import("./data.js").Case} Case */
@@ -26,6 +26,9 @@ export function rankLine(item, card, isChosen) {
   return line;
 }
 
+/** What stands under an id: the statement, or with none, the tags. @param {Case} item */
+const gistOf = (item) => item.statement ?? tagsOf(item).join(" · ");
+
 /** @param {number} width @returns {import("./grid.js").Layout} */
 export function listLayout(width) {
   const cardsWidth = Math.min(widestId(board.strategies) + LIST_PADDING.score, width * 0.45);
@@ -33,7 +36,8 @@ export function listLayout(width) {
 
   /** @param {Case} item */
   function heightOf(item) {
-    const statement = item.statement ? linesOf(item.statement, caseWidth) : 0;
+    const gist = gistOf(item);
+    const statement = gist ? linesOf(gist, caseWidth) : 0;
     const left =
       linesOf(item.id, caseWidth - badgesWidth(item)) + Math.min(statement, STATEMENT_LINES);
     const right = leadersOf(item, TOP_CARDS).reduce(
@@ -46,7 +50,7 @@ export function listLayout(width) {
   /** @param {Case} item @param {number | undefined} chosenCard */
   function cellsOf(item, chosenCard) {
     const title = make("div", "title", named(item.id || "?"), ...badgesOf(item));
-    const statement = make("div", "statement", item.statement ?? "");
+    const statement = make("div", "statement", gistOf(item));
     const ranks = leadersOf(item, TOP_CARDS).map((card) =>
       rankLine(item, card, card === chosenCard && card !== item.winner),
     );
