@@ -23,6 +23,7 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _JSON_TEXT = rf"(?P<key>{_STRING})(?P<colon>\s*:\s*)(?P<value>{_STRING})?|{_STRING}"
 _MARKUP_TEXT = (
     r'(?s)(?P<opening><script type="application/json"[^>]*>)(?P<json>.*?)(?=</script>)'
+    r'|<meta http-equiv="Content-Security-Policy"[^>]*>'  # Its hashes may hold a short token.
     r'|<(?P<code>style|script)\b.*?</(?P=code)|(?P<words>(?<=>)[^<]+|(?<==)"[^"]*")'
 )
 

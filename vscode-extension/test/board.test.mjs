@@ -31,8 +31,10 @@ test("the board keeps its place through edits and while it is hidden", async (t)
   await board.getByRole("tab", { name: "Tied groups" }).click();
   await board.locator("#grid").hover();
   await page.mouse.wheel(200, 1000);
-  await board.getByRole("rowheader", { name: `${caseId(1)} ` }).waitFor({ state: "detached" });
-  await board.locator(".cell:not(.winner)").nth(150).click();
+  await board.locator('[data-row="0"]').waitFor({ state: "detached" });
+  const { x, y, width, height } = await board.locator("#grid").boundingBox();
+  await page.mouse.click(x + 0.6 * width, y + 0.7 * height);
+  await board.locator(".cell#chosen").waitFor();
   const before = await settingsOf(board);
   assert.ok(before.left > 0 && before.top[0] !== caseId(1));
   await hideAndShow();

@@ -9,7 +9,7 @@ export const caseId = (number) =>
 const card = (strategy_id, tag) => ({
   strategy_id,
   trigger_features: [tag],
-  negative_triggers: [],
+  negative_triggers: ["never"],
   retrieval_expansion_terms: ["lemma"],
   proof_plan_template: "Begin.",
 });
