@@ -39,7 +39,7 @@ TOPICS = [
     ("polynomial", REAL, "(p : Polynomial ℝ) (h : p.natDegree = $) : p.eval (@) = @"),
     ("functional_equation", REAL, "(f : ℝ → ℝ) (h : ∀ x y, f (x + y) = f x + @) : f $ = @"),
     ("number_sequence_bound", REAL, "(u : ℕ → ℝ) : ∑ i ∈ Finset.range $, u i ^ 2 ≥ @"),
-    ("limit_goal", REAL, ": Tendsto (fun x => (@) / x) atTop (𝓝 $)"),
+    ("limit", REAL, ": Tendsto (fun x => (@) / x) atTop (𝓝 $)"),
     ("infinite_series", REAL, ": ∑' k : ℕ, (@) / $ ^ k = @"),
     ("derivative", REAL, "(f : ℝ → ℝ) (h : Differentiable ℝ f) : ∃ x, deriv f x = @"),
     ("integral", REAL, "(f : ℝ → ℝ) (h : Continuous f) : ∫ x in a..b, f x * (@) = $"),
