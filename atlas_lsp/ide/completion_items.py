@@ -33,6 +33,10 @@ class Offer(NamedTuple):
     text: str | None = None  # None: the label, as a JSON string.
     detail: str = ""
     documentation: str = ""
+    preselect: bool = False  # It is what the scores call for, so Enter should take it.
+
+
+_MISS = Offer("name", UNKNOWN, None, "a miss")
 
 
 class Slot(NamedTuple):
@@ -145,7 +149,7 @@ def _values(
     if pattern and pattern[-1] in right:
         value = right[field]
         label = value if isinstance(value, str) else shorten(to_json(value), 60)
-        yield Offer("value", label, to_json(value), "recomputed")
+        yield Offer("value", label, to_json(value), "recomputed", preselect=evidence is not None)
     if slot.kind is TAG_RULES and "contains" in schema.get("properties", ()):
         yield from _conditions(slot, schema)
     elif schema.get("type") == "object":
@@ -194,11 +198,10 @@ def _names(
         return  # A new id is the author's to choose.
     elif category == STRATEGY:
         if evidence:
-            ranking = atlas.scorer.ranking(evidence._replace(candidates=None))
-            yield from (Offer("name", name, None, f"score {score}") for name, score in ranking)
+            yield from _ranked_cards(atlas, slot, evidence)
         yield from (Offer("name", name) for name in atlas.scorer.ids)
-        if isinstance(slot.path[-1], str) and "candidate_scores" not in slot.path:
-            yield Offer("name", UNKNOWN, None, "a miss")
+        if _names_the_selection(slot):
+            yield _MISS
     elif category == CLAIM:
         for verdict in sorted(verdicts(context.ledger), key=lambda verdict: not verdict.binds):
             yield Offer(
@@ -208,6 +211,26 @@ def _names(
         for name, entry in context.table(home).by_id.items():
             caption = entry.fields.get(home.caption_key)
             yield Offer("name", name, None, caption if isinstance(caption, str) else "")
+
+
+def _names_the_selection(slot: Slot) -> bool:
+    """Whether a strategy's slot is for a case's outcome, which may be a miss, and not in a list."""
+    return isinstance(slot.path[-1], str) and "candidate_scores" not in slot.path
+
+
+def _ranked_cards(atlas: Atlas, slot: Slot, evidence: Evidence) -> Iterator[Offer]:
+    """The cards by their scores in a case, after its winner."""
+    among_all = evidence._replace(candidates=None)
+    scores = dict(atlas.scorer.ranking(among_all))
+    # A list of candidates that is still being written must not keep the best card out.
+    winner = atlas.scorer.select(evidence if _names_the_selection(slot) else among_all).strategy
+    # A row of the ranking has its own right value, and a card that cannot be read might win.
+    if "candidate_scores" not in slot.path and atlas.cards.all_readable:
+        if winner != UNKNOWN:
+            yield Offer("name", winner, None, f"score {scores[winner]}", preselect=True)
+        elif _names_the_selection(slot):
+            yield _MISS._replace(preselect=True)
+    yield from (Offer("name", name, None, f"score {score}") for name, score in scores.items())
 
 
 def _cards(atlas: Atlas, verb: str, positions: Iterable[int]) -> str:

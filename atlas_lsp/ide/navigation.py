@@ -110,9 +110,12 @@ def require_renamable(snapshot: Snapshot, name: Name) -> None:
 
 
 def rename(snapshot: Snapshot, name: Name, new: str) -> dict[str, list[Edit]]:
-    """The edits, by file, that rename a name everywhere. Raises `Refusal` if that is not safe."""
+    """The edits, by file, that rename a name everywhere. Raises `Refusal` if that is not safe.
+
+    White space around the new name is dropped: it cannot be seen in an editor's input box.
+    """
     require_renamable(snapshot, name)
-    if not new.strip():
+    if not (new := new.strip()):
         raise Refusal("The new name is empty.")
     if new == UNKNOWN:
         raise Refusal(f'"{UNKNOWN}" is reserved: it stands for a miss.')

@@ -1,6 +1,7 @@
 """Code actions in the form that the client takes, and those that make many fixes at once."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -47,23 +48,22 @@ class _Bulk(NamedTuple):
         return types.Command(self.title, self.command, arguments=[uri])
 
 
-_BULKS = [
-    # This one may run on save, so it keeps to the file that is saved.
-    _Bulk(
-        "source.fixAll.atlas-lsp",
-        "Apply all safe fixes",
-        "atlas-lsp.fixAll",
-        Safety.safe,
-        whole_atlas=False,
-    ),
-    _Bulk(
-        "source.refreshStale.atlas-lsp",
-        "Refresh all stale declarations",
-        "atlas-lsp.refreshStale",
-        Safety.unsafe,
-        whole_atlas=True,
-    ),
-]
+# This one may run on save, so it keeps to the file that is saved.
+_FIX_ALL = _Bulk(
+    "source.fixAll.atlas-lsp",
+    "Apply all safe fixes",
+    "atlas-lsp.fixAll",
+    Safety.safe,
+    whole_atlas=False,
+)
+_REFRESH = _Bulk(
+    "source.refreshStale.atlas-lsp",
+    "Refresh all stale declarations",
+    "atlas-lsp.refreshStale",
+    Safety.unsafe,
+    whole_atlas=True,
+)
+_BULKS = [_FIX_ALL, _REFRESH]
 
 
 def advertise(server: AtlasServer) -> None:
@@ -96,6 +96,10 @@ def register(server: AtlasServer) -> None:
             return server.protocol.encode(action)
 
         return await server.with_view(data["uri"], resolve, Purpose.edit_widely) or action
+
+    @server.on_command("atlas-lsp.planRefresh")
+    async def on_plan_refresh(uri: str) -> Encoded | None:
+        return await server.with_view(uri, partial(_plan_refresh, server), Purpose.edit_widely)
 
     for bulk in _BULKS:
         _register_command(server, bulk)
@@ -139,26 +143,44 @@ def _commands(view: View, params: types.CodeActionParams) -> list[types.Command]
 
 
 def _register_command(server: AtlasServer, bulk: _Bulk) -> None:
-    def work_out(view: View) -> tuple[Encoded, int, bool]:
+    def work_out(view: View) -> tuple[Encoded, int]:
         edit, fixer = _bulk_edit(server, view, bulk)
-        for _, name in fixer.contested.values():
-            message = f"A fix to {name} was left out: another atlas reads that file too."
+        for message in _left_out(fixer):
             server.show(types.MessageType.Error, message)
-        warned = _warn_of_rest(server, bulk, fixer.snapshot(view.checked.job.folder))
+        _warn_of_rest(server, bulk, fixer.snapshot(view.checked.job.folder))
         params = types.ApplyWorkspaceEditParams(edit, bulk.title)
-        return server.protocol.encode(params), fixer.fixes, warned
+        return server.protocol.encode(params), fixer.fixes
 
     @server.on_command(bulk.command)
     async def on_command(uri: str) -> int | None:
         if (done := await server.with_view(uri, work_out, Purpose.edit_widely)) is None:
             return None
-        params, number, warned = done
+        params, number = done
         if number:
             apply_edit(server, params)
-        # The extension cannot tell this from the number, which is 0 if nothing was checked too.
-        elif bulk.whole_atlas and not warned and server.options["status"]:
-            server.show(types.MessageType.Info, "No tag or declaration is stale.")
         return number
+
+
+def _plan_refresh(server: AtlasServer, view: View) -> Encoded:
+    """A refresh for the extension to make, since only it can know that the edit went through.
+
+    It has the edit, how many values that changes in each file, and what it cannot vouch for.
+    """
+    edit, fixer = _bulk_edit(server, view, _REFRESH)
+    texts = {checked.job.folder: checked.texts for checked in (view.checked, *view.sharers)}
+    files = [
+        {"uri": texts[folder][name].uri, "values": fixer.mended[key]}
+        for key, (folder, name, _) in fixer.edits.items()
+    ]
+    rest = [*_left_out(fixer), unrefreshed(fixer.snapshot(view.checked.job.folder))]
+    return server.protocol.encode({"edit": edit, "files": files, "rest": " ".join(rest).strip()})
+
+
+def _left_out(fixer: Fixer) -> list[str]:
+    return [
+        f"A fix to {name} was left out: another atlas reads that file too."
+        for _, name in fixer.contested.values()
+    ]
 
 
 def _bulk_action(
@@ -207,8 +229,7 @@ def _bulk_edit(server: AtlasServer, view: View, bulk: _Bulk) -> tuple[types.Work
     return workspace_edit(server, view, fixer.edits.values()), fixer
 
 
-def _warn_of_rest(server: AtlasServer, bulk: _Bulk, after: Snapshot) -> bool:
-    """Keeps a refresh that missed something from passing for a whole one. Tells if it did."""
+def _warn_of_rest(server: AtlasServer, bulk: _Bulk, after: Snapshot) -> None:
+    """Keeps a refresh that missed something from passing for a whole one."""
     if rest := bulk.whole_atlas and unrefreshed(after):
         server.show(types.MessageType.Warning, rest)
-    return bool(rest)

@@ -42,6 +42,9 @@ def register(server: AtlasServer) -> None:
             item.sort_text, item.additional_text_edits = f"{rank:04}", comma
             if label_details and item.detail:
                 item.label_details = types.CompletionItemLabelDetails(description=item.detail)
+        # The offers are in order, so no other than the first is ever to be preselected.
+        if items and found.offers[0].preselect and server.supports(f"{_ITEM}.preselect_support"):
+            items[0].preselect = True
         return types.CompletionList(is_incomplete=found.incomplete, items=items)
 
 

@@ -1,6 +1,7 @@
 """What the VS Code extension shows of whole atlases: their state, and the score board."""
 
 import os
+from contextlib import suppress
 
 from lsprotocol import types
 
@@ -8,26 +9,34 @@ from atlas_lsp.ide.board import board, verdict
 from atlas_lsp.pages import board_page
 from atlas_lsp.server.language_server import AtlasServer, Purpose
 from atlas_lsp.server.open_atlas import OpenAtlas
+from atlas_lsp.server.session import ContentModified, Session
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
 from atlas_lsp.source.values import Json
 
 
 def register(server: AtlasServer) -> None:
-    """Adds the status notification and the board's commands to a server."""
+    """Adds the atlases' status and the board's commands to a server."""
 
     def send_status(changed: list[OpenAtlas]) -> None:
         if not server.options["status"]:
             return
         news = set(changed)
-        atlases = [
-            _state(atlas) | {"changed": atlas in news}
-            for atlas in server.session.shown()
-            if atlas.has_failed or (atlas.checked and atlas.checked.postings)
-        ]
+        atlases = [_state(atlas) | {"changed": atlas in news} for atlas in _listed(server.session)]
         server.protocol.notify("atlas-lsp/status", {"atlases": atlases})
 
     server.listeners.append(send_status)
+
+    @server.on_request("atlas-lsp/atlases")
+    async def on_atlases(_: object) -> list[Json]:
+        """Every atlas. Unlike the status, it waits for those still to be found or first checked."""
+        session = server.session
+        await session.searched.wait()
+        for atlas in session.shown():
+            if not atlas.checked:
+                with suppress(ContentModified):  # It has left meanwhile.
+                    await session.checked(atlas, session.now().tick)
+        return list(map(_state, _listed(session)))
 
     @server.on_command("atlas-lsp.board")
     async def on_board(uri: str, form: str = "data") -> Encoded | None:
@@ -43,6 +52,14 @@ def register(server: AtlasServer) -> None:
         return await server.with_view(
             uri, lambda view: server.protocol.encode(_locate(view, what, number))
         )
+
+
+def _listed(session: Session) -> list[OpenAtlas]:
+    return [
+        atlas
+        for atlas in session.shown()
+        if atlas.has_failed or (atlas.checked and atlas.checked.postings)
+    ]
 
 
 def _state(atlas: OpenAtlas) -> Json:

@@ -35,13 +35,13 @@ class Fixer:
 
     Attributes:
         edits: What to change in each file, by the key of its link target.
-        fixes: How many findings those edits mend.
+        mended: How many findings those edits mend in each file, by the same key.
         contested: The files in which a fix was left out for another atlas's sake, by their keys.
     """
 
     def __init__(self, atlases: Iterable[Examined], disk: Disk, buffers: Buffers) -> None:
         self.edits: dict[str, FileEdits] = {}
-        self.fixes = 0
+        self.mended: Counter[str] = Counter()
         self.contested: dict[str, tuple[str, str]] = {}  # A folder, and the file's name there.
         self._atlases = {atlas.folder: atlas for atlas in atlases if atlas.snapshot}
         self._disk = disk
@@ -50,6 +50,11 @@ class Fixer:
         self._readers: dict[str, dict[str, str]] = {}  # For a key, each folder's name for it.
         for atlas in self._atlases.values():
             self._note_files(atlas)
+
+    @property
+    def fixes(self) -> int:
+        """How many findings the edits mend in all."""
+        return self.mended.total()
 
     def _note_files(self, atlas: Examined) -> None:
         for name in atlas.inputs.trails:
@@ -86,7 +91,8 @@ class Fixer:
                 by_file.setdefault(planned.file, []).append(planned)
             changed: set[str] = set()
             for name, own in by_file.items():
-                if edits := self._take(self._accepted(folder, name, own, most)):
+                key = self._atlases[folder].inputs.target(name)
+                if edits := self._take(key, self._accepted(folder, name, own, most)):
                     changed |= self._edit(folder, name, edits)
             for other in changed:
                 self._atlases[other] = self._examine(other, self._buffers)
@@ -94,13 +100,13 @@ class Fixer:
                 return changed
         return set()
 
-    def _take(self, fixes: list[Planned]) -> list[Edit]:
+    def _take(self, key: str, fixes: list[Planned]) -> list[Edit]:
         """The edits of the fixes that do not touch another. The rest wait for the next pass."""
         edits: list[Edit] = []
         for planned in sorted(fixes, key=lambda one: one.edits):
             if not edits or edits[-1].end < planned.edits[0].start:
                 edits += planned.edits
-                self.fixes += planned.findings
+                self.mended[key] += planned.findings
         return edits
 
     def _edit(self, folder: str, name: str, edits: list[Edit]) -> set[str]:

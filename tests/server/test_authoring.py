@@ -95,6 +95,37 @@ def test_completions_are_ranked_and_leave_out_what_is_there(atlas, serve):
     assert json.loads(accept(client, folder / CASES, whole)) == {"cases": []}
 
 
+PRESELECTING = {"textDocument": {"completion": {"completionItem": {"preselectSupport": True}}}}
+
+
+def test_the_winner_comes_first_and_is_preselected_unless_held_out(atlas, serve):
+    cards = [card("zero", ["x"]), card("low", ["nat"]), card("high", ["nat", "sum"])]
+    problems = [problem(), problem("hidden", split="test"), problem("missed", tags=["y"])]
+    folder = atlas(cards, {"held_out_splits": ["test"], "problems": problems})
+    client = serve(capabilities=PRESELECTING)
+    only_low = '"candidate_strategy_ids": ["low", "zero"], '
+    for problem_id, rest, winner in [
+        ("p", '"selected_strategy_id": "|"', "high"),
+        ("p", '"expected_strategy_id": |', "high"),
+        ("p", '"score": |', "8"),
+        ("p", only_low + '"selected_strategy_id": "|"', "low"),
+        ("p", only_low + '"expected_strategy_id": "|"', "low"),
+        ("p", '"candidate_strategy_ids": ["low", "|"]', "high"),
+        ("p", '"candidate_strategy_ids": ["high", "|"]', None),
+        ("p", '"candidate_scores": [{}, {"strategy_id": "|"}]', "low"),
+        ("missed", '"expected_strategy_id": "|"', "unknown"),
+        ("missed", '"candidate_strategy_ids": ["|"]', None),
+        ("hidden", '"selected_strategy_id": "|"', None),
+        ("hidden", '"expected_strategy_id": "|"', None),
+        ("hidden", '"candidate_strategy_ids": ["|"]', None),
+    ]:
+        marked = f'{{"cases": [{{"problem_id": "{problem_id}", {rest}}}]}}'
+        first, *others = completions(client, folder / CASES, marked)
+        assert (first["label"] if first.get("preselect") else None) == winner, marked
+        assert not any("preselect" in item for item in others), marked
+        client.close(folder / CASES)
+
+
 def test_among_many_ids_what_is_typed_narrows_the_list(atlas, serve):
     folder = atlas(problems=[problem(f"p{i}") for i in range(900)])
     items = completions(serve(), folder / CASES, '{"cases": [{"problem_id": "p89|')
@@ -184,6 +215,12 @@ def test_a_rename_changes_no_score(tmp_path, serve, source, file, old):
     assert (summary(tmp_path, ("error", "warning")), scores()) == ([], before)
 
 
+def test_a_rename_drops_white_space_around_the_name(atlas, serve):
+    folder = atlas()
+    edit = rename(serve(folder), folder / CARDS, '"|induct', "\t by steps \u00a0")["result"]
+    assert [one["newText"] for one in edit["changes"][(folder / CARDS).as_uri()]] == ['"by steps"']
+
+
 def test_a_rename_reaches_fixtures_and_never_copies(tmp_path, serve):
     client = serve(write_bundle(tmp_path))
     changed = rename(client, tmp_path / CARDS, '"|induct', "new")["result"]["changes"]
@@ -193,6 +230,8 @@ def test_a_rename_reaches_fixtures_and_never_copies(tmp_path, serve):
         ("nobody", "taken"),
         (" ", "empty"),
         ("unknown", "miss"),
+        ("parity ", "taken"),
+        (" unknown", "miss"),
     ]:
         assert reason in rename(client, tmp_path / CARDS, '"|induct', name)["error"]["message"]
     client.open(tmp_path / CASES, HEAD + ', "candidate_strategy_ids": "induct"}]}')

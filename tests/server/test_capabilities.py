@@ -103,6 +103,7 @@ def everything_sent(client, path):
     """The names of all the fields and methods that a short session brings."""
     client.open(path, wait=False)
     client.request("textDocument/completion", client.at(path, '"|score"'))
+    client.request("textDocument/completion", client.at(path, '"score": |1'))
     client.request("textDocument/completion", client.at(path.with_name(PROBLEMS), '"|nat"'))
     client.request("textDocument/rename", client.at(path, '"|c"') | {"newName": "d"})
     actions(client, path)
@@ -115,6 +116,7 @@ WITH_LITERALS = declaring("textDocument.codeAction", LITERALS)
 OPTIONAL = {
     '"relatedInformation"': declaring("textDocument.publishDiagnostics.relatedInformation"),
     '"labelDetails"': declaring("textDocument.completion.completionItem.labelDetailsSupport"),
+    '"preselect"': declaring("textDocument.completion.completionItem.preselectSupport"),
     '"isPreferred"': declaring("textDocument.codeAction.isPreferredSupport"),
     '"data"': declaring("textDocument.codeAction", RESOLVING),
     '"documentChanges"': declaring("workspace.workspaceEdit.documentChanges"),

@@ -61,6 +61,13 @@ def test_a_folder_that_comes_back_under_another_name_is_reported_under_that(pair
     assert client.diagnostics(a / CASES) and not client.diagnostics(link / CASES)
 
 
+def test_the_list_of_atlases_waits_for_the_first_checks(pair, tmp_path, launch):
+    listed = launch().initialize(pair[0].parent, {}).request("atlas-lsp/atlases", {})
+    assert {one["folder"]: one["errors"] for one in listed} == {one.as_uri(): 1 for one in pair}
+    (tmp_path / "empty").mkdir()
+    assert launch().initialize(tmp_path / "empty", {}).request("atlas-lsp/atlases", {}) == []
+
+
 def test_a_removed_folder_leaves_the_status(pair, serve):
     a, b = pair
     client = serve(workspaceFolders=folders(a, b), initializationOptions=STATUS)

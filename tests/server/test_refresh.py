@@ -1,4 +1,4 @@
-"""A refresh says what it could not check."""
+"""A refresh says what it changed, and what it could not check."""
 
 import json
 
@@ -7,7 +7,7 @@ import pytest
 from tests.support import CARDS, CASES, PROBLEMS, atlas_texts, card, case, problem
 from tests.support.client import RESOLVING
 
-WARNING, INFO = 2, 3
+WARNING = 2
 REFRESH = "source.refreshStale.atlas-lsp"
 TWO = [case("a", score=1), case("b", score=1)]
 TEXTS = atlas_texts(cases=TWO)
@@ -24,8 +24,8 @@ def shown(client):
     return [(one["type"], one["message"]) for one in client.received("window/showMessage")]
 
 
-def refresh(client, folder):
-    command = {"command": "atlas-lsp.refreshStale", "arguments": [(folder / CARDS).as_uri()]}
+def refresh(client, folder, name="refreshStale"):
+    command = {"command": f"atlas-lsp.{name}", "arguments": [(folder / CARDS).as_uri()]}
     return client.request("workspace/executeCommand", command)
 
 
@@ -55,7 +55,9 @@ HELD_BACK = [
 @pytest.mark.parametrize(("parts", "fixes", "message"), HELD_BACK)
 def test_the_command_says_what_was_held_back(atlas, serve, parts, fixes, message):
     folder = atlas(**{"cases": TWO} | parts)
-    client = serve(folder, initializationOptions={"status": True})
+    client = serve(folder)
+    plan = refresh(client, folder, "planRefresh")
+    assert (sum(file["values"] for file in plan["files"]), plan["rest"]) == (fixes, message)
     assert (refresh(client, folder), shown(client)) == (fixes, [(WARNING, message)])
 
 
@@ -76,12 +78,22 @@ def test_a_stale_value_that_is_left_is_counted(atlas, serve, tmp_path):
     assert shown(client) == [(WARNING, "1 stale value could not be refreshed.")]
 
 
-@pytest.mark.parametrize("status", [False, True], ids=["plain", "extension"])
-def test_only_the_extension_is_told_that_nothing_is_stale(atlas, serve, status):
+def test_where_nothing_is_stale_there_is_nothing_to_say(atlas, serve):
     folder = atlas(problems=[STATED, problem("hand-set")], tag_rules={"tags": [SUM]})
-    client = serve(folder, initializationOptions={"status": status})
-    assert refresh(client, folder) == 0
-    assert shown(client) == [(INFO, "No tag or declaration is stale.")] * status
+    client = serve(folder)
+    plan = refresh(client, folder, "planRefresh")
+    assert (plan["files"], plan["rest"], refresh(client, folder), shown(client)) == ([], "", 0, [])
+
+
+def test_a_plan_counts_the_values_of_each_file_and_leaves_the_edit_to_the_client(atlas, serve):
+    untagged = STATED | {"feature_tags": []}
+    folder = atlas(problems=[untagged], cases=TWO, tag_rules={"tags": [SUM]})
+    client = serve(folder)
+    plan = refresh(client, folder, "planRefresh")
+    values = {(folder / PROBLEMS).as_uri(): 1, (folder / CASES).as_uri(): 2}
+    assert {file["uri"]: file["values"] for file in plan["files"]} == values
+    assert plan["edit"]["changes"].keys() == values.keys()
+    assert not client.received("workspace/applyEdit")
 
 
 @pytest.mark.parametrize("resolving", [{}, RESOLVING], ids=["at once", "resolved"])
