@@ -13,6 +13,8 @@ from atlas_lsp.source.display import printable, shorten
 from atlas_lsp.source.edits import to_json
 
 _ITEM = "text_document.completion.completion_item"
+# A JSON server beside us has its items sorted by their labels, and "!" comes before their quote.
+_FIRST = "!"
 # Every client knows the kinds from Text to Reference, and these are among them.
 _ITEM_KINDS = {
     "key": types.CompletionItemKind.Property,
@@ -39,7 +41,7 @@ def register(server: AtlasServer) -> None:
             comma = [types.TextEdit(view.range((found.comma_at, found.comma_at)), ",")]
         items = [_item(found, offer, where, snippets=snippets) for offer in found.offers]
         for rank, item in enumerate(items):
-            item.sort_text, item.additional_text_edits = f"{rank:04}", comma
+            item.sort_text, item.additional_text_edits = f"{_FIRST}{rank:04}", comma
             if label_details and item.detail:
                 item.label_details = types.CompletionItemLabelDetails(description=item.detail)
         # The offers are in order, so no other than the first is ever to be preselected.

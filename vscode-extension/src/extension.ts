@@ -1,52 +1,44 @@
-import { resolve } from "node:path";
 import * as vscode from "vscode";
 import { openBoard } from "./board";
-import { machine, run } from "./install";
+import { chooseAtlas } from "./choose";
+import { importLean, newAtlas } from "./create";
+import { refreshStale } from "./refresh";
+import { seal } from "./seal";
 import { ATLAS_FILES, isAtlasFile, Server } from "./server";
-import { chooseAtlas, statusItem } from "./status";
+import { statusItem } from "./status";
 
 let running: Server | undefined;
 
-async function newAtlas(server: Server): Promise<void> {
-  const base = vscode.workspace.workspaceFolders?.[0].uri.fsPath ?? machine.home;
-  const prompt = `A folder for the new atlas, from ${base}`;
-  const name = await vscode.window.showInputBox({ title: "New Atlas", prompt, value: "atlas" });
-  const program = name && (await server.program());
-  if (!name || !program) return;
-  const folder = resolve(base, name);
-  await run(program, "init", folder).catch((error) => {
-    throw new Error(error.stderr || error.message);
-  });
-  await vscode.window.showTextDocument(vscode.Uri.file(resolve(folder, "hypothesis_cases.json")));
-  if (server.state === "stopped") await server.restart();
-}
-
-async function refreshStale(server: Server): Promise<void> {
+async function chooseAndOpenBoard(server: Server): Promise<void> {
   const atlas = await chooseAtlas(server);
-  // The server says if nothing was stale, or if something could not be checked.
-  if (atlas) await server.command("refreshStale", atlas.file);
+  if (atlas) openBoard(server, atlas);
 }
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const server = new Server(context);
   running = server;
+  const withServer = (action: (server: Server, program: string) => Promise<void>) => async () => {
+    const program = await server.ready();
+    if (program) await action(server, program);
+  };
   const commands: Record<string, () => Promise<unknown>> = {
+    install: () => server.install(),
     restart: () => server.restart(),
     showLog: async () => server.log.show(),
-    newAtlas: () => newAtlas(server),
-    refreshStale: () => refreshStale(server),
-    openBoard: async () => {
-      const atlas = await chooseAtlas(server);
-      if (atlas) openBoard(server, atlas);
-    },
+    newAtlas: withServer(newAtlas),
+    importLean: withServer(importLean),
+    refreshStale: withServer(refreshStale),
+    seal: withServer(seal),
+    openBoard: withServer(chooseAndOpenBoard),
   };
+  const restart = () => server.restart().catch((error) => server.report(error));
   // Any JSON file wakes the extension, but only an atlas starts the server.
   let wanted = false;
   const begin = () => {
-    if (!wanted) server.restart();
+    if (!wanted && server.state === "idle") restart();
     wanted = true;
   };
-  const again = () => server.state !== "idle" && server.restart();
+  const again = () => server.state !== "idle" && restart();
   context.subscriptions.push(
     server.log,
     statusItem(server),

@@ -4,7 +4,7 @@ import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { inEnvironment, type Machine, onPath } from "./locate";
@@ -30,7 +30,11 @@ const NO_PYTHON =
 
 /** Never in the workspace, where Python could pick up its files. */
 export const run = (program: string, ...words: string[]) =>
-  promisify(execFile)(program, words, { cwd: machine.home, maxBuffer: 1 << 24 });
+  promisify(execFile)(program, words, {
+    cwd: machine.home,
+    env: { ...process.env, PYTHONIOENCODING: "utf-8" },
+    maxBuffer: 1 << 24,
+  });
 
 function wheel(context: vscode.ExtensionContext): string {
   const folder = context.asAbsolutePath("dist");
@@ -43,6 +47,23 @@ export function privateEnvironment(context: vscode.ExtensionContext): string {
     .update(fs.readFileSync(wheel(context)))
     .digest("hex");
   return join(context.globalStorageUri.fsPath, "server", digest.slice(0, 12));
+}
+
+/** Holds a copy of the program alone, so that no terminal gains our `python` or `pip`. */
+const terminalFolder = (environment: string) => join(environment, "terminal");
+
+/** Lets terminals run the server that is in use, if it is ours and so on no PATH. */
+export function shareWithTerminals(context: vscode.ExtensionContext, program?: string): void {
+  const variables = context.environmentVariableCollection;
+  const environment = privateEnvironment(context);
+  if (program !== inEnvironment(machine, environment, "atlas-lsp")) {
+    variables.delete("PATH");
+    return;
+  }
+  variables.description = "Adds atlas-lsp to PATH";
+  // Once more after the shell's own files, since a login shell may set PATH afresh.
+  const moments = { applyAtProcessCreation: true, applyAtShellIntegration: true };
+  variables.append("PATH", delimiter + terminalFolder(environment), moments);
 }
 
 async function findPython(): Promise<string> {
@@ -89,5 +110,7 @@ export async function install(context: vscode.ExtensionContext, log: vscode.LogO
       "install",
       wheel(context),
     );
+    const program = inEnvironment(machine, environment, "atlas-lsp");
+    fs.cpSync(program, join(terminalFolder(environment), basename(program)));
   });
 }

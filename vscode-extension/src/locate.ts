@@ -40,11 +40,16 @@ export function onPath(machine: Machine, name: string): string[] {
     .filter((program) => machine.isProgram(program));
 }
 
+/** A path as a user types it: white space around it is a slip, and `~` is their home. */
+const expanded = (machine: Machine, typed: string) =>
+  typed.trim().replace(/^~(?=[\\/]|$)/, () => machine.home);
+
+export const typedPath = (machine: Machine, base: string, typed: string) =>
+  flavour(machine).resolve(base, expanded(machine, typed));
+
 function fromSetting(machine: Machine, { setting, workspaceFolders }: Choices): string {
   const path = flavour(machine);
-  const written = setting
-    .replace(/^~(?=[\\/])/, () => machine.home)
-    .replace(/^\$\{workspaceFolder\}/, ".");
+  const written = expanded(machine, setting).replace(/^\$\{workspaceFolder\}/, ".");
   const places = path.isAbsolute(written)
     ? [written]
     : workspaceFolders.map((folder) => path.join(folder, written));

@@ -2,9 +2,18 @@
 
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { LanguageClient, State } from "vscode-languageclient/node";
-import { install, machine, privateEnvironment } from "./install";
+import {
+  ErrorCodes,
+  LanguageClient,
+  MessageType,
+  ShowMessageNotification,
+  State,
+  type WorkspaceEdit,
+} from "vscode-languageclient/node";
+import { install, machine, privateEnvironment, shareWithTerminals } from "./install";
 import { locate } from "./locate";
+import { confirm, messageOf, type Severity, tell } from "./messages";
+import { middleware } from "./middleware";
 
 export const ATLAS_FILES = [
   "strategy_atlas",
@@ -14,6 +23,16 @@ export const ATLAS_FILES = [
   "lemma_claims",
   "atlas_seal",
 ];
+
+const NO_SERVER = "The atlas-lsp server is not installed.";
+const NOT_RUNNING = "The atlas-lsp server is not running.";
+const INSTALL =
+  "It can be installed into an environment of this extension's own. That needs Python 3.11 or " +
+  "later, and pip fetches what it depends on.";
+const SEVERITIES: Partial<Record<MessageType, Severity>> = {
+  [MessageType.Error]: "error",
+  [MessageType.Warning]: "warning",
+};
 
 export interface Atlas {
   folder: string;
@@ -32,34 +51,44 @@ export const isAtlasFile = ({ uri }: vscode.TextDocument) =>
   uri.scheme === "file" && ATLAS_FILES.some((name) => basename(uri.path) === `${name}.json`);
 
 export class Server {
-  state: "idle" | "starting" | "running" | "stopped" = "idle";
+  state: "idle" | "missing" | "installing" | "starting" | "running" | "stopped" = "idle";
   atlases: Atlas[] = [];
   readonly changes = new vscode.EventEmitter<void>();
   readonly log = vscode.window.createOutputChannel("Strategy Atlas", { log: true });
   private client?: LanguageClient;
   private queue = Promise.resolve();
-  private offer?: Promise<boolean>;
+  private installing?: Promise<void>;
+  private commandsBegun = 0;
 
   constructor(private readonly context: vscode.ExtensionContext) {}
 
-  /** The program, after offering to install it if there is none. */
-  async program(): Promise<string | undefined> {
-    const found = this.find();
-    if (found) return found;
-    this.offer ??= this.offerInstall().finally(() => {
-      this.offer = undefined;
-    });
-    return (await this.offer) ? this.find() : undefined;
+  /**
+   * Readies the server for a command, after asking to install it if there is none, and gives the
+   * program. Gives nothing if the user declines, or gives another command while this one waits.
+   */
+  async ready(): Promise<string | undefined> {
+    const mine = ++this.commandsBegun;
+    if (!this.installing && !this.find() && !(await confirm(NO_SERVER, INSTALL, "Install"))) return;
+    const program = await this.installIfMissing();
+    if (!program) return;
+    await this.inTurn(() => this.start(program));
+    return mine === this.commandsBegun ? program : undefined;
   }
 
+  /** Starts the server afresh. If there is none, a notice offers to install it. */
   async restart(): Promise<void> {
+    if (this.installing) return; // It starts once it is there.
     await this.inTurn(() => this.stop());
-    try {
-      const program = await this.program();
-      if (program) await this.inTurn(() => this.start(program));
-    } catch (error) {
-      this.report(error);
-    }
+    const program = this.find();
+    if (program) return this.inTurn(() => this.start(program));
+    this.enter("missing");
+    tell("warning", `${NO_SERVER} Checking an atlas needs it.`, { Install: () => this.install() });
+  }
+
+  /** Installs the server and starts it. An old notice may ask for this when it is done already. */
+  async install(): Promise<void> {
+    const program = await this.installIfMissing();
+    if (program) await this.inTurn(() => this.start(program));
   }
 
   async stop(): Promise<void> {
@@ -70,15 +99,39 @@ export class Server {
   }
 
   async command<T>(name: string, ...args: unknown[]): Promise<T> {
-    if (!this.client) throw new Error("The atlas-lsp server is not running.");
     const params = { command: `atlas-lsp.${name}`, arguments: args };
-    return this.client.sendRequest<T>("workspace/executeCommand", params);
+    return this.connected().sendRequest<T>("workspace/executeCommand", params);
+  }
+
+  hasCommand(name: string): boolean {
+    const provider = this.client?.initializeResult?.capabilities.executeCommandProvider;
+    return provider?.commands.includes(`atlas-lsp.${name}`) ?? false;
+  }
+
+  /** Unlike `atlases`, this waits for those that a server has not yet found or checked. */
+  async everyAtlas(): Promise<Atlas[]> {
+    const asked = this.connected().sendRequest<Atlas[]>("atlas-lsp/atlases", {});
+    return asked.catch((error) => {
+      if (error.code !== ErrorCodes.MethodNotFound) throw error;
+      return [...this.atlases]; // The server is older than the extension.
+    });
+  }
+
+  /** Makes an edit that the server worked out. False if a file has been edited since. */
+  async apply(edit: WorkspaceEdit): Promise<boolean> {
+    const client = this.connected();
+    const converted = await client.protocol2CodeConverter.asWorkspaceEdit(edit);
+    return client.validateWorkspaceEdit(edit) && vscode.workspace.applyEdit(converted);
   }
 
   report(error: unknown): void {
-    const message = error instanceof Error ? error.message : String(error);
-    this.log.error(message);
-    vscode.window.showErrorMessage(message, "Show Log").then((chosen) => chosen && this.log.show());
+    this.log.error(messageOf(error));
+    tell("error", messageOf(error), { "Show Log": () => this.log.show() });
+  }
+
+  private connected(): LanguageClient {
+    if (!this.client) throw new Error(NOT_RUNNING);
+    return this.client;
   }
 
   private inTurn(action: () => Promise<void>): Promise<void> {
@@ -94,18 +147,31 @@ export class Server {
       privateEnvironment: privateEnvironment(this.context),
     });
     this.log.info(found ? `Using ${found.program}, from ${found.origin}.` : "No server was found.");
+    shareWithTerminals(this.context, found?.program);
     return found?.program;
   }
 
-  private async offerInstall(): Promise<boolean> {
-    const question = "Checking an atlas needs the atlas-lsp server. Install it for this extension?";
-    if (!(await vscode.window.showWarningMessage(question, "Install"))) return false;
-    await install(this.context, this.log);
-    return true;
+  /** The program, or nothing if it could not be installed. All who ask share one install. */
+  private async installIfMissing(): Promise<string | undefined> {
+    if (!this.installing && !this.find()) {
+      this.enter("installing");
+      this.installing = install(this.context, this.log)
+        .then(() => tell("info", "atlas-lsp is installed, for new terminals too."))
+        .catch((error) => {
+          this.enter("missing");
+          this.report(error);
+        })
+        .finally(() => {
+          this.installing = undefined;
+        });
+    }
+    await this.installing;
+    return this.find();
   }
 
   private async start(program: string): Promise<void> {
-    if (this.client) return;
+    if (this.state === "running" || this.state === "starting") return;
+    await this.stop(); // A client that has given up may be left.
     const client = new LanguageClient(
       "atlasLsp",
       "Strategy Atlas",
@@ -114,6 +180,7 @@ export class Server {
         // The server knows which files belong to an atlas, and leaves the others alone.
         documentSelector: [{ scheme: "file", pattern: "**/*.json" }],
         outputChannel: this.log,
+        middleware,
         synchronize: { configurationSection: "atlasLsp" },
         initializationOptions: () => {
           const settings = vscode.workspace.getConfiguration("atlasLsp");
@@ -137,6 +204,9 @@ export class Server {
       this.atlases = atlases;
       this.changes.fire();
     });
+    client.onNotification(ShowMessageNotification.type, ({ type, message }) =>
+      tell(SEVERITIES[type] ?? "info", message),
+    );
     await client.start();
   }
 

@@ -1,35 +1,24 @@
-// The status item, and which atlas the user is in.
+// The status item.
 
-import { basename } from "node:path";
 import * as vscode from "vscode";
-import { type Atlas, pathOf, type Server } from "./server";
-
-function activeAtlas(server: Server): Atlas | undefined {
-  const uri = vscode.window.activeTextEditor?.document.uri;
-  const folder = uri && vscode.Uri.joinPath(uri, "..").fsPath;
-  return server.atlases.find((atlas) => pathOf(atlas) === folder);
-}
-
-/** The atlas of the active file, the only one, or the one that the user picks. */
-export async function chooseAtlas(server: Server): Promise<Atlas | undefined> {
-  if (!server.atlases.length)
-    throw new Error("No atlas is open. Open one, or run Atlas: New Atlas.");
-  const obvious = server.atlases.length === 1 ? server.atlases[0] : activeAtlas(server);
-  const items = server.atlases.map((atlas) => {
-    const description = vscode.workspace.asRelativePath(pathOf(atlas));
-    return { label: basename(pathOf(atlas)), description, atlas };
-  });
-  return obvious ?? (await vscode.window.showQuickPick(items, { title: "Which atlas?" }))?.atlas;
-}
+import { activeAtlas } from "./choose";
+import { count } from "./messages";
+import type { Server } from "./server";
 
 function describe(server: Server): [text: string, command: string, tooltip: string] | undefined {
+  if (server.state === "missing") {
+    return ["$(cloud-download) Atlas: no server", "atlasLsp.install", "Install the server"];
+  }
+  if (server.state === "installing") {
+    return ["$(sync~spin) Atlas: installing", "atlasLsp.showLog", "Show the server's log"];
+  }
   if (server.state === "stopped") {
     return ["$(debug-disconnect) Atlas: server stopped", "atlasLsp.restart", "Start the server"];
   }
   if (server.state === "starting") {
     return ["$(sync~spin) Atlas: starting", "atlasLsp.showLog", "Show the server's log"];
   }
-  const active = activeAtlas(server);
+  const active = activeAtlas(server.atlases);
   const atlases = active ? [active] : server.atlases;
   if (!atlases.length) return undefined;
   if (!atlases.some((atlas) => atlas.blocked)) {
@@ -37,7 +26,7 @@ function describe(server: Server): [text: string, command: string, tooltip: stri
   }
   const kind = atlases.some((atlas) => atlas.errors) ? "errors" : "warnings";
   const total = atlases.reduce((sum, atlas) => sum + atlas[kind], 0);
-  const text = `$(error) Atlas: ${total} ${total === 1 ? kind.slice(0, -1) : kind}`;
+  const text = `$(error) Atlas: ${count(total, kind.slice(0, -1))}`;
   return [text, "workbench.actions.view.problems", "Show the problems"];
 }
 

@@ -6,7 +6,7 @@ import { ROOT, scratch } from "./support.mjs";
 
 const outfile = scratch("locate.mjs");
 buildSync({ entryPoints: [join(ROOT, "vscode-extension/src/locate.ts")], format: "esm", outfile });
-const { locate } = await import(outfile);
+const { locate, typedPath } = await import(outfile);
 
 test("on Windows, each place is tried in order", () => {
   const programs = [
@@ -32,4 +32,17 @@ test("on Windows, each place is tried in order", () => {
   for (; programs.length; programs.shift())
     assert.equal(locate(machine, choices).program, programs[0]);
   assert.equal(locate(machine, choices), undefined);
+});
+
+test("a typed path may start at home, and loses the white space around it", () => {
+  const unix = (typed) => typedPath({ windows: false, home: "/home/$&" }, "/work", typed);
+  assert.deepEqual(["~/x ", "~", " x", "~x", "a/~/x", "/x"].map(unix), [
+    "/home/$&/x",
+    "/home/$&",
+    "/work/x",
+    "/work/~x",
+    "/work/a/~/x",
+    "/x",
+  ]);
+  assert.equal(typedPath({ windows: true, home: "C:\\Me" }, "D:\\", "~\\x"), "C:\\Me\\x");
 });

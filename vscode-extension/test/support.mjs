@@ -46,8 +46,8 @@ export async function openFile(browser, path, colorScheme = "light") {
   return { page, faults };
 }
 
-/** Real VS Code, with the packaged extension and nothing else. */
-export async function openVsCode(test, folder, { path, trusted = true }) {
+/** Real VS Code, with the packaged extension and nothing else, on a folder or a workspace file. */
+export async function openVsCode(test, place, { path, trusted = true, variables = {} }) {
   const home = scratch();
   const settings = {
     "workbench.startupEditor": "none",
@@ -62,6 +62,7 @@ export async function openVsCode(test, folder, { path, trusted = true }) {
     "editor.stickyScroll.enabled": false,
     "editor.unicodeHighlight.ambiguousCharacters": false,
     "files.autoSave": "off",
+    "terminal.integrated.gpuAcceleration": "off",
   };
   fs.mkdirSync(join(home, "data/User"), { recursive: true });
   fs.writeFileSync(join(home, "data/User/settings.json"), JSON.stringify(settings));
@@ -69,7 +70,14 @@ export async function openVsCode(test, folder, { path, trusted = true }) {
   const password = randomUUID();
   const own = { XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, EXTENSIONS_GALLERY: "{}" };
   // VSCODE_CLI keeps it from taking PATH from a login shell.
-  const env = { ...inherited, ...own, PASSWORD: password, PATH: path, VSCODE_CLI: "1" };
+  const env = {
+    ...inherited,
+    ...own,
+    ...variables,
+    PASSWORD: password,
+    PATH: path,
+    VSCODE_CLI: "1",
+  };
   const node = join(EDITORS, "bin/node");
   const words = [
     join(EDITORS, "share/code-server/out/node/entry.js"),
@@ -101,6 +109,7 @@ export async function openVsCode(test, folder, { path, trusted = true }) {
   const address = await listening;
   page.setDefaultTimeout(60_000);
   await page.request.post(`${address}login`, { form: { password } });
-  await page.goto(`${address}?folder=${encodeURIComponent(folder)}`);
+  const kind = place.endsWith(".code-workspace") ? "workspace" : "folder";
+  await page.goto(`${address}?${kind}=${encodeURIComponent(place)}`);
   return { page, home };
 }

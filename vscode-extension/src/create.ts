@@ -1,0 +1,79 @@
+// The commands that start an atlas or add to one: New Atlas, and Import Lean Statements.
+
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as vscode from "vscode";
+import { activeAtlas, askForFolder, atlasItem, baseFolder } from "./choose";
+import { linesOf, runCommand, saveFirst } from "./cli";
+import { tell } from "./messages";
+import { pathOf, type Server } from "./server";
+
+const IMPORT = "Import Lean Statements";
+const PROBLEMS = "problem_features.json";
+
+/** An atlas outside the workspace is checked only while one of its files is open. */
+const show = (folder: string, file: string) =>
+  vscode.window.showTextDocument(vscode.Uri.file(join(folder, file)), { preview: false });
+
+export async function newAtlas(server: Server, program: string): Promise<void> {
+  const folder = await askForFolder("New Atlas");
+  if (!folder) return;
+  await runCommand(server.log, "Creating the atlas", program, "init", folder);
+  await show(folder, "hypothesis_cases.json");
+}
+
+/** Windows and Linux have no dialog that takes both files and folders, so that is asked first. */
+async function chooseSources(): Promise<vscode.Uri[] | undefined> {
+  const filters = { "Lean, JSON Lines or JSON": ["lean", "jsonl", "json"] };
+  const items: (vscode.QuickPickItem & { dialog?: vscode.OpenDialogOptions })[] = [
+    { label: "A folder of Lean files…", dialog: { canSelectFolders: true, canSelectFiles: false } },
+    { label: "Lean or JSON Lines files…", dialog: { filters } },
+  ];
+  const open = vscode.window.activeTextEditor?.document.uri;
+  if (open?.scheme === "file" && /\.(lean|jsonl)$/.test(open.path))
+    items.unshift({ label: "This file", description: basename(open.fsPath) });
+  const options = { title: IMPORT, placeHolder: "Where are the statements?" };
+  const item = await vscode.window.showQuickPick(items, options);
+  if (!item?.dialog) return item && open && [open];
+  return vscode.window.showOpenDialog({
+    ...item.dialog,
+    title: IMPORT,
+    openLabel: "Import",
+    canSelectMany: true,
+    defaultUri: vscode.Uri.file(baseFolder()),
+  });
+}
+
+async function chooseTarget(server: Server): Promise<string | undefined> {
+  const atlases = await server.everyAtlas();
+  if (!atlases.length) return askForFolder(IMPORT);
+  const active = activeAtlas(atlases);
+  const items = [
+    ...atlases.sort((a, b) => Number(b === active) - Number(a === active)).map(atlasItem),
+    { label: "A new atlas…", description: "with the starter's cards and rules", atlas: undefined },
+  ];
+  const options = { title: IMPORT, placeHolder: "Into which atlas?" };
+  const item = await vscode.window.showQuickPick(items, options);
+  return item && (item.atlas ? pathOf(item.atlas) : askForFolder(IMPORT));
+}
+
+/** What `import` printed: the counts first, then its notes, and only the first of its places. */
+function account(stdout: string): string {
+  // The steps that it suggests next are for a terminal.
+  const lines = linesOf(stdout.split(/^Next:/m)[0]);
+  const counts = lines.filter((line) => /^[\d,]+ problems? added/.test(line));
+  const places = lines.filter((line) => /: (skipped:|the name is taken)/.test(line));
+  const notes = lines.filter((line) => !counts.includes(line) && !places.includes(line));
+  return [...counts, ...notes, ...places.slice(0, 1)].join(" ");
+}
+
+export async function importLean(server: Server, program: string): Promise<void> {
+  const sources = (await chooseSources())?.map((uri) => uri.fsPath);
+  const folder = sources && (await chooseTarget(server));
+  if (!folder || !(await saveFirst("Import", folder, sources))) return;
+  const words = ["import", ...sources, "--into", folder];
+  const { status, stdout } = await runCommand(server.log, "Importing", program, ...words);
+  // There is no atlas yet if every theorem was skipped.
+  if (existsSync(join(folder, PROBLEMS))) await show(folder, PROBLEMS);
+  tell(status ? "warning" : "info", account(stdout), { "Show Log": () => server.log.show() });
+}
