@@ -386,6 +386,8 @@ test("from a workspace with no folder to a seal", async (t) => {
 
   // Seal saves first, gives its digest, and asks before it seals again.
   const seal = () => readJson(folder, "atlas_seal.json");
+  // A long list draws only the notices that are in view.
+  await command("Notifications: Clear All Notifications");
   await command("Atlas: Seal");
   await dialog(`Save your changes to ${CASES}`, "Save and Seal");
   await notice("Sealed 2 cases", { button: "Copy Digest", picture: "sealed" });
@@ -400,12 +402,13 @@ test("from a workspace with no folder to a seal", async (t) => {
   assert.deepEqual(seal().earlier_digests, [digest]);
 
   // A rename drops a trailing space, and a blocked atlas is not sealed.
+  await command("Notifications: Clear All Notifications");
   fs.rmSync(join(folder, "atlas_seal.json"));
   await goTo(...placeOf(join(folder, CASES), "other"));
   await page.keyboard.press("F2");
   await page.locator("input.rename-input").fill("renamed ");
   await page.keyboard.press("Enter");
-  await line('"renamed",');
+  await line('"renamed"');
   await goTo(...placeOf(join(folder, CASES), "gauss_sum"));
   await page.keyboard.type("no_");
   await status("1 error");
