@@ -98,7 +98,8 @@ def test_the_action_where_python3_is_too_old(tmp_path, has_python):
 
     blocked = runner.run(check, **{"path": "repo", "sarif-file": "-out.sarif"})
     assert blocked.returncode == 1 and f",file=stale/{CASES}," in blocked.stdout
-    (result,) = json.loads((runner.workspace / "-out.sarif").read_text())["runs"][0]["results"]
+    results = json.loads((runner.workspace / "-out.sarif").read_text())["runs"][0]["results"]
+    (result,) = (one for one in results if one["level"] == "error")
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == f"stale/{CASES}"
     for strict, status in {"false": 0, "true": 1, "True": 1, "yes": 2}.items():
         assert runner.run(check, path="-warns", strict=strict).returncode == status

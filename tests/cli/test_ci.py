@@ -7,16 +7,17 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from tests.support import CASES, PROBLEMS, ROOT, case, cli, problem, write_atlas
+from tests.support import CASES, PROBLEMS, ROOT, card, case, cli, problem, write_atlas
 
 NASTY = "x\n::error::y\r%0A,:\x01\ud800<&[a](b){0}"
+ONE_CARD = [card("induct", ["nat", "sum"])]  # A second would draw a hint, since it never wins.
 
 
 @pytest.fixture
 def repository(tmp_path):
     (tmp_path / ".git").mkdir()
     repeated = [problem(tags=["nat", "nat", "sum"])]
-    write_atlas(tmp_path / "sub/a,b: é", problems=repeated, cases=[case(classifier=NASTY)])
+    write_atlas(tmp_path / "sub/a,b: é", ONE_CARD, repeated, [case(classifier=NASTY)])
     return tmp_path
 
 
@@ -55,7 +56,7 @@ def test_sarif_counts_from_one_in_an_empty_file(atlas):
 
 @pytest.mark.parametrize(("flags", "failures"), [([], "1"), (["--strict"], "2")])
 def test_junit_is_well_formed_and_fails_what_blocks(repository, flags, failures):
-    write_atlas(repository / "clean")
+    write_atlas(repository / "clean", ONE_CARD)
     root = ElementTree.fromstring(
         cli("--check", "--format", "junit", *flags, cwd=repository).stdout
     )
@@ -117,7 +118,7 @@ def test_outside_a_job_paths_start_at_the_files_own_checkout(tmp_path):
 def test_findings_at_one_place_have_their_own_fingerprints_and_test_names(tmp_path):
     write_atlas(tmp_path / "broken", cases=[{}])
     for name in "clean", "clean_too":
-        write_atlas(tmp_path / name)
+        write_atlas(tmp_path / name, ONE_CARD)
     results = sarif(tmp_path)["results"]
     for key in "primaryLocationLineHash", "atlasFinding/v1":
         assert len({one["partialFingerprints"][key] for one in results}) == len(results)
