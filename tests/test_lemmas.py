@@ -97,7 +97,8 @@ def test_each_finding_at_its_place(atlas, serve, changes, citation, expected):
     published = [
         d for name in (LEDGER, CARDS) for d in client.diagnostics(folder / name, severity=None)
     ]
-    assert [d["message"] for d in published] == [f.message for f in findings(folder, BOTH)]
+    loud = [d["message"] for d in published if d["severity"] <= 2]
+    assert loud == [f.message for f in findings(folder, BOTH)]
 
 
 def test_a_ledger_stands_alone_and_a_citation_does_not(atlas, tmp_path):

@@ -7,6 +7,7 @@ import unicodedata
 
 import pytest
 
+import atlas_lsp
 from atlas_lsp.workspace import paths
 from tests.support import CARDS, CASES, TOKEN, case, summary, write_atlas
 
@@ -36,7 +37,8 @@ def test_where_letter_case_does_not_count_the_editor_agrees_with_check(launch, t
     client.open(folder / CASES)
     assert client.diagnostics(folder / "Copies/Tool.py", bool)
     codes = [one["code"] for file in client.published.values() for one in file["diagnostics"]]
-    assert len(codes) == len(summary(folder)) == 2
+    assert len(summary(folder)) == 2
+    assert sorted(codes) == sorted(one.code for one in atlas_lsp.check(folder).findings)
     assert "score 9" in client.hover(folder / CASES, '"|c"')
     client.replace(folder / CASES, '"score": 1', '"score": 9')
     assert client.diagnostics(folder / CASES) == []
