@@ -65,13 +65,12 @@ def misspelt_tags(context: Context) -> Iterator[Finding]:
         for problem in context.atlas.open_problems:
             if not near_of.keys().isdisjoint(problem.tags):
                 typos += _typos_in(problem, "feature_tags", near_of)
-    holders: dict[str, Record] = {}  # The first problem that has a tag.
+    holders: dict[str, Record] = {}
     if near_of := _near_misses(context, of_cards, of_problems):
         for card in context.cards.entries:
             for field in card.trigger_field, "negative_triggers":
                 typos += _typos_in(card, field, near_of)
-        for problem in reversed(context.atlas.open_problems):
-            holders |= dict.fromkeys(problem.tags, problem.record)
+        holders = _first_holders(context, set(near_of.values()))
     uses, scorer = Counter(typo.tag for typo in typos), context.scorer
     for typo in typos:
         near, links = typo.near, []
@@ -81,6 +80,17 @@ def misspelt_tags(context: Context) -> Iterator[Finding]:
         elif cards := scorer.triggered.get(near) or scorer.penalised.get(near):
             links = [Link(f"A card with {quote(near)}", CARDS, scorer.ids[cards[0]])]
         yield _tag_finding(typo, uses, links)
+
+
+def _first_holders(context: Context, tags: set[str]) -> dict[str, Record]:
+    """For each of some tags, the first open problem that has it."""
+    holders: dict[str, Record] = {}
+    for problem in context.atlas.open_problems:
+        if len(holders) == len(tags):
+            break
+        for tag in problem.tags & tags:
+            holders.setdefault(tag, problem.record)
+    return holders
 
 
 # Not a query: that would be dropped at each half-typed moment, and it is slow to build again.
