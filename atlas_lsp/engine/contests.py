@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Case, Problem
-from atlas_lsp.atlas.files import PROBLEMS
+from atlas_lsp.atlas.files import CASES, PROBLEMS
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.atlas.splits import HeldOut, is_held_out
@@ -13,6 +14,10 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
 
 Scored = tuple[Case, Outcome | None]
+# A problem's tags, the candidates if a case lists any, and what it selects.
+Contest = tuple[frozenset[str], frozenset[str] | None, str]
+
+_ID, _TAGS, _PROBLEM_ID = attrgetter("id"), attrgetter("tags"), attrgetter("problem_id")
 
 
 class Rates(NamedTuple):
@@ -39,10 +44,39 @@ def open_outcomes(context: Context) -> Sequence[Outcome | None]:
     return [outcome for case, outcome in pairs if case.problem_id not in held]
 
 
-def open_pairs(context: Context) -> Iterable[Scored]:
-    """Each case that is not held out, with its outcome."""
-    held, pairs = _held_out_ids(context), zip(context.cases.entries, context.outcomes, strict=True)
-    return (pair for pair in pairs if pair[0].problem_id not in held) if held else pairs
+def contests_in(atlas: Atlas, cases: Iterable[Scored]) -> Counter[Contest]:
+    """How often each contest occurs in some cases."""
+    problems = atlas.problems.by_id
+    return Counter(
+        (problems[case.problem_id or ""].tags, _candidates(case), outcome.strategy)
+        for case, outcome in cases
+        if outcome
+    )
+
+
+@query
+def open_contests(context: Context) -> Counter[Contest]:
+    """The same of the cases that are not held out.
+
+    It reads only the parts of a contest, so most edits skip it: 20 ms at 10,000 cases.
+    """
+    tags = dict(zip(context.each(PROBLEMS, _ID), context.each(PROBLEMS, _TAGS), strict=True))
+    held, named = _held_out_ids(context), context.each(CASES, _PROBLEM_ID)
+    cases = zip(named, context.each(CASES, _candidates), _selections(context), strict=True)
+    return Counter(
+        (tags[problem] or frozenset(), candidates, selected)
+        for problem, candidates, selected in cases
+        if selected is not None and problem not in held
+    )
+
+
+def _candidates(case: Case) -> frozenset[str] | None:
+    return None if case.candidates is None else frozenset(case.candidates)
+
+
+@query
+def _selections(context: Context) -> tuple[str | None, ...]:
+    return tuple([outcome.strategy if outcome else None for outcome in context.outcomes])
 
 
 @query
@@ -56,7 +90,7 @@ def _id_if_held(problem: Problem, splits: HeldOut) -> str | None:
 
 
 def beaten_by(
-    atlas: Atlas, cases: Iterable[Scored], cards: Iterable[str]
+    atlas: Atlas, contests: Counter[Contest], cards: Iterable[str]
 ) -> dict[str, Counter[str]]:
     """For each of some cards, what is selected where it competes with a trigger hit."""
     beaten: dict[str, Counter[str]] = {name: Counter() for name in cards}
@@ -64,21 +98,8 @@ def beaten_by(
     for name in beaten:
         for tag in atlas.scorer.strategy(name).triggers:
             triggered.setdefault(tag, []).append(name)
-    if not triggered:
-        return beaten
-    # This runs at each edit. Counting equal contests first halves its time at 10,000 cases.
-    problems = atlas.problems.by_id
-    contests = [
-        (
-            problems[case.problem_id or ""].tags,
-            None if case.candidates is None else tuple(case.candidates),
-            outcome.strategy,
-        )
-        for case, outcome in cases
-        if outcome
-    ]
     wanted = frozenset(triggered)
-    for (tags, candidates, winner), number in Counter(contests).items():
+    for (tags, candidates, winner), number in contests.items():
         for name in {name for tag in tags & wanted for name in triggered[tag]}:
             if candidates is None or name in candidates:
                 beaten[name][winner] += number

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from atlas_lsp.atlas.files import CASES
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.engine.checks import atlas_check
-from atlas_lsp.engine.contests import beaten_by, open_outcomes, open_pairs, rates_of
+from atlas_lsp.engine.contests import beaten_by, open_contests, open_outcomes, rates_of
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Rule, Severity
 from atlas_lsp.engine.tag_usage import tags_of_open_problems
@@ -44,7 +44,7 @@ def never_winning(context: Context) -> Iterator[Finding]:
     losers -= unlisted_cards(context)
     tags = tags_of_open_problems(context)
     triggered = [name for name in losers if atlas.scorer.strategy(name).triggers & tags]
-    beaten = beaten_by(atlas, open_pairs(context), triggered)
+    beaten = beaten_by(atlas, open_contests(context), triggered) if triggered else {}
     noun = "open case" if atlas.held_out else "case"
     for name, card in atlas.cards.by_id.items():
         winners = beaten.get(name, Counter())
