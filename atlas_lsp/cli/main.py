@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from atlas_lsp.cli.arguments import parse
+from atlas_lsp.cli.start_up import load_validator
 
 
 def main() -> NoReturn:
@@ -32,6 +33,7 @@ def main() -> NoReturn:
 
 def _run(arguments: Namespace) -> int:
     gc.disable()  # Nearly all that a command allocates lives until it ends.
+    load_validator()
     from atlas_lsp.cli.console import Console
     from atlas_lsp.workspace.errors import AtlasError, describe_bug
     from atlas_lsp.workspace.load import Workspace

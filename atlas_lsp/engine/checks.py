@@ -30,12 +30,13 @@ AtlasCheck = Callable[[Context], Iterable[Finding]]
 FileCheck = Callable[[Context, Table[Any]], Iterable[Finding]]
 EntryCheck = TypeVar("EntryCheck", bound=Callable[[Any], Iterable[Finding]])
 
-ATLAS_CHECKS: list[AtlasCheck] = []
+# Each check, with the kind of file without which it has nothing to say.
+ATLAS_CHECKS: list[tuple[AtlasCheck, FileKind[Any] | None]] = []
 
 
 def atlas_check(check: AtlasCheck) -> AtlasCheck:
     """Declares a check that may read anything in the atlas."""
-    ATLAS_CHECKS.append(check)
+    ATLAS_CHECKS.append((check, None))
     return check
 
 
@@ -43,15 +44,14 @@ def file_check(*kinds: FileKind[Any]) -> Callable[[FileCheck], FileCheck]:
     """Declares an atlas check for each of these kinds of file."""
 
     def declare(check: FileCheck) -> FileCheck:
-        for kind in kinds:
-            atlas_check(partial(_on_table, check, kind))
+        ATLAS_CHECKS.extend((partial(_on_table, check, kind), kind) for kind in kinds)
         return check
 
     return declare
 
 
 def _on_table(check: FileCheck, kind: FileKind[Any], context: Context) -> Iterable[Finding]:
-    return check(context, context.table(kind)) if context.file(kind) else ()
+    return check(context, context.table(kind))
 
 
 def entry_check(
@@ -143,5 +143,7 @@ def _grouped(context: Context, check: AtlasCheck) -> Grouped:
 
 def run_checks(context: Context) -> list[Group]:
     """Every finding that is not ignored. Only the checks whose reads have changed are run."""
-    every = [_grouped(context, check) for check in (*ATLAS_CHECKS, _cases)]
+    present = {None, *filter(context.file, {kind for _, kind in ATLAS_CHECKS if kind})}
+    due = [check for check, kind in ATLAS_CHECKS if kind in present]
+    every = [_grouped(context, check) for check in (*due, _cases)]
     return [group for grouped in every for group in grouped.groups if group.findings]

@@ -36,6 +36,8 @@ class Grouped(NamedTuple):
 
     def revised(self, findings: tuple[Finding, ...]) -> "Grouped":
         """The same for other findings. Those that are equal to ours keep our objects."""
+        if not (findings or self.findings):
+            return self
         start, kept_at_end = _shared_ends(self.findings, findings)
         end, fresh = len(self.findings) - kept_at_end, findings[start : len(findings) - kept_at_end]
         if start == end and not fresh:
