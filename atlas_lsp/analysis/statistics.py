@@ -9,7 +9,7 @@ from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine.case_view import ScoredView
-from atlas_lsp.engine.contests import Rates, beaten_by, contests_in, rates_of
+from atlas_lsp.engine.contests import Rates, beaten_by, open_contests, rates_of
 from atlas_lsp.engine.tag_usage import tags_of_open_problems
 from atlas_lsp.lean.tagger import tags_named_in
 
@@ -67,7 +67,7 @@ def statistics(snapshot: Snapshot) -> Statistics:
         ties=dict(sorted(ties.items(), key=lambda tie: (-len(tie[1]), tie[0]))),
         misses=[case for case, outcome in every if outcome and not outcome.score],
         unscored=[case for case, outcome in every if outcome is None],
-        never_winning=beaten_by(atlas, contests_in(atlas, every), losers),
+        never_winning=beaten_by(scorer, open_contests(snapshot.context), losers),
         unread_tags=sorted(tags.union(snapshot.context.table(TAG_RULES).by_id) - read),
         silent_triggers=sorted(scorer.triggered.keys() - tags),
     )

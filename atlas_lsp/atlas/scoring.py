@@ -271,6 +271,15 @@ class Scorer:
         order.sort(key=lanes.__getitem__, reverse=True)
         return [(ids[index], lanes[index] - zero) for index in order]
 
+    def with_score(self, evidence: Evidence, score: int) -> list[str]:
+        """The candidates that have just this score, in the order of the cards."""
+        lanes, _ = self._lanes(evidence, whole_words=False)
+        places, lane = [-1], self._zero + score
+        for _ in range(lanes.count(lane)):
+            places.append(lanes.index(lane, places[-1] + 1))
+        names, listed = [self.ids[place] for place in places[1:]], evidence.candidates
+        return names if listed is None else [*filter({*listed}.__contains__, names)]
+
     def strategy(self, name: str) -> Strategy:
         """The scoring part of the card with this id, which must be one of `ids`."""
         return self.strategies[self.position[name]]

@@ -1,6 +1,6 @@
 """One file's entries, and looking them up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import Generic, TypeVar
@@ -14,6 +14,7 @@ from atlas_lsp.source.record import Record
 from atlas_lsp.source.values import Json
 
 E = TypeVar("E", bound=Entry)
+Names = Callable[[E], Iterable[str | None]]
 
 _NO_SPLICE = Splice(0, 0, 0)
 
@@ -38,6 +39,7 @@ class Table(Generic[E]):
         self.document = document
         self.entries = entries
         self.splice = splice
+        self._indexes: dict[Names[E], Mapping[str | None, list[int]]] = {}
 
     def spliced(self, file: File, document: Document, fresh: Sequence[E]) -> "Table[E]":
         """The table after an edit, in which `fresh` replace the entries that were read again."""
@@ -56,6 +58,23 @@ class Table(Generic[E]):
     def by_id(self) -> dict[str, E]:
         """The entries by id. An id defined twice has its last definition and its first position."""
         return {entry.id: entry for entry in self.entries if entry.id is not None}
+
+    def index(self, names_of: Names[E]) -> Mapping[str | None, list[int]]:
+        """For each name that a function finds in entries, the places of those entries.
+
+        It is kept, so a run of edits to another file goes through this one only once.
+        """
+        if names_of not in self._indexes:
+            index: dict[str | None, list[int]] = {}
+            for place, entry in enumerate(self.entries):
+                for name in names_of(entry):
+                    index.setdefault(name, []).append(place)
+            self._indexes[names_of] = index
+        return self._indexes[names_of]
+
+    def places_of(self, names_of: Names[E], names: Iterable[str | None]) -> list[int]:
+        """The places of the entries in which a function finds one of some names, with repeats."""
+        return [place for name in names for place in self.index(names_of).get(name, ())]
 
     @property
     def repeats_id(self) -> bool:

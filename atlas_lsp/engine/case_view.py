@@ -84,8 +84,7 @@ class ScoredView(CaseView):
 
     def tied(self) -> list[str]:
         """The winner, and then each other candidate with its score."""
-        top = self.outcome.score
-        return list(dict.fromkeys(name for name, score in self.ranking() if score == top))
+        return self._atlas.scorer.with_score(self.evidence, self.outcome.score)
 
     def breakdown(self, strategy: str) -> Breakdown:
         """What hits a card in this case. Nothing hits a card that does not exist."""

@@ -90,8 +90,19 @@ def check_entries(
 ) -> Iterable[Finding]:
     """The findings of `check(entry, *given)`: for an atlas check that goes entry by entry."""
     listed = cast(Callable[..., tuple[Finding, ...]], _Listed(check))
-    each = context.each(kind, listed, *given, screen=screen)
-    return chain.from_iterable(filter(None, each))
+    return _entry_findings(context, kind, listed, screen, given)
+
+
+@query
+def _entry_findings(
+    context: Context,
+    kind: FileKind[Any],
+    check: Callable[..., tuple[Finding, ...]],
+    screen: Screen | None,
+    given: tuple[Hashable, ...],
+) -> tuple[Finding, ...]:
+    each = context.each(kind, check, *given, screen=screen)
+    return tuple(chain.from_iterable(filter(None, each)))
 
 
 def check_text(

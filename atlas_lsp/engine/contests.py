@@ -2,22 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Case, Problem
 from atlas_lsp.atlas.files import CASES, PROBLEMS
-from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.atlas.scoring import Outcome, Scorer
 from atlas_lsp.atlas.splits import HeldOut, is_held_out
+from atlas_lsp.engine.columns import problem_ids, problem_tags, problems_named
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
 
-Scored = tuple[Case, Outcome | None]
 # A problem's tags, the candidates if a case lists any, and what it selects.
 Contest = tuple[frozenset[str], frozenset[str] | None, str]
-
-_ID, _TAGS, _PROBLEM_ID = attrgetter("id"), attrgetter("tags"), attrgetter("problem_id")
 
 
 class Rates(NamedTuple):
@@ -44,24 +40,14 @@ def open_outcomes(context: Context) -> Sequence[Outcome | None]:
     return [outcome for case, outcome in pairs if case.problem_id not in held]
 
 
-def contests_in(atlas: Atlas, cases: Iterable[Scored]) -> Counter[Contest]:
-    """How often each contest occurs in some cases."""
-    problems = atlas.problems.by_id
-    return Counter(
-        (problems[case.problem_id or ""].tags, _candidates(case), outcome.strategy)
-        for case, outcome in cases
-        if outcome
-    )
-
-
 @query
 def open_contests(context: Context) -> Counter[Contest]:
-    """The same of the cases that are not held out.
+    """How often each contest occurs in the cases that are not held out.
 
     It reads only the parts of a contest, so most edits skip it: 20 ms at 10,000 cases.
     """
-    tags = dict(zip(context.each(PROBLEMS, _ID), context.each(PROBLEMS, _TAGS), strict=True))
-    held, named = _held_out_ids(context), context.each(CASES, _PROBLEM_ID)
+    tags = dict(zip(problem_ids(context), problem_tags(context), strict=True))
+    held, named = _held_out_ids(context), problems_named(context)
     cases = zip(named, context.each(CASES, _candidates), _selections(context), strict=True)
     return Counter(
         (tags[problem] or frozenset(), candidates, selected)
@@ -72,6 +58,18 @@ def open_contests(context: Context) -> Counter[Contest]:
 
 def _candidates(case: Case) -> frozenset[str] | None:
     return None if case.candidates is None else frozenset(case.candidates)
+
+
+@query
+def open_selections(context: Context) -> Sequence[str | None]:
+    """What each case selects that is not held out. None is a case with no score."""
+    if not context.held_out:
+        return _selections(context)
+    held, pairs = (
+        _held_out_ids(context),
+        zip(problems_named(context), _selections(context), strict=True),
+    )
+    return tuple([selected for problem, selected in pairs if problem not in held])
 
 
 @query
@@ -90,13 +88,13 @@ def _id_if_held(problem: Problem, splits: HeldOut) -> str | None:
 
 
 def beaten_by(
-    atlas: Atlas, contests: Counter[Contest], cards: Iterable[str]
+    scorer: Scorer, contests: Counter[Contest], cards: Iterable[str]
 ) -> dict[str, Counter[str]]:
     """For each of some cards, what is selected where it competes with a trigger hit."""
     beaten: dict[str, Counter[str]] = {name: Counter() for name in cards}
     triggered: dict[str, list[str]] = {}
     for name in beaten:
-        for tag in atlas.scorer.strategy(name).triggers:
+        for tag in scorer.strategy(name).triggers:
             triggered.setdefault(tag, []).append(name)
     wanted = frozenset(triggered)
     for (tags, candidates, winner), number in contests.items():

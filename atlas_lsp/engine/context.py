@@ -165,7 +165,8 @@ class Context(Reader):
     @property
     def outcomes(self) -> tuple[Outcome | None, ...]:
         """Each case's outcome, in step with `cases.entries`. None is a case with no score."""
-        return self.case_results.outcomes
+        outcomes: tuple[Outcome | None, ...] = self._ask(Context._outcomes)
+        return outcomes
 
     def case_at(self, record: Record | None) -> CaseView:
         """The view of the case that was read from a record."""
@@ -249,6 +250,10 @@ class Context(Reader):
             self.cards, self.problems, self.cases, self.scorer, self.tagging, self.held_out
         )
         return check_cases(atlas, self._previous)
+
+    def _outcomes(self) -> tuple[Outcome | None, ...]:
+        new, old = self.case_results.outcomes, self._previous
+        return old if old == new else new
 
     def _each(
         self,

@@ -1,12 +1,14 @@
 """Finds the cases whose `CaseView` an edit to a card, a problem or a tag rule can have changed."""
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Strategy, hit_kind
 
 _FEW = 8  # With more cards moved or reworded than this, telling the cases apart saves no time.
+_TAGS, _TERMS = attrgetter("tags"), attrgetter("terms")
 _NOTHING = Strategy("", frozenset(), frozenset(), "")
 
 
@@ -35,8 +37,11 @@ def _through_rules(old: Atlas, new: Atlas) -> Sequence[int]:
 
 
 def _cases_of(problems: set[str | None], atlas: Atlas) -> list[int]:
-    cases = enumerate(atlas.cases.entries if problems else ())
-    return [index for index, case in cases if case.problem_id in problems]
+    return atlas.cases.places_of(_problem, problems)
+
+
+def _problem(case: Case) -> tuple[str | None]:
+    return (case.problem_id,)
 
 
 def _through_problems(old: Atlas, new: Atlas) -> list[int]:
@@ -48,18 +53,16 @@ def _through_problems(old: Atlas, new: Atlas) -> list[int]:
     if was == now and before.knows_every_id == after.knows_every_id:
         return _cases_of(touched, new)
     # What is said of an unknown id depends on all the known ones.
-    known, cases = after.by_id, enumerate(new.cases.entries)
-    return [i for i, case in cases if case.problem_id in touched or case.problem_id not in known]
+    return _cases_of(touched | (new.cases.index(_problem).keys() - after.by_id.keys()), new)
 
 
 def _through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
-    cases = new.cases.entries
     before, after = old.cards.by_id, new.cards.by_id
     moved = _moved(
         [name for name in before if name in after], [name for name in after if name in before]
     )
     if len(moved) > _FEW:
-        return range(len(cases))
+        return range(len(new.cases.entries))
 
     tags: set[str] = set()
     expansions: list[tuple[Strategy, Strategy]] = []
@@ -83,27 +86,22 @@ def _through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
             expansions.append((one, other))
 
     terms = _terms_affected(new, expansions) | _fragments_of(new, reworded)
-    problems = {
-        problem.id
-        for problem in (new.problems.entries if tags or terms else ())
-        if not tags.isdisjoint(problem.tags) or (terms and not terms.isdisjoint(problem.terms))
-    }
-    ids_changed = bool(renewed) or (old.cards.knows_every_id, old.cards.all_readable) != (
+    problems, cases = new.problems, new.cases
+    places = problems.places_of(_TAGS, tags) + problems.places_of(_TERMS, terms)
+    reached = _cases_of({problems.entries[place].id for place in places}, new)
+    reached += cases.places_of(_TERMS, terms)
+    if renewed or (old.cards.knows_every_id, old.cards.all_readable) != (
         new.cards.knows_every_id,
         new.cards.all_readable,
-    )
-    if not (terms or ids_changed):
-        return _cases_of(problems, new)
-    steady = after.keys() - renewed
+    ):
+        steady = after.keys() - renewed
+        reached += cases.places_of(_candidates, cases.index(_candidates).keys() - steady)
+    return reached
 
-    def is_reached(case: Case) -> bool:
-        if terms and not terms.isdisjoint(case.terms):
-            return True
-        if not ids_changed:
-            return False
-        return case.candidates is None or not steady.issuperset(case.candidates)
 
-    return [i for i, case in enumerate(cases) if case.problem_id in problems or is_reached(case)]
+def _candidates(case: Case) -> Sequence[str | None]:
+    """None stands for all the cards."""
+    return (None,) if case.candidates is None else case.candidates
 
 
 def _moved(before: list[str], after: list[str]) -> list[str]:
@@ -120,7 +118,7 @@ def _terms_affected(atlas: Atlas, expansions: list[tuple[Strategy, Strategy]]) -
     """The query terms that hit otherwise after some expansion changed from one to another."""
     if not expansions:
         return set()
-    terms = atlas.query_terms
+    terms = _every_term(atlas)
     if len(expansions) > _FEW:
         return terms
     return {
@@ -133,6 +131,10 @@ def _terms_affected(atlas: Atlas, expansions: list[tuple[Strategy, Strategy]]) -
 def _fragments_of(atlas: Atlas, strategies: list[Strategy]) -> set[str]:
     """The query terms that hit one of these cards only inside a word."""
     if len(strategies) > 2 * _FEW:
-        return atlas.query_terms
-    terms = atlas.query_terms if strategies else ()
+        return _every_term(atlas)
+    terms = _every_term(atlas) if strategies else ()
     return {term for one in strategies for term in terms if hit_kind(term, one) == "fragment"}
+
+
+def _every_term(atlas: Atlas) -> set[str]:
+    return {*filter(None, atlas.problems.index(_TERMS)), *filter(None, atlas.cases.index(_TERMS))}

@@ -1,14 +1,11 @@
 """Which tags are in use. Most edits leave these sets as they were, and their readers at rest."""
 
-from operator import attrgetter
-
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Problem
 from atlas_lsp.atlas.files import PROBLEMS
 from atlas_lsp.atlas.splits import HeldOut, is_held_out
+from atlas_lsp.engine.columns import problem_tags
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
-
-_TAGS = attrgetter("tags")
 
 
 @query
@@ -35,4 +32,4 @@ def _if_open(problem: Problem, splits: HeldOut) -> frozenset[str] | None:
 @query
 def tags_of_problems(context: Context) -> frozenset[str]:
     """Every tag that a problem has."""
-    return frozenset[str]().union(*filter(None, context.each(PROBLEMS, _TAGS)))
+    return frozenset[str]().union(*filter(None, problem_tags(context)))

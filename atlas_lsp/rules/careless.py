@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from operator import attrgetter
 from typing import Any
 
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Entry
@@ -12,6 +11,7 @@ from atlas_lsp.atlas.pasted import pasted_in, telling_words
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.checks import atlas_check, case_check, check_text, entry_check, file_check
+from atlas_lsp.engine.columns import problem_tags
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
 from atlas_lsp.engine.queries import query
@@ -22,7 +22,6 @@ from atlas_lsp.source.edits import Replace
 from atlas_lsp.source.tree import Path
 
 _ENOUGH_PROBLEMS, _MOST_PRIVATE_TRIGGERS = 50, 4
-_TAGS = attrgetter("tags")
 
 SINGLE_CANDIDATE = Rule(
     "ATLAS_SINGLE_CANDIDATE",
@@ -123,7 +122,7 @@ def memorising_cards(context: Context) -> Iterator[Finding]:
 
 @query
 def _tags_of_one_problem(context: Context) -> frozenset[str]:
-    every = context.each(PROBLEMS, _TAGS)
+    every = problem_tags(context)
     if len(every) < _ENOUGH_PROBLEMS or not context.all_readable(PROBLEMS):
         return frozenset()
     # Problems share sets of tags, and a set that comes twice has no tag that comes once.

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from atlas_lsp.atlas.files import CASES
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.engine.checks import atlas_check
-from atlas_lsp.engine.contests import beaten_by, open_contests, open_outcomes, rates_of
+from atlas_lsp.engine.contests import (
+    beaten_by,
+    open_contests,
+    open_outcomes,
+    open_selections,
+    rates_of,
+)
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Rule, Severity
 from atlas_lsp.engine.tag_usage import tags_of_open_problems
@@ -37,18 +43,20 @@ RATE_EXCEEDED = Rule(
 @atlas_check
 def never_winning(context: Context) -> Iterator[Finding]:
     """Reports each card that wins no open case, with the cards that win in its place."""
-    outcomes, atlas = open_outcomes(context), context.atlas
-    losers = set(atlas.scorer.ids).difference([one.strategy for one in outcomes if one])
-    if not losers or None in outcomes or not context.all_readable(CASES):
+    if not context.all_readable(CASES):
+        return
+    selected, scorer = open_selections(context), context.scorer
+    winning = set(selected)
+    if None in winning or not (losers := set(scorer.ids) - winning):
         return
     losers -= unlisted_cards(context)
     tags = tags_of_open_problems(context)
-    triggered = [name for name in losers if atlas.scorer.strategy(name).triggers & tags]
-    beaten = beaten_by(atlas, open_contests(context), triggered) if triggered else {}
-    noun = "open case" if atlas.held_out else "case"
-    for name, card in atlas.cards.by_id.items():
+    triggered = [name for name in losers if scorer.strategy(name).triggers & tags]
+    beaten = beaten_by(scorer, open_contests(context), triggered) if triggered else {}
+    noun = "open case" if context.held_out else "case"
+    for name, card in context.cards.by_id.items():
         winners = beaten.get(name, Counter())
-        if name in losers and card.readable and (winners or len(outcomes) >= len(atlas.scorer.ids)):
+        if name in losers and card.readable and (winners or len(selected) >= len(scorer.ids)):
             rivals = [rival for rival, _ in winners.most_common(_RIVALS_SHOWN)]
             message = f"Card {quote(name)} wins no {noun}: {_why_it_loses(winners)}."
             yield Finding(NEVER_WINS, card.record, (), Detail(message, card_links(*rivals)))

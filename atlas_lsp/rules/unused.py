@@ -1,16 +1,14 @@
 """Advice on cards and problems that no case uses."""
 
 from collections.abc import Iterator
-from operator import attrgetter
 
-from atlas_lsp.atlas.files import CASES, PROBLEMS
+from atlas_lsp.atlas.files import CASES
 from atlas_lsp.engine.checks import atlas_check
+from atlas_lsp.engine.columns import problem_ids, problems_named
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Rule, Severity
 from atlas_lsp.engine.queries import query
 from atlas_lsp.source.display import quote
-
-_ID, _PROBLEM_ID = attrgetter("id"), attrgetter("problem_id")
 
 UNUSED = Rule(
     "ATLAS_UNUSED",
@@ -48,7 +46,7 @@ def unused_strategies(context: Context) -> Iterator[Finding]:
 @atlas_check
 def unused_problems(context: Context) -> Iterator[Finding]:
     """Reports the problems that no case names."""
-    named, ids = context.each(CASES, _PROBLEM_ID), context.each(PROBLEMS, _ID)
+    named, ids = problems_named(context), problem_ids(context)
     if context.all_readable(CASES) and (unused := set(ids).difference(named)):
         for problem in context.problems.entries:
             if problem.id in unused and problem.readable:

@@ -1,21 +1,24 @@
 """Requests that read an atlas, converted to and from LSP's types."""
 
 import threading
+from bisect import bisect_right
 from functools import partial
 from itertools import islice
 
 from lsprotocol import types
 
 from atlas_lsp.analysis.snapshot import Place
-from atlas_lsp.atlas.files import CASE, CLAIM, STRATEGY
+from atlas_lsp.atlas.files import CASE, CASES, CLAIM, STRATEGY
 from atlas_lsp.ide import navigation, outline
 from atlas_lsp.ide.hover import hover
 from atlas_lsp.search.logs import openings
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
+from atlas_lsp.source.tree import Span
 
 _MOST_WORKSPACE_SYMBOLS = 1000
+_SCREENFUL = 8000  # Characters.
 _SYMBOL_KINDS = {
     STRATEGY: types.SymbolKind.Class,
     CASE: types.SymbolKind.Function,
@@ -28,7 +31,7 @@ def register(server: AtlasServer) -> None:
     _register_navigation(server)
     _register_symbols(server)
 
-    @server.on_view(types.TEXT_DOCUMENT_HOVER)
+    @server.on_view(types.TEXT_DOCUMENT_HOVER, is_quick=_is_quick_hover)
     def on_hover(view: View, params: types.HoverParams) -> types.Hover | None:
         formats = server.supports("text_document.hover.content_format") or ()  # The best first.
         known = (one for one in formats if isinstance(one, types.MarkupKind))
@@ -44,7 +47,7 @@ def register(server: AtlasServer) -> None:
             types.MarkupContent(markup, found.text), found.span and view.range(found.span)
         )
 
-    @server.on_view(types.TEXT_DOCUMENT_INLAY_HINT)
+    @server.on_view(types.TEXT_DOCUMENT_INLAY_HINT, is_quick=_are_few_hints)
     def on_inlay_hints(view: View, params: types.InlayHintParams) -> list[types.InlayHint]:
         notes = outline.inlay_hints(view.snapshot, view.file, view.span(params.range))
         return [
@@ -56,6 +59,25 @@ def register(server: AtlasServer) -> None:
     def on_code_lenses(view: View, _: types.CodeLensParams) -> list[types.CodeLens]:
         notes = outline.code_lenses(view.snapshot, view.file) if server.options["codeLens"] else ()
         return [types.CodeLens(view.range(span), types.Command(text, "")) for span, text in notes]
+
+
+def _is_quick_hover(view: View, params: types.HoverParams) -> bool:
+    offset = view.offset(params.position)
+    return not view.snapshot.settings.search_run and _are_few_cases(view, (offset, offset))
+
+
+def _are_few_hints(view: View, params: types.InlayHintParams) -> bool:
+    return _are_few_cases(view, view.span(params.range))
+
+
+def _are_few_cases(view: View, span: Span) -> bool:
+    """Whether a stretch touches just cases, and no more of them than fill a screen."""
+    document = view.snapshot.atlas.cases.document
+    if view.file != CASES.file or document is None:
+        return False
+    starts = document.starts
+    first, after = bisect_right(starts, span[0]) - 1, bisect_right(starts, span[1])
+    return first >= 0 and after < len(starts) and starts[after] - starts[first] < _SCREENFUL
 
 
 def _register_navigation(server: AtlasServer) -> None:

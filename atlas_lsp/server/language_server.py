@@ -1,9 +1,10 @@
-"""The object that handlers are registered on. It runs each request off the loop, on its view."""
+"""The object that handlers are registered on. It runs each request on its view."""
 
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable
 from enum import Enum, auto
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from lsprotocol import types
@@ -111,10 +112,12 @@ class AtlasServer(LanguageServer):
         options: Any = None,
         *,
         purpose: Callable[[Any], Purpose] = lambda _: Purpose.read,
+        is_quick: Callable[[View, Any], bool] = lambda *_: False,
     ) -> Callable[[Handler], None]:
         """Registers a handler of a view and its parameters. Outside an atlas the answer is null.
 
-        `purpose` tells from the parameters what the view is for.
+        `purpose` tells from the parameters what the view is for. A request that `is_quick` is
+        answered on the loop, since the way to a thread and back would take as long again.
         """
 
         def register(handler: Handler) -> None:
@@ -125,6 +128,7 @@ class AtlasServer(LanguageServer):
                     params.text_document.uri,
                     lambda view: self.protocol.encode(handler(view, params)),
                     purpose(params),
+                    lambda view: is_quick(view, params),
                 )
 
         return register
@@ -143,7 +147,11 @@ class AtlasServer(LanguageServer):
         return register
 
     async def with_view(
-        self, uri: str, work: Callable[[View], T], purpose: Purpose = Purpose.read
+        self,
+        uri: str,
+        work: Callable[[View], T],
+        purpose: Purpose = Purpose.read,
+        is_quick: Callable[[View], bool] = lambda _: False,
     ) -> T | None:
         """Runs `work` off the loop, on a file's view as of this call. None if it has no view.
 
@@ -153,7 +161,7 @@ class AtlasServer(LanguageServer):
         if (found := await session.find(uri)) is None:
             return None
         with session.keeping(found[0]):
-            return await self._work_on(*found, asked, work, purpose)
+            return await self._work_on(*found, asked, work, purpose, is_quick)
 
     async def _work_on(
         self,
@@ -162,6 +170,7 @@ class AtlasServer(LanguageServer):
         asked: Moment,
         work: Callable[[View], T],
         purpose: Purpose,
+        is_quick: Callable[[View], bool],
     ) -> T | None:
         session, edits = self.session, purpose is not Purpose.read
         for _ in range(_MOST_ATTEMPTS):
@@ -181,7 +190,8 @@ class AtlasServer(LanguageServer):
                 raise refused("An atlas that shares a file with this one cannot be checked.")
             view = View(checked, checked.examined.snapshot, own, threading.Event(), others)
             try:
-                result = await self.off_loop(lambda view=view: work(view), view.cancelled)  # type: ignore[misc]
+                job = partial(work, view)
+                result = job() if is_quick(view) else await self.off_loop(job, view.cancelled)
             except ChangedOnDisk as changed:
                 session.changed_on_disk([changed.path])
                 continue

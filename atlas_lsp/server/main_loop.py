@@ -61,8 +61,11 @@ class MainLoop:
                 if isinstance(message, dict) and "id" in message:
                     await asyncio.sleep(0)  # A request's task notes the text that it is about.
             case events.CheckEnded():
+                # Freeing the earlier check is a twelfth of an edit, so the client is served first.
+                earlier = event.atlas.checked
                 self._check_ended(event)
                 await asyncio.sleep(0)  # Waiting requests take this check before a later one.
+                del earlier
             case events.SearchEnded():
                 self._scheduler.search_ended(event)
             case events.ChangesFound():

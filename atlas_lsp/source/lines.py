@@ -69,10 +69,13 @@ class Lines:
                 pass
             mark = bisect_right(self._positions, (line, column)) - 1
             at, (at_line, at_column) = self._offsets[mark], self._positions[mark]
-        for _ in range(line - at_line):
-            if not (found := LINE_BREAK.search(text, at)):
+            next_mark = self._offsets[mark + 1] if mark + 1 < len(self._offsets) else len(text)
+        if down := line - at_line:
+            stretch = text[at:next_mark]
+            lines = LINE_BREAK.split(stretch, down) if self._has_cr else stretch.split("\n", down)
+            if len(lines) <= down:
                 return len(text)
-            at, at_column = found.end(), 0
+            at, at_column = next_mark - len(lines[-1]), 0
         units = column - at_column
         end = min(at + units, len(text))
         if found := LINE_BREAK.search(text, at, end):

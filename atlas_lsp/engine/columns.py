@@ -1,0 +1,23 @@
+"""One field of every entry. A check that reads only these rests while others are edited."""
+
+from operator import attrgetter
+
+from atlas_lsp.atlas.files import CASES, PROBLEMS
+from atlas_lsp.engine.context import Context
+
+_ID, _TAGS, _PROBLEM_ID = attrgetter("id"), attrgetter("tags"), attrgetter("problem_id")
+
+
+def problem_ids(context: Context) -> tuple[str | None, ...]:
+    """Each problem's id."""
+    return context.each(PROBLEMS, _ID)
+
+
+def problem_tags(context: Context) -> tuple[frozenset[str] | None, ...]:
+    """Each problem's tags."""
+    return context.each(PROBLEMS, _TAGS)
+
+
+def problems_named(context: Context) -> tuple[str | None, ...]:
+    """The id of each case's problem."""
+    return context.each(CASES, _PROBLEM_ID)
