@@ -5,6 +5,7 @@
   # Not in the entry, where it would turn a project's own args into paths.
   args: ["--"]
   language: python
+  additional_dependencies: [".[lemmas]"]
   # A copied source can have any name, so --changed picks out the files that matter.
   files: ""
   require_serial: true

@@ -47,7 +47,7 @@ runs:
           export LD_LIBRARY_PATH="${FETCHED%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
           "$FETCHED" -I -m venv --clear atlas-lsp
         fi
-        "$RUNNER_TEMP"/atlas-lsp/[bS]*/python -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP"/atlas-lsp/[bS]*/python -I -m pip install --quiet "${GITHUB_ACTION_PATH}[lemmas]"
     - name: Check
       shell: bash
       env:

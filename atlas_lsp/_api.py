@@ -10,7 +10,9 @@ from typing import Any, Literal, TypeVar, cast
 from atlas_lsp.analysis.scores import CaseScore, case_score, scored_by_id, unscored
 from atlas_lsp.analysis.selector import Selector, Unselectable
 from atlas_lsp.atlas.files import LEDGER
-from atlas_lsp.lemmas import covers, verdicts
+from atlas_lsp.engine.ledger import searched_claims
+from atlas_lsp.lemmas import extra
+from atlas_lsp.lemmas.results import Objection, Result
 from atlas_lsp.workspace.errors import AtlasError as AtlasError
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.report import Located, Region, Report
@@ -125,7 +127,11 @@ class ScoreResult:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A claim of the ledger, with its verdict. Its receipt goes only into the digest."""
+    """A claim of the ledger, with its verdict. Its receipt goes only into the digest.
+
+    `search` says how the search for a counterexample ended. With an `objection`, which is the code
+    of an error, the claim may not be used though it `is_binding`.
+    """
 
     claim_id: str
     statement: str
@@ -134,6 +140,9 @@ class Claim:
     is_binding: bool
     directive: Literal["PRESERVE", "DISCARD", "HALT"]
     boundary_digest: str
+    search: Result = "not_searched"
+    search_summary: str = "not searched"
+    objection: Objection | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,9 +156,15 @@ class Ledger:
     error_count: int
 
     def may_use(self, claim_id: str, domain: str) -> bool:
-        """Whether the claim binds, and `domain` is its own, letter for letter."""
-        named = (claim for claim in self.claims if claim.claim_id == claim_id)
-        return any(claim.is_binding and covers(claim.domain, domain) for claim in named)
+        """Whether the claim binds, has no objection, and `domain` is shown to lie within its own.
+
+        Without the extra `atlas-lsp[lemmas]`, the two domains must be the same text.
+        """
+        return any(
+            extra.containment(claim.domain, domain).fault is None
+            for claim in self.claims
+            if claim.claim_id == claim_id and claim.is_binding and not claim.objection
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -297,9 +312,11 @@ def read_ledger(path: str | os.PathLike[str] = ".", *, binding_only: bool = Fals
                 is_binding=one.binds,
                 directive=one.gate.directive,
                 boundary_digest=one.digest,
+                search=found.result,
+                search_summary=found.summary,
+                objection=found.objection,
             )
-            for one in verdicts(snapshot.context.ledger)
-            if one.binds or not binding_only
+            for one, found in searched_claims(snapshot.context, usable_only=binding_only)
         )
         return Ledger(claims, snapshot.error_count(LEDGER.file))
 

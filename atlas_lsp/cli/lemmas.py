@@ -1,11 +1,12 @@
-"""`atlas-lsp lemmas`: lists the ledger's claims and their verdicts."""
+"""`atlas-lsp lemmas`: lists the ledger's claims, their verdicts, and what their searches found."""
 
 from argparse import Namespace
 
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.cli.console import Console, as_json
-from atlas_lsp.cli.terminal import table
-from atlas_lsp.lemmas import Verdict, verdicts
+from atlas_lsp.engine.ledger import searched_claims
+from atlas_lsp.lemmas import Verdict, extra
+from atlas_lsp.lemmas.results import Search
 from atlas_lsp.source.display import count, printable, shorten
 from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.load import Workspace
@@ -13,29 +14,21 @@ from atlas_lsp.workspace.load import Workspace
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     """Prints the claims with their verdicts. Gives exit status 0, even if the ledger has errors."""
-    snapshot = workspace.with_ledger(arguments.path)
-    every = verdicts(snapshot.context.ledger)
-    claims = [_to_json(one) for one in every if one.binds or not arguments.binding_only]
+    with console.progress("Searching the claims"):
+        snapshot = workspace.with_ledger(arguments.path)
+    claims = searched_claims(snapshot.context, usable_only=arguments.binding_only)
     errors = snapshot.error_count(LEDGER.file)
     if arguments.format == "json":
-        console.json(as_json({"claims": claims, "error_count": errors}))
+        console.json(as_json({"claims": [_to_json(*one) for one in claims], "error_count": errors}))
         return 0
-    columns = ["claim_id", "status", "directive", "boundary_digest", "domain", "statement"]
-    if arguments.binding_only:
-        del columns[1:3]
-
-    def cell(column: str, text: str) -> str:
-        is_cut = column == "boundary_digest" and not arguments.binding_only
-        return shorten(text, 12) if is_cut else printable(text)
-
-    rows = [[cell(column, claim[column]) for column in columns] for claim in claims]
-    if rows:
-        heading = [column.replace("_", " ").upper() for column in columns]
-        console.line(table([heading, *rows]) + "\n")
-    binding = sum(claim["is_binding"] for claim in claims)
-    tally = count(binding, "binding lemma")
-    tally += "" if arguments.binding_only else f" among {count(len(claims), 'claim')}"
-    console.line(f"{tally}. Receipts are sealed, not checked.")
+    for verdict, found in claims:
+        console.line(_block(verdict, found, whole_digest=arguments.binding_only))
+    usable = sum(verdict.binds and not found.objection for verdict, found in claims)
+    tally = f"{count(usable, 'lemma')} may be used"
+    tally += "" if arguments.binding_only else f", of {count(len(claims), 'claim')}"
+    console.line(f"{tally}. Receipts are sealed, not checked, and a search can only refute.")
+    if not extra.is_installed():
+        console.line(f"No claim was searched, for want of atlas-lsp[lemmas]. {extra.HOW_TO_GET}")
     if errors:
         console.line(
             f"The ledger has {count(errors, 'error')}, so do not rely on it yet: see --check."
@@ -43,7 +36,21 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     return 0
 
 
-def _to_json(verdict: Verdict) -> Json:
+def _block(verdict: Verdict, found: Search, *, whole_digest: bool) -> str:
+    status, directive, _ = verdict.gate
+    digest = verdict.digest if whole_digest else shorten(verdict.digest, 12)
+    lines = [
+        f"{verdict.claim_id}  {status}  {directive}  {digest}",
+        f"  statement  {verdict.statement}",
+        f"  domain     {verdict.domain}",
+        f"  search     {found.summary}",
+    ]
+    if found.objection:
+        lines.append(f"  not usable, since {found.why_unusable} ({found.objection})")
+    return "".join(f"{printable(line).rstrip()}\n" for line in lines)
+
+
+def _to_json(verdict: Verdict, found: Search) -> Json:
     return {
         "claim_id": verdict.claim_id,
         "statement": verdict.statement,
@@ -52,4 +59,7 @@ def _to_json(verdict: Verdict) -> Json:
         "is_binding": verdict.binds,
         "directive": verdict.gate.directive,
         "boundary_digest": verdict.digest,
+        "search": found.result,
+        "search_summary": found.summary,
+        "objection": found.objection,
     }

@@ -50,18 +50,20 @@ class Contents(NamedTuple):
     targets: Mapping[Reference, Target]
 
 
-class Question(Generic[T]):
-    """Work that is too slow for a check, such as a solver's. `digest` covers all that it reads."""
+class Question(NamedTuple, Generic[T]):
+    """Work that is too slow for a check, such as a solver's: a function, and all that it reads.
 
-    def __init__(self, digest: str, solve: Callable[[], T]) -> None:
-        self.digest = digest
-        self.solve = solve
+    It must pickle, since the server solves it in another process. If that dies, the answer is
+    `if_failed`.
+    """
 
-    def __hash__(self) -> int:
-        return hash(self.digest)
+    function: Callable[..., T]
+    arguments: tuple[Hashable, ...]
+    if_failed: T
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Question) and other.digest == self.digest
+    def solve(self) -> T:
+        """The answer, which is never None."""
+        return self.function(*self.arguments)
 
 
 Answers = Mapping[Question[Any], object]

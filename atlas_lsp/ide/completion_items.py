@@ -13,6 +13,7 @@ from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence
 from atlas_lsp.atlas.splits import HELD_OUT_KEY, known_splits
 from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.ledger import is_usable, search_of
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_open_problems
 from atlas_lsp.lemmas import judge, verdicts
 from atlas_lsp.source.display import listing, printable, shorten
@@ -102,7 +103,7 @@ def _of_cited_lemma(context: Context, slot: Slot) -> Json:
         name = citation.get("claim_id")
         if slot.path[2:4] == ("lemma_refs", index) and isinstance(name, str):
             verdict = judge(context.ledger.by_id.get(name))
-            if verdict and verdict.binds:
+            if verdict and is_usable(context, verdict):
                 return {"target_domain": verdict.domain, "boundary_digest": verdict.digest}
     return {}
 
@@ -203,10 +204,9 @@ def _names(
         if _names_the_selection(slot):
             yield _MISS
     elif category == CLAIM:
-        for verdict in sorted(verdicts(context.ledger), key=lambda verdict: not verdict.binds):
-            yield Offer(
-                "name", verdict.claim_id, None, f"{verdict.gate.status}: {verdict.statement}"
-            )
+        for verdict in sorted(verdicts(context.ledger), key=lambda v: not is_usable(context, v)):
+            standing = search_of(context, verdict).objection or verdict.gate.status
+            yield Offer("name", verdict.claim_id, None, f"{standing}: {verdict.statement}")
     elif home := KIND_DEFINING.get(category):
         for name, entry in context.table(home).by_id.items():
             caption = entry.fields.get(home.caption_key)

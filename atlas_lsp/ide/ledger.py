@@ -3,6 +3,7 @@
 from atlas_lsp import lemmas
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Claim
+from atlas_lsp.engine.ledger import is_usable, search_of
 from atlas_lsp.ide.cursor import Cursor, cursor_at
 from atlas_lsp.ide.fixes import edits_of
 from atlas_lsp.ide.page import Page
@@ -36,17 +37,23 @@ def explain_claim(page: Page, snapshot: Snapshot, claim: Claim) -> None:
         if one.claim_id == claim.id
     ]
     page.paragraph(f"{heading}: {page.code(status)}, {page.code(directive)}")
-    page.paragraph(f"It {'binds' if verdict.binds else 'does not bind'}, since {reason}.")
+    found = search_of(snapshot.context, verdict)
+    if found.objection:
+        why = page.prose(found.why_unusable)
+        page.paragraph(f"It {page.strong('may not be cited or used')}, since {why}.")
+    else:
+        page.paragraph(f"It {'binds' if verdict.binds else 'does not bind'}, since {reason}.")
     page.bullets(
         [
             f"Statement: {page.code(verdict.statement, 400)}",
             f"Domain: {page.code(verdict.domain) if verdict.domain.strip() else 'none'}",
+            f"Search: {page.prose(found.summary)}",
             f"Digest: {page.code(verdict.digest)}",
             f"Cited by: {page.codes(list(dict.fromkeys(citing))) or 'no card'}",
         ]
     )
     if verdict.binds:
-        page.paragraph("The receipt is sealed. The proof is not checked.")
+        page.paragraph("The receipt is sealed. The proof is not checked: a search can only refute.")
 
 
 def pin(snapshot: Snapshot, file: str, offset: int) -> list[Edit]:
@@ -56,7 +63,7 @@ def pin(snapshot: Snapshot, file: str, offset: int) -> list[Edit]:
     if not (cursor and citation) or "boundary_digest" in citation.fields:
         return []
     verdict = lemmas.judge(snapshot.context.ledger.by_id.get(citation.claim_id))
-    if not (verdict and verdict.binds):
+    if not (verdict and is_usable(snapshot.context, verdict)):
         return []
     pinning = Assign(citation.path, {"boundary_digest": verdict.digest})
     return edits_of(snapshot, cursor.record, pinning)

@@ -1,4 +1,7 @@
-"""Claims and their verdicts. A receipt is sealed here, and never checked."""
+"""Claims and their verdicts. A receipt is sealed here, and never checked.
+
+The mathematics is in the other modules, which are reached through `extra`.
+"""
 
 import json
 from collections.abc import Iterator
@@ -27,7 +30,7 @@ class Gate(NamedTuple):
 SAMPLED = Gate("SCRATCHPAD", "DISCARD", "it was only sampled")
 UNPROVEN = Gate("UNVERIFIED_HYPOTHESIS", "DISCARD", "it has no proof receipt")
 UNBOUNDED = Gate("NO_DOMAIN", "HALT", "it has no domain of validity")
-BINDING = Gate("BINDING_LEMMA", "PRESERVE", "it is stated as proved, with a receipt and a domain")
+BINDING = Gate("BINDING_LEMMA", "PRESERVE", "it has a proof receipt and a domain")
 
 
 class Verdict(NamedTuple):
@@ -38,6 +41,7 @@ class Verdict(NamedTuple):
     domain: str
     gate: Gate
     digest: str
+    is_exhaustive: bool = False
 
     @property
     def binds(self) -> bool:
@@ -76,17 +80,14 @@ def judge(claim: Claim | None) -> Verdict | None:
         "proof_type": proof_type,
     }
     digest = _sha256(json.dumps(seal, sort_keys=True, separators=(",", ":")))
-    return Verdict(name, statement, domain, BINDING, digest)
+    return Verdict(
+        name, statement, domain, BINDING, digest, proof_type == "EXHAUSTIVE_VERIFICATION"
+    )
 
 
 def verdicts(ledger: Table[Claim]) -> list[Verdict]:
     """The verdict of each claim that can be read, in file order."""
     return [verdict for claim in ledger.by_id.values() if (verdict := judge(claim))]
-
-
-def covers(own: str, wanted: str) -> bool:
-    """Whether a lemma's `own` domain allows its use in `wanted`. They must be the same text."""
-    return own == wanted != UNDEFINED
 
 
 class Citation(NamedTuple):

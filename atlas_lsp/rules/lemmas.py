@@ -1,16 +1,16 @@
-"""Claims that do not bind, and cards that lean on them."""
+"""Claims that do not bind, or that fail."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from atlas_lsp import lemmas
 from atlas_lsp.atlas.entries import Claim
 from atlas_lsp.atlas.files import LEDGER
-from atlas_lsp.engine.checks import atlas_check, entry_check
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.checks import entry_check, file_check
 from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity
-from atlas_lsp.lemmas import Citation, Verdict
-from atlas_lsp.rules.references import change_to, with_suggestion
+from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
+from atlas_lsp.engine.ledger import search_of
+from atlas_lsp.lemmas import Verdict, extra
 from atlas_lsp.source.display import describe, quote
 from atlas_lsp.source.edits import Remove, Replace
 from atlas_lsp.source.values import is_blank
@@ -55,34 +55,34 @@ NOT_EVICTED = Rule(
     severity=Severity.warning,
     fix=Safety.manual,
 )
-UNKNOWN = Rule(
-    "LEMMA_UNKNOWN",
-    "A card cites a claim that is not in the ledger.",
-    why="The plan leans on something that nobody has stated.",
-    example='{"claim_id": "square_nonnegativ", "target_domain": "x ∈ ℝ"}',
-    cure=f"Correct the id, or add the claim to {LEDGER.file}.",
-    fix=Safety.unsafe,
+REFUTED = Rule(
+    "LEMMA_REFUTED",
+    "A binding claim fails at a point of its domain.",
+    why="Whatever its receipt says, it is false there, in ordinary arithmetic and in Lean's.",
+    example='"n² + n + 41 is prime" on "n ∈ ℕ, n < 41", which fails at n = 40.',
+    cure="Correct the statement, or narrow the domain to what was really shown.",
 )
-NOT_BINDING = Rule(
-    "LEMMA_NOT_BINDING",
-    "A card cites a claim that does not bind.",
-    why="Whoever inherits the card would take a guess for a lemma.",
-    example="A card that cites a claim that was only sampled.",
-    cure="Make the claim bind, or drop the citation.",
+NOT_EXHAUSTIBLE = Rule(
+    "LEMMA_NOT_EXHAUSTIBLE",
+    "A claim says that every point was checked, and its domain is infinite.",
+    why="No check has reached them all, so it was only sampled.",
+    example='"proof_type": "EXHAUSTIVE_VERIFICATION" on "n ∈ ℕ"',
+    cure="Bound the domain to the points that were checked, or give a proof.",
 )
-DOMAIN_VIOLATION = Rule(
-    "LEMMA_DOMAIN_VIOLATION",
-    "A citation's target_domain is not, letter for letter, the lemma's domain.",
-    why="The ledger cannot tell whether one domain lies within another, so it takes only its own.",
-    example='"target_domain": "x ∈ ℂ", when the lemma holds for "x ∈ ℝ"',
-    cure="Use the lemma on its own domain, or state a lemma for yours.",
-    fix=Safety.safe,
+UNCHECKED = Rule(
+    "LEMMA_UNCHECKED",
+    "There is a ledger, and the extra atlas-lsp[lemmas] is not installed.",
+    why="No claim is searched for a counterexample, and domains are compared as text.",
+    example="A false claim binds, and `x ∈ ℕ` is not seen to lie within `x ∈ ℝ`.",
+    cure=f"{extra.HOW_TO_GET}.",
+    severity=Severity.info,
 )
 
 _OF_GATE = {lemmas.SAMPLED: EMPIRICAL, lemmas.UNPROVEN: NO_RECEIPT, lemmas.UNBOUNDED: NO_DOMAIN}
 
 
-def _does_not_bind(verdict: Verdict) -> str:
+def does_not_bind(verdict: Verdict) -> str:
+    """The sentence that says why a claim does not bind."""
     status, directive, reason = verdict.gate
     return f"{quote(verdict.claim_id)} does not bind, since {reason} ({status}, {directive})."
 
@@ -93,7 +93,7 @@ def verdicts(claim: Claim) -> Iterator[Finding]:
     if (verdict := lemmas.judge(claim)) is None:
         return
     if not verdict.binds:
-        yield Finding(_OF_GATE[verdict.gate], claim.record, (), _does_not_bind(verdict))
+        yield Finding(_OF_GATE[verdict.gate], claim.record, (), does_not_bind(verdict))
     elif not is_blank(notes := claim.fields.get("scratchpad")) and notes not in ([], {}):
         message = f"{quote(verdict.claim_id)} binds, but still has its scratchpad."
         evict = Remove((), frozenset(["scratchpad"]))
@@ -107,51 +107,32 @@ def verdicts(claim: Claim) -> Iterator[Finding]:
             yield Finding(STALE, claim.record, (field,), f"{message}: {reason}.", fix)
 
 
-@atlas_check
-def cited_lemmas(context: Context) -> Iterator[Finding]:
-    """Reports each citation that its claim does not bear out."""
-    ledger = context.ledger
-    verdict_of = cache(lambda name: lemmas.judge(ledger.by_id[name]))
-    for citation in lemmas.citations(context.cards):
-        card, path, name, _ = citation
-        if name in ledger.by_id:
-            if verdict := verdict_of(name):
-                yield from _against(citation, verdict)
-        elif ledger.knows_every_id or not ledger.file:
-            where = "it is not in" if ledger.file else "this folder has no"
-            message = f"There is no claim {quote(name)}: {where} {LEDGER.file}."
-            near, at = ledger.speller.nearest(name), (*path, "claim_id")
-            detail = with_suggestion(message, LEDGER, name, near)
-            yield Finding(UNKNOWN, card.record, path, detail, change_to(near, at), at=at)
-
-
-def _against(citation: Citation, verdict: Verdict) -> Iterator[Finding]:
-    card, path, name, fields = citation
-
-    def finding(rule: Rule, field: str, message: str, fix: Fix | None = None) -> Finding:
-        detail = Detail(message, [Link(f"The claim {quote(name)}", LEDGER, name)])
-        return Finding(rule, card.record, path, detail, fix, at=(*path, field))
-
-    if not verdict.binds:
-        yield finding(NOT_BINDING, "claim_id", _does_not_bind(verdict))
-    target, domain = fields.get("target_domain"), verdict.domain
-    if isinstance(target, str) and not lemmas.covers(domain, target):
-        message = f"target_domain is {quote(target)}, but the claim's domain is {quote(domain)}."
-        fix = None
-        if domain == lemmas.UNDEFINED:
-            message = f"The claim's domain is {domain}, so it covers no target_domain."
-        elif "".join(target.split()) == "".join(domain.split()):
-            message += " Only the spacing differs."
-            fix = Fix(
-                "Adopt the lemma's spelling", Safety.safe, Replace((*path, "target_domain"), domain)
+@file_check(LEDGER)
+def counterexamples(context: Context, ledger: Table[Claim]) -> Iterator[Finding]:
+    """Reports a binding claim that fails somewhere, or cannot have been checked everywhere."""
+    for claim, verdict in zip(ledger.entries, context.each(LEDGER, lemmas.judge), strict=True):
+        if verdict is None:
+            continue
+        found, name = search_of(context, verdict), quote(verdict.claim_id)
+        if found.result == "refuted":
+            is_usual = not is_blank(claim.fields.get("symbolic_statement"))
+            at = ("symbolic_statement" if is_usual else "lemma_statement",)
+            message = f"{name} is {found.summary}: its statement fails there."
+            yield Finding(REFUTED, claim.record, (), message, at=at)
+        if found.is_inexhaustible:
+            message = (
+                f"{name} cannot have been checked at every point: "
+                f"its domain, {quote(verdict.domain)}, is infinite."
             )
-        yield finding(DOMAIN_VIOLATION, "target_domain", message, fix)
-    pinned = fields.get("boundary_digest")
-    if isinstance(pinned, str) and pinned != verdict.digest:
-        message = f"{quote(name)} changed after it was pinned. Its digest is {verdict.digest}."
-        refresh = Fix(
-            "Refresh the pinned digest",
-            Safety.unsafe,
-            Replace((*path, "boundary_digest"), verdict.digest),
+            yield Finding(NOT_EXHAUSTIBLE, claim.record, (), message, at=("proof_type",))
+
+
+@file_check(LEDGER)
+def unchecked(_: Context, ledger: Table[Claim]) -> Iterator[Finding]:
+    """Says what is not done without the extra."""
+    if ledger.envelope and not extra.is_installed():
+        message = (
+            "No claim was searched for a counterexample, and domains were compared as text, since "
+            f"the extra atlas-lsp[lemmas] is missing. {extra.HOW_TO_GET}"
         )
-        yield finding(STALE, "boundary_digest", message, refresh if verdict.binds else None)
+        yield Finding(UNCHECKED, ledger.envelope, (LEDGER.list_key,), message, on_key=True)

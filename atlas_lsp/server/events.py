@@ -51,7 +51,7 @@ class ChangesFound:
 
 @dataclass(frozen=True)
 class QuestionSolved:
-    """A slow question of an atlas has its answer."""
+    """A slow question of an atlas has its answer, which is None if the worker ended first."""
 
     atlas: OpenAtlas
     question: Question[Any]

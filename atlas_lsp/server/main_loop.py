@@ -71,7 +71,7 @@ class MainLoop:
             case events.ChangesFound():
                 self._scheduler.sweep_ended(event)
             case events.QuestionSolved():
-                self._scheduler.question_solved(event)
+                self._scheduler.solving.solved(event)
 
     def _catch_up(self) -> None:
         session, scheduler = self._session, self._scheduler

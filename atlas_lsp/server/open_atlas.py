@@ -11,6 +11,8 @@ from atlas_lsp.engine.context import Question
 from atlas_lsp.server.checking import Checked
 from atlas_lsp.workspace.paths import comparable
 
+_SPARE_ANSWERS = 100  # To questions that are no longer asked, as an undo will ask them again.
+
 
 @dataclass(eq=False)
 class OpenAtlas:
@@ -51,6 +53,11 @@ class OpenAtlas:
         return self.checked.examined.snapshot if self.checked else None
 
     @property
+    def questions(self) -> tuple[Question[Any], ...]:
+        """The slow questions of its last check, answered or not."""
+        return self.snapshot.questions if self.snapshot else ()
+
+    @property
     def has_failed(self) -> bool:
         """Whether its last check met a bug, and nothing has changed since."""
         return self.checked is None and self.outdated_at is None
@@ -81,8 +88,9 @@ class OpenAtlas:
         self.checked = checked
         missed = [moment for moment, keys in self.changes_meanwhile or () if self.reads(keys)]
         self.outdated_at, self.changes_meanwhile = min(missed, default=None), None
-        asked = self.snapshot.questions if self.snapshot else ()
-        self.answers = {one: self.answers[one] for one in asked if one in self.answers}
+        if len(self.answers) > len(self.questions) + 2 * _SPARE_ANSWERS:
+            kept = [*self.questions, *list(self.answers)[-_SPARE_ANSWERS:]]
+            self.answers = {one: self.answers[one] for one in kept if one in self.answers}
         self.wake_waiters()
 
     def wake_waiters(self) -> None:

@@ -4,14 +4,13 @@ import asyncio
 import os
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Executor
-from typing import Any
 
-from atlas_lsp.engine.context import Question
 from atlas_lsp.server import checking, uris
 from atlas_lsp.server.checking import Job
-from atlas_lsp.server.events import ChangesFound, CheckEnded, Event, QuestionSolved, SearchEnded
+from atlas_lsp.server.events import ChangesFound, CheckEnded, Event, SearchEnded
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.session import Session
+from atlas_lsp.server.solving import Solving
 from atlas_lsp.workspace import discovery
 from atlas_lsp.workspace.errors import log_bug
 from atlas_lsp.workspace.inputs import Inputs
@@ -30,11 +29,11 @@ class Scheduler:
 
     def __init__(self, session: Session, threads: Executor, post: Callable[[Event], None]) -> None:
         self.running: set[OpenAtlas] = set()
+        self.solving = Solving(session, threads, post)
         self._session = session
         self._threads = threads
         self._post = post
-        self._asking: dict[OpenAtlas, None] = {}  # The atlases that may have an open question.
-        self._searching = self._sweeping = self._solving = False
+        self._searching = self._sweeping = False
 
     @property
     def is_idle(self) -> bool:
@@ -46,7 +45,7 @@ class Scheduler:
         """Starts all that is due and has room. Gives the atlases whose check began."""
         self._start_search()
         self._start_sweep()
-        self._start_solving()
+        self.solving.start()
         started = []
         for atlas in [one for one in self._session.outdated if not one.is_running]:
             wanted = atlas.urgent or any(not waiter.done() for waiter in atlas.waiters)
@@ -62,8 +61,7 @@ class Scheduler:
         atlas.finish(None if isinstance(event.result, Exception) else event.result)
         if atlas.outdated_at is None:
             session.outdated.pop(atlas, None)
-        if atlas.snapshot and atlas.snapshot.questions:
-            self._asking[atlas] = None
+        self.solving.checked(atlas)
 
     def search_ended(self, event: SearchEnded) -> None:
         """Stores the result of a search."""
@@ -75,12 +73,6 @@ class Scheduler:
         self._sweeping = False
         if event.paths:
             self._session.changed_on_disk(event.paths)
-
-    def question_solved(self, event: QuestionSolved) -> None:
-        """Makes an answer an input of the atlas that asked."""
-        self._solving = False
-        event.atlas.answers[event.question] = event.answer
-        self._session.outdate({event.atlas.key})
 
     def _run(self, work: Callable[[], Event], failed: Callable[[Exception], Event]) -> None:
         def run() -> None:
@@ -134,24 +126,6 @@ class Scheduler:
         if self._session.sweep_due and not self._sweeping:
             self._sweeping = True
             asyncio.get_running_loop().call_later(_SWEEP_DELAY_SECONDS, sweep)
-
-    def _start_solving(self) -> None:
-        """One question at a time, so that one whose text has changed since is never begun."""
-        while self._asking and not self._solving:
-            atlas = next(iter(self._asking))
-            known = self._session.atlases.get(atlas.key) is atlas
-            asked = atlas.snapshot.questions if known and atlas.snapshot else ()
-            if question := next((one for one in asked if one not in atlas.answers), None):
-                self._solve(atlas, question)
-            else:
-                del self._asking[atlas]
-
-    def _solve(self, atlas: OpenAtlas, question: Question[Any]) -> None:
-        self._solving = True
-        self._run(
-            lambda: QuestionSolved(atlas, question, question.solve()),
-            lambda _: QuestionSolved(atlas, question, None),
-        )
 
 
 def _search(folders: Collection[str], roots: Mapping[str, str]) -> dict[str, str]:

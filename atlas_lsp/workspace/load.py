@@ -45,6 +45,7 @@ class Workspace:
         self.disk = Disk()
         self.met_token = False
         self._tokens = BUILT_IN_POLICY.token_texts
+        self._answers: dict[Question[Any], object] = {}
 
     def mask(self) -> Mask:
         """The mask for every policy that has been in force so far."""
@@ -58,7 +59,7 @@ class Workspace:
 
     def check(self, folder: str, earlier: Snapshot | None = None) -> CheckedAtlas:
         """Analyses an atlas, with each slow question solved."""
-        answers: dict[Question[Any], object] = {}
+        answers = self._answers
         while True:
             examined = examine(os.path.realpath(folder), self.disk, {}, earlier, answers)
             if (snapshot := examined.snapshot) is None:

@@ -132,18 +132,15 @@ def test_a_read_after_the_check_has_ended_is_refused(rule):
 
 
 SLOW_RULE = """
-import sys
 from atlas_lsp.engine import checks
 from atlas_lsp.engine.context import Question
 from atlas_lsp.engine.findings import RULES, Finding
+from tests.support.slow import shout
 
 @checks.atlas_check
 def slow(context):
     for case in context.cases.entries:
-        def solve(name=case.id):
-            print("solved", name, file=sys.stderr, flush=True)
-            return name.upper()
-        if answer := context.answer(Question(case.id, solve)):
+        if answer := context.answer(Question(shout, (case.id,), "FAILED")):
             yield Finding(RULES["ATLAS_SCHEMA"], case.record, (), answer)
 """
 
@@ -164,3 +161,20 @@ def test_the_server_solves_each_slow_question_once_and_in_the_background(atlas, 
     found = client.diagnostics(path, lambda found: len(found) == 2)
     assert [one["message"] for one in found] == ["ONE", "THREE"]
     assert client.stderr().split() == ["solved", "one", "solved", "two", "solved", "three"]
+    client.replace(path, '"three"', '"two"')
+    assert [one["message"] for one in client.diagnostics(path)] == ["ONE", "TWO"]
+    assert client.stderr().count("two") == 1
+
+
+@pytest.mark.parametrize(("name", "before"), [("endless", []), ("fatal", ["FAILED"])])
+def test_a_question_that_never_ends_or_kills_its_worker_holds_up_no_other(
+    atlas, launch, name, before
+):
+    path = atlas(cases=[case(name)]) / CASES
+    script = f"{SLOW_RULE}\nfrom atlas_lsp.cli.main import main; main()"
+    client = launch([sys.executable, "-c", script]).initialize()
+    client.open(path)
+    client.diagnostics(path, lambda found: [one["message"] for one in found] == before)
+    client.replace(path, f'"{name}"', '"next"')
+    client.diagnostics(path, lambda found: [one["message"] for one in found] == ["NEXT"])
+    assert client.stderr().split() == ["solved", name, "solved", "next"]

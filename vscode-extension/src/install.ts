@@ -108,7 +108,7 @@ export async function install(context: vscode.ExtensionContext, log: vscode.LogO
       own,
       "pip",
       "install",
-      wheel(context),
+      `${wheel(context)}[lemmas]`,
     );
     const program = inEnvironment(machine, environment, "atlas-lsp");
     fs.cpSync(program, join(terminalFolder(environment), basename(program)));

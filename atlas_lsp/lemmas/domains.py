@@ -1,0 +1,194 @@
+"""Reads a domain as a set: variables with carriers, comparisons, and clauses that stay opaque."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+from atlas_lsp.lemmas.syntax import NAME, NotUnderstood, Term, compared, name, number, parse
+
+MOST_CLAUSES = 100
+
+_NAMES = rf"{NAME}(?:\s+{NAME})*?"
+_MEMBERSHIP = re.compile(rf"({_NAMES})\s*(?:∈|:|\sin\s)\s*(.+)", re.DOTALL)
+_INTERVAL = re.compile(r"([(\[])([^,]+),([^,]+)([)\]])")
+_INFINITY = re.compile(r"\s*([-−]?|\+)\s*(?:∞|inf|infinity|oo)\s*")
+_ONE_SIDED = re.compile(rf"{NAME}\s*([<>=!≤≥≠]=?[^<>=≤≥≠]+)")
+# A comma that groups digits joins no clauses.
+_PIECE = re.compile(r"\d,\d{3}(?:,\d{3})*\b|\b(?:and|or|not)\b|->|[,∧∨¬→⇒↔⇔∀∃()\[\]{}]")
+_LOOSER_THAN_AND = ("or", "∨", "not", "¬", "->", "→", "⇒", "↔", "⇔")
+_ALTERNATIVE = re.compile(r"or\b|∨")
+# Unless they are given a carrier, these are numbers that cannot be written exactly.
+_CONSTANTS = frozenset(("π", "pi", "e", "inf", "infinity", "oo"))
+
+
+class Carrier(IntEnum):
+    """The kinds of number, each within the next."""
+
+    NATURAL, INTEGER, RATIONAL, REAL, COMPLEX = range(5)
+
+    @property
+    def symbol(self) -> str:
+        """Its letter, such as ℕ."""
+        return "ℕℤℚℝℂ"[self]
+
+
+_CARRIERS = {carrier.symbol: carrier for carrier in Carrier}
+_CARRIERS |= dict(zip(("Nat", "Int", "Rat", "Real", "Complex"), Carrier, strict=True))
+
+
+class Opaque(NamedTuple):
+    """A clause that is not understood from `word` on, and so can only be repeated."""
+
+    text: str
+    word: str
+
+    def spelling(self, names: Mapping[str, str]) -> str:
+        """Its text with some variables renamed, and with no spaces."""
+        renamed = re.sub(NAME, lambda found: names.get(found[0], found[0]), self.text)
+        return "".join(renamed.split())
+
+    def mentions(self, names: Collection[str]) -> bool:
+        """Whether one of some names is a word of it."""
+        return any(word in names for word in re.findall(NAME, self.text))
+
+
+class Domain(NamedTuple):
+    """The points at which every clause holds.
+
+    `carriers` has the variables in order of appearance, and None where the carrier is opaque.
+    `undeclared` are those that are real only because nothing else is said.
+    """
+
+    carriers: dict[str, Carrier | None]
+    comparisons: list[Term]
+    opaque: list[Opaque]
+    undeclared: list[str]
+
+
+class _Reading:
+    """What the clauses of a domain have said so far."""
+
+    def __init__(self) -> None:
+        self.order: dict[str, None] = {}
+        self.declared: dict[str, Carrier | None] = {}
+        self.comparisons: list[tuple[str, list[Term]]] = []
+        self.opaque: list[Opaque] = []
+
+    def take(self, clause: str, others: list[str]) -> None:
+        """Reads a clause. `others` are the names that were listed before it, as in `a, b ∈ ℝ`."""
+        if membership := _MEMBERSHIP.fullmatch(clause):
+            for variable in [*others, *membership[1].split()]:
+                self._take_member(variable, membership[2].strip())
+        elif others and (shared := _ONE_SIDED.fullmatch(clause)):
+            for one in [*(other + shared[1] for other in others), clause]:
+                self.take(one, [])
+        else:
+            try:
+                self._note(clause, parse(clause, "comparison").conjuncts())
+                self.opaque += [Opaque(other, other) for other in others]
+            except NotUnderstood as error:
+                word = error.word or clause
+                self.opaque.append(Opaque(", ".join([*others, clause]), word))
+
+    def _take_member(self, variable: str, of: str) -> None:
+        self.order[variable] = None
+        clause, known = f"{variable} ∈ {of}", self.declared.get(variable)
+        carrier = _CARRIERS.get(plain := of.removesuffix("⁺").removesuffix("+"))
+        if carrier is not None and plain != of:
+            self._note(clause, [compared(name(variable), ">", number(0))])
+        elif carrier is None and (bounds := _bounds_in(variable, of)) is not None:
+            carrier = Carrier.REAL
+            self._note(clause, bounds)
+        elif carrier is None:
+            self.opaque.append(Opaque(clause, of.split()[0]))
+        self.declared[variable] = min({known, carrier} - {None}, default=None)  # type: ignore[type-var]
+
+    def _note(self, clause: str, comparisons: list[Term]) -> None:
+        # Not in the terms' order, since `a > b` is kept as `b < a`.
+        used = [variable for one in comparisons for variable in one.names()]
+        written = [word for word in re.findall(NAME, clause) if word in used]
+        self.order |= dict.fromkeys(written + used)
+        self.comparisons.append((clause, comparisons))
+
+    def domain(self) -> Domain:
+        constants, comparisons = _CONSTANTS - self.declared.keys(), []
+        for clause, terms in self.comparisons:
+            if found := sorted(constants.intersection(re.findall(NAME, clause))):
+                self.opaque.append(Opaque(clause, found[0]))
+            else:
+                comparisons += terms
+        variables = [variable for variable in self.order if variable not in constants]
+        carriers = {variable: self.declared.get(variable, Carrier.REAL) for variable in variables}
+        undeclared = [variable for variable in variables if variable not in self.declared]
+        return Domain(carriers, comparisons, self.opaque, undeclared)
+
+
+def read_domain(text: str) -> Domain:
+    """The set that a text describes. What cannot be read of it is opaque."""
+    clauses = list(_clauses(text))
+    if len(clauses) > MOST_CLAUSES:
+        return Domain({}, [], [Opaque(text, clauses[MOST_CLAUSES])], [])
+    if alternative := next(filter(None, map(_ALTERNATIVE.match, clauses)), None):
+        return Domain({}, [], [Opaque(text, alternative[0])], [])
+    reading, listed, previous = _Reading(), [], ""
+    for clause in clauses:
+        if re.fullmatch(NAME, clause):
+            listed.append(clause)
+            continue
+        # In `0 < x, y, z < 1` it is not clear which bounds are y's.
+        if listed and re.search(rf"[<>=≤≥≠]\s*{NAME}$", previous) and _ONE_SIDED.fullmatch(clause):
+            reading.opaque.append(Opaque(", ".join([*listed, clause]), listed[0]))
+        else:
+            reading.take(clause, listed)
+        listed, previous = [], clause
+    reading.opaque += [Opaque(word, word) for word in listed]
+    return reading.domain()
+
+
+def _clauses(text: str) -> Iterator[str]:
+    for part in _split(text, (",",)):
+        is_loose = any(found[0] in _LOOSER_THAN_AND for found in _outside_brackets(part))
+        for clause in [part] if is_loose else _split(part, ("∧", "and")):
+            inner = clause[1:-1].strip()
+            is_enclosed = clause[0] + clause[-1] == "()" and not re.search(r"[()]", inner)
+            yield from _clauses(inner) if is_enclosed else [clause]
+
+
+def _split(text: str, joins: Collection[str]) -> list[str]:
+    parts, start = [], 0
+    for found in _outside_brackets(text):
+        if found[0] in "∀∃":  # Its scope runs to the end.
+            break
+        if found[0] in joins:
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return list(filter(None, map(str.strip, [*parts, text[start:]])))
+
+
+def _outside_brackets(text: str) -> Iterator[re.Match[str]]:
+    depth = 0
+    for found in _PIECE.finditer(text):
+        depth += (found[0] in "([{") - (found[0] in ")]}")
+        if depth == 0:
+            yield found
+
+
+def _bounds_in(variable: str, interval: str) -> list[Term] | None:
+    """The comparisons that an interval stands for. None if it is no interval of reals."""
+    if not (parts := _INTERVAL.fullmatch(interval)):
+        return None
+    opening, low, high, closing = parts.groups()
+    bounds = []
+    for end, bracket, is_low in (low, opening, True), (high, closing, False):
+        if infinity := _INFINITY.fullmatch(end):
+            if bracket in "[]" or (infinity[1] in ("-", "−")) != is_low:
+                return None
+            continue
+        try:
+            sides = parse(end, "sum"), name(variable)
+        except NotUnderstood:
+            return None
+        left, right = sides if is_low else sides[::-1]
+        bounds.append(compared(left, "≤" if bracket in "[]" else "<", right))
+    return bounds

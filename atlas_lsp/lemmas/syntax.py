@@ -1,0 +1,180 @@
+"""Reads statements and the clauses of domains into terms. Nothing here is ever run as code."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+
+# With no more symbols than this, no term is too deep to walk.
+MOST_SYMBOLS = 300
+NAME = r"[A-Za-zΑ-Ωα-ωϵℓ][A-Za-z0-9_₀-₉'′]*"
+
+_GRAMMAR = rf"""
+?formula: implication | implication ("↔" | "⇔" | "<->") implication -> iff
+?implication: any | any ("→" | "⇒" | "->") implication -> implies
+?any: all | any ("∨" | "or") all -> either
+?all: negation | all ("∧" | "and") negation -> both
+?negation: fact | ("¬" | "not") negation -> untrue
+?fact: comparison
+    | sum ("∣" | "|") sum -> divides
+    | sum "is" "prime" -> prime
+    | sum "is" "even" -> even
+    | sum "is" "odd" -> odd
+    | "(" formula ")"
+comparison: sum (RELATION sum)+
+
+?sum: product | sum "+" product -> add | sum ("-" | "−") product -> subtract
+?product: signed
+    | product ("*" | "·" | "⋅" | "×") signed -> multiply
+    | product ("/" | "÷") signed -> divide
+    | product "%" signed -> remainder
+?signed: power | ("-" | "−") signed -> negative | "+" signed
+?power: atom | atom ("^" | "**") signed -> power | atom SUPERSCRIPT -> superscript
+?atom: NUMBER -> number | NAME -> name | "(" sum ")" | "|" sum "|" -> absolute
+
+RELATION: /<=|>=|!=|==|<(?!->)|[>=≤≥≠⩽⩾]/
+NUMBER: /[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{{1,3}})?/
+NAME: /{NAME}/
+SUPERSCRIPT: /[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈʲᵏᵐᵖʳˢᵗˣʸᶻ]+/
+%ignore /\s+/
+"""
+_SPELLINGS = {"<=": "≤", "⩽": "≤", ">=": "≥", "⩾": "≥", "!=": "≠", "==": "="}
+_REVERSED = {">": "<", "≥": "≤"}
+_WORD = re.compile(r"[\w.']+|\S")
+_SYMBOL = re.compile(r"[A-Za-z0-9]+|\S")
+
+RELATIONS = ("=", "≠", "<", "≤")
+
+
+class Term(NamedTuple):
+    """A number or a name, which has `text`, or an operation on other terms."""
+
+    operator: str
+    operands: tuple["Term", ...] = ()
+    text: str = ""
+
+    def walk(self) -> Iterator["Term"]:
+        """This term and all that it is made of, from left to right."""
+        waiting = [self]
+        while waiting:
+            yield (term := waiting.pop())
+            waiting += reversed(term.operands)
+
+    def names(self) -> list[str]:
+        """The variables in it, each once."""
+        return list(dict.fromkeys(one.text for one in self.walk() if one.operator == "name"))
+
+    def substituted(self, terms: Mapping[str, "Term"]) -> "Term":
+        """The same with terms in place of some of its variables."""
+        if self.operator == "name":
+            return terms.get(self.text, self)
+        operands = [one.substituted(terms) for one in self.operands]
+        if self.operator in RELATIONS:  # Its one spelling depends on the names.
+            return compared(operands[0], self.operator, operands[1])
+        return self._replace(operands=tuple(operands))
+
+    def conjuncts(self) -> list["Term"]:
+        """The terms that must each hold for this one to."""
+        if self.operator != "and":
+            return [self]
+        return [part for one in self.operands for part in one.conjuncts()]
+
+
+def term(operator: str, *operands: Term) -> Term:
+    """An operation on some terms."""
+    return Term(operator, operands)
+
+
+def name(text: str) -> Term:
+    """A variable."""
+    return Term("name", text=text)
+
+
+def number(value: object) -> Term:
+    """A number, from anything that prints as an integer, a decimal or a fraction."""
+    return Term("number", text=str(value))
+
+
+def compared(left: Term, relation: str, right: Term) -> Term:
+    """A comparison in its one spelling, so that `x ≥ 0` and `0 ≤ x` are equal."""
+    relation = _SPELLINGS.get(relation, str(relation))
+    if relation in _REVERSED:
+        return term(_REVERSED[relation], right, left)
+    return term(relation, *(sorted((left, right)) if relation in "=≠" else (left, right)))
+
+
+class NotUnderstood(Exception):
+    """A text cannot be read from `word` on. That is empty if the text ends too soon."""
+
+    def __init__(self, text: str, at: int) -> None:
+        found = _WORD.search(text, at)
+        self.word = found[0] if found else ""
+
+
+class TooLong(NotUnderstood):
+    """A text has more than `MOST_SYMBOLS`."""
+
+
+def _operation(operator: str) -> Any:
+    return lambda _, *operands: term(operator, *operands)
+
+
+@v_args(inline=True)
+class _Terms(Transformer[Token, Term]):
+    add, subtract, multiply, divide, remainder, power = map(_operation, "+-*/%^")
+    both, either, untrue, iff = map(_operation, ("and", "or", "not", "iff"))
+    negative, absolute, divides, prime = map(_operation, ("negative", "abs", "divides", "prime"))
+
+    def number(self, digits: Token) -> Term:
+        return number(digits.value)
+
+    def name(self, letters: Token) -> Term:
+        return name(letters.value)
+
+    def superscript(self, base: Term, raised: Token) -> Term:
+        try:
+            return term("^", base, parse(unicodedata.normalize("NFKC", raised), "sum"))
+        except NotUnderstood:
+            raise NotUnderstood(raised, 0) from None
+
+    def even(self, value: Term) -> Term:
+        return term("divides", number(2), value)
+
+    def odd(self, value: Term) -> Term:
+        return term("=", term("%", value, number(2)), number(1))
+
+    def implies(self, premise: Term, conclusion: Term) -> Term:
+        return term("or", term("not", premise), conclusion)
+
+    def comparison(self, *parts: Any) -> Term:
+        links = [compared(*parts[at : at + 3]) for at in range(0, len(parts) - 1, 2)]
+        return term("and", *links) if links[1:] else links[0]
+
+
+@cache
+def _parser() -> Lark:
+    starts = ["formula", "comparison", "sum"]
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", start=starts, transformer=_Terms())
+
+
+def parse(text: str, start: str, variables: Collection[str] | None = None) -> Term:
+    """Reads a `formula`, a `comparison` or a `sum`, whose names must be `variables` if given.
+
+    Raises `NotUnderstood` at the first word that cannot be read.
+    """
+    if len(_SYMBOL.findall(text)) > MOST_SYMBOLS:
+        raise TooLong(text, 0)
+    parser, at = _parser().parse_interactive(text, start), 0
+    try:
+        for token in parser.iter_parse():
+            at = token.start_pos or 0
+            if token.type == "NAME" and variables is not None and token not in variables:
+                raise NotUnderstood(text, at)
+        at = len(text)
+        read: Term = parser.feed_eof()  # type: ignore[no-untyped-call]
+    except UnexpectedInput as error:
+        raise NotUnderstood(text, max(at, error.pos_in_stream or 0)) from None
+    return read

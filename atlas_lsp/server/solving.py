@@ -1,0 +1,97 @@
+"""Hands the atlases' slow questions to a worker, one at a time, and brings back the answers."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Executor
+from typing import Any
+
+from atlas_lsp.engine.context import Question
+from atlas_lsp.server.events import Event, QuestionSolved, WorkWanted
+from atlas_lsp.server.open_atlas import OpenAtlas
+from atlas_lsp.server.session import Session
+from atlas_lsp.server.worker import Worker
+from atlas_lsp.workspace.errors import log_bug
+
+# Answers that come in this time share one check, so that a long ledger does not crowd out edits.
+_BATCH_SECONDS = 0.5
+# A question that is no longer asked has this long to end: a new worker takes as long to start.
+_GRACE_SECONDS = 0.5
+
+
+class Solving:
+    """The questions that are open, and the one that is being solved. Only the loop touches it."""
+
+    def __init__(self, session: Session, threads: Executor, post: Callable[[Event], None]) -> None:
+        self._session = session
+        self._threads = threads
+        self._post = post
+        self._worker: Worker | None = None
+        self._current: tuple[OpenAtlas, Question[Any]] | None = None
+        self._is_dropped = False
+        self._dropping: asyncio.TimerHandle | None = None
+        self._asking: dict[OpenAtlas, None] = {}  # The atlases that may have an open question.
+        self._undelivered: dict[OpenAtlas, dict[Question[Any], object]] = {}
+
+    def checked(self, atlas: OpenAtlas) -> None:
+        """Takes note of what an atlas's newest check asks."""
+        if atlas.questions:
+            self._asking[atlas] = None
+
+    def start(self) -> None:
+        """Begins the next question. One whose text has changed since is dropped, or never begun."""
+        if self._current and not self._dropping and not self._is_wanted():
+            self._dropping = asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._drop)
+        while self._asking and not self._current:
+            atlas = next(iter(self._asking))
+            known = atlas.answers.keys() | self._undelivered.get(atlas, {}).keys()
+            if question := next((q for q in self._asked_by(atlas) if q not in known), None):
+                self._solve(atlas, question)
+            else:
+                del self._asking[atlas]
+                self._deliver(atlas)
+
+    def solved(self, event: QuestionSolved) -> None:
+        """Keeps an answer for the atlas that asked."""
+        atlas, question, answer = event.atlas, event.question, event.answer
+        if answer is not None or not self._is_dropped:
+            if atlas not in self._undelivered:
+                asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._deliver, atlas)
+            batch = self._undelivered.setdefault(atlas, {})
+            batch[question] = question.if_failed if answer is None else answer
+        if self._dropping:
+            self._dropping.cancel()
+        if self._is_dropped:
+            self._worker = None
+        self._current, self._dropping, self._is_dropped = None, None, False
+
+    def _asked_by(self, atlas: OpenAtlas) -> tuple[Question[Any], ...]:
+        return atlas.questions if self._session.atlases.get(atlas.key) is atlas else ()
+
+    def _is_wanted(self) -> bool:
+        return self._current is not None and self._current[1] in self._asked_by(self._current[0])
+
+    def _drop(self) -> None:
+        self._dropping = None
+        if self._worker and not self._is_wanted():
+            self._is_dropped = True
+            self._worker.stop()
+
+    def _deliver(self, atlas: OpenAtlas) -> None:
+        if answers := self._undelivered.pop(atlas, None):
+            atlas.answers |= answers
+            self._session.outdate({atlas.key})
+            self._post(WorkWanted())
+
+    def _solve(self, atlas: OpenAtlas, question: Question[Any]) -> None:
+        def run() -> None:
+            answer = None
+            try:
+                if not (self._worker and self._worker.is_alive):
+                    self._worker = Worker()  # Here, since starting one would hold up the loop.
+                answer = self._worker.solve(question)
+            except Exception as error:
+                log_bug(error)
+            self._post(QuestionSolved(atlas, question, answer))
+
+        self._current = atlas, question
+        self._threads.submit(run)
