@@ -48,7 +48,7 @@ RELEASE := 5ececae6de5a60159dbe73f0d8662cd6695e3599
 	$(@D)/bin/pip install --quiet "git+file://$(CURDIR)@$(RELEASE)"
 	@touch $@
 
-# PARTS narrows the run to some of: checks edits responsiveness memory shapes statements distances
+# PARTS narrows the run to some of those in benchmarks/__main__.py.
 # An editable install has no byte code until it is compiled, and the release has.
 bench: $(INSTALLED)-bench .tools/peer .tools/release/installed-$(RELEASE)
 	$(BIN)/python -m compileall -q atlas_lsp

@@ -6,7 +6,16 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ["checks", "edits", "responsiveness", "memory", "shapes", "statements", "distances"]
+PARTS = [
+    "checks",
+    "edits",
+    "responsiveness",
+    "memory",
+    "shapes",
+    "statements",
+    "lemmas",
+    "distances",
+]
 
 chosen = sys.argv[1:] or PARTS
 if unknown := [name for name in chosen if name not in PARTS]:

@@ -145,7 +145,7 @@ def _joined(parts: list[Function], *, stop_at: bool) -> Function:
 
     def joined(point: Point) -> bool:
         for part in parts:
-            if part(point) is stop_at:
+            if bool(part(point)) is stop_at:
                 return stop_at
         return not stop_at
 
@@ -172,7 +172,7 @@ def _total_remainder(top: Number, bottom: Number) -> Number:
 def _divides(divisor: Number, multiple: Number) -> bool:
     if divisor.denominator != 1 or multiple.denominator != 1:
         return False
-    return bool(_total_remainder(multiple, divisor) == 0)
+    return not _total_remainder(multiple, divisor)
 
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from math import prod
 from typing import Any, Literal, NamedTuple
 
 import z3
@@ -12,8 +13,13 @@ from atlas_lsp.lemmas.evaluation import Number, Point, exact, shown
 from atlas_lsp.lemmas.points import Region
 from atlas_lsp.lemmas.syntax import Term
 
-_MOST_STEPS = 200_000  # For one question.
+# z3's default choice among its methods goes by the clock, so they are named, each with its limit
+# for one question. A step with algebraic numbers can take a thousand times as long as another.
+_MOST_STEPS = {"smt": 100_000, "qsat": 50_000, "qfnra-nlsat": 20_000, "nlqsat": 20_000}
+# `smt` would turn to algebraic numbers by itself, and then take minutes to reach its limit.
+_RATIONALS_ONLY = {"arith.nl.nra": False, "arith.nl.nra_check_assignment": False}
 _MOST_STEPS_IN_ALL = 1_000_000
+_MOST_DEGREE = 8  # Of an irrational point. Confirming one has no limit of its own.
 
 Answer = Literal["yes", "no", "unknown"]
 
@@ -44,14 +50,22 @@ class Solver:
         """Looks for a point of the region at which some conditions hold. "no" is certain."""
         encode = self._encoder
         wanted = z3.And(self._region, *map(encode.formula, conditions))
-        answer, model = self._check(wanted, *(z3.Not(self._is_at(one)) for one in other_than))
+        formulas = wanted, *(z3.Not(self._is_at(one)) for one in other_than)
+        answer, model = self._check("smt" if encode.has_integers else "qfnra-nlsat", *formulas)
+        if answer == "unknown" and encode.has_integers and encode.is_exact:
+            answer, model = self._check("qfnra-nlsat", *formulas)
         if answer != "yes":
             return Found(answer)
         values = [model.eval(one, model_completion=True) for one in self._variables.values()]
         pairs = zip(self._carriers.values(), values, strict=True)
-        if irrational := [carrier for carrier, value in pairs if z3.is_algebraic_value(value)]:
-            holds = z3.is_true(model.eval(wanted, model_completion=True))
-            if not (encode.is_exact and holds and min(irrational) is Carrier.REAL):
+        if irrational := [pair for pair in pairs if z3.is_algebraic_value(pair[1])]:
+            is_confirmed = (
+                encode.is_exact
+                and all(carrier is Carrier.REAL for carrier, _ in irrational)
+                and prod(len(value.poly()) - 1 for _, value in irrational) <= _MOST_DEGREE
+                and z3.is_true(model.eval(wanted, model_completion=True))
+            )
+            if not is_confirmed:
                 return Found("unknown")
         return Found("yes", tuple(map(_value_of, values)))
 
@@ -78,12 +92,12 @@ class Solver:
         low, high = z3.FreshConst(own.sort()), z3.FreshConst(own.sort())
         if self._carriers[variable] <= Carrier.INTEGER:
             confined = z3.ForAll(every, z3.Implies(self._region, z3.And(low < own, own < high)))
-            return self._check(confined, tactic="qsat")[0] == "no"
+            return self._check("qsat", confined)[0] == "no"
         others = [one for one in every if one is not own]
         is_taken = z3.Exists(others, self._region) if others else self._region
         filled = z3.ForAll([own], z3.Implies(z3.And(low < own, own < high), is_taken))
         tactic = "qsat" if self._encoder.has_integers else "nlqsat"
-        return self._check(low < high, filled, tactic=tactic)[0] == "yes"
+        return self._check(tactic, low < high, filled)[0] == "yes"
 
     def _paired(self, point: Point) -> list[tuple[Number, Formula]]:
         return list(zip(point, self._variables.values(), strict=True))
@@ -92,13 +106,11 @@ class Solver:
         same = [one == self._encoder.number(value, one) for value, one in self._paired(point)]
         return z3.And(*same, self._context)
 
-    def _check(self, *formulas: Formula, tactic: str = "") -> tuple[Answer, Any]:
+    def _check(self, tactic: str, *formulas: Formula) -> tuple[Answer, Any]:
         if self._steps >= _MOST_STEPS_IN_ALL:
             return "unknown", None
-        # z3's default choice among its methods goes by the clock, so they are named here.
-        tactic = tactic or ("smt" if self._encoder.has_integers else "qfnra-nlsat")
         solver = z3.Then("simplify", tactic, ctx=self._context).solver()
-        solver.set(rlimit=_MOST_STEPS)
+        solver.set(rlimit=_MOST_STEPS[tactic], **(_RATIONALS_ONLY if tactic == "smt" else {}))
         solver.add(*formulas)
         try:
             result = solver.check()

@@ -49,9 +49,9 @@ CARRIER_NARROWED = Rule(
     severity=Severity.warning,
 )
 
-# A minus that follows a value, and is no hyphen between two words.
-_SUBTRACTS = re.compile(r"(?:(?<=[\w)\]|'′])\s*[-−])(?<![^\W\d]{2}-(?=[^\W\d]{2}))(?!>)")
-_DIVIDES = re.compile(r"[/÷]")
+# A statement need not be understood to draw the warning, so these go by its text.
+_MINUS = re.compile(r"(\b\w+|[)\]|'′])(\s*[-−](?!>)\s*)(?=(\w*))")
+_DIVIDES = re.compile(r"/(?!\\)|÷|⁻¹")
 
 
 @atlas_check
@@ -101,15 +101,24 @@ def _domain(context: Context, citation: Citation, verdict: Verdict) -> Iterator[
             spelt = Replace((*citation.path, "target_domain"), own)
             fix = Fix("Adopt the lemma's spelling", Safety.safe, spelt)
         yield _finding(DOMAIN_VIOLATION, citation, "target_domain", message, fix)
-    divides = _DIVIDES.search(verdict.statement)
-    subtracts = _SUBTRACTS.search(verdict.statement)
-    if cut := [one for one in found.narrowed if divides or (subtracts and one[1] == "ℕ")]:
+    divides = found.narrowed and _DIVIDES.search(verdict.statement)
+    if cut := [one for one in found.narrowed if divides or (one[1] == "ℕ" and _subtracts(verdict))]:
         members = listing(f"{variable} ∈ {carrier}" for variable, carrier in cut)
         message = (
             f"{quote(verdict.claim_id)} {'divides' if divides else 'subtracts'}, and Lean "
             f"truncates that for {members}. The lemma is stated for a wider carrier, so cast first."
         )
         yield _finding(CARRIER_NARROWED, citation, "target_domain", message)
+
+
+def _subtracts(verdict: Verdict) -> bool:
+    """Whether a statement has a minus that is neither a sign nor a hyphen, as in "non-negative"."""
+    variables = set(re.findall(r"\w+", verdict.domain))
+    for before, minus, after in _MINUS.findall(verdict.statement):
+        is_hyphen = minus == "-" and before.isalpha() and after.isalpha()
+        if before not in ("and", "or", "not") and not (is_hyphen and before not in variables):
+            return True
+    return False
 
 
 def _pin(citation: Citation, verdict: Verdict) -> Iterator[Finding]:

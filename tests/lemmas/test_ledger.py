@@ -11,7 +11,6 @@ from tests.support import (
     SHARED,
     TOKEN,
     atlas_texts,
-    card,
     cli,
     copy_atlas,
     findings,
@@ -19,26 +18,10 @@ from tests.support import (
     summary,
 )
 from tests.support.bundle import write_bundle
+from tests.support.ledger import CITED, LEDGER, citing, claim
 from tests.support.memory import ATLASES, snapshot_of
 
-LEDGER = "lemma_claims.json"
-CITED = "/strategies/0/lemma_refs/0"
 BOTH = ("error", "warning")
-
-
-def claim(**changes):
-    usual = {
-        "claim_id": "sq",
-        "symbolic_statement": "0 ≤ x²",
-        "domain_of_validity": "x ∈ ℝ",
-        "proof_type": "deductive_proof",
-        "proof_receipt": "HUSH",
-    }
-    return {key: value for key, value in (usual | changes).items() if value is not ...}
-
-
-def citing(**changes):
-    return [card("a", ["nat"], lemma_refs=[{"claim_id": "sq", "target_domain": "x ∈ ℝ"} | changes])]
 
 
 @needs_shared
@@ -159,8 +142,8 @@ def test_claims_in_the_editor(atlas, serve):
     assert "HUSH" not in json.dumps(client.seen)
 
 
-def test_bulk_fixes_adopt_a_spelling_refresh_when_unsafe_and_never_evict(atlas):
-    cards = citing(target_domain="x∈ℝ", boundary_digest="0")
+def test_bulk_fixes_refresh_when_unsafe_and_never_evict(atlas):
+    cards = citing(boundary_digest="0")
     folder = atlas(cards, lemma_claims=[claim(scratchpad="notes")])
     cli("--check", "--fix", folder)
     assert summary(folder) == [("LEMMA_DECLARATION_STALE", CITED)]
@@ -193,10 +176,10 @@ def test_no_output_holds_a_receipt_or_a_scratchpad(tmp_path):
     assert all(text and "HUSH" not in text and "40404" not in text for text in outputs)
 
 
-def test_only_a_lemma_on_its_own_domain_may_be_used():
+def test_only_a_lemma_within_its_domain_may_be_used():
     ledger = atlas_lsp.read_ledger(FIXTURES / "ledger")
     uses = [
-        ("euler_prime_below_40", "n ∈ ℕ, n < 40"),
+        ("euler_prime_below_40", "k ∈ ℤ, 3 ≤ k ≤ 39"),
         ("euler_prime_below_40", "n ∈ ℕ"),
         ("euler_always_prime", "n ∈ ℕ"),
     ]

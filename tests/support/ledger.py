@@ -1,0 +1,42 @@
+"""Claims and citations, and the doors through which their mathematics is reached."""
+
+import json
+
+import atlas_lsp
+from tests.support import card
+
+LEDGER = "lemma_claims.json"
+CITED = "/strategies/0/lemma_refs/0"
+EXHAUSTIVE = "EXHAUSTIVE_VERIFICATION"
+
+
+def claim(**changes):
+    usual = {
+        "claim_id": "sq",
+        "symbolic_statement": "0 ≤ x²",
+        "domain_of_validity": "x ∈ ℝ",
+        "proof_type": "deductive_proof",
+        "proof_receipt": "HUSH",
+    }
+    return {key: value for key, value in (usual | changes).items() if value is not ...}
+
+
+def stating(statement, domain, **changes):
+    return claim(symbolic_statement=statement, domain_of_validity=domain, **changes)
+
+
+def citing(**changes):
+    return [card("a", ["nat"], lemma_refs=[{"claim_id": "sq", "target_domain": "x ∈ ℝ"} | changes])]
+
+
+def searched(folder, *parts, **changes):
+    """A claim as the library gives it."""
+    (folder / LEDGER).write_text(json.dumps({"claims": [stating(*parts, **changes)]}))
+    (found,) = atlas_lsp.read_ledger(folder).claims
+    return found
+
+
+def citation_findings(atlas, own, target, statement="a remark"):
+    """What is said of a citation. The statement that is usual here draws nothing of its own."""
+    folder = atlas(citing(target_domain=target), lemma_claims=[stating(statement, own)])
+    return [found for found in atlas_lsp.check(folder).findings if found.pointer == CITED]
