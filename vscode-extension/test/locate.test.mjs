@@ -35,13 +35,13 @@ test("on Windows, each place is tried in order", () => {
 });
 
 test("a typed path may start at home, and loses the white space around it", () => {
-  const unix = (typed) => typedPath({ windows: false, home: "/home/$&" }, "/work", typed);
+  const unix = (typed) => typedPath({ windows: false, home: "/home/$&" }, "/project", typed);
   assert.deepEqual(["~/x ", "~", " x", "~x", "a/~/x", "/x"].map(unix), [
     "/home/$&/x",
     "/home/$&",
-    "/work/x",
-    "/work/~x",
-    "/work/a/~/x",
+    "/project/x",
+    "/project/~x",
+    "/project/a/~/x",
     "/x",
   ]);
   assert.equal(typedPath({ windows: true, home: "C:\\Me" }, "D:\\", "~\\x"), "C:\\Me\\x");
