@@ -161,7 +161,7 @@ COMMANDS = {
     "stats": Command("stats", "show the misses, ties and idle cards, to tune by", _stats),
     "diff": Command("diff", "show what a change to an atlas does to its cases", _diff),
     "board": Command("board", "draw the score board, as one HTML file", _board),
-    "lemmas": Command("lemmas", "list the ledger's claims and their verdicts", _lemmas),
+    "lemmas": Command("lemmas", "list the ledger's claims, and look for counterexamples", _lemmas),
     "metrics": Command(
         "metrics", "measure attractors and efficiency in proof-search logs", _metrics
     ),

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import NamedTuple
 
-from atlas_lsp.lemmas.domains import Carrier, Domain, read_domain
+from atlas_lsp.lemmas.domains import Carrier, Domain, read_domain, two_readings_in
 from atlas_lsp.lemmas.evaluation import Evaluator, Point, Unknown, is_rational
 from atlas_lsp.lemmas.points import Region, bound_in, box_of, likely_points, points_in, size_of
 from atlas_lsp.lemmas.results import Containment
@@ -73,8 +73,9 @@ def _containment(own: str, target: str, *, may_solve: bool) -> Containment:
     if point:
         pairs = [f"{yours} for {its}" for its, yours in names.items() if its != yours]
         matched = f", with {listing(pairs)}" if pairs else ""
+        remarks = matched + (two_readings_in(target) or two_readings_in(own))
         return Containment(
-            f"{point} is in your domain and not in the lemma's, {quote(own)}{matched}."
+            f"{point} is in your domain and not in the lemma's, {quote(own)}{remarks}."
         )
     narrowed = [
         (names[variable], yours.symbol)

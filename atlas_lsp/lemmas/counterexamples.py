@@ -1,11 +1,12 @@
 """Looks for a point at which a claim fails. Finding none proves nothing."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from itertools import islice
 
-from atlas_lsp.lemmas.domains import Carrier, read_domain
+from atlas_lsp.lemmas.domains import Carrier, read_domain, two_readings_in
 from atlas_lsp.lemmas.evaluation import Evaluator, Exhausted, Point, Unknown, bits_in, is_rational
 from atlas_lsp.lemmas.extent import Extent, extent_of
 from atlas_lsp.lemmas.points import Region, is_plain_bound, likely_points, points_in, size_of
@@ -28,7 +29,7 @@ class _Trial:
 
     Attributes:
         held: At how many points of the region the claim held.
-        held_only_in_lean: How many of those ordinary arithmetic does not bear out.
+        only_in: At how many of those it held in just one arithmetic, by the name of that.
         doubt: Why some point could not be tried, if that is so.
         counterexample: The point at which it failed in both arithmetics.
     """
@@ -41,7 +42,9 @@ class _Trial:
         self._is_inside = self.evaluator.test(region.condition)
         self._holds = self.evaluator.test(formula)
         self._holds_in_lean = self.evaluator.test(self.in_lean)
-        self.held = self.held_only_in_lean = self._unknown = 0
+        self._truncates = any(one.operator.startswith("truncated") for one in self.in_lean.walk())
+        self.held = self._unknown = 0
+        self.only_in: Counter[str] = Counter()
         self.doubt: str | None = None
         self.counterexample: Point | None = None
 
@@ -55,18 +58,18 @@ class _Trial:
 
     def at(self, points: Iterable[Point]) -> None:
         """Tries points of the region, until one is a counterexample or too much is unknown."""
-        holds = self._holds
+        holds, holds_in_lean, truncates = self._holds, self._holds_in_lean, self._truncates
         with suppress(Exhausted):
             for point in points:
                 try:
-                    if holds(point):
-                        self.held += 1
-                    elif self._holds_in_lean(point):
-                        self.held += 1
-                        self.held_only_in_lean += 1
-                    else:
-                        self.counterexample = point
-                        return
+                    if not holds(point):
+                        if not holds_in_lean(point):
+                            self.counterexample = point
+                            return
+                        self.only_in["Lean's"] += 1
+                    elif truncates and not holds_in_lean(point):
+                        self.only_in["ordinary"] += 1
+                    self.held += 1
                 except Unknown as unknown:
                     self._note(unknown)
 
@@ -102,7 +105,11 @@ def search(statement: str, domain: str, *, is_exhaustive: bool) -> Search:
     carriers = {name: its for name, its in read.domain.carriers.items() if its is not None}
     if Carrier.COMPLEX in carriers.values():
         return Search("not_searched", "not searched, since it is over ℂ")
-    return _search(read, Region(carriers, read.domain.comparisons), is_exhaustive=is_exhaustive)
+    found = _search(read, Region(carriers, read.domain.comparisons), is_exhaustive=is_exhaustive)
+    if found.result == "refuted":
+        return found._replace(summary=found.summary + two_readings_in(domain))
+    remark = "; its ∀ leaves out the rest of its domain" if read.is_narrowed else ""
+    return found._replace(summary=found.summary + remark)
 
 
 def _place(word: str, part: str) -> str:
@@ -117,7 +124,9 @@ def _search(statement: Statement, region: Region, *, is_exhaustive: bool) -> Sea
     is_inexhaustible = is_exhaustive and extent.is_infinite
 
     whole = _Trial(region, formula)
-    is_covered = sample.counterexample is None and _try_every_point(whole, extent)
+    # A small region is tried in order even if the claim has failed, so as to give the first point.
+    is_small = extent.ranges is not None and size_of(extent.ranges) <= _LIKELY_POINTS
+    is_covered = (is_small or sample.counterexample is None) and _try_every_point(whole, extent)
     if is_covered and not whole.doubt and whole.counterexample is None:
         return Search("held", _held_everywhere(whole))
     if sample.counterexample is None and whole.counterexample is None:
@@ -135,7 +144,7 @@ def _search(statement: Statement, region: Region, *, is_exhaustive: bool) -> Sea
         so_far = f"; no counterexample found at {count(tried, 'point')}" if tried else ""
         return Search("not_decided", f"not decided: {doubt}{so_far}", is_inexhaustible)
     at_points = f", at {count(tried, 'point')} or" if tried else ""
-    summary = f"no counterexample found{at_points} by the solver"
+    summary = f"no counterexample found{at_points} by the solver{_caveats(sample)}"
     return Search("no_counterexample", summary, is_inexhaustible)
 
 
@@ -176,12 +185,13 @@ def _ask_solver(trial: _Trial, formula: Term, solver: Solver) -> None:
 def _held_everywhere(trial: _Trial) -> str:
     if not trial.held:
         return "held at all of its 0 points: its domain is empty"
-    summary = (
-        f"held at all of its {trial.held:,} points" if trial.held > 1 else "held at its 1 point"
-    )
-    if trial.held_only_in_lean:
-        summary += f", at {trial.held_only_in_lean:,} of them only in Lean's arithmetic"
-    return summary
+    points = f"all of its {trial.held:,} points" if trial.held > 1 else "its 1 point"
+    return f"held at {points}{_caveats(trial)}"
+
+
+def _caveats(trial: _Trial) -> str:
+    only = sorted(trial.only_in.items())
+    return "".join(f"; at {count(n, 'point')} it holds only in {its} arithmetic" for its, n in only)
 
 
 def _refuted(statement: Statement, region: Region, point: Point) -> str:
@@ -192,8 +202,6 @@ def _refuted(statement: Statement, region: Region, point: Point) -> str:
         for variable in statement.domain.undeclared
         if isinstance(values[variable], str) or values[variable].denominator != 1
     ]
-    return (
-        f"{summary} (with no carrier, {listing(not_whole)} may be any real)"
-        if not_whole
-        else summary
-    )
+    if not_whole:
+        summary += f" (with no carrier, {listing(not_whole)} may be any real)"
+    return summary

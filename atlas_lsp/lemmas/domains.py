@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from atlas_lsp.lemmas.syntax import NAME, NotUnderstood, Term, compared, name, number, parse
+from atlas_lsp.source.display import quote
 
 MOST_CLAUSES = 100
 
@@ -15,9 +16,21 @@ _INTERVAL = re.compile(r"([(\[])([^,]+),([^,]+)([)\]])")
 _INFINITY = re.compile(r"\s*([-−]?|\+)\s*(?:∞|inf|infinity|oo)\s*")
 _ONE_SIDED = re.compile(rf"{NAME}\s*([<>=!≤≥≠]=?[^<>=≤≥≠]+)")
 # A comma that groups digits joins no clauses.
-_PIECE = re.compile(r"\d,\d{3}(?:,\d{3})*\b|\b(?:and|or|not)\b|->|[,∧∨¬→⇒↔⇔∀∃()\[\]{}]")
-_LOOSER_THAN_AND = ("or", "∨", "not", "¬", "->", "→", "⇒", "↔", "⇔")
-_ALTERNATIVE = re.compile(r"or\b|∨")
+_PIECE = re.compile(
+    r"""\d,\d{3}(?:,\d{3})*\b | \band\b | /\\ | [,∧∀∃()\[\]{}]
+    | (?P<looser_than_and> \b(?:or|not|if|iff|implies|unless)\b | [-=]> | \\/ | \s\|\|\s | [∨¬→⇒↔⇔])
+    """,
+    re.VERBOSE,
+)
+# What comes before such a clause does not always hold.
+_ALTERNATIVE = re.compile(r"(?:or|if|when|unless|otherwise|else)\b|∨|\\/")
+# With one of these in an opaque clause, a variable there is not real merely for want of a carrier.
+_OTHER_KIND = re.compile(
+    r"ℂ|\b(?:complex|imaginary|gaussian|quaternion|matri[xc]|vector|polynomial|function|operator"
+    r"|float|residue|zmod|element|group|ring|field|set)",
+    re.IGNORECASE,
+)
+_TWO_READINGS = re.compile(rf"[<≤]=?\s*(({NAME})\s*,\s*(?!\2\b){NAME})\s*[<≤]")
 # Unless they are given a carrier, these are numbers that cannot be written exactly.
 _CONSTANTS = frozenset(("π", "pi", "e", "inf", "infinity", "oo"))
 
@@ -74,6 +87,7 @@ class _Reading:
         self.declared: dict[str, Carrier | None] = {}
         self.comparisons: list[tuple[str, list[Term]]] = []
         self.opaque: list[Opaque] = []
+        self.constants = set(_CONSTANTS)
 
     def take(self, clause: str, others: list[str]) -> None:
         """Reads a clause. `others` are the names that were listed before it, as in `a, b ∈ ℝ`."""
@@ -81,6 +95,7 @@ class _Reading:
             for variable in [*others, *membership[1].split()]:
                 self._take_member(variable, membership[2].strip())
         elif others and (shared := _ONE_SIDED.fullmatch(clause)):
+            self.constants -= {*others, clause[: shared.start(1)].strip()}
             for one in [*(other + shared[1] for other in others), clause]:
                 self.take(one, [])
         else:
@@ -112,15 +127,20 @@ class _Reading:
         self.comparisons.append((clause, comparisons))
 
     def domain(self) -> Domain:
-        constants, comparisons = _CONSTANTS - self.declared.keys(), []
+        constants, comparisons = self.constants - self.declared.keys(), []
         for clause, terms in self.comparisons:
-            if found := sorted(constants.intersection(re.findall(NAME, clause))):
+            comparisons += [one for one in terms if constants.isdisjoint(one.names())]
+            if found := [word for one in terms for word in one.names() if word in constants]:
                 self.opaque.append(Opaque(clause, found[0]))
-            else:
-                comparisons += terms
         variables = [variable for variable in self.order if variable not in constants]
-        carriers = {variable: self.declared.get(variable, Carrier.REAL) for variable in variables}
-        undeclared = [variable for variable in variables if variable not in self.declared]
+        kinds = [clause for clause in self.opaque if _OTHER_KIND.search(clause.text)]
+        undeclared = [
+            variable
+            for variable in variables
+            if variable not in self.declared and not any(k.mentions([variable]) for k in kinds)
+        ]
+        known = dict.fromkeys(undeclared, Carrier.REAL) | self.declared
+        carriers = {variable: known.get(variable) for variable in variables}
         return Domain(carriers, comparisons, self.opaque, undeclared)
 
 
@@ -129,6 +149,7 @@ def read_domain(text: str) -> Domain:
     clauses = list(_clauses(text))
     if len(clauses) > MOST_CLAUSES:
         return Domain({}, [], [Opaque(text, clauses[MOST_CLAUSES])], [])
+    clauses = _with_lists_joined(clauses)
     if alternative := next(filter(None, map(_ALTERNATIVE.match, clauses)), None):
         return Domain({}, [], [Opaque(text, alternative[0])], [])
     reading, listed, previous = _Reading(), [], ""
@@ -146,10 +167,46 @@ def read_domain(text: str) -> Domain:
     return reading.domain()
 
 
+def two_readings_in(text: str) -> str:
+    """A remark for a message, if a domain may have meant `0 < a, b < 1` to bound both. Else ""."""
+    found = _TWO_READINGS.search(text)
+    return f" (the comma in {quote(found[1])} ends a clause)" if found else ""
+
+
+def _with_lists_joined(clauses: list[str]) -> list[str]:
+    """`n = 1, 2, 3` is one clause, and an opaque one. It must not be read as `n = 1`."""
+    joined: list[str] = []
+    for at, clause in enumerate(clauses):
+        is_item = bool(joined) and _is_value(clause) and not _is_value(joined[-1])
+        # A name may open a later clause, as in `a, b ∈ ℝ`, or be a word, as in `n > 2, odd`.
+        if is_item and re.fullmatch(NAME, clause):
+            is_item = len(clause) < 3 and not any(map(_has_subject, clauses[at + 1 :]))
+        if is_item:
+            joined[-1] += f", {clause}"
+        else:
+            joined.append(clause)
+    return joined
+
+
+def _has_subject(clause: str) -> bool:
+    return bool(re.match(NAME, clause)) and not re.fullmatch(NAME, clause)
+
+
+def _is_value(clause: str) -> bool:
+    """Whether a clause says nothing by itself, as `2`, `n - 1`, `√2`, `…` and `etc.` do not."""
+    if re.fullmatch(r"[^\w<>=≤≥≠∣|]*(?:[\d./]+|etc\.?|so on)?", clause):
+        return True
+    try:
+        parse(clause, "sum")
+    except NotUnderstood:
+        return False
+    return True
+
+
 def _clauses(text: str) -> Iterator[str]:
     for part in _split(text, (",",)):
-        is_loose = any(found[0] in _LOOSER_THAN_AND for found in _outside_brackets(part))
-        for clause in [part] if is_loose else _split(part, ("∧", "and")):
+        is_loose = any(found["looser_than_and"] for found in _outside_brackets(part))
+        for clause in [part] if is_loose else _split(part, ("∧", "and", "/\\")):
             inner = clause[1:-1].strip()
             is_enclosed = clause[0] + clause[-1] == "()" and not re.search(r"[()]", inner)
             yield from _clauses(inner) if is_enclosed else [clause]

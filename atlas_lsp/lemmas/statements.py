@@ -17,10 +17,11 @@ _GROUP = re.compile(r"[({]([^(){}]*:[^(){}]*)[)}]")  # As Lean writes it: `(a b 
 
 
 class Statement(NamedTuple):
-    """A formula, and the domain in which it is said to hold."""
+    """A formula, and the domain in which it is said to hold. A ∀ may have narrowed that."""
 
     formula: Term
     domain: Domain
+    is_narrowed: bool
 
 
 def read_statement(text: str, domain_text: str) -> Statement:
@@ -42,7 +43,11 @@ def read_statement(text: str, domain_text: str) -> Statement:
         clauses += [bound] if narrowing.carriers else []
         at = binder.end()
     formula = parse(text[at:].rstrip().removesuffix("."), "formula", variables)
-    return Statement(formula, read_domain(", ".join(clauses)))
+    narrowed = read_domain(", ".join(clauses))
+    is_narrowed = narrowed.carriers != domain.carriers or any(
+        one not in domain.comparisons for one in narrowed.comparisons
+    )
+    return Statement(formula, narrowed, is_narrowed)
 
 
 def _only_names(text: str) -> bool:

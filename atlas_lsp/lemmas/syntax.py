@@ -14,12 +14,13 @@ NAME = r"[A-Za-zΑ-Ωα-ωϵℓ][A-Za-z0-9_₀-₉'′]*"
 
 _GRAMMAR = rf"""
 ?formula: implication | implication ("↔" | "⇔" | "<->") implication -> iff
-?implication: any | any ("→" | "⇒" | "->") implication -> implies
-?any: all | any ("∨" | "or") all -> either
-?all: negation | all ("∧" | "and") negation -> both
+?implication: any | any ("→" | "⇒" | "->" | "=>") implication -> implies
+?any: all | any ("∨" | "or" | "\\/") all -> either
+?all: negation | all ("∧" | "and" | "/\\") negation -> both
 ?negation: fact | ("¬" | "not") negation -> untrue
 ?fact: comparison
     | sum ("∣" | "|") sum -> divides
+    | sum "∤" sum -> does_not_divide
     | sum "is" "prime" -> prime
     | sum "is" "even" -> even
     | sum "is" "odd" -> odd
@@ -35,7 +36,7 @@ comparison: sum (RELATION sum)+
 ?power: atom | atom ("^" | "**") signed -> power | atom SUPERSCRIPT -> superscript
 ?atom: NUMBER -> number | NAME -> name | "(" sum ")" | "|" sum "|" -> absolute
 
-RELATION: /<=|>=|!=|==|<(?!->)|[>=≤≥≠⩽⩾]/
+RELATION: /<=|>=|!=|==|<(?!->)|=(?!>)|[>≤≥≠⩽⩾]/
 NUMBER: /[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{{1,3}})?/
 NAME: /{NAME}/
 SUPERSCRIPT: /[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈʲᵏᵐᵖʳˢᵗˣʸᶻ]+/
@@ -145,6 +146,9 @@ class _Terms(Transformer[Token, Term]):
 
     def odd(self, value: Term) -> Term:
         return term("=", term("%", value, number(2)), number(1))
+
+    def does_not_divide(self, divisor: Term, value: Term) -> Term:
+        return term("not", term("divides", divisor, value))
 
     def implies(self, premise: Term, conclusion: Term) -> Term:
         return term("or", term("not", premise), conclusion)

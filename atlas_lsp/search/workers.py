@@ -23,7 +23,7 @@ def worker_pool() -> Iterator[Executor]:
     # A spawned worker starts as `python -c`, which would import from the user's working folder.
     os.environ["PYTHONSAFEPATH"] = "1"
     context = multiprocessing.get_context(_START_METHOD)
-    pool = ProcessPoolExecutor(min(CORES, _MOST_WORKERS), context, _start_worker)
+    pool = ProcessPoolExecutor(min(CORES, _MOST_WORKERS), context, _start_worker, (_START_METHOD,))
     try:
         pool.submit(int).result()  # The first task makes the pool fork, so give it one now.
         yield pool
@@ -35,11 +35,13 @@ def worker_pool() -> Iterator[Executor]:
     pool.shutdown()
 
 
-def _start_worker() -> None:
+def _start_worker(method: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A fork inherits the parent's handler.
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    if sys.platform == "linux":  # That thread cannot run while native code holds the GIL.
+    # That thread cannot run while native code holds the GIL. The signal comes when the parent's
+    # thread ends, and only forks are all made by the main one.
+    if sys.platform == "linux" and method == "fork":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # The solver can print, and would spoil the JSON.
     gc.enable()  # The command line turns it off, but a worker's graphs are short-lived.

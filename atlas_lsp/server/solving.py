@@ -72,7 +72,9 @@ class Solving:
 
     def _drop(self) -> None:
         self._dropping = None
-        if self._worker and not self._is_wanted():
+        if not (self._worker and self._worker.is_alive):
+            self.start()  # It may be about to start, so look again later.
+        elif not self._is_wanted():
             self._is_dropped = True
             self._worker.stop()
 

@@ -2,6 +2,7 @@
 
 import random
 import sys
+import time
 from collections import Counter
 
 import pytest
@@ -175,6 +176,10 @@ def test_a_question_that_never_ends_or_kills_its_worker_holds_up_no_other(
     client = launch([sys.executable, "-c", script]).initialize()
     client.open(path)
     client.diagnostics(path, lambda found: [one["message"] for one in found] == before)
+    for _ in range(600):
+        if name in client.stderr():
+            break
+        time.sleep(0.1)
     client.replace(path, f'"{name}"', '"next"')
     client.diagnostics(path, lambda found: [one["message"] for one in found] == ["NEXT"])
     assert client.stderr().split() == ["solved", name, "solved", "next"]

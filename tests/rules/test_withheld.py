@@ -103,7 +103,7 @@ def test_drafts_whose_bracket_is_not_typed_yet_are_no_claims(atlas):
     drafts = ", ".join(json.dumps(claim(name)) for name in ("HUSH", "HUSH too"))
     written = json.dumps({"claims": [claim("a", scratchpad=0), claim("b")]}).replace("0", drafts)
     output = cli("lemmas", atlas(lemma_claims=written)).stdout
-    assert "HUSH" not in output and "among 1 claim" in output
+    assert "HUSH" not in output and "of 1 claim" in output
 
 
 @pytest.mark.parametrize("key", ["proof_receipt", "Proof-Receipt", "scratchpad", "proof_reciept"])
