@@ -59,9 +59,10 @@ def rows_mended(ranking: Ranking, written: list[dict[str, Any]]) -> list[Kept | 
 
 def is_label_only(case: Case) -> bool:
     """Whether a case declares its selection, and none of the figures that would back it."""
+    if "score" in case.fields or case.fields.get("selected_strategy_id") is None:
+        return False
     # A field of the wrong type has its own finding, and still counts as written.
-    has_label = case.fields.get("selected_strategy_id") is not None
-    return has_label and case.record.value.keys().isdisjoint(_BACKING_FIELDS)
+    return not any(field in case.record.value for field in _BACKING_FIELDS)
 
 
 _BACKING_FIELDS = DECLARED_FIELDS[1:]

@@ -79,7 +79,8 @@ class Atlas:
         if problem is None or not problem.readable:
             return None
         every_term = [*problem.terms, *terms] if terms else problem.terms
-        return Evidence(problem.tags, every_term, candidates)
+        # Twice as quick as a named tuple's own constructor.
+        return tuple.__new__(Evidence, (problem.tags, every_term, candidates))
 
     def hand_set(self, case: Case) -> HandSet:
         """What is hand-set in a case. In an atlas with no rules, nothing is singled out so."""

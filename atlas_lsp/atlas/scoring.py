@@ -250,7 +250,7 @@ class Scorer:
                     second, runner_up = index, lane
             if score == zero:
                 return Outcome(UNKNOWN, 0, 0, 0, None, ids[top], best - zero)
-        return Outcome(
+        outcome = (
             ids[first],
             score - zero,
             bonuses >> 8 * self._width * first & 0xFF,
@@ -259,6 +259,7 @@ class Scorer:
             ids[top] if top != first else None,
             best - zero,
         )
+        return tuple.__new__(Outcome, outcome)  # Twice as quick as its own constructor.
 
     def ranking(self, evidence: Evidence) -> list[tuple[str, int]]:
         """Every candidate with its score, best first."""
@@ -319,14 +320,21 @@ class Scorer:
         if len(tags) > _MANY_TAGS:
             total = self._tag_set[tags]
         else:
-            total = sum(map(self._tag.__getitem__, tags), self._zeros)
+            total, of_tag = self._zeros, self._tag
+            for tag in tags:
+                if lanes := of_tag[tag]:  # Adding 0 would copy every lane.
+                    total += lanes
         lookup = self._word if whole_words else self._term
-        # Of two equal terms the first spelling counts, so it is the last to be stored.
-        hits = dict(map(lookup.__getitem__, reversed(terms))).values()
-        bonuses = sum(hits)
+        hits: dict[str, int] = {}
+        bonuses = 0
+        for term in terms:
+            key, lanes = lookup[term]
+            if key not in hits:  # Of two equal terms the first spelling counts.
+                hits[key] = lanes
+                bonuses = bonuses + lanes if bonuses else lanes
         # A lane that is above the cap reaches its top bit once the headroom is added.
         if len(hits) > BONUS_CAP and (len(hits) > 127 or (bonuses + self._headroom) & self._tops):
-            bonuses = self._capped_sum([*hits])
+            bonuses = self._capped_sum([*hits.values()])
         packed = (total + bonuses).to_bytes(self._size, "little")
         if self._width == 1:
             return packed, bonuses

@@ -43,8 +43,9 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
         start, old_end, new_end = (
             (0, 0, 0) if atlas.cases is earlier.atlas.cases else atlas.cases.splice
         )
-        outcomes[:start], outcomes[new_end:] = earlier.outcomes[:start], earlier.outcomes[old_end:]
-        findings[:start], findings[new_end:] = earlier.findings[:start], earlier.findings[old_end:]
+        outcomes, findings = list(earlier.outcomes), list(earlier.findings)
+        outcomes[start:old_end] = [None] * (new_end - start)
+        findings[start:old_end] = [()] * (new_end - start)
         reached = {*range(start, new_end), *invalidation.cases_reached(earlier.atlas, atlas)}
     evidence_of, select = atlas.evidence, atlas.scorer.select
     # An edit to a rule reaches many cases, and moves no score.
@@ -53,9 +54,12 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
     )
     checks_of_scored = (*SCORE_CHECKS, *CASE_CHECKS)
     for index in reached:
-        case, found, outcome = cases[index], [], None
+        case, outcome = cases[index], None
+        found: list[Finding] = []
         if (evidence := evidence_of(case)) is None:
-            found = [finding for check in CASE_CHECKS for finding in check(CaseView(atlas, case))]
+            view = CaseView(atlas, case)
+            for case_check in CASE_CHECKS:
+                found += case_check(view)
         else:
             outcome = (outcomes[index] if scores_stand else None) or select(evidence)
             view = ScoredView(atlas, case, outcome)

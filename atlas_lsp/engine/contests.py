@@ -10,6 +10,7 @@ from atlas_lsp.atlas.scoring import Outcome, Scorer
 from atlas_lsp.atlas.splits import HeldOut, is_held_out
 from atlas_lsp.engine.columns import problem_ids, problem_tags, problems_named
 from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.differing import differing
 from atlas_lsp.engine.queries import query
 
 # A problem's tags, the candidates if a case lists any, and what it selects.
@@ -65,16 +66,27 @@ def open_selections(context: Context) -> Sequence[str | None]:
     """What each case selects that is not held out. None is a case with no score."""
     if not context.held_out:
         return _selections(context)
-    held, pairs = (
-        _held_out_ids(context),
-        zip(problems_named(context), _selections(context), strict=True),
-    )
+    held = _held_out_ids(context)
+    pairs = zip(problems_named(context), _selections(context), strict=True)
     return tuple([selected for problem, selected in pairs if problem not in held])
 
 
 @query
 def _selections(context: Context) -> tuple[str | None, ...]:
-    return tuple([outcome.strategy if outcome else None for outcome in context.outcomes])
+    return _outcomes_and_selections(context)[1]
+
+
+@query
+def _outcomes_and_selections(
+    context: Context,
+) -> tuple[tuple[Outcome | None, ...], tuple[str | None, ...]]:
+    """Revised where the outcomes differ: going through them all is an eighth of an edit."""
+    (old, selected), new = context._previous or ((), ()), context.outcomes
+    start, old_end, new_end = differing(old, new)
+    fresh = tuple([outcome.strategy if outcome else None for outcome in new[start:new_end]])
+    if fresh != selected[start:old_end]:
+        selected = selected[:start] + fresh + selected[old_end:]
+    return new, selected
 
 
 @query

@@ -1,7 +1,7 @@
 """What a check of the whole atlas reads through."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from itertools import repeat
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from atlas_lsp.atlas.copies import Reference, Target
@@ -29,6 +29,7 @@ T = TypeVar("T")
 
 # Picks, from many entries at once, all that could give a result. It is only there for speed.
 Screen = Callable[..., Iterable[Any]]
+_SCREENED_AT_ONCE = 500  # So many stay in the processor's cache while a screen goes over them.
 
 
 class Settings(NamedTuple):
@@ -270,7 +271,9 @@ class Context(Reader):
         entries = table.entries[start:new_end]
         fresh: tuple[T | None, ...]
         if screen and entries:
-            found = {entry: function(entry, *given) for entry in screen(entries, *given)}
+            starts = range(0, len(entries), _SCREENED_AT_ONCE)
+            picked = (screen(entries[at : at + _SCREENED_AT_ONCE], *given) for at in starts)
+            found = {entry: function(entry, *given) for entry in chain.from_iterable(picked)}
             fresh = tuple(map(found.get, entries)) if found else (None,) * len(entries)
         else:
             fresh = tuple(map(function, entries, *map(repeat, given)))

@@ -5,9 +5,9 @@ from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
+from atlas_lsp.engine.differing import differing
 from atlas_lsp.engine.findings import Finding, Rule, Severity
 
-_COMPARED_AT_ONCE = 1024
 _RULE = attrgetter("rule")
 
 
@@ -38,8 +38,8 @@ class Grouped(NamedTuple):
         """The same for other findings. Those that are equal to ours keep our objects."""
         if not (findings or self.findings):
             return self
-        start, kept_at_end = _shared_ends(self.findings, findings)
-        end, fresh = len(self.findings) - kept_at_end, findings[start : len(findings) - kept_at_end]
+        start, end, new_end = differing(self.findings, findings)
+        fresh = findings[start:new_end]
         if start == end and not fresh:
             return self
         number_of = {group[:2]: number for number, group in enumerate(self.groups)}
@@ -61,25 +61,3 @@ class Grouped(NamedTuple):
                 group = group.spliced(before.count(number), gone.count(number), added)
             groups.append(group)
         return Grouped(findings, tuple(groups), (*before, *numbers, *self.numbers[end:]))
-
-
-def _shared_ends(old: tuple[Finding, ...], new: tuple[Finding, ...]) -> tuple[int, int]:
-    """How many findings are equal at the start, and how many more at the end.
-
-    Slices are compared in C, so this takes long steps and then shorter ones.
-    """
-    most = min(len(old), len(new))
-    start, step = 0, _COMPARED_AT_ONCE
-    while step and most:
-        if start + step <= most and old[start : start + step] == new[start : start + step]:
-            start += step
-        else:
-            step //= 2
-    end, step = 0, _COMPARED_AT_ONCE
-    while step and most > start:
-        stretch = slice(-end - step, -end or None)
-        if start + end + step <= most and old[stretch] == new[stretch]:
-            end += step
-        else:
-            step //= 2
-    return start, end

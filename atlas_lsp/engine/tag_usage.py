@@ -1,10 +1,14 @@
 """Which tags are in use. Most edits leave these sets as they were, and their readers at rest."""
 
+from collections import Counter
+from itertools import chain
+
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Problem
 from atlas_lsp.atlas.files import PROBLEMS
 from atlas_lsp.atlas.splits import HeldOut, is_held_out
 from atlas_lsp.engine.columns import problem_tags
 from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.differing import differing
 from atlas_lsp.engine.queries import query
 
 
@@ -32,4 +36,16 @@ def _if_open(problem: Problem, splits: HeldOut) -> frozenset[str] | None:
 @query
 def tags_of_problems(context: Context) -> frozenset[str]:
     """Every tag that a problem has."""
-    return frozenset[str]().union(*filter(None, problem_tags(context)))
+    return frozenset(_tag_counts(context)[1])
+
+
+@query
+def _tag_counts(context: Context) -> tuple[tuple[frozenset[str] | None, ...], Counter[str]]:
+    """Each problem's tags, and how many have each. Counting anew would be a sixth of an edit."""
+    (old, counts), new = context._previous or ((), Counter[str]()), problem_tags(context)
+    start, old_end, new_end = differing(old, new)
+    lost, gained = (
+        Counter(chain.from_iterable(filter(None, part)))
+        for part in (old[start:old_end], new[start:new_end])
+    )
+    return new, counts - lost + gained

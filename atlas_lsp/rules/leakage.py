@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from atlas_lsp.atlas.entries import Entry
@@ -266,6 +266,11 @@ def _with_watched_keys(entries: Sequence[Entry], more: frozenset[str]) -> list[E
     for key in set[str]().union(*objects):
         if watch := watches.get(plain_spelling(key)):
             offends = watch.offends
+            # A flag is in every record, and has one or two values.
+            values = list(map(dict.get, objects, repeat(key)))
+            distinct = dict(zip(map(id, values), values, strict=True)).values()
+            if offends and not any(map(offends, distinct)):
+                continue
             offenders.update(
                 [id(o) for o in objects if key in o and (not offends or offends(o[key]))]
             )

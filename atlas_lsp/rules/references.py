@@ -56,15 +56,16 @@ def change_to(near: str | None, path: Path) -> Fix | None:
 
 
 @case_check
-def unknown_ids(view: CaseView) -> Iterator[Finding]:
+def unknown_ids(view: CaseView) -> list[Finding]:
     """Reports a case's problem that does not exist, and its candidates that have no card."""
-    record = view.case.record
+    record, found = view.case.record, []
     if view.lacks_problem:
         detail = OfCase(_explain_problem)
-        yield Finding(UNKNOWN_PROBLEM, record, ("problem_id",), detail, _correct_problem)
+        found.append(Finding(UNKNOWN_PROBLEM, record, ("problem_id",), detail, _correct_problem))
     for index, _ in view.unknown_candidates():
-        path = ("candidate_strategy_ids", index)
-        yield Finding(UNKNOWN_ID, record, path, OfCase(_explain_candidate), _correct_candidate)
+        path, detail = ("candidate_strategy_ids", index), OfCase(_explain_candidate)
+        found.append(Finding(UNKNOWN_ID, record, path, detail, _correct_candidate))
+    return found
 
 
 def _explain_problem(view: CaseView, _: Finding) -> Detail:

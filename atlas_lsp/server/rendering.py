@@ -34,14 +34,23 @@ class Source(NamedTuple):
     document: Document | None
 
 
-class _Rendered(NamedTuple):
+class _Rendered:
     """One diagnostic: `text` is `template` filled with `numbers`, four for each of its ranges."""
 
-    text: str
-    template: str
-    numbers: tuple[int, ...]
-    files: tuple[str, ...]
-    records: tuple[Record | None, ...]
+    __slots__ = ("files", "numbers", "records", "template", "text")
+
+    def __init__(
+        self,
+        template: str,
+        numbers: tuple[int, ...],
+        files: tuple[str, ...],
+        records: tuple[Record | None, ...],
+    ) -> None:
+        self.text = template % numbers
+        self.template = template
+        self.numbers = numbers
+        self.files = files
+        self.records = records
 
 
 class _Shift(NamedTuple):
@@ -95,15 +104,18 @@ def render_file(
     used = {name: sources[name] for name in earlier.sources} if earlier and kept else {}
     rendered, texts, dangling = {}, [], False
     for finding in shown:
-        one = kept.get(id(finding))
-        is_intact = one and replaced.isdisjoint(one.records)
-        if not (one and is_intact and (not shifts or (one := _moved(one, shifts)))):
+        one = kept.get(identity := id(finding))
+        if one is None or not replaced.isdisjoint(one.records):
+            one = None
+        elif shifts:
+            one = _moved(one, shifts)
+        if one is None:
             detail = snapshot.detail(finding)
             detail = detail if related else Detail(detail.message)
             one = _render(snapshot, finding, detail, sources)
             dangling |= len(one.files) <= len(detail.links)
             used |= {name: sources[name] for name in one.files}
-        rendered[id(finding)] = one
+        rendered[identity] = one
         texts.append(one.text)
     text = ",".join(texts + _notice(totals, len(texts)))
     if dangling:  # Any edit might supply the link's target, so nothing can be kept.
@@ -164,7 +176,7 @@ def _render(
     for file, (start, end) in places:
         numbers += sources[file].lines.positions(start, end)
     files = tuple([place.file for place in places])
-    return _Rendered(template % numbers, template, numbers, files, tuple(records))
+    return _Rendered(template, numbers, files, tuple(records))
 
 
 def _edits_between(
@@ -196,22 +208,25 @@ def _edits_between(
 
 def _moved(rendered: _Rendered, shifts: dict[str, _Shift]) -> _Rendered | None:
     """A diagnostic after an edit. None if the edit touched one of its ranges."""
-    _, template, numbers, files, records = rendered
-    shifted = numbers
-    for index, file in enumerate(files):
+    numbers, at = [*rendered.numbers], -4
+    has_moved = False
+    for file in rendered.files:
+        at += 4
         if file not in shifts:
             continue
-        start, end, down, right = shifts[file]
-        at = 4 * index
-        line, column, end_line, end_column = numbers[at : at + 4]
-        if end_line < start[0] or (line > end[0] and not down) or (end_line, end_column) < start:
+        start, (last_line, last_column), down, right = shifts[file]
+        line, end_line = numbers[at], numbers[at + 2]
+        if line > last_line:
+            if not down:
+                continue
+        elif (end_line, numbers[at + 3]) < start:
             continue
-        if (line, column) <= end:
+        elif (line, numbers[at + 1]) <= (last_line, last_column):
             return None
-        column += right * (line == end[0])
-        end_column += right * (end_line == end[0])
-        moved = line + down, column, end_line + down, end_column
-        shifted = shifted[:at] + moved + shifted[at + 4 :]
-    if shifted is numbers:
+        else:  # It starts after the edit, on the edit's last line.
+            numbers[at + 1] += right
+            numbers[at + 3] += right if end_line == line else 0
+        numbers[at], numbers[at + 2], has_moved = line + down, end_line + down, True
+    if not has_moved:
         return rendered
-    return _Rendered(template % shifted, template, shifted, files, records)
+    return _Rendered(rendered.template, tuple(numbers), rendered.files, rendered.records)

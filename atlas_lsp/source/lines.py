@@ -18,10 +18,10 @@ class Lines:
     Only LF, CRLF and CR end a line. Everything counts from 0.
     """
 
-    def __init__(self, text: str, encoding: str = "utf-32") -> None:
+    def __init__(self, text: str, encoding: str = "utf-32", *, may_have_cr: bool = True) -> None:
         self.text = text
         self.encoding = encoding
-        self._has_cr = "\r" in text
+        self._has_cr = may_have_cr and "\r" in text
         self._narrow = encoding == "utf-32" or text.isascii()
         self._plain = self._narrow and not self._has_cr
         self._offsets = [0]
@@ -86,7 +86,8 @@ class Lines:
 
     def edited(self, start: int, end: int, new: str) -> "Lines":
         """The index after `text[start:end]` is replaced, without reading the rest again."""
-        lines = Lines("".join((self.text[:start], new, self.text[end:])), self.encoding)
+        text = "".join((self.text[:start], new, self.text[end:]))
+        lines = Lines(text, self.encoding, may_have_cr=self._has_cr or "\r" in new)
         with self._marking:
             offsets, positions = self._offsets[:], self._positions[:]
         keep = max(1, bisect_left(offsets, start))

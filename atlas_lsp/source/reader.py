@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, pairwise, repeat
 from typing import Any, NoReturn
@@ -159,17 +159,21 @@ class Reader:
         except _REJECTED:
             return []
         pieces = run.split(opening[0])[1:]
+        if end != len(run) + 3 or len(pieces) != len(values) - 1:
+            return []
+        texts = [opening[0] + piece for piece in pieces]
+        if objects == values[:-1]:  # No record has an object inside it.
+            return self._records_of(texts, values, list(zip(objects)))
         ends = [index for index, found in enumerate(objects, 1) if key in found]
-        if end != len(run) + 3 or not len(pieces) == len(ends) == len(values) - 1:
+        if len(ends) != len(pieces):
             return []
         if not all(objects[end - 1] is value for end, value in zip(ends, values, strict=False)):
             return []
-        texts = [opening[0] + piece for piece in pieces]
         owned = [objects[start:end] for start, end in pairwise([0, *ends])]
         return self._records_of(texts, values, owned)
 
     def _records_of(
-        self, texts: list[str], values: list[Any], objects: list[list[Any]]
+        self, texts: list[str], values: list[Any], objects: Sequence[Sequence[Any]]
     ) -> list[Record]:
         """Records for what the scanner accepted. It lets repeated keys and deep nesting through."""
         records = list(map(Record, repeat(self.kind), repeat(self._keys), texts, values, objects))
