@@ -49,8 +49,12 @@ class Database:
 
     def _renewed(self, call: Call, old: _Memo | None) -> _Memo:
         # In the order of reading, since a later read may make sense only after an earlier one.
-        if old and all(self.result(read) is was for read, was in old.reads.items()):
-            return old
+        if old:
+            for read, was in old.reads.items():
+                if self.result(read) is not was:
+                    break
+            else:
+                return old
         reads: dict[Call, Any] = {}
         reader = self._reader(self, reads, old and old.result)
         result = call[0](reader, *call[1:])

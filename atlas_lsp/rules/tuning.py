@@ -43,9 +43,10 @@ RATE_EXCEEDED = Rule(
 @atlas_check
 def never_winning(context: Context) -> Iterator[Finding]:
     """Reports each card that wins no open case, with the cards that win in its place."""
+    # Asked for even while a case is half typed, since a query that is not asked is forgotten.
+    selected, scorer = open_selections(context), context.scorer
     if not context.all_readable(CASES):
         return
-    selected, scorer = open_selections(context), context.scorer
     winning = set(selected)
     if None in winning or not (losers := set(scorer.ids) - winning):
         return

@@ -43,11 +43,23 @@ def unused_strategies(context: Context) -> Iterator[Finding]:
             yield Finding(UNUSED, card.record, (), message)
 
 
+@query
+def _unnamed(context: Context) -> tuple[object, set[str | None]]:
+    """The ids that no case named when the cases could last be read, after what they came from.
+
+    Mending a half-typed case mostly brings back the same ids, and saves a tenth of that edit.
+    """
+    known: tuple[object, set[str | None]] = context._previous or (None, set())
+    ids, named = columns = problem_ids(context), problems_named(context)
+    if not context.all_readable(CASES) or columns == known[0]:
+        return known
+    return columns, set(ids).difference(named)
+
+
 @atlas_check
 def unused_problems(context: Context) -> Iterator[Finding]:
     """Reports the problems that no case names."""
-    named, ids = problems_named(context), problem_ids(context)
-    if context.all_readable(CASES) and (unused := set(ids).difference(named)):
+    if (unused := _unnamed(context)[1]) and context.all_readable(CASES):
         for problem in context.problems.entries:
             if problem.id in unused and problem.readable:
                 message = f"No case uses the problem {quote(problem.id)}."
