@@ -79,16 +79,17 @@ class Speller:
         self._answers: dict[str, str | None] = {}
 
     @cached_property
-    def _words(self) -> dict[str, list[str]]:
+    def _words(self) -> dict[str, str]:
         """The known words, under each spelling of them with at most one letter dropped.
 
-        Two words that are one slip apart share such a spelling.
+        Two words that are one slip apart share such a spelling. They are joined by spaces, since
+        a list for each spelling would double the index.
         """
-        index: dict[str, list[str]] = {}
+        index: dict[str, str] = {}
         for word in set(_WORD.findall(self._joined)):
             if len(word) <= _LONGEST_WORD:
                 for key in _without_one_letter(word):
-                    index.setdefault(key, []).append(word)
+                    index[key] = f"{index[key]} {word}" if key in index else word
         return index
 
     def nearest(self, name: str) -> str | None:
@@ -119,7 +120,8 @@ class Speller:
 
     def _near(self, word: str) -> list[str]:
         if (near := self._near_words.get(word)) is None:
-            close = {w for key in _without_one_letter(word) for w in self._words.get(key, ())}
+            keys = _without_one_letter(word)
+            close = {other for key in keys for other in self._words.get(key, "").split()}
             near = self._near_words[word] = sorted(close - {word})
         return near
 

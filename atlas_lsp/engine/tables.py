@@ -38,7 +38,7 @@ def read_table(
         return Table(kind, file, splice=Splice(0, len(old.entries), 0))
     if old.document and (old.document.text, old.document.withheld_keys) == (file.text, withheld):
         return old
-    document = Document(file.text, kind, withheld, old.document)
+    document = Document(file.text, kind, withheld, old.document, file.kept_of(old.file))
     start, _, end = document.splice
     fresh: list[E] = []
     for at in range(start, end, _VALIDATED_AT_ONCE):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from atlas_lsp import lemmas
+from atlas_lsp._lazy import regex
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.engine.checks import atlas_check
 from atlas_lsp.engine.context import Context
@@ -50,8 +51,8 @@ CARRIER_NARROWED = Rule(
 )
 
 # A statement need not be understood to draw the warning, so these go by its text.
-_MINUS = re.compile(r"(\b\w+|[)\]|'′])(\s*[-−](?!>)\s*)(?=(\w*))")
-_DIVIDES = re.compile(r"/(?!\\)|÷|⁻¹")
+_MINUS = regex(r"(\b\w+|[)\]|'′])(\s*[-−](?!>)\s*)(?=(\w*))")
+_DIVIDES = regex(r"/(?!\\)|÷|⁻¹")
 
 
 @atlas_check

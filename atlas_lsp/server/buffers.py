@@ -64,14 +64,16 @@ class Buffers:
         if (buffer := self._by_key.get(self.key(document.uri) or "")) is None:
             return None
         lines = buffer.lines
+        kept_start = kept_end = len(lines.text)
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 ends = change.range.start, change.range.end
                 start, end = sorted(lines.offset(at.line, at.character) for at in ends)
+                kept_start, kept_end = min(kept_start, start), min(kept_end, len(lines.text) - end)
                 lines = lines.edited(start, end, change.text)
             else:
-                lines = Lines(change.text, self.encoding)
-        file = File(lines.text)
+                lines, kept_start, kept_end = Lines(change.text, self.encoding), 0, 0
+        file = buffer.file.after_edit(lines.text, kept_start, kept_end)
         return self._store(
             buffer._replace(version=document.version, lines=lines, file=file, edited=True)
         )

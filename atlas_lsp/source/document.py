@@ -35,7 +35,9 @@ class Document:
         kind: FileKind[Any],
         withheld_keys: frozenset[str],
         earlier: "Document | None" = None,
+        kept: tuple[int, int] = (0, 0),
     ) -> None:
+        """`kept` is how many first and last characters are known to be as in `earlier`."""
         self.withheld_keys = withheld_keys
         self.text = text
         self.kind = kind
@@ -50,7 +52,7 @@ class Document:
         first = reader.first_record()
         self.has_list = first is not None
         if first is not None:
-            self._read_records(reader, first, earlier)
+            self._read_records(reader, first, earlier, kept)
         self.cut_short = self.has_list and self.starts[-1] == len(text)
         tail = "]}" if self.cut_short else text[self.starts[-1] :]
         envelope_text = text[: self.starts[0]] + tail
@@ -59,7 +61,9 @@ class Document:
             earlier.envelope if earlier and unchanged else reader.envelope(envelope_text)
         )
 
-    def _read_records(self, reader: Reader, first: int, old: "Document | None") -> None:
+    def _read_records(
+        self, reader: Reader, first: int, old: "Document | None", kept: tuple[int, int]
+    ) -> None:
         """Reads from the first record that an edit touched, until the old records line up again."""
         if old is None or not old.records:
             self.records = list(reader.records(first))
@@ -67,7 +71,7 @@ class Document:
             self.faulty = [record for record in self.records if record.fault]
             self.splice = self.splice._replace(new_end=len(self.records))
             return
-        changed_from, changed_to = self.changed = _changed_range(old.text, self.text)
+        changed_from, changed_to = self.changed = _changed_range(old.text, self.text, *kept)
         shift = len(self.text) - len(old.text)
         start = old._first_affected(changed_from) if first == old.starts[0] else 0
         starts = [*old.starts[:start], old.starts[start] if start else first]
@@ -165,16 +169,16 @@ class Document:
 _FILE_WIDE_CAUSES = (faults.SINGLE_QUOTES, faults.CURLY_QUOTES, faults.BARE_KEY)
 
 
-def _changed_range(old: str, new: str) -> Span:
-    """The stretch of `new` outside of which it equals `old`."""
+def _changed_range(old: str, new: str, prefix: int, suffix: int) -> Span:
+    """The stretch of `new` outside of which it equals `old`, given ends that are known to."""
     most = min(len(old), len(new))
-    prefix, step = 0, _CHUNK
+    step = _CHUNK
     while step:
         if prefix + step <= most and new.startswith(old[prefix : prefix + step], prefix):
             prefix += step
         else:
             step //= 2
-    suffix, step = 0, _CHUNK
+    suffix, step = min(suffix, most - prefix), _CHUNK
     while step:
         end = len(old) - suffix
         if suffix + step <= most - prefix and new.endswith(

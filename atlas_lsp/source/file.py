@@ -1,6 +1,7 @@
 """A file's contents, or the reason why there are none."""
 
 import codecs
+import weakref
 from functools import cached_property
 
 MAX_BYTES = 256 * 1024 * 1024
@@ -37,6 +38,17 @@ class File:
         self.failure = failure
         self.too_large = too_large
         self.undecoded = undecoded
+        self._edit: tuple[weakref.ref[File], int, int] | None = None
+
+    def after_edit(self, text: str, kept_start: int, kept_end: int) -> "File":
+        """An editor's next version, which has so many of this one's first and last characters."""
+        file = File(text)
+        file._edit = weakref.ref(self), kept_start, kept_end
+        return file
+
+    def kept_of(self, earlier: "File | None") -> tuple[int, int]:
+        """How many of an earlier version's first and last characters it is known to have."""
+        return self._edit[1:] if earlier and self._edit and self._edit[0]() is earlier else (0, 0)
 
     def with_text(self, text: str) -> "File":
         """The file as it would be with other text."""

@@ -1,11 +1,13 @@
 import json
 import random
+import re
 
 import pytest
 
 from tests.support import CARDS, CASES, PROBLEMS, atlas_texts, case, problem
 
 SNIPPETS = ["\n", " ", "  ", "😀", "\r\n\r\n", '"', ""]
+SCORE = re.compile(r'(?<="score": )\d+')
 
 
 @pytest.mark.parametrize("minified", [False, True])
@@ -32,3 +34,24 @@ def test_diagnostics_that_are_kept_and_shifted_equal_fresh_ones(tmp_path, serve,
         expected = json.dumps(fresh.diagnostics(elsewhere / CASES))
         expected = expected.replace(elsewhere.as_uri(), tmp_path.as_uri())
         assert kept.diagnostics(paths[2]) == json.loads(expected)
+
+
+def test_several_edits_in_one_message_are_all_seen(tmp_path, serve):
+    texts = atlas_texts(cases=[case(f"c{i}", score=10 + i) for i in range(8)])
+    client, path, chance = serve(), tmp_path / CASES, random.Random(2)
+    for name, text in texts.items():
+        client.open(tmp_path / name, text)
+    for _ in range(30):
+        changes = []
+        for _ in range(chance.randint(1, 4)):
+            start, end = chance.choice(list(SCORE.finditer(client.text(path)))).span()
+            score = str(chance.randrange(10, 10 ** chance.randint(2, 5)))
+            message = client.change_message(path, start, end, score)
+            whole = [{"text": client.text(path)}]
+            changes += whole if chance.random() < 0.1 else message["params"]["contentChanges"]
+        client.notify(message["method"], message["params"] | {"contentChanges": changes})
+        client.settle(path)
+        stale = client.diagnostics(path)
+        scores = SCORE.findall(client.text(path))
+        assert [client.covered(path, one["range"]) for one in stale] == scores
+        assert all(score in one["message"] for score, one in zip(scores, stale, strict=True))
