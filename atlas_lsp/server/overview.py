@@ -42,7 +42,9 @@ def register(server: AtlasServer) -> None:
     async def on_board(uri: str, form: str = "data") -> Encoded | None:
         def draw(view: View) -> Encoded:
             data = board(view.snapshot, os.path.basename(view.checked.job.folder))
-            return server.protocol.encode(board_page(data) if form == "page" else data)
+            if form == "page":
+                return Encoded(board_page(data), is_page=True)
+            return server.protocol.encode(data)
 
         # Its verdict must be that of the files as they are now, though no watcher has spoken.
         return await server.with_view(uri, draw, Purpose.edit)

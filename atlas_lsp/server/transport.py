@@ -37,11 +37,12 @@ _UNMASKED = frozenset(
 class Encoded(NamedTuple):
     """A value that is JSON text already, so that the loop need not serialise it.
 
-    One that is about a single atlas has that atlas's `tokens`.
+    One that is about a single atlas has that atlas's `tokens`. With `is_page` the text is HTML.
     """
 
     text: str
     tokens: frozenset[str] | None = None
+    is_page: bool = False
 
 
 class Protocol(LanguageServerProtocol):
@@ -79,9 +80,13 @@ class Protocol(LanguageServerProtocol):
 
     def _send_response(self, msg_id: Any, result: Any = None, error: Any = None) -> None:
         field, value = ("result", result) if error is None else ("error", error)
-        text, tokens = value if isinstance(value, Encoded) else self.encode(value)
+        text, tokens, is_page = value if isinstance(value, Encoded) else self.encode(value)
         assert isinstance(self.writer, Transport)
-        self.writer.emit(f'{{"jsonrpc":"2.0","id":{json.dumps(msg_id)},"{field}":{text}}}', tokens)
+        opening = f'{{"jsonrpc":"2.0","id":{json.dumps(msg_id)},"{field}":'
+        if is_page:
+            self.writer.emit_page(opening, text, tokens)
+        else:
+            self.writer.emit(f"{opening}{text}}}", tokens)
 
 
 class Transport:
@@ -108,8 +113,15 @@ class Transport:
         self.emit(data.decode())
 
     def emit(self, message: str, tokens: frozenset[str] | None = None) -> None:
-        """Sends a message, which is ASCII. This is the only way out, and so the one mask."""
-        body = mask_for(tokens or self.tokens).json(message, protocol_fields=_UNMASKED).encode()
+        """Masks and sends a message, which is ASCII."""
+        self._frame(mask_for(tokens or self.tokens).json(message, protocol_fields=_UNMASKED))
+
+    def emit_page(self, opening: str, html: str, tokens: frozenset[str] | None) -> None:
+        """Sends a response that ends in a page. Its script may spell a token, and is left whole."""
+        self._frame(f"{opening}{json.dumps(mask_for(tokens or self.tokens).markup(html))}}}")
+
+    def _frame(self, masked: str) -> None:
+        body = masked.encode()
         try:
             self._output.write(b"Content-Length: %d\r\n\r\n" % len(body))
             self._output.write(body)

@@ -31,6 +31,11 @@ COMMANDS = [
 ]
 
 
+def served_page(client, folder):
+    command = {"command": "atlas-lsp.board", "arguments": [(folder / CASES).as_uri(), "page"]}
+    return client.request("workspace/executeCommand", command)
+
+
 def write_leak(root, token, padding=""):
     policy = {"classes": [{"terms": [{"token": token}]}]}
     (root / "tokens.json").write_text(json.dumps(policy))
@@ -59,11 +64,12 @@ def test_the_server_repeats_no_token_whole_or_cut_short(tmp_path, serve, token):
         client = serve(folder)
         assert "[withheld]" in client.hover(folder / CASES, '"|c"')
         client.request("workspace/symbol", {"query": ""})
+        assert "[withheld]" in served_page(client, folder)
         assert "HER" not in json.dumps(client.seen)
 
 
 @pytest.mark.parametrize("token", ["PRIVATE", "1", "class", "status", "error"])
-def test_a_token_that_our_own_output_holds_breaks_nothing(tmp_path, token):
+def test_a_token_that_our_own_output_holds_breaks_nothing(tmp_path, serve, token):
     folder = write_leak(tmp_path, token, "a_")
     report = json.loads(cli("--check", "--format", "json", cwd=folder).stdout)
     assert (report["version"], report["status"]) == (1, "blocked")
@@ -73,6 +79,7 @@ def test_a_token_that_our_own_output_holds_breaks_nothing(tmp_path, token):
     pages = [cli("board", one, "--output", "-").stdout for one in (folder, clean)]
     code = r'(?s)content="default-src[^"]*"|<style>.*</style>|<script type="module">.*'
     assert re.findall(code, pages[0]) == re.findall(code, pages[1])
+    assert served_page(serve(folder), folder) == pages[0]
 
 
 @pytest.mark.parametrize("token", TOKENS)
