@@ -57,7 +57,8 @@ def _board(parser: ArgumentParser) -> None:
 
 
 def _lemmas(parser: ArgumentParser) -> None:
-    _atlas(parser)
+    ledger = "the ledger, or its folder (default: .)"
+    parser.add_argument("path", nargs="?", default=".", metavar="PATH", help=ledger)
     binding = "only what the next stage may rely on"
     parser.add_argument("--binding-only", action="store_true", help=binding)
     _format(parser, "text", "json")

@@ -64,6 +64,21 @@ def test_the_join_on_the_example_leaves_out_the_test_problem():
     assert "two_squares" not in json.dumps(join)
 
 
+def test_a_test_case_joins_only_while_its_seal_is_whole(tmp_path):
+    def joined():
+        (join,) = metrics(RUN, "--atlas", tmp_path)["joins"]
+        shown = "two_squares" in [row["problem_id"] for row in join["cases"]]
+        return shown, join["seal"]["is_whole"]
+
+    copy_atlas(FIXTURES / "clean", tmp_path)
+    assert cli("seal", tmp_path).returncode == 0
+    assert joined() == (True, True)
+    cases = json.loads((tmp_path / CASES).read_text())
+    next(one for one in cases["cases"] if one["problem_id"] == "two_squares")["problem_id"] = "gone"
+    (tmp_path / CASES).write_text(json.dumps(cases))
+    assert joined() == (False, False)
+
+
 def test_the_headline_k_is_the_candidate_models_if_there_is_one():
     theorems = metrics(RUN)["theorems"]
     figures = [one["k_search_efficiency"] for t in theorems for one in t["variants"].values()]
