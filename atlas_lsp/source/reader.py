@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain, pairwise, repeat
 from typing import Any, NoReturn
@@ -134,7 +134,8 @@ class Reader:
             if gap and (
                 self.text[gap.end()] in "{]" or self._find_secret(self.text, at, end) is None
             ):
-                return self._records_of([self.text[at : gap.end()]], [value], [self._objects[:]])[0]
+                text = self.text[at : gap.end()]
+                return self._records_of([text], [value], [tuple(self._objects)])[0]
         except _REJECTED:
             pass
         if type(self.text) is str:
@@ -169,11 +170,11 @@ class Reader:
             return []
         if not all(objects[end - 1] is value for end, value in zip(ends, values, strict=False)):
             return []
-        owned = [objects[start:end] for start, end in pairwise([0, *ends])]
+        owned = [tuple(objects[start:end]) for start, end in pairwise([0, *ends])]
         return self._records_of(texts, values, owned)
 
     def _records_of(
-        self, texts: list[str], values: list[Any], objects: Sequence[Sequence[Any]]
+        self, texts: list[str], values: list[Any], objects: list[tuple[Any, ...]]
     ) -> list[Record]:
         """Records for what the scanner accepted. It lets repeated keys and deep nesting through."""
         records = list(map(Record, repeat(self.kind), repeat(self._keys), texts, values, objects))
