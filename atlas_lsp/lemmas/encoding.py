@@ -18,7 +18,7 @@ Formula = Any  # z3 has no type annotations.
 
 # z3 can go a long way into one large polynomial before it looks at its limit.
 _MOST_DEGREE = 12
-_MOST_BITS = 512
+MOST_SOLVER_BITS = 512
 
 _PLAIN: dict[str, Callable[..., Formula]] = {
     "+": operator.add,
@@ -87,7 +87,7 @@ class Encoder:
     def _value(self, term: Term) -> Formula:
         if term.operator == "name":
             return self.variables[term.text]
-        if (value := constant(term)) is not None and bits_in(value) <= _MOST_BITS:
+        if (value := constant(term)) is not None and bits_in(value) <= MOST_SOLVER_BITS:
             return self.number(value)
         if term.operator == "number":
             return self._unknown(term.text)

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 import z3
 
 from atlas_lsp.lemmas.domains import Carrier
-from atlas_lsp.lemmas.encoding import Encoder, Formula
-from atlas_lsp.lemmas.evaluation import Number, Point, exact, shown
+from atlas_lsp.lemmas.encoding import MOST_SOLVER_BITS, Encoder, Formula
+from atlas_lsp.lemmas.evaluation import Number, Point, bits_in, exact, shown
 from atlas_lsp.lemmas.points import Region
 from atlas_lsp.lemmas.syntax import Term
 
@@ -48,6 +48,9 @@ class Solver:
 
     def find(self, *conditions: Term, other_than: Sequence[Point] = ()) -> Found:
         """Looks for a point of the region at which some conditions hold. "no" is certain."""
+        # Each point that z3 must avoid can make the next one three times as long.
+        if any(bits_in(value) > MOST_SOLVER_BITS for point in other_than for value in point):
+            return Found("unknown")
         encode = self._encoder
         wanted = z3.And(self._region, *map(encode.formula, conditions))
         formulas = wanted, *(z3.Not(self._is_at(one)) for one in other_than)

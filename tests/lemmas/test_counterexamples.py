@@ -95,6 +95,7 @@ def test_a_claim_that_holds_in_either_arithmetic_is_not_refuted(tmp_path, statem
         ("10^9999 + 33603 is prime", "n ∈ ℕ", "not decided: a number is too large"),
         ("a + k ≥ 0", f"{TEN} ∈ ℕ, {TEN} < 100", "not decided: its domain is too large"),
         ("(9 / a) / a^5 = a / (1 - a) → 0 ≤ |a| + a / a", "a ∈ ℝ", "no counterexample found"),
+        ("x² ≥ 0", "x ∈ ℝ, y ∈ ℕ, z ∈ ℚ, |z| = x * x * (z % x), 1000 = y", "no counterexample"),
         ("(" * 5000 + "x", "x ∈ ℝ", "not decided: it has over 300 symbols"),
     ],
     ids=lambda text: text[:30],
