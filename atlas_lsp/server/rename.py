@@ -18,7 +18,8 @@ from atlas_lsp.workspace.fixing import FileEdits
 def register(server: AtlasServer) -> None:
     """Adds rename to a server."""
 
-    @server.on_view(types.TEXT_DOCUMENT_PREPARE_RENAME)
+    # A refusal must not rest on a seal or a file that has changed before a watcher could say so.
+    @server.on_view(types.TEXT_DOCUMENT_PREPARE_RENAME, purpose=lambda _: Purpose.edit)
     def on_prepare(view: View, params: types.PrepareRenameParams) -> object:
         cursor = cursor_at(view.snapshot, view.file, view.offset(params.position))
         if not (cursor and cursor.name):

@@ -189,3 +189,11 @@ def test_a_rename_that_would_break_the_seal_is_refused(sealed, serve, file, name
     params = client.at(sealed / file, f'"|{name}"') | {"newName": "other"}
     answer = json.dumps(client.exchange("textDocument/rename", params))
     assert ("would break the seal" in answer, "newText" in answer) == (is_refused, not is_refused)
+
+
+def test_a_rename_is_offered_as_soon_as_the_seal_is_gone(sealed, serve):
+    client = serve(sealed)
+    params = client.at(sealed / CASES, '"|c"')
+    assert "error" in client.exchange("textDocument/prepareRename", params)
+    (sealed / "atlas_seal.json").unlink()
+    assert client.request("textDocument/prepareRename", params)["placeholder"] == "c"
