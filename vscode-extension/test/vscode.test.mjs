@@ -66,7 +66,7 @@ function workspaceServer(folder) {
   return () => (fs.existsSync(ids) ? fs.readFileSync(ids, "utf8").trim().split("\n") : []);
 }
 
-function driver(page) {
+function driver(page, folder) {
   const editor = page.locator(".editor-instance .monaco-editor").first();
   const status = (text) => page.locator(".statusbar-item", { hasText: `Atlas: ${text}` }).waitFor();
   /** By keyboard: a click that meets a hover makes Playwright scroll the editor. */
@@ -118,7 +118,20 @@ function driver(page) {
     await page.keyboard.press("Escape");
     await list.waitFor({ state: "hidden" });
   }
-  return { editor, status, goTo, open, command, pick, answer, dialog, notice };
+  async function hover(name, text, expected, picture) {
+    await open(name);
+    await goTo(...placeOf(join(folder, name), text));
+    // A pointer left on the tab would put its tooltip in the picture.
+    await page.mouse.move(200, 500);
+    await page.keyboard.press("Control+K");
+    await page.keyboard.press("Control+I");
+    for (const hasText of expected) {
+      await page.locator(".monaco-hover:visible", { hasText }).waitFor();
+    }
+    await page.screenshot({ ...shot(picture), animations: "disabled" });
+    await page.keyboard.press("Escape");
+  }
+  return { editor, status, goTo, open, command, pick, answer, dialog, notice, hover };
 }
 
 test("editing an atlas", async (t) => {
@@ -253,21 +266,8 @@ test("editing a tag rule", async (t) => {
   const selections = () => read(CASES).cases.map((one) => one.selected_strategy_id);
   const declared = selections();
   const { page } = await openVsCode(t, folder, { path: `${BIN}:${SYSTEM}` });
-  const { editor, status, goTo, open, command, notice } = driver(page);
+  const { editor, status, goTo, open, command, notice, hover } = driver(page, folder);
   const lens = (text) => editor.locator(".codelens-decoration", { hasText: text }).first();
-  async function hover(name, text, expected, picture) {
-    await open(name);
-    await goTo(...placeOf(join(folder, name), text));
-    // A pointer left on the tab would put its tooltip in the picture.
-    await page.mouse.move(200, 500);
-    await page.keyboard.press("Control+K");
-    await page.keyboard.press("Control+I");
-    for (const hasText of expected) {
-      await page.locator(".monaco-hover:visible", { hasText }).waitFor();
-    }
-    await page.screenshot({ ...shot(picture), animations: "disabled" });
-    await page.keyboard.press("Escape");
-  }
 
   // Hovers lead from a case to its statement, from a tag to its rule, and from a rule to problems.
   await status("passing");
@@ -307,6 +307,22 @@ test("editing a tag rule", async (t) => {
     ["gauss_sum", "difference_of_squares", "sine_of_double"],
   );
   assert.equal(selections().filter((now, index) => now !== declared[index]).length, flips);
+});
+
+test("widening a lemma's domain", async (t) => {
+  const [folder, ledger] = [scratch("ledger"), "lemma_claims.json"];
+  fs.cpSync(join(ROOT, "fixtures/ledger"), folder, { recursive: true });
+  const { page } = await openVsCode(t, folder, { path: `${BIN}:${SYSTEM}` });
+  const { status, goTo, hover } = driver(page, folder);
+
+  await status("passing");
+  await hover(ledger, "euler_prime_below_40", ["at all of its 40 points"], "claim-held");
+  const [line, column] = placeOf(join(folder, ledger), "n < 40");
+  await goTo(line, column + "n < 4".length);
+  await page.keyboard.press("Delete");
+  await page.keyboard.type("1");
+  await status("1 error");
+  await hover(ledger, "euler_prime_below_40", ["at n = 40"], "claim-refuted");
 });
 
 test("from a workspace with no folder to a seal", async (t) => {
@@ -463,6 +479,9 @@ test("with no server, one click installs it", async (t) => {
   // The folder that was added to PATH brings no python or pip with it.
   await terminal.getByText(/^has\satlas-lsp\s*$/).waitFor();
   await page.screenshot(shot("terminal"));
+  // The install brought the extra that searches claims.
+  await page.keyboard.type(`atlas-lsp lemmas "${join(ROOT, "fixtures/ledger")}"\n`);
+  await terminal.getByText(/held\sat\sall/).waitFor();
 });
 
 test("an untrusted workspace does not choose what runs", async (t) => {
