@@ -25,6 +25,7 @@ _FIRST_KEY = re.compile(r'\{[ \t\r\n]*+"(\w+)"')
 # An edit re-reads a record or two, so batches start only after this many characters.
 BATCH_AFTER = 2048
 BATCH_CHARS = 1 << 15
+_ALL_BUT_MARKS = bytes(range(256)).translate(None, b":[{\0")
 _REJECTED = (StopIteration, ValueError, RecursionError)
 
 
@@ -180,9 +181,11 @@ class Reader:
         records = list(map(Record, repeat(self.kind), repeat(self._keys), texts, values, objects))
         # Counting rules both out for most batches, so that no record has to be inspected: each
         # key has a colon, and each level of nesting is a list or an object.
+        # Sifting the marks out first takes half the time of counting them in the texts.
+        marks = "\0".join(texts).encode("ascii", "ignore").translate(None, _ALL_BUT_MARKS)
         keys = sum(map(len, chain.from_iterable(objects)))
-        may_repeat_a_key = sum(map(str.count, texts, repeat(":"))) != keys
-        most_levels = max(map(str.count, texts, repeat("["))) + max(map(len, objects))
+        may_repeat_a_key = marks.count(b":") != keys
+        most_levels = max(map(len, marks.replace(b":", b"").split(b"\0")))
         may_nest_too_deeply = most_levels > faults.MAX_DEPTH - RECORD_DEPTH
         if may_repeat_a_key or may_nest_too_deeply:
             return list(map(_inspected, records))
