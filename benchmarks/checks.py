@@ -10,7 +10,7 @@ from benchmarks.measure import COMMANDS, ROOT, run
 from benchmarks.peers import check_jsonschema
 
 CASES = 10_000
-ROUNDS = 5
+ROUNDS = 9
 ROUNDS_WHEN_LARGE = 3
 FLOOR = "import json, sys; [json.load(open(p, encoding='utf-8')) for p in sys.argv[1:]]"
 
