@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 from atlas_lsp._version import __version__
 
 if TYPE_CHECKING:
-    from atlas_lsp._api import (
-        AtlasError,
+    from atlas_lsp._api import AtlasError, LoadedAtlas, check, load, read_ledger, score
+    from atlas_lsp._api.results import (
         CandidateScore,
         CheckResult,
         Claim,
         Finding,
         Ledger,
-        LoadedAtlas,
         Position,
         Range,
         RelatedLocation,
@@ -21,10 +20,6 @@ if TYPE_CHECKING:
         Seal,
         Selection,
         UnscoredCase,
-        check,
-        load,
-        read_ledger,
-        score,
     )
 else:
 
