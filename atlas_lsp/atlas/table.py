@@ -7,7 +7,8 @@ from typing import Generic, TypeVar
 
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.spelling import Speller
-from atlas_lsp.source.document import Document, Splice
+from atlas_lsp.source.differing import Splice
+from atlas_lsp.source.document import Document
 from atlas_lsp.source.file import File
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.record import Record

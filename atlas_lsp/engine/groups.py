@@ -5,8 +5,8 @@ from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
-from atlas_lsp.engine.differing import differing
 from atlas_lsp.engine.findings import Finding, Rule, Severity
+from atlas_lsp.source.differing import differing
 
 _RULE = attrgetter("rule")
 

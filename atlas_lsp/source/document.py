@@ -3,9 +3,10 @@
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 from atlas_lsp.source import faults
+from atlas_lsp.source.differing import Splice, differing
 from atlas_lsp.source.faults import Fault
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.reader import Reader
@@ -13,17 +14,6 @@ from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Path, Span
 
 _CHUNK = 1 << 15
-
-
-class Splice(NamedTuple):
-    """Which records an edit caused to be read again.
-
-    `records[start:old_end]` of the earlier document became `records[start:new_end]`.
-    """
-
-    start: int
-    old_end: int
-    new_end: int
 
 
 class Document:
@@ -71,7 +61,8 @@ class Document:
             self.faulty = [record for record in self.records if record.fault]
             self.splice = self.splice._replace(new_end=len(self.records))
             return
-        changed_from, changed_to = self.changed = _changed_range(old.text, self.text, *kept)
+        changed_from, _, changed_to = differing(old.text, self.text, kept, _CHUNK)
+        self.changed = changed_from, changed_to
         shift = len(self.text) - len(old.text)
         start = old._first_affected(changed_from) if first == old.starts[0] else 0
         starts = [*old.starts[:start], old.starts[start] if start else first]
@@ -167,24 +158,3 @@ class Document:
 
 # Seen in the envelope, these are the style of the whole file and not a slip in each record.
 _FILE_WIDE_CAUSES = (faults.SINGLE_QUOTES, faults.CURLY_QUOTES, faults.BARE_KEY)
-
-
-def _changed_range(old: str, new: str, prefix: int, suffix: int) -> Span:
-    """The stretch of `new` outside of which it equals `old`, given ends that are known to."""
-    most = min(len(old), len(new))
-    step = _CHUNK
-    while step:
-        if prefix + step <= most and new.startswith(old[prefix : prefix + step], prefix):
-            prefix += step
-        else:
-            step //= 2
-    suffix, step = min(suffix, most - prefix), _CHUNK
-    while step:
-        end = len(old) - suffix
-        if suffix + step <= most - prefix and new.endswith(
-            old[end - step : end], 0, len(new) - suffix
-        ):
-            suffix += step
-        else:
-            step //= 2
-    return prefix, len(new) - suffix
