@@ -36,11 +36,16 @@ def _if_open(problem: Problem, splits: HeldOut) -> frozenset[str] | None:
 @query
 def tags_of_problems(context: Context) -> frozenset[str]:
     """Every tag that a problem has."""
-    return frozenset(_tag_counts(context)[1])
+    return frozenset(tag_counts(context))
+
+
+def tag_counts(context: Context) -> Counter[str]:
+    """How many problems have each tag."""
+    return _tags_and_counts(context)[1]
 
 
 @query
-def _tag_counts(context: Context) -> tuple[tuple[frozenset[str] | None, ...], Counter[str]]:
+def _tags_and_counts(context: Context) -> tuple[tuple[frozenset[str] | None, ...], Counter[str]]:
     """Each problem's tags, and how many have each. Counting anew would be a sixth of an edit."""
     (old, counts), new = context._previous or ((), Counter[str]()), problem_tags(context)
     start, old_end, new_end = differing(old, new)

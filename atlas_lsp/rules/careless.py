@@ -1,8 +1,6 @@
 """The ways in which an honest author lets the answer in. No message repeats what leaked."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any
 
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Entry
@@ -15,7 +13,7 @@ from atlas_lsp.engine.columns import problem_tags
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
 from atlas_lsp.engine.queries import query
-from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
+from atlas_lsp.engine.tag_usage import tag_counts, tags_of_cards, tags_of_problems
 from atlas_lsp.rules.leakage import ANSWER_LEAK, POSSIBLE_LEAK
 from atlas_lsp.source.display import count, listing, quote
 from atlas_lsp.source.edits import Replace
@@ -122,11 +120,6 @@ def memorising_cards(context: Context) -> Iterator[Finding]:
 
 @query
 def _tags_of_one_problem(context: Context) -> frozenset[str]:
-    every = problem_tags(context)
-    if len(every) < _ENOUGH_PROBLEMS or not context.all_readable(PROBLEMS):
+    if len(problem_tags(context)) < _ENOUGH_PROBLEMS or not context.all_readable(PROBLEMS):
         return frozenset()
-    # Problems share sets of tags, and a set that comes twice has no tag that comes once.
-    sets = Counter(filter(None, every))
-    uses = Counter(chain.from_iterable(sets))
-    once = frozenset(tag for tag, number in uses.items() if number == 1)
-    return once.difference(*[tags for tags, number in sets.items() if number > 1])
+    return frozenset(tag for tag, number in tag_counts(context).items() if number == 1)
