@@ -36,9 +36,7 @@ class CaseResults(NamedTuple):
 def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
     """The results for an atlas. A case that no edit since `earlier` reached keeps its own."""
     cases = atlas.cases.entries
-    outcomes: list[Outcome | None] = [None] * len(cases)
-    findings: list[Sequence[Finding]] = [()] * len(cases)
-    reached: Iterable[int] = range(len(cases))
+    reached: Iterable[int]
     if earlier:
         start, old_end, new_end = (
             (0, 0, 0) if atlas.cases is earlier.atlas.cases else atlas.cases.splice
@@ -47,6 +45,8 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
         outcomes[start:old_end] = [None] * (new_end - start)
         findings[start:old_end] = [()] * (new_end - start)
         reached = {*range(start, new_end), *invalidation.cases_reached(earlier.atlas, atlas)}
+    else:
+        outcomes, findings, reached = [None] * len(cases), [()] * len(cases), range(len(cases))
     evidence_of, select = atlas.evidence, atlas.scorer.select
     # An edit to a rule reaches many cases, and moves no score.
     scores_stand = (
