@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { cardId, caseId, contest, settingsOf } from "./contest.mjs";
-import { BIN, openVsCode, shot } from "./support.mjs";
+import { BIN, becomes, openVsCode, shot } from "./support.mjs";
 
 test("the board keeps its place through edits and while it is hidden", async (t) => {
   const { folder, insertFirst } = contest();
@@ -38,7 +38,7 @@ test("the board keeps its place through edits and while it is hidden", async (t)
   const before = await settingsOf(board);
   assert.ok(before.left > 0 && before.top[0] !== caseId(1));
   await hideAndShow();
-  assert.deepEqual(await settingsOf(board), before);
+  await becomes(() => settingsOf(board), before);
 
   // A card and a case come before all the others, and the filter and the choice stay with theirs.
   await board.getByRole("tab", { name: "List" }).click();
@@ -49,10 +49,10 @@ test("the board keeps its place through edits and while it is hidden", async (t)
   assert.deepEqual(filtered.chosen, [caseId(43), cardId(3)]);
   insertFirst();
   await size("5 of 201 cases · 41 cards");
-  assert.deepEqual(await settingsOf(board), filtered);
+  await becomes(() => settingsOf(board), filtered);
   await hideAndShow();
   await size("5 of 201 cases · 41 cards");
-  assert.deepEqual(await settingsOf(board), filtered);
+  await becomes(() => settingsOf(board), filtered);
 
   await board.getByRole("button", { name: "Go to card" }).click();
   await page.locator('.editor-instance .monaco-editor[data-uri$="strategy_atlas.json"]').waitFor();

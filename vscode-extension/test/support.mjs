@@ -1,9 +1,12 @@
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -12,6 +15,7 @@ export const EDITORS = process.env.EDITORS ?? join(ROOT, ".tools/editors");
 export const shot = (name) => ({ path: join(ROOT, ".tools/screenshots", `${name}.png`) });
 export const atlasLsp = (...words) => execFileSync(join(BIN, "atlas-lsp"), words);
 
+const PATIENCE_MS = 60_000;
 const SCRATCH = fs.mkdtempSync(join(tmpdir(), "atlas test "));
 process.once("exit", () => fs.rmSync(SCRATCH, { recursive: true, force: true, maxRetries: 5 }));
 
@@ -20,6 +24,20 @@ export const scratch = (name = "") => join(fs.mkdtempSync(join(SCRATCH, "t")), n
 
 export function edit(path, old, replacement) {
   fs.writeFileSync(path, fs.readFileSync(path, "utf8").replace(old, replacement));
+}
+
+/**
+ * Asserts that `read` comes to give `expected`. A click returns before its effect, which goes by
+ * way of the extension's process, so one read can come too soon.
+ */
+export async function becomes(read, expected) {
+  const deadline = Date.now() + PATIENCE_MS;
+  let found = await read();
+  while (!isDeepStrictEqual(found, expected) && Date.now() < deadline) {
+    await sleep(50);
+    found = await read();
+  }
+  assert.deepEqual(found, expected);
 }
 
 export function launchBrowser() {
@@ -107,7 +125,7 @@ export async function openVsCode(test, place, { path, trusted = true, variables 
     process.kill(-server.pid, "SIGKILL");
   });
   const address = await listening;
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(PATIENCE_MS);
   await page.request.post(`${address}login`, { form: { password } });
   const kind = place.endsWith(".code-workspace") ? "workspace" : "folder";
   await page.goto(`${address}?${kind}=${encodeURIComponent(place)}`);

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { atlasLsp, BIN, edit, openVsCode, ROOT, scratch, shot } from "./support.mjs";
+import { atlasLsp, BIN, becomes, edit, openVsCode, ROOT, scratch, shot } from "./support.mjs";
 
 const SYSTEM = "/usr/bin:/bin";
 const [CASES, PROBLEMS] = ["hypothesis_cases.json", "problem_features.json"];
@@ -409,7 +409,7 @@ test("from a workspace with no folder to a seal", async (t) => {
   await notice("Sealed 2 cases", { button: "Copy Digest", picture: "sealed" });
   const { digest } = seal();
   await page.waitForFunction(() => document.hasFocus());
-  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), digest);
+  await becomes(() => page.evaluate(() => navigator.clipboard.readText()), digest);
   await command("Atlas: Seal");
   await dialog("has a seal already", "Cancel");
   await command("Atlas: Seal");
@@ -467,7 +467,7 @@ test("with no server, one click installs it", async (t) => {
   await status("1 error");
   await answer("New Atlas", "second");
   await status("passing");
-  assert.deepEqual(await page.locator(".tab .label-name").allTextContents(), [CASES]);
+  await becomes(() => page.locator(".tab .label-name").allTextContents(), [CASES]);
 
   await command("Terminal: Create New Terminal");
   const terminal = page.locator(".terminal-wrapper.active .xterm-rows");
