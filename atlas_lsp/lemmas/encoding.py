@@ -39,6 +39,7 @@ class Encoder:
 
     Attributes:
         is_exact: Whether nothing so far has become an unknown function.
+        is_curved: Whether anything so far is not linear.
         has_integers: Whether anything so far needs more than the arithmetic of the reals.
     """
 
@@ -48,7 +49,7 @@ class Encoder:
             variable: (z3.Int if carrier <= Carrier.INTEGER else z3.Real)(f"v{place}", context)
             for place, (variable, carrier) in enumerate(carriers.items())
         }
-        self.is_exact = True
+        self.is_exact, self.is_curved = True, False
         self.has_integers = any(map(z3.is_int, self.variables.values()))
         self._needs: list[Formula] = []  # For the comparison at hand to have a value.
 
@@ -67,6 +68,7 @@ class Encoder:
         if term.operator == "iff":
             return operator.eq(*map(self.formula, term.operands))
         self._needs = []
+        self.is_curved = self.is_curved or term.is_curved()
         values = list(map(self._value, term.operands))
         if term.operator == "prime":
             holds = z3.And(values[0] >= 2, self._unknown("prime", *values) > 0)

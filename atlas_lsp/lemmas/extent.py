@@ -8,7 +8,7 @@ from atlas_lsp.lemmas.domains import Carrier
 from atlas_lsp.lemmas.evaluation import Number, Point, is_rational
 from atlas_lsp.lemmas.points import Region, bound_in, bounds_of
 from atlas_lsp.lemmas.solver import Solver
-from atlas_lsp.lemmas.syntax import Term, compared, name, number, term
+from atlas_lsp.lemmas.syntax import compared, name, number, term
 
 _MOST_LISTED = 16
 _SHORT = "1/1000000000"
@@ -34,7 +34,8 @@ def extent_of(region: Region, known: Sequence[Point], solver: Callable[[], Solve
         ranges = [_range_of(region, variable, solver) for variable in region.carriers]
         if None not in ranges:
             return Extent(ranges=[one for one in ranges if one is not None])
-    if known and _has_a_line(region, known):
+    starts = known or _offered_by(solver())
+    if starts and _has_a_line(region, starts):
         return Extent(is_infinite=True)
     if not _may_lack_rationals(region) and any(map(solver().takes_endless_values, region.carriers)):
         return Extent(is_infinite=True)
@@ -59,8 +60,13 @@ def _is_plainly_endless(region: Region, variable: str) -> bool:
     return low is None or high is None or (is_dense and low < high)
 
 
-def _has_a_line(region: Region, known: Sequence[Point]) -> bool:
-    """Whether the region is certain to hold a line from a known point.
+def _offered_by(solver: Solver) -> list[Point]:
+    found = solver.find()
+    return [found.point] if found.answer == "yes" and is_rational(found.point) else []
+
+
+def _has_a_line(region: Region, starts: Sequence[Point]) -> bool:
+    """Whether the region is certain to hold a line from one of some points, and that point.
 
     It runs along one axis, or along all at once. Where an integer moves, it must have no end.
     """
@@ -72,9 +78,9 @@ def _has_a_line(region: Region, known: Sequence[Point]) -> bool:
         length = [compared(number(0), "≤", step)]
         if narrowest <= Carrier.INTEGER:
             places = [place for place, variable in enumerate(carriers) if variable in moving]
-            start = (max if sign == "+" else min)(known, key=lambda p: sum(p[i] for i in places))
+            start = (max if sign == "+" else min)(starts, key=lambda p: sum(p[i] for i in places))
         else:
-            start = known[0]
+            start = starts[0]
             length.append(compared(step, "≤", number(_SHORT)))
         line = {
             variable: term(sign, number(value), step) if variable in moving else number(value)
@@ -88,15 +94,8 @@ def _has_a_line(region: Region, known: Sequence[Point]) -> bool:
 
 def _may_lack_rationals(region: Region) -> bool:
     """A curve such as x⁴ + y⁴ = 1 has endless real points, and four rational ones."""
-
-    def is_curved(term: Term) -> bool:
-        varying = [operand for operand in term.operands if operand.names()]
-        if term.operator == "/":
-            return term.operands[1] in varying
-        return len(varying) > {"*": 1, "^": 0}.get(term.operator, 2)
-
     closed = [comparison for comparison in region.comparisons if comparison.operator in "=≤"]
-    has_curve = any(is_curved(term) for comparison in closed for term in comparison.walk())
+    has_curve = any(comparison.is_curved() for comparison in closed)
     return has_curve and Carrier.RATIONAL in region.carriers.values()
 
 

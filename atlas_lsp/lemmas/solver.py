@@ -16,6 +16,8 @@ from atlas_lsp.lemmas.syntax import Term
 # z3's default choice among its methods goes by the clock, so they are named, each with its limit
 # for one question. A step with algebraic numbers can take a thousand times as long as another.
 _MOST_STEPS = {"smt": 100_000, "qsat": 50_000, "qfnra-nlsat": 20_000, "nlqsat": 20_000}
+# On a curve, the numbers that these two try grow longer at each step, and so does the step.
+_MOST_CURVED_STEPS = _MOST_STEPS | {"smt": 30_000, "qsat": 3_000}
 # `smt` would turn to algebraic numbers by itself, and then take minutes to reach its limit.
 _RATIONALS_ONLY = {"arith.nl.nra": False, "arith.nl.nra_check_assignment": False}
 _MOST_STEPS_IN_ALL = 1_000_000
@@ -113,7 +115,8 @@ class Solver:
         if self._steps >= _MOST_STEPS_IN_ALL:
             return "unknown", None
         solver = z3.Then("simplify", tactic, ctx=self._context).solver()
-        solver.set(rlimit=_MOST_STEPS[tactic], **(_RATIONALS_ONLY if tactic == "smt" else {}))
+        limits = _MOST_CURVED_STEPS if self._encoder.is_curved else _MOST_STEPS
+        solver.set(rlimit=limits[tactic], **(_RATIONALS_ONLY if tactic == "smt" else {}))
         solver.add(*formulas)
         try:
             result = solver.check()

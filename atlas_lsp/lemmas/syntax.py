@@ -68,6 +68,10 @@ class Term(NamedTuple):
         """The variables in it, each once."""
         return list(dict.fromkeys(one.text for one in self.walk() if one.operator == "name"))
 
+    def is_curved(self) -> bool:
+        """Whether it anywhere multiplies two variables, divides by one, or has one in a power."""
+        return any(map(_curves, self.walk()))
+
     def substituted(self, terms: Mapping[str, "Term"]) -> "Term":
         """The same with terms in place of some of its variables."""
         if self.operator == "name":
@@ -82,6 +86,14 @@ class Term(NamedTuple):
         if self.operator != "and":
             return [self]
         return [part for one in self.operands for part in one.conjuncts()]
+
+
+def _curves(operation: Term) -> bool:
+    sign = operation.operator.split()[-1]  # "total /" divides as "/" does.
+    varies = (bool(operand.names()) for operand in operation.operands)
+    if sign in ("/", "%", "divides"):
+        return bool(operation.operands[0 if sign == "divides" else 1].names())
+    return (sign == "*" and all(varies)) or (sign == "^" and any(varies))
 
 
 def term(operator: str, *operands: Term) -> Term:
