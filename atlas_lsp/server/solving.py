@@ -1,7 +1,7 @@
 """Hands the atlases' slow questions to a worker, one at a time, and brings back the answers."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from typing import Any
 
@@ -13,7 +13,9 @@ from atlas_lsp.server.worker import Worker
 from atlas_lsp.workspace.errors import log_bug
 
 # Answers that come in this time share one check, so that a long ledger does not crowd out edits.
+# A check costs more the more questions there are, so the time grows with them.
 _BATCH_SECONDS = 0.5
+_BATCH_SECONDS_PER_QUESTION = 0.001
 # A question that is no longer asked has this long to end: a new worker takes as long to start.
 _GRACE_SECONDS = 0.5
 
@@ -29,13 +31,14 @@ class Solving:
         self._current: tuple[OpenAtlas, Question[Any]] | None = None
         self._is_dropped = False
         self._dropping: asyncio.TimerHandle | None = None
-        self._asking: dict[OpenAtlas, None] = {}  # The atlases that may have an open question.
+        # For each atlas that may have an open question, those that are yet to be looked at.
+        self._asking: dict[OpenAtlas, Iterator[Question[Any]]] = {}
         self._undelivered: dict[OpenAtlas, dict[Question[Any], object]] = {}
 
     def checked(self, atlas: OpenAtlas) -> None:
         """Takes note of what an atlas's newest check asks."""
-        if atlas.questions:
-            self._asking[atlas] = None
+        if atlas.questions or atlas in self._asking:
+            self._asking[atlas] = iter(atlas.questions)
 
     def start(self) -> None:
         """Begins the next question. One whose text has changed since is dropped, or never begun."""
@@ -43,8 +46,7 @@ class Solving:
             self._dropping = asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._drop)
         while self._asking and not self._current:
             atlas = next(iter(self._asking))
-            known = atlas.answers.keys() | self._undelivered.get(atlas, {}).keys()
-            if question := next((q for q in self._asked_by(atlas) if q not in known), None):
+            if question := self._next_open(atlas):
                 self._solve(atlas, question)
             else:
                 del self._asking[atlas]
@@ -55,7 +57,8 @@ class Solving:
         atlas, question, answer = event.atlas, event.question, event.answer
         if answer is not None or not self._is_dropped:
             if atlas not in self._undelivered:
-                asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._deliver, atlas)
+                wait = max(_BATCH_SECONDS, _BATCH_SECONDS_PER_QUESTION * len(atlas.questions))
+                asyncio.get_running_loop().call_later(wait, self._deliver, atlas)
             batch = self._undelivered.setdefault(atlas, {})
             batch[question] = question.if_failed if answer is None else answer
         if self._dropping:
@@ -63,6 +66,14 @@ class Solving:
         if self._is_dropped:
             self._worker = None
         self._current, self._dropping, self._is_dropped = None, None, False
+
+    def _next_open(self, atlas: OpenAtlas) -> Question[Any] | None:
+        if self._asked_by(atlas):
+            undelivered = self._undelivered.get(atlas, {})
+            for question in self._asking[atlas]:
+                if question not in atlas.answers and question not in undelivered:
+                    return question
+        return None
 
     def _asked_by(self, atlas: OpenAtlas) -> tuple[Question[Any], ...]:
         return atlas.questions if self._session.atlases.get(atlas.key) is atlas else ()

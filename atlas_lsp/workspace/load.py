@@ -59,7 +59,8 @@ class Workspace:
 
     def check(self, folder: str, earlier: Snapshot | None = None) -> CheckedAtlas:
         """Analyses an atlas, with each slow question solved."""
-        answers = self._answers
+        # An analysis costs a little for each answer, so it gets none of another atlas's.
+        answers = self._answers_for(earlier) if earlier else {}
         while True:
             examined = examine(os.path.realpath(folder), self.disk, {}, earlier, answers)
             if (snapshot := examined.snapshot) is None:
@@ -69,10 +70,17 @@ class Workspace:
             self.met_token |= snapshot.leaks or bool(snapshot.settings.policy.find(paths))
             if not snapshot.files:
                 raise AtlasError(f"the atlas in {folder} vanished while it was being read")
-            if not (unsolved := [one for one in snapshot.questions if one not in answers]):
+            if all(question in answers for question in snapshot.questions):
                 return CheckedAtlas(folder, snapshot, examined)
-            answers |= {question: question.solve() for question in unsolved}
+            answers |= self._answers_for(snapshot)
             earlier = snapshot
+
+    def _answers_for(self, snapshot: Snapshot) -> dict[Question[Any], object]:
+        """Solves what an analysis asked. No question is solved twice in a run."""
+        for question in snapshot.questions:
+            if question not in self._answers:
+                self._answers[question] = question.solve()
+        return {question: self._answers[question] for question in snapshot.questions}
 
     def to_score(self, path: str) -> CheckedAtlas:
         """The one atlas that a path stands for, if each of its three lists can be read."""
