@@ -66,6 +66,8 @@ def test_a_file_keeps_its_owner(atlas):
 def test_a_signal_in_the_middle_of_a_write_leaves_whole_files_and_no_others(atlas, name):
     folder = atlas(problems=[problem(tags=["nat", "nat"])], cases=[case(score=1)])
     program = (
+        # Under nohup the command would inherit an ignored SIGHUP, and never be stopped.
+        "import signal; signal.signal(signal.SIGHUP, signal.SIG_DFL)\n"
         f"import os; os.fsync = lambda _: os.kill(os.getpid(), {getattr(signal, name):d})\n"
         "from atlas_lsp.cli.main import main; main()"
     )
