@@ -53,10 +53,12 @@ def is_worse(samples, unit):
     return share_lost(samples, unit) >= WORSE or share_lost(samples, unit, WIDE_MARGIN) > 1 / 2
 
 
-def take_turns(sample, rounds):
+def take_turns(sample, rounds, peer=None):
     """Calls `sample(side)` for each side in every round, and gives its figures by name and side.
 
     `sample` returns a dictionary, in which "seconds" is the time of the work that is compared.
+    `peer` times another tool. It runs between rounds, so that it disturbs both sides alike, and
+    its figure is "peer" for both.
     """
     figures = {}
     for number in range(2 * rounds):
@@ -65,6 +67,10 @@ def take_turns(sample, rounds):
         for side in sorted(COMMANDS, reverse=number % 2 == 1):  # Neither always goes first.
             for name, value in sample(side).items():
                 figures.setdefault(name, {}).setdefault(side, []).append(value)
+        if peer:
+            seconds = peer()
+            for side in COMMANDS:
+                figures.setdefault("peer", {}).setdefault(side, []).append(seconds)
     return figures
 
 

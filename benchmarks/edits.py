@@ -2,11 +2,12 @@
 
 import json
 import time
+from statistics import median
 
-from benchmarks.compare import MEBIBYTES, Row, Target, constant, report, take_turns
+from benchmarks.compare import MEBIBYTES, Row, Target, report, take_turns
 from benchmarks.generate import deciding_tag, full_of_advice, generate, with_an_expectation, write
 from benchmarks.measure import ms, resident_mebibytes
-from benchmarks.peers import json_server_edit
+from benchmarks.peers import json_server
 from benchmarks.servers import both_servers, paths_in, toggle
 
 CASES = 10_000
@@ -77,13 +78,14 @@ def kinds_of_work(client, folder, atlas, case):
 
 
 def rows(folder, atlas, case, suffix=""):
-    peer = json_server_edit(write(folder, atlas), case)
-    with both_servers(folder) as clients:
+    with json_server(write(folder, atlas), case) as peer_edit, both_servers(folder) as clients:
         for work, limits, sample in kinds_of_work(clients["ours"], folder, atlas, case):
-            figures = take_turns(lambda side, one=sample: {"seconds": one(clients[side])}, ROUNDS)
-            seconds = figures["seconds"]
-            target = Target(f"the JSON server, {ms(peer)}", constant(peer, seconds), *limits)
-            yield Row(work + suffix, seconds, target)
+            figures = take_turns(
+                lambda side, one=sample: {"seconds": one(clients[side])}, ROUNDS, peer_edit
+            )
+            peer = figures["peer"]
+            target = Target(f"the JSON server, {ms(median(peer['ours']))}", peer, *limits)
+            yield Row(work + suffix, figures["seconds"], target)
         held = {side: [resident_mebibytes(client.process)] for side, client in clients.items()}
         yield Row(f"Memory after all that{suffix}", held, unit=MEBIBYTES)
 

@@ -1,6 +1,7 @@
 """Other tools, given our schema, as baselines: check-jsonschema and VS Code's JSON server."""
 
-from statistics import median
+from contextlib import contextmanager
+from functools import partial
 
 from benchmarks.generate import FILES
 from benchmarks.measure import BIN, ROOT, run
@@ -18,8 +19,12 @@ def check_jsonschema(folder):
     return done.seconds
 
 
-def json_server_edit(folder, case):
-    """The seconds from an edit of the case until the JSON server's diagnostics arrive."""
+@contextmanager
+def json_server(folder, case):
+    """A function that times an edit of the case, until the JSON server's diagnostics arrive.
+
+    The machine's speed drifts, so call it in the same round as the work it is compared with.
+    """
     path = folder / FILES["cases"]
     client = Client([JSON_SERVER, "--stdio"])
     try:
@@ -36,7 +41,8 @@ def json_server_edit(folder, case):
             document = {"textDocument": {"uri": path.as_uri()}}
             assert len(client.request("textDocument/diagnostic", document)["items"]) == planted
 
-        anchor = f'"{case["case_id"]}"'
-        return median(toggle(client, path, anchor, "true", "7", pull) for _ in range(7))
+        edit = partial(toggle, client, path, f'"{case["case_id"]}"', "true", "7", pull)
+        edit()  # The first also pays for loading the schema.
+        yield edit
     finally:
         client.stop()

@@ -17,7 +17,7 @@ from benchmarks.checks import check
 from benchmarks.compare import brief, ratio
 from benchmarks.generate import FILES, declare, write
 from benchmarks.measure import COMMANDS, mib, ms, run, table, timed
-from benchmarks.peers import json_server_edit
+from benchmarks.peers import json_server
 from benchmarks.servers import paths_in, server, toggle
 from benchmarks.theorems import theorems, write_lean
 
@@ -96,11 +96,11 @@ def checking(folder, scratch):
     yield Row(f"`--check`, {PROBLEMS:,} problems", ruled, f"no `{RULES}`", unruled, 3, 1.5)
 
 
-def peer_edit(atlas, scratch):
-    """The JSON server's time on these cases. Its edit needs a `true`, and `import` writes none."""
+def peer_server(atlas, scratch):
+    """The JSON server, on these cases. Its edit needs a `true`, and `import` writes none."""
     cases = list(atlas["cases"])
     case = cases[PROBLEMS // 2] = cases[PROBLEMS // 2] | {"pre_oracle": True}
-    return json_server_edit(write(scratch / "peer", atlas | {"cases": cases}), case)
+    return json_server(write(scratch / "peer", atlas | {"cases": cases}), case)
 
 
 def count_stale(diagnostics):
@@ -125,29 +125,33 @@ def edit(client, path, anchor, old, new, stale):
 
 
 def editing(folder, atlas, given, scratch):
-    peer = "the JSON server", [peer_edit(atlas, scratch)] * ROUNDS
     problems, rules = paths_in(folder)[1], folder / RULES
-    with server("ours", folder) as client:
+    with peer_server(atlas, scratch) as peer_edit, server("ours", folder) as client:
         client.open(rules)
+
+        def in_turns(work, edits, limits):
+            """The row of these edits, which are made one at a time, as they are asked for."""
+            ours, peer = zip(*((seconds, peer_edit()) for seconds in edits), strict=True)
+            return Row(work, ours, "the JSON server", peer, *limits)
 
         # Every round types something new, so that no remembered answer serves.
         field = '"formal_statement": "'
         chosen = [one for one in given[PROBLEMS // 2 :] if one.tag != "irrationality"][:ROUNDS]
-        seconds = [
+        edits = (
             edit(client, problems, f'"{one.name}"', field, f"{field}(q : Irrational π) ", 1)
             for one in chosen
-        ]
-        yield Row("Edit a statement", seconds, *peer, 1 / 5, 1 / 20)
+        )
+        yield in_turns("Edit a statement", edits, (1 / 5, 1 / 20))
 
         for tag, pattern, stale, limits in (
             ("integral", "∫", sum("∫" in one.statement for one in given), (1, 1 / 5)),
             ("number_field", "ℝ", sum(map(is_real_by_sign_alone, given)), ()),
         ):
-            seconds = [
+            edits = (
                 edit(client, rules, f'"tag_id": "{tag}"', f'"{pattern}"', f'"typed{n}"', stale)
                 for n in range(ROUNDS)
-            ]
-            yield Row(f"Edit a rule, {stale:,} problems go stale", seconds, *peer, *limits)
+            )
+            yield in_turns(f"Edit a rule, {stale:,} problems go stale", edits, limits)
 
 
 def is_real_by_sign_alone(theorem):
