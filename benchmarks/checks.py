@@ -49,7 +49,7 @@ def rows(work, action, folder, against, rounds=ROUNDS, memory=None):
         done = action(COMMANDS[side], folder)
         return {"seconds": done.seconds, "peak": done.mebibytes, "baseline": baseline(side)}
 
-    figures = take_turns(sample, rounds)
+    figures = take_turns(sample, rounds, must=limits[0] if limits else None)
     yield Row(work, figures["seconds"], Target(name, figures["baseline"], *limits))
     limit = memory and Target("1 MiB", constant(1, figures["peak"]), *memory)
     yield Row("Its peak memory", figures["peak"], limit, MEBIBYTES)

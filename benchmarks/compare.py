@@ -1,5 +1,6 @@
 """Sampling this checkout in turns with the release, and judging the two against a target."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from statistics import fmean, median
 from typing import NamedTuple
@@ -9,12 +10,14 @@ from benchmarks.measure import COMMANDS, mib, ms, table
 # The noise rule. The machine's speed drifts by half within minutes, so a sample is only compared
 # with the release's from the same round. We lose a round if we need over a tenth more, plus an
 # allowance for what is too small to measure, such as waking a thread. We are worse if we lose
-# three rounds in four, or most rounds by the wide margin, as equal sides hardly do. Losing half
-# doubles the rounds first.
+# three rounds in four, or most rounds by the wide margin, as equal sides hardly do.
 MARGIN = 1.1
 WIDE_MARGIN = 1.3
 WORSE = 3 / 4
+# A few rounds can pass or fail a row by luck. So one that loses half of them, or comes within a
+# tenth of its limit, gets a second batch, and one that fails gets more. No round is thrown away.
 DOUBTFUL = 1 / 2
+MOST_BATCHES = 5
 
 
 class Unit(NamedTuple):
@@ -53,25 +56,33 @@ def is_worse(samples, unit):
     return share_lost(samples, unit) >= WORSE or share_lost(samples, unit, WIDE_MARGIN) > 1 / 2
 
 
-def take_turns(sample, rounds, peer=None):
+def take_turns(sample, rounds, must=None, peer=None):
     """Calls `sample(side)` for each side in every round, and gives its figures by name and side.
 
     `sample` returns a dictionary, in which "seconds" is the time of the work that is compared.
-    `peer` times another tool. It runs between rounds, so that it disturbs both sides alike, and
-    its figure is "peer" for both.
+    `must` is the most that this may be, divided by the figure "baseline". `peer` times another
+    tool, as the baseline of both sides. It runs between rounds, so that it disturbs them alike.
     """
-    figures = {}
-    for number in range(2 * rounds):
-        if number == rounds and share_lost(figures["seconds"], SECONDS) < DOUBTFUL:
+    figures = defaultdict(lambda: {side: [] for side in COMMANDS})
+
+    def exceeds(share_of_limit):
+        ours, baseline = figures["seconds"]["ours"], figures["baseline"]["ours"]
+        return must is not None and ratio(ours, baseline) > share_of_limit * must
+
+    for batch in range(MOST_BATCHES):
+        for number in range(batch * rounds, (batch + 1) * rounds):
+            for side in sorted(COMMANDS, reverse=number % 2 == 1):  # Neither always goes first.
+                for name, value in sample(side).items():
+                    figures[name][side].append(value)
+            if peer:
+                seconds = peer()
+                for side in COMMANDS:
+                    figures["baseline"][side].append(seconds)
+        fails = is_worse(figures["seconds"], SECONDS) or exceeds(1)
+        is_close = share_lost(figures["seconds"], SECONDS) >= DOUBTFUL or exceeds(1 / MARGIN)
+        if not (fails or (is_close and batch == 0)):
             break
-        for side in sorted(COMMANDS, reverse=number % 2 == 1):  # Neither always goes first.
-            for name, value in sample(side).items():
-                figures.setdefault(name, {}).setdefault(side, []).append(value)
-        if peer:
-            seconds = peer()
-            for side in COMMANDS:
-                figures.setdefault("peer", {}).setdefault(side, []).append(seconds)
-    return figures
+    return dict(figures)
 
 
 def constant(value, like):

@@ -79,12 +79,12 @@ def kinds_of_work(client, folder, atlas, case):
 
 def rows(folder, atlas, case, suffix=""):
     with json_server(write(folder, atlas), case) as peer_edit, both_servers(folder) as clients:
-        for work, limits, sample in kinds_of_work(clients["ours"], folder, atlas, case):
+        for work, (must, aim), sample in kinds_of_work(clients["ours"], folder, atlas, case):
             figures = take_turns(
-                lambda side, one=sample: {"seconds": one(clients[side])}, ROUNDS, peer_edit
+                lambda side, one=sample: {"seconds": one(clients[side])}, ROUNDS, must, peer_edit
             )
-            peer = figures["peer"]
-            target = Target(f"the JSON server, {ms(median(peer['ours']))}", peer, *limits)
+            peer = figures["baseline"]
+            target = Target(f"the JSON server, {ms(median(peer['ours']))}", peer, must, aim)
             yield Row(work + suffix, figures["seconds"], target)
         held = {side: [resident_mebibytes(client.process)] for side, client in clients.items()}
         yield Row(f"Memory after all that{suffix}", held, unit=MEBIBYTES)
