@@ -157,6 +157,8 @@ SEAL = _declare(
         },
     )
 )
+# It is there only while several files are being replaced, or after that was stopped halfway.
+JOURNAL = _declare(FileKind[Entry](".atlas-lsp-journal.json", has_schema=False, scan_keys=False))
 
 EVIDENCE = tuple(kind for kind in FILE_KINDS if kind.is_evidence)
 WITH_RECORDS = tuple(kind for kind in FILE_KINDS if kind.list_key)

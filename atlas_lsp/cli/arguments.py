@@ -5,7 +5,7 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, HelpFormatter, Namespace, RawDescriptionHelpFormatter
 
 from atlas_lsp._version import __version__
-from atlas_lsp.cli.commands import COMMANDS
+from atlas_lsp.cli.commands import COMMANDS, OUTPUT_HELP
 
 _ABOUT = """\
 Recompute every selection in a strategy atlas, and report what no longer holds.
@@ -25,11 +25,24 @@ examples:
 
 exit status: 0 with no error, 1 with errors, 2 for a wrong call, no atlas, or a failure"""
 
+_FORMAT_OF_SUFFIX = {
+    ".sarif": "sarif",
+    ".sarif.json": "sarif",
+    ".json": "json",
+    ".xml": "junit",
+    ".html": "html",
+    ".htm": "html",
+    ".md": "markdown",
+    ".markdown": "markdown",
+}
+
 
 def parse(words: list[str]) -> Namespace:
     """The arguments. Their `module` is the one that runs them, or None for the server."""
     if words and words[0] in COMMANDS:
-        return _command_parser(words[0]).parse_args(words[1:])
+        arguments = _command_parser(words[0]).parse_args(words[1:])
+        _choose_format(arguments)
+        return arguments
     parser = _main_parser()
     others, paths = _set_paths_aside(parser, words)
     arguments = parser.parse_intermixed_args(others)
@@ -38,10 +51,12 @@ def parse(words: list[str]) -> Namespace:
         parser.error("--check and --stdio do not go together")
     if arguments.unsafe_fixes and not (arguments.fix or arguments.diff):
         parser.error("--unsafe-fixes needs --fix or --diff")
-    if arguments.diff and arguments.format != "text":
+    if arguments.diff and arguments.format not in (None, "text"):
         parser.error("--diff prints a diff, so it takes no --format")
     if arguments.check:
         arguments.module = "check"
+        if not arguments.diff:
+            _choose_format(arguments)
     elif arguments.paths:
         parser.error(_not_a_command(arguments.paths[0]))
     elif words and not arguments.stdio:
@@ -49,6 +64,21 @@ def parse(words: list[str]) -> Namespace:
     elif not words and sys.stdin and sys.stdin.isatty():
         parser.parse_args(["--help"])
     return arguments
+
+
+def _choose_format(arguments: Namespace) -> None:
+    """Without `--format`, takes the one that the suffix of `--output` names, or else the first."""
+    if "formats" not in arguments or arguments.format:
+        return
+    output = (getattr(arguments, "output", None) or "").lower()
+    named = [form for suffix, form in _FORMAT_OF_SUFFIX.items() if output.endswith(suffix)]
+    offered = [form for form in named if form in arguments.formats]
+    arguments.format = (offered or arguments.formats)[0]
+    if named and not offered:
+        sys.stderr.write(
+            f"This command has no {named[0]} format, so the report is {arguments.format}. "
+            f"--format takes {', '.join(arguments.formats)}.\n"
+        )
 
 
 def _set_paths_aside(parser: ArgumentParser, words: list[str]) -> tuple[list[str], list[str]]:
@@ -103,8 +133,9 @@ def _main_parser() -> ArgumentParser:
     add("--check", action="store_true", help="check every atlas at or below each PATH, once")
     add("paths", nargs="*", metavar="PATH", help="a folder, or a file of an atlas (default: .)")
     formats = ("text", "concise", "json", "github", "sarif", "junit")
-    add("--format", choices=formats, default="text", metavar="FORMAT", help=", ".join(formats))
-    add("--output", metavar="FILE", help="write the report to FILE")
+    parser.set_defaults(formats=formats)
+    add("--format", choices=formats, metavar="FORMAT", help=", ".join(formats))
+    add("--output", metavar="FILE", help=OUTPUT_HELP)
     add("--changed", action="store_true", help="check only the atlases that the PATHs belong to")
     add("--strict", action="store_true", help="let warnings fail the run")
     add = parser.add_argument_group("fixing, with --check").add_argument

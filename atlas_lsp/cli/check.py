@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from contextlib import ExitStack
 
 from atlas_lsp.cli import text
 from atlas_lsp.cli.console import Console
@@ -21,9 +22,13 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     fixing = arguments.fix or arguments.diff
     notes: list[str] = []
     output, paint = "", Paint(to_terminal=arguments.output is None)
-    with console.progress("Looking for atlases") as status:
+    with console.progress("Looking for atlases") as status, ExitStack() as locks:
         find = workspace.atlases_touched if arguments.changed else workspace.atlases_below
         folders, atlases = find(arguments.paths or ["."]), []
+        if fixing and not arguments.diff:
+            from atlas_lsp.workspace.writing import locked  # A plain check loads no writer.
+
+            locks.enter_context(locked(*folders, tell=console.note))
         for number, folder in enumerate(folders, 1):
             status.text = f"Checking {number}/{len(folders)}: {printable(shown_path(folder))}"
             atlases.append(workspace.check(folder))
@@ -36,6 +41,7 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
             if arguments.diff:
                 output = plan.preview(to_terminal=sys.stdout.isatty() and not arguments.output)
             else:
+                console.refuse_to_overwrite(arguments.output)
                 atlases = plan.write()
         status.text = "Writing the report"
         report = Report(atlases, strict=arguments.strict)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+OUTPUT_HELP = "write the report to FILE; without --format, its suffix gives the format"
+
 
 class Command(NamedTuple):
     """A command. `module` in this package runs it, with `run(arguments, workspace, console)`."""
@@ -21,13 +23,12 @@ def _atlas(parser: ArgumentParser) -> None:
 
 
 def _format(parser: ArgumentParser, *formats: str) -> None:
-    parser.add_argument(
-        "--format", choices=formats, default=formats[0], help=f"default: {formats[0]}"
-    )
+    parser.set_defaults(formats=formats)  # `arguments.parse` chooses one if none is given.
+    parser.add_argument("--format", choices=formats, help=f"default: {formats[0]}")
 
 
 def _output(parser: ArgumentParser) -> None:
-    parser.add_argument("--output", metavar="FILE", help="write the report to FILE")
+    parser.add_argument("--output", metavar="FILE", help=OUTPUT_HELP)
 
 
 def _score(parser: ArgumentParser) -> None:
@@ -144,7 +145,7 @@ def _declare(parser: ArgumentParser) -> None:
 
 
 def _init(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", help="where the three files go")
+    parser.add_argument("folder", metavar="DIR", help="where the files go")
 
 
 def _rule(parser: ArgumentParser) -> None:

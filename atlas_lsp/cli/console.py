@@ -4,13 +4,12 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 
-from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.source.display import printable
 from atlas_lsp.source.values import Json
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 
 _OUR_VALUES = frozenset(("status", "code", "severity", "$schema", "version", "ruleId", "level"))
@@ -35,7 +34,7 @@ class Console:
 
     def text(self, text: str, path: str | None = None) -> None:
         """Writes plain text or Markdown."""
-        _write(self._workspace.mask().text(text), path)
+        self._write(self._workspace.mask().text(text), path)
 
     def line(self, text: str) -> None:
         """Writes text and ends the line."""
@@ -43,15 +42,35 @@ class Console:
 
     def json(self, text: str, path: str | None = None) -> None:
         """Writes JSON text."""
-        _write(self._workspace.mask().json(text), path)
+        self._write(self._workspace.mask().json(text), path)
 
     def fixed_json(self, text: str, path: str | None = None) -> None:
         """Writes JSON text in which every key is a word of ours, and none is a user's."""
-        _write(self._workspace.mask().json(text, protocol_fields=_OUR_VALUES), path)
+        self._write(self._workspace.mask().json(text, protocol_fields=_OUR_VALUES), path)
 
     def markup(self, text: str, path: str | None = None) -> None:
         """Writes HTML or XML."""
-        _write(self._workspace.mask().markup(text), path)
+        self._write(self._workspace.mask().markup(text), path)
+
+    def refuse_to_overwrite(self, path: str | None, inputs: Iterable[str] = ()) -> None:
+        """Raises `AtlasError` if `path` is one of `inputs`, or a file that the workspace has read.
+
+        Every write checks the latter. A command that reads other files calls this with them.
+        """
+        if path is not None and path != "-":
+            from atlas_lsp.workspace.outputs import require_no_input  # Few commands write a file.
+
+            require_no_input(path, chain(self._workspace.files_read(), inputs))
+
+    def _write(self, text: str, path: str | None) -> None:
+        if path is None or path == "-":
+            sys.stdout.write(text)
+            sys.stdout.flush()
+        else:
+            from atlas_lsp.workspace.writing import write_report
+
+            self.refuse_to_overwrite(path)
+            write_report(path, text.encode("utf-8", "backslashreplace"))
 
     def note(self, text: str, end: str = "\n") -> None:
         """Writes to standard error, for the person at the terminal."""
@@ -104,15 +123,3 @@ def as_json(data: Json) -> str:
         return f'"{key}": {encode(value)}'
 
     return "{" + ", ".join(member(*pair) for pair in ({"version": 1} | data).items()) + "}\n"
-
-
-def _write(text: str, path: str | None) -> None:
-    if path is None or path == "-":
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    elif os.path.basename(path) in KIND_OF_FILE:
-        raise AtlasError(f"{path} is the name of an atlas's file, so nothing was written there")
-    else:
-        from atlas_lsp.workspace.writing import write_atomically  # Most commands write no file.
-
-        write_atomically(path, text.encode("utf-8", "backslashreplace"))

@@ -12,14 +12,16 @@ from atlas_lsp.ide.fixes import edits_of
 from atlas_lsp.rules.tags import TAGS_STALE
 from atlas_lsp.source.display import count, quote
 from atlas_lsp.source.edits import Assign, Edit, apply
+from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.load import Workspace, require_unchanged
-from atlas_lsp.workspace.writing import write_atomically
+from atlas_lsp.workspace.writing import locked, write_together
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     """Runs the command. The exit status is 1 if a case could not be declared."""
-    with console.progress("Declaring"):
-        checked = workspace.to_score(arguments.path)
+    folder = atlas_of(arguments.path)
+    with console.progress("Declaring"), locked(folder, tell=console.note):
+        checked = workspace.to_score(folder)
         snapshot, atlas = checked.snapshot, checked.snapshot.atlas
         only = None if arguments.case is None else find_case(snapshot, arguments.case)
         edits: list[Edit] = []
@@ -43,7 +45,7 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
             require_unchanged(checked.examined, "declared")
             file = snapshot.files[CASES.file]
             data = file.with_text(apply(file.text, edits)).data
-            write_atomically(os.path.join(checked.folder, CASES.file), data)
+            write_together({os.path.join(checked.folder, CASES.file): data})
 
     left_out = len(lines)
     if snapshot.leaks:

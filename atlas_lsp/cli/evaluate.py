@@ -51,6 +51,7 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     """Prints the hits of each split and card beside chance. Gives exit status 0."""
     with console.progress("Scoring") as activity:
         snapshot = workspace.to_score(arguments.path).snapshot
+        console.refuse_to_overwrite(arguments.output, (f.path for f in files_in(arguments.proofs)))
         proofs = _read(arguments, snapshot, activity, console)
         cases = disclosed(snapshot)
         splits = list(_splits(snapshot, cases, proofs.words))

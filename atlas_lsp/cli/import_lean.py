@@ -14,12 +14,16 @@ from atlas_lsp.lean.declarations import THEOREMS
 from atlas_lsp.source.display import count, listing, printable, quote, series
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace, require_unchanged
-from atlas_lsp.workspace.writing import write_together
+from atlas_lsp.workspace.writing import locked, write_together
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     """Runs the command. The exit status is 1 if a theorem was skipped."""
-    with console.progress("Reading the atlas") as activity:
+    to_lock = [] if arguments.dry_run else [arguments.into]
+    with (
+        console.progress("Reading the atlas") as activity,
+        locked(*to_lock, tell=console.note, starts_over=True),
+    ):
         target = Target(arguments.into, workspace)
         read = list(_read(arguments, target.policy, activity))
         theorems = [one for one in read if isinstance(one, Found)]

@@ -8,19 +8,25 @@ from importlib.resources import files
 from atlas_lsp.atlas.files import REQUIRED
 from atlas_lsp.cli.console import Console
 from atlas_lsp.source.display import printable
+from atlas_lsp.source.file import decode
+from atlas_lsp.workspace.disk import still_holds
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
-from atlas_lsp.workspace.writing import write_together
+from atlas_lsp.workspace.writing import locked, write_together
 
 
 def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     """Writes the starter files, unless one of them is already there. Gives exit status 0."""
     folder = arguments.folder
     paths = {kind.file: os.path.join(folder, kind.file) for kind in REQUIRED}
-    for path in filter(os.path.lexists, paths.values()):
-        raise AtlasError(f"{path} is already there, so nothing was written")
     starter = files("atlas_lsp.cli") / "starter"
-    write_together({path: (starter / name).read_bytes() for name, path in paths.items()})
+    wanted = {path: (starter / name).read_bytes() for name, path in paths.items()}
+    with locked(folder, tell=console.note) as completed:
+        # If the write that has just been completed was an `init`, nothing is left to do.
+        if not (completed and all(still_holds(p, decode(data)) for p, data in wanted.items())):
+            for path in filter(os.path.lexists, wanted):
+                raise AtlasError(f"{path} is already there, so nothing was written")
+            write_together(wanted)
     shown = printable(shlex.quote(folder))
     console.line(f"Wrote {', '.join(paths)}. Next:\n")
     console.line(f"  atlas-lsp score {shown} --case open_gauss_sum\n  atlas-lsp --check {shown}")

@@ -14,7 +14,7 @@ from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search import wording
 from atlas_lsp.search.answer import answer
 from atlas_lsp.search.endings import read_endings, records_its_ending
-from atlas_lsp.search.files import Run, runs_in, theorems_in
+from atlas_lsp.search.files import Run, log_files, runs_in, theorems_in
 from atlas_lsp.search.join import join, without_solutions_left_out
 from atlas_lsp.search.results import Metrics, Theorem, Unread
 from atlas_lsp.source.display import count, printable, shorten
@@ -67,6 +67,7 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
     from atlas_lsp.search.workers import worker_pool
 
     runs, to_measure = _find_logs(arguments.run)
+    console.refuse_to_overwrite(arguments.output, log_files(runs, to_measure))
     endings, errors = read_endings(runs, to_measure)
     configurations = []
     for configuration, its_errors in map(read_run, runs):

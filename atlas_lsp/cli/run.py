@@ -27,6 +27,8 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
         facts = Facts(atlas.snapshot, source, bundle=arguments.bundle)
         command = shlex.join([*words, "--card"] if arguments.card else words)
         records = layout.records(facts, command, out, created_at)
+        for name in records:  # One refusal must leave no other record written.
+            console.refuse_to_overwrite(os.path.join(arguments.out, name))
         for name, record in records.items():
             console.json(_text(record), os.path.join(arguments.out, name))
 

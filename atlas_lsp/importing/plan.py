@@ -118,7 +118,7 @@ class Target:
         seal = self._snapshot.seal
         if sealed := [one.id for one in changed if seal and one.id in seal.problem_ids]:
             self._notes.append(f"This breaks the seal, which fixes {listing(map(quote, sealed))}.")
-        written |= self._edited(CASES, {}, self._new_cases(changed))
+        written |= self._edited(CASES, {}, self._new_cases(assigned))
         return Plan({kind.file: file for kind, file in written.items()}, assigned, self._notes)
 
     def _holding_out(self, added: list[Json]) -> list[Edit]:
@@ -149,10 +149,12 @@ class Target:
             if derived and not derived.in_step
         }
 
-    def _new_cases(self, changed: list[Assigned]) -> list[Json]:
+    def _new_cases(self, assigned: list[Assigned]) -> list[Json]:
         cases = self._snapshot.atlas.cases
         used, taken = {case.problem_id for case in cases.entries}, set(cases.by_id)
-        wanted = [one.id for one in changed if one.id not in used]
+        wanted = list(dict.fromkeys(one.id for one in assigned if one.id not in used))
+        if mended := {one.id for one in assigned if one.is_unchanged} - used:
+            self._notes.append(f"Gave a case to {counted(len(mended), 'problem')} that had none.")
         free, records = set(wanted) - taken, []
         taken |= free
         for name in wanted:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from atlas_lsp.atlas.entries import Entry
-from atlas_lsp.atlas.files import FILE_KINDS, REQUIRED, WITH_SCHEMA
+from atlas_lsp.atlas.files import FILE_KINDS, JOURNAL, REQUIRED, WITH_SCHEMA
 from atlas_lsp.atlas.policy import public_nodes
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import atlas_check, check_text, file_check
@@ -54,6 +54,25 @@ LIMIT_EXCEEDED = Rule(
     example="A generated file of several gigabytes.",
     cure="Split the atlas into several folders, or flatten the value.",
 )
+WRITE_UNFINISHED = Rule(
+    "ATLAS_WRITE_UNFINISHED",
+    "A command was stopped while it replaced several of the atlas's files.",
+    why="Some files are new and others old, so problems may lack their cases, and a seal would "
+    "leave them out.",
+    example=f"A folder with {JOURNAL.file}, after `import` was killed.",
+    cure="Run the command again, or `atlas-lsp --check --fix`. Either completes the write.",
+)
+
+
+@atlas_check
+def unfinished_write(context: Context) -> Iterator[Finding]:
+    """Reports the journal that a stopped write leaves."""
+    if context.file(JOURNAL):
+        message = (
+            "A command began to write this atlas and has not finished, so only some files may be "
+            "new. Run it again, or run atlas-lsp --check --fix, to complete the write."
+        )
+        yield Finding(WRITE_UNFINISHED, JOURNAL.file, (), message, span=(0, 0))
 
 
 @atlas_check

@@ -6,6 +6,8 @@ import math
 import os
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from atlas_lsp.moves.openings import LogError
@@ -17,6 +19,7 @@ _VARIANT_FILE = re.compile(
     r"|(?<!_search_trace_)graph\.json)"  # That is an external prover's second graph of a variant.
 )
 _THEOREM_FILES = ("ged_matrix.json", "basin_analysis.json")
+_OTHER_LOGS = ("goal_cache.json", "run_config.json", "run_status.json", "summary.json")
 _PROVIDER_PREFIX = "provider="
 _TYPE_NAMES: dict[type, str] = {
     dict: "an object",
@@ -79,6 +82,17 @@ def theorems_in(run: Run) -> list[str]:
             return True  # Reading it will fail too, and then it is reported.
 
     return [name for name in _subfolders(run.folder) if holds_logs(os.path.join(run.folder, name))]
+
+
+def log_files(runs: list[Run], theorems: list[tuple[Run, str]]) -> Iterator[str]:
+    """The path of every log of these runs and of their theorems, gzipped or not."""
+    folders = [folder for run in runs for folder in run.folders]
+    for folder in folders + [os.path.join(run.folder, name) for run, name in theorems]:
+        with suppress(LogError):  # Reading it will fail too, and then it is reported.
+            for name in _names_in(folder):
+                plain = name.removesuffix(".gz")
+                if plain in (*_THEOREM_FILES, *_OTHER_LOGS) or _VARIANT_FILE.fullmatch(plain):
+                    yield os.path.join(folder, name)
 
 
 def find(folder: str, name: str) -> str | None:

@@ -39,6 +39,10 @@ class Disk:
         except (OSError, ValueError) as error:
             return stamp, File("", failure=cause(error))
 
+    def paths(self) -> list[str]:
+        """The path of every file that has been read."""
+        return list(self._kept)
+
     def forget(self, key: str) -> None:
         """Makes the next `read` go to disk, for a change too quick for timestamps to show."""
         self._kept.pop(key, None)

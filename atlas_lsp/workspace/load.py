@@ -1,7 +1,7 @@
 """From paths on disk to snapshots, for callers that run once: the command line and the library."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from atlas_lsp.analysis.analyse import analyse, read_contents
@@ -50,6 +50,13 @@ class Workspace:
     def mask(self) -> Mask:
         """The mask for every policy that has been in force so far."""
         return mask_for(self._tokens)
+
+    def files_read(self) -> Iterator[str]:
+        """The files that this run has rested on so far, with the ignore files that git may read."""
+        paths = self.disk.paths()
+        yield from paths
+        folders = {above for path in paths for above in ancestors(os.path.dirname(path))}
+        yield from (os.path.join(folder, ".gitignore") for folder in folders)
 
     def settings(self, folder: str) -> Settings:
         """The settings that apply in a folder, which need not be an atlas."""
