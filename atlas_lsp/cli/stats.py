@@ -164,7 +164,7 @@ class _Screen:
             problem = atlas.problems.by_id[case.problem_id or ""]
             statement = atlas.tagging.of(problem)[0] if atlas.tagging else None
             text = (
-                statement.text
+                statement.text.removeprefix(":").lstrip()
                 if isinstance(statement, Statement)
                 else ", ".join(sorted(problem.tags))
             )

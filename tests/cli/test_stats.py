@@ -152,3 +152,9 @@ def test_no_derived_tag_is_to_be_added_by_hand(tmp_path):
     assert "b wins if this tag is added: olympiad." in text
     assert "b wins if this rule is widened to cover the statement: sum." in text
     assert "b wins if its card gains this trigger: even." in text
+
+
+def test_a_statement_with_no_binders_is_shown_with_one_colon(tmp_path):
+    problems = [problem("p", [], [], formal_statement=": 2 + 2 = 4")]
+    write_lean_atlas(tmp_path, problems=problems, cases=[case()])
+    assert "    c: 2 + 2 = 4\n" in cli("stats", tmp_path).stdout
