@@ -90,6 +90,35 @@ def _judged(record: Record, path: Path, text: str) -> Pasted | None:
     return Pasted(path, "tactic") if is_of_problem and has_tactic_proof(text) else None
 
 
+def bare_statement(path: Path, text: str) -> str | None:
+    """The statement alone, if `text` is a problem's statement with a name, a proof or the like."""
+    if path not in (("formal_statement",), ("statement_shape",)):
+        return None
+    from atlas_lsp.lean.declarations import extract
+    from atlas_lsp.lean.tokens import LeanError
+
+    try:
+        found = extract(text)
+    except LeanError:
+        return None
+    # A statement_shape is prose, unless a whole declaration was pasted there.
+    has_more = path == ("formal_statement",) and (found.extras or found.proof.strip())
+    return found.statement if has_more or (found.name and ":=" in found.proof) else None
+
+
+def may_hold_more(path: Path, text: str) -> bool:
+    """Whether a string may hold a proof or a comment on one, though `pasted_in` finds none."""
+    if path[-1:] != ("formal_statement",):
+        return ":=" in text
+    from atlas_lsp.lean.declarations import extract
+    from atlas_lsp.lean.tokens import LeanError
+
+    try:
+        return bool(extract(text).extras)
+    except LeanError:
+        return any(sign in text for sign in (*_SIGNS, "--", "/-"))
+
+
 def redacted(value: Any, path: Path, stand_in: str) -> Any:
     """A copy of a value with another string at `path`, if it has that path."""
     if not path:

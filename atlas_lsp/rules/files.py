@@ -4,16 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from atlas_lsp.atlas.entries import Entry
-from atlas_lsp.atlas.files import FILE_KINDS, JOURNAL, REQUIRED, WITH_SCHEMA
-from atlas_lsp.atlas.policy import public_nodes
+from atlas_lsp.atlas.files import FILE_KINDS, JOURNAL, PROBLEMS, REQUIRED, WITH_SCHEMA
+from atlas_lsp.atlas.pasted import bare_statement, may_hold_more, pasted_in
+from atlas_lsp.atlas.policy import is_withheld, public_nodes, public_part
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import atlas_check, check_text, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
+from atlas_lsp.rules.leakage import ANSWER_LEAK
 from atlas_lsp.source import faults
 from atlas_lsp.source.display import quote, series
-from atlas_lsp.source.edits import Rewrite
+from atlas_lsp.source.edits import Rewrite, to_json
 from atlas_lsp.source.file import MAX_BYTES
+from atlas_lsp.source.record import Record
+from atlas_lsp.source.tree import Span
 
 SYNTAX = Rule(
     "ATLAS_SYNTAX",
@@ -100,11 +104,34 @@ def syntax(_: Context, table: Table[Any]) -> Iterator[Finding]:
     """Reports text that is not JSON."""
     for record, fault in table.document.faults() if table.document else ():
         span = fault.start, fault.end
+        if fault.cause == faults.SPREAD_STRING:
+            yield _spread_string(record, span)
+            continue
         fix = None
         if fault.cause == faults.TRAILING_COMMA:
             fix = Fix("Remove the trailing comma", Safety.safe, Rewrite(span, ""))
         rule = LIMIT_EXCEEDED if fault.cause in faults.LIMITS else SYNTAX
         yield Finding(rule, record, (), fault.cause, fix, span=span)
+
+
+def _spread_string(record: Record, span: Span) -> Finding:
+    """The one finding for a string that runs over several lines. No fix for it repeats a proof."""
+    path, node = record.tree.descend(span[0] + 1)
+    if node.span != span or is_withheld(record, path) or public_part(record, path) != path:
+        return Finding(SYNTAX, record, (), faults.SPREAD_STRING, span=span)
+    text, fix = node.scalar, None
+    pasted = next((one for one in pasted_in(record) if one.path == path), None)
+    if record.kind is PROBLEMS and (bare := bare_statement(path, text)):
+        fix = Fix("Reduce it to the statement", Safety.unsafe, Rewrite(span, to_json(bare)))
+    elif not pasted and not may_hold_more(path, text):
+        fix = Fix("Write the line breaks as \\n", Safety.safe, Rewrite(span, to_json(text)))
+    if pasted is None or pasted.form == "tactic":
+        return Finding(SYNTAX, record, path, faults.SPREAD_STRING, fix, span=span)
+    message = (
+        "A theorem was pasted here with its proof, over several lines. An atlas may hold no proof "
+        "text, and a JSON string no line break. Keep only the statement."
+    )
+    return Finding(ANSWER_LEAK, record, path, message, fix, span=span)
 
 
 @file_check(*WITH_SCHEMA)

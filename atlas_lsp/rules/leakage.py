@@ -56,7 +56,7 @@ ANSWER_LEAK = Rule(
     example='{"problem_id": "gauss", "formal_proof": "..."}',
     cure="Remove the proof, and treat what was tagged with it in view as contaminated. "
     "`atlas-lsp import` takes only the statements from a data set.",
-    fix=Safety.manual,
+    fix=Safety.unsafe,
     is_leak=True,
 )
 POSSIBLE_LEAK = Rule(

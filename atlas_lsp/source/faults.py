@@ -29,6 +29,7 @@ CONFLICT = "Merge conflict marker. Keep one side of the conflict, and delete the
 SINGLE_QUOTES = "Single quotes: JSON strings need straight double quotes."
 CURLY_QUOTES = "Curly quotes: JSON strings need straight double quotes."
 UNCLOSED_STRING = "This string is not closed: its closing quote is missing."
+SPREAD_STRING = "This string runs over several lines. JSON needs it on one, with \\n for a break."
 STRAY_QUOTE = "A closing quote is missing here, or a quote inside the string is not escaped."
 BAD_ESCAPE = "Invalid escape in a string. A backslash itself is written twice."
 BAD_NUMBER = "This is not a JSON number: no leading zero or plus sign, and digits around a point."

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from atlas_lsp._lazy import regex
 from atlas_lsp.source.lookalikes import skeleton
+from atlas_lsp.source.spread import members_in
 
 _SEPARATORS = re.compile(r"[-_\s]+")
 _PHRASE = regex(r"""[^/#*="'“”‘’:,{}\[\]\r\n]++""")
@@ -22,6 +23,18 @@ def plain_spelling(key: str) -> str:
 
 def find_value_of(keys: frozenset[str], text: str, start: int, end: int) -> int | None:
     """Where the first value starts whose key, in its plain spelling, is one of these."""
+    if _first_value_of(keys, text, start, end) is None:
+        return None
+    # A word in a string that runs over several lines is no key, as in any other string.
+    for opening, (closing, _) in members_in(text, start, end, end):
+        if closing:
+            if (found := _first_value_of(keys, text, start, opening)) is not None:
+                return found
+            start = closing
+    return _first_value_of(keys, text, start, end)
+
+
+def _first_value_of(keys: frozenset[str], text: str, start: int, end: int) -> int | None:
     for phrase in _PHRASE.finditer(text, start, end):
         if len(written := phrase[0]) < _LONGEST_KEY and not keys.isdisjoint(_readings(written)):
             closing = _KEY_END.match(text, phrase.end(), end)

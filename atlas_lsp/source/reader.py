@@ -14,6 +14,7 @@ from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.keys import find_value_of
 from atlas_lsp.source.record import KEY, RECORD_DEPTH, SPACE, Record, scanner, skip_value
 from atlas_lsp.source.recovery import Secret
+from atlas_lsp.source.spread import members_in
 from atlas_lsp.source.tree import COMMENT, CONFLICT, Node, parse
 
 # What may stand between two records, and the near misses that leave both of them sound.
@@ -208,7 +209,7 @@ class Reader:
                 record.lookahead = max(self._lookahead, stop) - at
                 record.broken = stop == len(text)  # Its brackets may be the file's own.
                 return _inspected(record)
-        limit = len(text) if value is RecursionError else self._next_record(at + 1)
+        limit = len(text) if value is RecursionError else self._limit_of_broken(at)
         if (secret := self._find_secret(text, at, limit)) is not None:
             return self._with_secret(at, secret)
         root, _ = parse(text, at, limit, depth=RECORD_DEPTH)
@@ -219,6 +220,17 @@ class Reader:
         record = _as_broken(Record(self.kind, self._keys, text[at:stop], None, ()))
         record.lookahead = max(self._lookahead, limit) - at
         return record
+
+    def _limit_of_broken(self, at: int) -> int:
+        """Where the record after a broken one starts. None starts inside a spread string."""
+        limit = self._next_record(at + 1)
+        while True:
+            for _, found in members_in(self.text, at, limit, len(self.text)):
+                self._lookahead = max(self._lookahead, found.looked_to)
+                at = found.end or at
+            if at <= limit:
+                return limit
+            limit = self._next_record(at)
 
     def _with_secret(self, at: int, value_start: int) -> Record:
         """Reads a broken record that holds a withheld value, and all that may be part of that."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.source import faults
+from atlas_lsp.source import faults, spread
 from atlas_lsp.source.faults import Fault
 
 Path = tuple[str | int, ...]
@@ -234,6 +234,19 @@ class _Parser:
         start = before.end - 1 if before.type in ("object", "list") else before.start
         self.note(faults.MISSING_COMMA, start, before.end)
 
+    def spread_string(self, key: Node) -> Node | None:
+        """Reads a member's value if it is a string that runs over several lines."""
+        end = None
+        if spread.is_plain_key(self.text, key.start, self.start):
+            end = spread.spread_at(self.text, self.start, self.limit).end
+        if end is None:
+            return None
+        self.end = end
+        self.note(faults.SPREAD_STRING, self.start, end)
+        node = Node("string", self.start, end, spread.text_of(self.text[self.start : end]))
+        self.advance()
+        return node
+
     def member(self, depth: int) -> Node:
         if self.token in ("{", "[", "word"):
             self.note_token(faults.BARE_KEY)
@@ -243,7 +256,7 @@ class _Parser:
             key = Node("string", key.start, key.end, name)
         if self.token == ":":
             self.advance()
-            node = self.value(depth)
+            node = self.spread_string(key) or self.value(depth)
         else:
             self.note(faults.MISSING_COLON, key.start, key.end)
             node = Node("missing", key.end, key.end)

@@ -1,0 +1,75 @@
+"""Strings that are spread over several lines, as pasting between two quotes leaves them.
+
+JSON has no such string, but to read each line by itself would turn one slip into many, and would
+show pieces of a pasted proof. A string that only lacks its closing quote is told from a spread one
+by the key that comes before any closing quote.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from atlas_lsp._lazy import regex
+
+_KEY = r"""[\w$-]++"(?::(?!=)|\s*+:\s*+["\[{])"""  # From after its opening quote.
+_OPENING = regex(r'"[\w$-]++"\s*+:\s*+(?=")')
+_SOUND = regex(r'"(?:[^"\\\r\n]++|\\[^\r\n])*+"\s*+[,}]')
+_QUOTE = regex(
+    rf"""(?x) \\[\\"] | "(?=(?P<key>{_KEY})
+      | (?P<sure>\s*+,\s*+"{_KEY} | ,?[ \t]*+[\r\n]\s*+\}})
+      | (?P<likely>\s*+,?\s*+\}})
+      | )"""
+)
+_LINE_BREAK = regex(r"\r\n?|\n")
+# JSON has these escapes, but in pasted Lean they are far likelier to be a difference of sets.
+_SET_DIFFERENCE = regex(r"(?<!\\)\\[bfrt]")
+
+
+class Search(NamedTuple):
+    """Where a spread string ends, if there is one, and how far the text was looked at."""
+
+    end: int | None
+    looked_to: int
+
+
+def spread_at(text: str, start: int, limit: int) -> Search:
+    """Looks for a spread string whose opening quote is at `start`, as the value of a member."""
+    if sound := _SOUND.match(text, start, limit):
+        return Search(None, sound.end())
+    inner_quotes = 0
+    for quote in _QUOTE.finditer(text, start + 1, limit):
+        if quote[0] != '"':
+            continue
+        if quote["key"]:
+            return Search(None, quote.end("key"))
+        if quote["sure"] or (quote["likely"] and inner_quotes % 2 == 0):
+            body = text[start : quote.end()]
+            # Lean has strings of its own. Other text with quotes in it is some other slip.
+            is_spread = _LINE_BREAK.search(body) and (not inner_quotes or ":=" in body)
+            looked_to = max(quote.end("sure"), quote.end("likely"))
+            return Search(quote.end() if is_spread else None, looked_to)
+        inner_quotes += 1
+    return Search(None, limit)
+
+
+def members_in(text: str, start: int, stop: int, limit: int) -> Iterator[tuple[int, Search]]:
+    """`spread_at` for each member with a string whose key is before `stop`, with its opening."""
+    while opening := _OPENING.search(text, start, min(limit, stop + 1)):
+        found = spread_at(text, opening.end(), limit)
+        yield opening.end(), found
+        start = found.end or opening.end()
+
+
+def is_plain_key(text: str, start: int, value: int) -> bool:
+    """Whether the key at `start` is one word, and has a string at `value`. No other is spread."""
+    return bool(_OPENING.match(text, start, value + 1))
+
+
+def text_of(written: str) -> str:
+    """What a spread string, given with its quotes, was meant to hold."""
+    written = _LINE_BREAK.sub("\n", written)
+    if not (":=" in written and _SET_DIFFERENCE.search(written)):
+        with suppress(ValueError):
+            return str(json.loads(written, strict=False))
+    return written[1:-1]  # It was pasted as it is, with no escapes.
