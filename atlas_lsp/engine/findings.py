@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+from atlas_lsp.source.appending import NewRecord
 from atlas_lsp.source.edits import Change
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.record import Record
@@ -77,11 +78,15 @@ class Rule:
 
 
 class Fix(NamedTuple):
-    """A change to the record that a finding is in."""
+    """A change to the record that a finding is in, or a new record in any file.
+
+    An editor also offers the fix that may be made `instead`, for a finding that has two readings.
+    """
 
     title: str
     safety: Safety
-    change: Change
+    change: Change | NewRecord
+    instead: Any = None  # A Fix. A quoted annotation would be compiled at each start.
 
 
 class Link(NamedTuple):

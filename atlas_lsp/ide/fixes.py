@@ -7,7 +7,8 @@ from typing import NamedTuple
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.policy import withheld_spans
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
-from atlas_lsp.source.edits import Change, Edit, edits_for
+from atlas_lsp.source.appending import NewRecord, append_records
+from atlas_lsp.source.edits import Change, Edit, edits_for, to_json
 from atlas_lsp.source.record import Record
 from atlas_lsp.source.tree import Span
 
@@ -37,6 +38,23 @@ def edits_of(snapshot: Snapshot, record: Record, change: Change) -> list[Edit]:
     return sorted(edits)
 
 
+def planned(snapshot: Snapshot, finding: Finding, fix: Fix) -> Planned | None:
+    """One fix as edits, which may be to another file than its finding's. None if it has none."""
+    if isinstance(fix.change, NewRecord):
+        return _additions(snapshot, fix.change.file, [fix])
+    edits = edits_of(snapshot, finding.record, fix.change) if finding.record else []
+    return Planned(finding.file, fix.safety, edits, 1) if edits else None
+
+
+def _additions(snapshot: Snapshot, file: str, fixes: list[Fix]) -> Planned | None:
+    """The fixes that add records to a file, as one edit that adds each record once."""
+    records = [fix.change.value for fix in fixes if isinstance(fix.change, NewRecord)]
+    records = [one for one in records if not snapshot.settings.policy.find(to_json(one))]
+    distinct = list({to_json(one): one for one in records}.values())
+    edits = append_records(snapshot.documents[file], distinct)
+    return Planned(file, max(fix.safety for fix in fixes), edits, len(records)) if edits else None
+
+
 def fixes_at(snapshot: Snapshot, file: str, span: Span) -> Iterator[tuple[Finding, Fix]]:
     """The findings that touch a stretch of a file and have a fix."""
     document = snapshot.documents.get(file)
@@ -50,6 +68,8 @@ def fixes_at(snapshot: Snapshot, file: str, span: Span) -> Iterator[tuple[Findin
             start, end = snapshot.place(finding).span
             if start <= span[1] and span[0] <= end and (fix := snapshot.fix(finding)):
                 yield finding, fix
+                if fix.instead:
+                    yield finding, fix.instead
 
 
 def fixable(
@@ -70,11 +90,15 @@ def planned_fixes(
 ) -> Iterator[Planned]:
     """The fixes of `fixable` as edits. A fix that several findings share comes once."""
     sharing: dict[object, list[tuple[Finding, Fix]]] = {}
+    adding: dict[str, list[Fix]] = {}
     for finding, fix in fixable(snapshot, most, wanted, stage):
-        identity = finding.where, type(fix.change), fix.change[0]
-        sharing.setdefault(identity, []).append((finding, fix))
+        if isinstance(fix.change, NewRecord):
+            adding.setdefault(fix.change.file, []).append(fix)
+        else:
+            identity = finding.where, type(fix.change), fix.change[0]
+            sharing.setdefault(identity, []).append((finding, fix))
     for group in sharing.values():
         finding, fix = group[0]
-        if finding.record and (edits := edits_of(snapshot, finding.record, fix.change)):
-            mended = sum(other.change == fix.change for _, other in group)
-            yield Planned(finding.file, fix.safety, edits, mended)
+        if one := planned(snapshot, finding, fix):
+            yield one._replace(findings=sum(other.change == fix.change for _, other in group))
+    yield from filter(None, (_additions(snapshot, *pair) for pair in adding.items()))

@@ -1,7 +1,6 @@
 """What the editor says of tags that rules derive: hovers on tags and rules, and their lenses."""
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
@@ -9,13 +8,14 @@ from atlas_lsp.atlas.entries import Problem, TagRule
 from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import Evidence
 from atlas_lsp.atlas.splits import is_held_out
-from atlas_lsp.atlas.tagging import Tagging, drift_of, lists_in_step, rules_behind
+from atlas_lsp.atlas.tagging import drift_of, lists_in_step, rules_behind
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
 from atlas_lsp.ide.page import Page
+from atlas_lsp.ide.tag_reasons import Reasons
 from atlas_lsp.lean.statement import Statement
-from atlas_lsp.lean.tagger import Witness, tags_named_in, witnesses
-from atlas_lsp.source.display import count, series
+from atlas_lsp.lean.tagger import tags_named_in
+from atlas_lsp.source.display import count
 from atlas_lsp.source.edits import to_json
 
 _PROBLEMS_SHOWN = 5
@@ -95,38 +95,31 @@ def explain_origin(page: Page, snapshot: Snapshot, tag: str, problem: Problem | 
         if terms := tagging.vocabulary.terms[tag]:
             page.paragraph(f"It adds the query term{'s' * (len(terms) > 1)} {page.codes(terms)}.")
         if problem:
-            page.paragraph(_on_problem(page, tagging, tag, problem))
+            page.paragraph(_on_problem(page, snapshot, tag, problem))
         every = tagging.vocabulary.rules.items()
         if readers := [name for name, condition in every if tag in tags_named_in(condition)]:
             page.paragraph(f"Rules that read it: {page.codes(readers)}")
 
 
-def _on_problem(page: Page, tagging: Tagging, tag: str, problem: Problem) -> str:
-    statement, derived = tagging.of(problem)
+def _on_problem(page: Page, snapshot: Snapshot, tag: str, problem: Problem) -> str:
+    assert snapshot.atlas.tagging
+    statement, derived = snapshot.atlas.tagging.of(problem)
     if statement is None:
         return f"Here it is {page.strong('hand-set')}, since the problem has no statement."
     if not (derived and isinstance(statement, Statement)):
         return "It is not checked here, since the problem or its statement has an error."
-    if tag not in derived.tags:
-        return f"It {page.strong('does not hold')} of this statement."
-    found = list(_reasons(page, tagging, tag, statement, derived.tags))
-    return f"It holds here: {series(found)}." if found else "It holds here: nothing rules it out."
+    holds = tag in derived.tags
+    verdict = "It holds here" if holds else f"It {page.strong('does not hold')} of this statement"
+    reason = _reason(page, snapshot, tag, statement, derived.tags)
+    return f"{verdict}: {reason or 'its rule tests nothing'}."
 
 
-def _reasons(
-    page: Page, tagging: Tagging, tag: str, statement: Statement, tags: frozenset[str]
-) -> Iterator[str]:
-    """The pieces of the statement behind a tag, through the other tags that its rule reads."""
-    seen: dict[Witness, None] = {}
-    due = [tag]
-    for name in due:
-        for witness in witnesses(tagging.vocabulary.rules[name], statement, tags) or ():
-            if witness.what == "tag" and witness not in seen:
-                due.append(witness.text)
-            seen[witness] = None
-    for kind, words in ("piece", "the statement has"), ("conclusion", "the conclusion is"):
-        if texts := [text for what, text in seen if what == kind]:
-            yield f"{words} {page.codes(texts, _PROBLEMS_SHOWN)}"
+def _reason(
+    page: Page, snapshot: Snapshot, tag: str, statement: Statement, tags: frozenset[str]
+) -> str:
+    assert snapshot.atlas.tagging
+    rules, vocabulary = snapshot.context.table(TAG_RULES).by_id, snapshot.atlas.tagging.vocabulary
+    return Reasons(page, rules, vocabulary, statement, tags).sentence(tag)
 
 
 def explain_rule(page: Page, snapshot: Snapshot, rule: TagRule) -> None:
@@ -141,7 +134,7 @@ def explain_rule(page: Page, snapshot: Snapshot, rule: TagRule) -> None:
         if is_held_out(problem, snapshot.atlas.held_out):
             continue
         if derived and tag in derived.tags and isinstance(statement, Statement):
-            reason = next(_reasons(page, tagging, tag, statement, derived.tags), None)
+            reason = _reason(page, snapshot, tag, statement, derived.tags)
             examples.append(page.code(problem.id or "") + (f": {reason}" if reason else ""))
             if len(examples) == _PROBLEMS_SHOWN:
                 break
@@ -153,4 +146,4 @@ def show_statement(page: Page, snapshot: Snapshot, problem: Problem | None) -> N
     tagging = snapshot.atlas.tagging
     statement = tagging.of(problem)[0] if tagging and problem else None
     if isinstance(statement, Statement):
-        page.block(statement.text.removeprefix(": "), "lean")
+        page.block(statement.text.removeprefix(":").lstrip(), "lean")

@@ -185,28 +185,39 @@ def alternatives_changed(old: Condition, new: Condition) -> set[Condition] | Non
 
 
 class Witness(NamedTuple):
-    """One thing that makes a condition hold: a piece of the statement, its conclusion, or a tag."""
+    """One fact about a statement that decides a condition.
 
-    what: Literal["piece", "conclusion", "tag"]
+    `text` is the piece of the statement that a pattern found, its conclusion, or a tag's name.
+    """
+
+    test: Contains | GoalIs | str
+    holds: bool
     text: str
 
 
 def witnesses(
-    condition: Condition, statement: Statement, tags: frozenset[str]
+    condition: Condition, statement: Statement, tags: frozenset[str], *, holds: bool = True
 ) -> list[Witness] | None:
-    """What makes a condition hold of a statement that has these tags. None if it does not."""
-    if isinstance(condition, str):
-        return [Witness("tag", condition)] if condition in tags else None
-    if isinstance(condition, Contains):
-        match = patterns.find(*condition, statement)
-        return [Witness("piece", patterns.matched_text(match, statement))] if match else None
-    if isinstance(condition, GoalIs):
-        holds = condition.code in patterns.answers_to(statement.conclusion or "'")
-        return [Witness("conclusion", statement.conclusion.strip(".#"))] if holds else None
-    each = [witnesses(part, statement, tags) for part in condition.parts]
-    holding = [found for found in each if found is not None]
-    if condition.how == "none":
-        return None if holding else []
-    if condition.how == "any":
-        return holding[0] if holding else None
-    return [one for found in holding for one in found] if len(holding) == len(each) else None
+    """What makes a condition hold of a statement that has these tags. None if it does not.
+
+    With `holds=False`, what makes it fail, and None if it holds.
+    """
+    if not isinstance(condition, Combined):
+        witness = _witness(condition, statement, tags)
+        return [witness] if witness.holds == holds else None
+    wanted = holds != (condition.how == "none")
+    each = [witnesses(part, statement, tags, holds=wanted) for part in condition.parts]
+    agreeing = [found for found in each if found is not None]
+    if wanted != (condition.how == "all"):  # One part is enough to decide it.
+        return agreeing[0] if agreeing else None
+    return [one for found in agreeing for one in found] if len(agreeing) == len(each) else None
+
+
+def _witness(test: Contains | GoalIs | str, statement: Statement, tags: frozenset[str]) -> Witness:
+    if isinstance(test, str):
+        return Witness(test, test in tags, test)
+    if isinstance(test, Contains):
+        match = patterns.find(*test, statement)
+        return Witness(test, bool(match), patterns.matched_text(match, statement) if match else "")
+    holds = test.code in patterns.answers_to(statement.conclusion or "'")
+    return Witness(test, holds, statement.conclusion.strip(".#"))

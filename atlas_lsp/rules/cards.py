@@ -1,13 +1,13 @@
 """Cards that lack a field, and a scoring model that is not the one in use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from atlas_lsp.atlas.entries import Card
-from atlas_lsp.atlas.files import CARDS
+from atlas_lsp.atlas.files import CARDS, TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN, WEIGHTS
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.engine.checks import entry_check, file_check
+from atlas_lsp.engine.checks import check_entries, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety
 from atlas_lsp.source.display import describe, quote, series
@@ -20,7 +20,8 @@ RICH_CARD = Rule(
     why="A card that says only when it applies, and never when it does not or what to do, "
     "cannot be audited. It is still scored, on match_features and retrieval_term_additions.",
     example='{"strategy_id": "induction", "match_features": ["nat_forall"]}',
-    cure="Fill in each field that the message names.",
+    cure=f"Fill in each field that the message names. In an atlas with {TAG_RULES.file}, an empty "
+    "list is a complete answer, except to `atlas-lsp run`.",
     fix=Safety.unsafe,
 )
 MODEL_MISMATCH = Rule(
@@ -32,18 +33,40 @@ MODEL_MISMATCH = Rule(
 )
 
 
-@entry_check(CARDS)
-def rich_fields(card: Card) -> Iterator[Finding]:
-    """Reports, in one finding, all the required fields that a card lacks."""
+@file_check(CARDS)
+def rich_fields(context: Context, _: Table[Any]) -> Iterable[Finding]:
+    """Reports the cards that lack a field. With tag rules, an empty list is a complete answer."""
+    has_rules = context.file(TAG_RULES) is not None
+    return check_entries(context, CARDS, _absent_fields if has_rules else absent_or_empty_fields)
+
+
+def absent_or_empty_fields(card: Card) -> Iterator[Finding]:
+    """The reference scorer's finding: in one, all the required fields that a card lacks."""
+    return _lacking(card, lists_may_be_empty=False)
+
+
+def _absent_fields(card: Card) -> Iterator[Finding]:
+    return _lacking(card, lists_may_be_empty=True)
+
+
+def _lacking(card: Card, *, lists_may_be_empty: bool) -> Iterator[Finding]:
     written = card.record.value
     if card.record.broken or not isinstance(written, dict) or card.id == UNKNOWN:
         return
-    if lacking := [f for f in Card.BLANKS if is_blank(written.get(f)) or written[f] == []]:
+    lacking = [
+        field
+        for field, blank in Card.BLANKS.items()
+        if is_blank(written.get(field))
+        or (written[field] == [] and not (lists_may_be_empty and blank == []))
+    ]
+    if lacking:
         name = f"Card {quote(card.id)}" if card.id else "This card"
         message = (
             f"{name} lacks {series(lacking)}. A card must say what triggers it, what counts "
             "against it, what to retrieve and how to begin."
         )
+        if lists_may_be_empty and any(Card.BLANKS[field] == [] for field in lacking):
+            message += " Write [] where there is nothing to list."
         absent = {field: Card.BLANKS[field] for field in lacking if field not in written}
         fix = Fix("Add the missing keys, to fill in", Safety.unsafe, Assign((), absent))
         yield Finding(RICH_CARD, card.record, (), message, fix if absent else None)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, PROBLEMS, TAG_RULES
+from atlas_lsp.atlas.pasted import telling_words
+from atlas_lsp.atlas.policy import WITHHELD
 from atlas_lsp.engine.checks import atlas_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import (
@@ -23,6 +25,7 @@ from atlas_lsp.engine.sealing import sealed_problems
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING, MAX_RULES, MAX_TOKENS
 from atlas_lsp.rules.references import change_to, with_suggestion
+from atlas_lsp.source.appending import NewRecord
 from atlas_lsp.source.display import quote, series
 from atlas_lsp.source.edits import Assign, Replace
 
@@ -146,9 +149,28 @@ def undefined_tags(context: Context) -> Iterator[Finding]:
                     if tag in undefined:
                         path, near = (field, index), undefined[tag]
                         detail = Later(_explain_undefined, (tag, near))
-                        yield Finding(
-                            TAG_UNDEFINED, entry.record, path, detail, change_to(near, path)
-                        )
+                        yield Finding(TAG_UNDEFINED, entry.record, path, detail, _define_or_correct)
+
+
+def _define_or_correct(context: Context, finding: Finding) -> Fix | None:
+    """A tag that is near a known one is taken for a typo, and any other for a new one."""
+    assert finding.record
+    entry, rules = (
+        context.table(finding.record.kind).entry_of(finding.record),
+        context.table(TAG_RULES),
+    )
+    assert entry and rules.document
+    field, index = finding.path
+    tag = entry.items(str(field))[int(index)]
+    define = None
+    may_grow = len(rules.by_id) < MAX_RULES and not rules.document.faults()
+    if may_grow and tag.strip() and tag != WITHHELD and not telling_words(tag):
+        record = NewRecord(TAG_RULES.file, {TAG_RULES.id_key: tag, "description": "Set by hand."})
+        define = Fix(f"Add {quote(tag)} to {TAG_RULES.file} as hand-set", Safety.unsafe, record)
+    correct = change_to(rules.speller.nearest(tag), finding.path)
+    if correct and define:
+        return correct._replace(instead=define._replace(safety=Safety.manual))
+    return correct or define
 
 
 def _explain_undefined(tag: str, near: str | None) -> Detail:

@@ -27,6 +27,7 @@ _COMMAND = "atlas-lsp.quickFix"
 
 class _QuickFix(NamedTuple):
     title: str
+    file: str
     edits: list[Edit]
     finding: Finding | None = None
     is_preferred: bool | None = None
@@ -38,7 +39,7 @@ class _QuickFix(NamedTuple):
 
     def edit(self, server: AtlasServer, view: View) -> types.WorkspaceEdit:
         """Its edits as LSP has them."""
-        files = [FileEdits(view.checked.job.folder, view.file, self.edits)]
+        files = [FileEdits(view.checked.job.folder, self.file, self.edits)]
         return workspace_edit(server, view, files)
 
 
@@ -91,11 +92,11 @@ def _fixes_at(view: View, span: Span) -> Iterable[_QuickFix]:
     snapshot = view.snapshot
     found: dict[tuple[Edit, ...], _QuickFix] = {}  # Findings can share a fix.
     for finding, fix in islice(fixes.fixes_at(snapshot, view.file, span), MOST_FIXES):
-        if finding.record and (edits := fixes.edits_of(snapshot, finding.record, fix.change)):
-            quick = _QuickFix(fix.title, edits, finding, is_preferred=fix.safety < Safety.manual)
-            found.setdefault(tuple(edits), quick)
+        if one := fixes.planned(snapshot, finding, fix):
+            quick = _QuickFix(fix.title, one.file, one.edits, finding, fix.safety < Safety.manual)
+            found.setdefault(tuple(one.edits), quick)
     if edits := pin(snapshot, view.file, span[0]):
-        found[tuple(edits)] = _QuickFix("Pin the lemma's digest", edits)
+        found[tuple(edits)] = _QuickFix("Pin the lemma's digest", view.file, edits)
     return found.values()
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from atlas_lsp.source.document import Document
 from atlas_lsp.source.edits import Edit, to_json
@@ -9,6 +10,13 @@ from atlas_lsp.source.lines import LINE_BREAK
 from atlas_lsp.source.values import Json
 
 _LINE_START = re.compile(rf"(?:{LINE_BREAK.pattern})[ \t]*")
+
+
+class NewRecord(NamedTuple):
+    """Adds a record to the end of the list of one of the atlas's files."""
+
+    file: str
+    value: Json
 
 
 def append_records(document: Document, records: Sequence[Json]) -> list[Edit]:

@@ -5,6 +5,9 @@ import json
 import pytest
 
 import atlas_lsp
+from atlas_lsp.cli.records.facts import Facts
+from atlas_lsp.rules.cards import RICH_CARD
+from atlas_lsp.workspace.load import Workspace
 from tests.support import (
     CASES,
     PROBLEMS,
@@ -145,3 +148,40 @@ def test_references_that_double_at_each_level_are_each_worked_out_once(tmp_path)
     chain = [rule(f"t{n}", {"all": [{"tag": f"t{n + 1}"}] * 2}) for n in range(1500)]
     write_lean_atlas(tmp_path, [*chain, rule("t1500", {"contains": "∑"}), *usual_rules()])
     assert len(atlas_lsp.load(tmp_path).select(SUM).feature_tags) == 1503
+
+
+def test_one_fix_adds_every_new_tag_as_hand_set_and_corrects_a_typo(tmp_path):
+    new = [f"year_{number}" for number in range(150)]
+    cards = [card("induct", ["nat", "sum"], ["reel", new[0]], ["range"])]
+    problems = [problem("p", ["nat", "sum", *new, "solved_by_search"], formal_statement=SUM)]
+    write_lean_atlas(tmp_path, problems=problems, cases=[case()], cards=cards)
+    cli("--check", tmp_path, "--fix", "--unsafe-fixes")
+    added = json.loads((tmp_path / RULES).read_bytes())["tags"][len(usual_rules()) :]
+    assert added == [rule(tag, description="Set by hand.") for tag in new]
+    assert [underlined(one) for one in findings(tmp_path)] == ['"solved_by_search"']
+
+
+@pytest.mark.parametrize(
+    "field", ["trigger_features", "negative_triggers", "retrieval_expansion_terms"]
+)
+def test_with_rules_an_empty_list_is_a_complete_answer_except_to_run(tmp_path, field):
+    cards = [card("induct", ["nat", "sum"], ["real"], ["range"]), card("other", ["even"], ["real"])]
+    cards[1][field] = []
+    problems = [problem("p", formal_statement=SUM)]
+    folder = write_lean_atlas(tmp_path / "a", problems=problems, cases=[case()], cards=cards)
+    assert summary(folder, SERIOUS) == []
+    assert atlas_lsp.load(folder).select(SUM).selected_strategy_id == "induct"
+    facts = Facts(Workspace().check(str(folder)).snapshot, "a", bundle=True)
+    assert [one.record.id for one in facts.errors if one.rule is RICH_CARD] == ["other"]
+    (folder / RULES).unlink()
+    assert summary(folder) == [("RICH_CARD_FIELDS_REQUIRED", "/strategies/1")]
+
+
+@pytest.mark.parametrize(
+    "lacking",
+    [{"negative_triggers": None}, {"proof_plan_template": ""}, {"proof_plan_template": []}],
+)
+def test_with_rules_a_null_or_an_empty_plan_is_still_no_answer(tmp_path, lacking):
+    write_lean_atlas(tmp_path)
+    edit_json(tmp_path / "strategy_atlas.json", lambda data: data["strategies"][0].update(lacking))
+    assert ("RICH_CARD_FIELDS_REQUIRED", "/strategies/0") in summary(tmp_path)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.server.test_authoring import accept, completions, save
 from tests.support import CARDS, CASES, PROBLEMS, case, problem, summary
-from tests.support.lean import RULES, SUM, write_lean_atlas
+from tests.support.lean import RULES, SUM, rule, usual_rules, write_lean_atlas
 
 
 @pytest.fixture
@@ -107,3 +107,44 @@ def test_rename_reaches_rules_and_the_conditions_that_name_them(client, tmp_path
     asked = client.at(tmp_path / PROBLEMS, '"n|at"') | {"newName": "natural"}
     save(client, tmp_path, client.request("textDocument/rename", asked))
     assert path.read_text().count('"natural"') == 3 and summary(tmp_path) == []
+
+
+def test_a_tag_outside_the_vocabulary_can_be_corrected_or_added_as_hand_set(client, tmp_path):
+    client.open(path := tmp_path / CARDS)
+    client.replace(path, '"olympiad"', '"olympiads"')
+    (found,) = client.diagnostics(path, bool)
+    asked = {"textDocument": {"uri": path.as_uri()}, "range": found["range"]}
+    context = {"context": {"diagnostics": [found], "only": ["quickfix"]}}
+    correct, add = client.request("textDocument/codeAction", asked | context)
+    assert correct["title"] == 'Change to "olympiad"' and "hand-set" in add["title"]
+    save(client, tmp_path, add["edit"])
+    path.write_text(client.text(path))
+    assert summary(tmp_path) == []
+    assert json.loads((tmp_path / RULES).read_bytes())["tags"][-1]["tag_id"] == "olympiads"
+
+
+def test_the_hover_of_a_tag_that_a_not_decides_gives_the_whole_reason(serve, tmp_path):
+    reasons = [
+        (
+            {"all": [{"tag": "nat"}, {"not": {"tag": "real"}}]},
+            "It holds here: the binders have `ℕ`; the tag `real` does not hold "
+            "(the statement has no `ℝ`).",
+        ),
+        (
+            {"not": {"contains": ["^ (n", "Nat.sqrt"], "in": "goal"}},
+            "It holds here: the goal has none of `^ (n`, `Nat.sqrt`.",
+        ),
+        ({"not": {"goal_is": "≤"}}, "It holds here: the conclusion is not `≤`."),
+        ({"not": {"tag": ["real", "even"]}}, "here: none of the tags `real`, `even` holds."),
+        ({"not": {"not": {"contains": "^ _"}}}, "It holds here: the statement has `^ 2`."),
+        (
+            {"all": [{"tag": "nat"}, {"not": {"tag": "sum"}}]},
+            "**does not hold** of this statement: the statement has `∑ i ∈`.",
+        ),
+    ]
+    rules = [rule(f"t{number}", when) for number, (when, _) in enumerate(reasons)]
+    problems = [problem("p", [one["tag_id"] for one in rules], formal_statement=SUM)]
+    client = serve(write_lean_atlas(tmp_path, usual_rules() + rules, problems, [case()]))
+    for number, (_, reason) in enumerate(reasons):
+        assert reason in client.hover(tmp_path / PROBLEMS, f'"t|{number}"')
+    assert "`real` does not hold" in client.hover(tmp_path / RULES, '"t|0"')

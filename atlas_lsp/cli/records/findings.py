@@ -38,6 +38,11 @@ def blocking(snapshot: Snapshot, *, bundle: bool) -> list[Finding]:
     """The errors of `--check`, and what the command demands besides. A bundle has no fixtures."""
     sibling = next(iter(snapshot.files))
     found = [f for f in snapshot.findings if f.rule.severity is Severity.error]
+    # The reference scorer takes no empty list for an answer, even in an atlas with tag rules.
+    found = [f for f in found if f.rule is not cards.RICH_CARD]
+    found += [
+        f for card in snapshot.atlas.cards.entries for f in cards.absent_or_empty_fields(card)
+    ]
     rows, has_manifest = manifest_rows(snapshot.context), MANIFEST.file in snapshot.files
     found += sources.demanded(sibling, rows, has_manifest=has_manifest, bundle=bundle)
     if bundle:
