@@ -25,6 +25,7 @@ from atlas_lsp._api.results import (
 from atlas_lsp.analysis.scores import CaseScore, case_score, scored_by_id, unscored
 from atlas_lsp.analysis.selector import Selector, Unselectable
 from atlas_lsp.atlas.files import LEDGER
+from atlas_lsp.engine import sealing
 from atlas_lsp.engine.ledger import searched_claims
 from atlas_lsp.workspace.errors import AtlasError as AtlasError
 from atlas_lsp.workspace.load import Workspace
@@ -87,6 +88,8 @@ class LoadedAtlas:
             proof_plan_template=choice.advice.plan,
             lean_tactic_affordances=choice.advice.tactics,
             seal_digest=self.seal_digest,
+            sealed=choice.is_sealed,
+            lean_script=choice.advice.script,
         )
 
 
@@ -122,16 +125,12 @@ def score(path: str | os.PathLike[str] = ".") -> ScoreResult:
 
     def work(workspace: Workspace) -> ScoreResult:
         snapshot = workspace.to_score(os.fspath(path)).snapshot
-        atlas, seal = snapshot.atlas, snapshot.seal
+        atlas = snapshot.atlas
         return ScoreResult(
             not snapshot.leaks,
             tuple(_scored_case(case_score(snapshot, *pair)) for pair in scored_by_id(snapshot)),
             tuple(UnscoredCase(case.id, atlas.why_unscored(case)) for case in unscored(snapshot)),
-            Seal(
-                seal.digest, seal.number, tuple(seal.earlier_digests), len(seal.rows), seal.is_whole
-            )
-            if seal
-            else None,
+            _seal(snapshot.seal) if snapshot.seal else None,
         )
 
     return _at_the_door(work)
@@ -216,6 +215,18 @@ def _finding(located: Located) -> Finding:
             RelatedLocation(one.message, one.path, one.pointer, _range(one.region))
             for one in others
         ),
+    )
+
+
+def _seal(seal: sealing.Seal) -> Seal:
+    return Seal(
+        digest=seal.digest,
+        number=seal.number,
+        earlier_digests=tuple(seal.earlier_digests),
+        case_count=len(seal.rows),
+        is_whole=seal.is_whole,
+        format_version=seal.version,
+        files_to_mend=tuple(seal.files_to_mend),
     )
 
 

@@ -93,13 +93,19 @@ class UnscoredCase:
 
 @dataclass(frozen=True, slots=True)
 class Seal:
-    """Which seal an atlas has, counting from 1, and whether every sealed case is as it was."""
+    """Which seal an atlas has, counting from 1, and whether every sealed case is as it was.
+
+    `format_version` is None if the seal is damaged. While there are `files_to_mend`, their errors
+    hide whether some case is as it was, and so the seal does not count as whole.
+    """
 
     digest: str | None
     number: int
     earlier_digests: tuple[str, ...]
     case_count: int
     is_whole: bool
+    format_version: int | None = 2
+    files_to_mend: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,7 +164,8 @@ class Ledger:
 class Selection:
     """The strategy for one problem, why it won, and what its card advises.
 
-    A miss selects "unknown", and has no hits, no plan and no tactics.
+    A miss selects "unknown", and has no hits, no plan, no tactics and no script. `sealed` says that
+    the statement is a sealed problem's, and that the seal fixes this very answer to it.
     """
 
     selected_strategy_id: str
@@ -176,3 +183,5 @@ class Selection:
     proof_plan_template: str
     lean_tactic_affordances: tuple[str, ...]
     seal_digest: str | None = None
+    sealed: bool = False
+    lean_script: str = ""

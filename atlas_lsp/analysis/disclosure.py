@@ -70,8 +70,9 @@ def why_withheld(snapshot: Snapshot, cases: Disclosed, show: Show = quote) -> li
             f"{count(number, 'case')} {f'of the split {show(split)}' if split else 'with no split'}"
         )
 
-    is_broken = snapshot.seal and not snapshot.seal.is_whole
-    until = "while the seal is broken" if is_broken else "until it is sealed"
+    seal, until = snapshot.seal, "until it is sealed"
+    if seal and not seal.is_whole:
+        until = f"while the seal {seal_state(seal)}"
     return [
         *(
             f"Withheld: {subject(*one)}, which is held out, {until}."
@@ -91,15 +92,22 @@ def held_out_note(snapshot: Snapshot, number: int, show: Show = quote) -> str:
     return f"{count(number, 'case')}{where} {'is' if number == 1 else 'are'} held out from tuning."
 
 
+def seal_state(seal: Seal) -> str:
+    """How a seal stands, as the end of a sentence of which it is the subject."""
+    if seal.is_whole or seal.is_broken:
+        return "is whole" if seal.is_whole else "is broken"
+    files = list(seal.files_to_mend)
+    return f"cannot be checked until {series(files)} {'are' if files[1:] else 'is'} mended"
+
+
 def seal_note(seal: Seal) -> str:
     """Says which seal an atlas has, and whether it is whole."""
     if seal.damage:
         return "The seal is damaged, and vouches for nothing."
-    state = "is whole" if seal.is_whole else "is broken"
     earlier = f" It replaced {count(seal.number - 1, 'earlier one')}." * (seal.number > 1)
-    return (
-        f"Seal {seal.number}, of {count(len(seal.rows), 'case')}, {state}: {seal.digest}.{earlier}"
-    )
+    old = "" if seal.fixes_orders else " It is of format version 1, and fixes only the winners."
+    cases = count(len(seal.rows), "case")
+    return f"Seal {seal.number}, of {cases}, {seal_state(seal)}: {seal.digest}.{earlier}{old}"
 
 
 def seal_json(seal: Seal | None) -> Json | None:
@@ -110,4 +118,6 @@ def seal_json(seal: Seal | None) -> Json | None:
         "earlier_digests": seal.earlier_digests,
         "case_count": len(seal.rows),
         "is_whole": seal.is_whole,
+        "format_version": seal.version,
+        "files_to_mend": list(seal.files_to_mend),
     }

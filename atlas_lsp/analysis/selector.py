@@ -7,9 +7,11 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down, query_terms
-from atlas_lsp.lean.statement import read_statement
+from atlas_lsp.atlas.seal import sealed_order
+from atlas_lsp.lean.statement import Statement, read_statement
 from atlas_lsp.lean.tokens import LeanError
 from atlas_lsp.source.display import quote
+from atlas_lsp.source.values import Json
 
 
 class Unselectable(Exception):
@@ -23,6 +25,7 @@ class Advice(NamedTuple):
     term_additions: tuple[str, ...] = ()
     plan: str = ""
     tactics: tuple[str, ...] = ()
+    script: str = ""
 
 
 class Choice(NamedTuple):
@@ -34,11 +37,43 @@ class Choice(NamedTuple):
     hits: Breakdown
     ranking: Ranking
     advice: Advice
+    is_sealed: bool  # The statement is in the seal, which fixes this very answer to it.
 
     @property
     def overlap(self) -> int:
         """How many of the tags are in the selected card's `match_features`."""
         return len(self.advice.match_features.intersection(self.tags))
+
+
+class _SealedStatements:
+    """The statements of a whole seal, each with the rows of its cases."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        seal, atlas = snapshot.seal, snapshot.atlas
+        self._card_order = seal.card_order if seal and seal.fixes_orders else None
+        self._rows: dict[tuple[str, str], list[Json]] = {}
+        if seal and atlas.tagging:
+            for row in seal.rows.values():
+                statement, _ = atlas.tagging.of(atlas.problems.by_id[row.fields["problem_id"]])
+                if isinstance(statement, Statement):
+                    self._rows.setdefault(_tokens_of(statement), []).append(row.fields)
+
+    def fix(self, statement: Statement, outcome: Outcome, ranking: Ranking) -> bool:
+        """Whether the seal fixes this answer to a statement. Added evidence can give another."""
+        rows = self._rows.get(_tokens_of(statement), ()) if self._rows else ()
+        if self._card_order is None:  # Version 1 fixes only the winner.
+            return any(row["selected_strategy_id"] == outcome.strategy for row in rows)
+        return any(
+            sealed_order(row, self._card_order, of_statement=alone) == [*dict.fromkeys(ranking)]
+            for row in rows
+            for alone in (True, False)
+        )
+
+
+def _tokens_of(statement: Statement) -> tuple[str, str]:
+    """A statement's binders and goal, whatever its name, layout, comments and ASCII spellings."""
+    coded = statement.coded
+    return coded[: statement.binders_end].strip(), coded[statement.goal_start :]
 
 
 class Selector:
@@ -50,12 +85,14 @@ class Selector:
         self._vocabulary = atlas.tagging.vocabulary if atlas.tagging else None
         self._policy = snapshot.settings.policy
         self.seal_digest = snapshot.seal.digest if snapshot.seal else None
+        self._sealed = _SealedStatements(snapshot)
         self._advice = {
             name: Advice(
                 frozenset(card.items("match_features")),
                 tuple(card.term_additions),
                 card.fields.get("proof_plan_template") or "",
                 tuple(card.items("lean_tactic_affordances")),
+                card.fields.get("lean_script") or "",
             )
             for name, card in atlas.cards.by_id.items()
         }
@@ -78,7 +115,9 @@ class Selector:
         for name in candidates or ():
             if name not in scorer.position and name != UNKNOWN:
                 raise Unselectable(f"there is no card {quote(name)}")
-        derived_tags, derived_terms = ([], []) if statement is None else self._derive(statement)
+        read, derived_tags, derived_terms = (
+            (None, [], []) if statement is None else self._derive(statement)
+        )
         every_tag = list(dict.fromkeys([*derived_tags, *(tags or ())]))
         every_term = query_terms([*derived_terms, *terms])
         evidence = Evidence(frozenset(every_tag), every_term, candidates)
@@ -87,13 +126,17 @@ class Selector:
         if outcome.score:
             hits = break_down(scorer.strategy(outcome.strategy), evidence)
             advice = self._advice[outcome.strategy]
-        return Choice(every_tag, every_term, outcome, hits, scorer.ranking(evidence), advice)
+        ranking = scorer.ranking(evidence)
+        is_sealed = read is not None and self._sealed.fix(read, outcome, ranking)
+        return Choice(every_tag, every_term, outcome, hits, ranking, advice, is_sealed)
 
-    def _derive(self, statement: str) -> tuple[list[str], list[str]]:
+    def _derive(self, text: str) -> tuple[Statement, list[str], list[str]]:
+        """A statement as it is read, and the tags and terms that the rules give it."""
         if (vocabulary := self._vocabulary) is None:
             raise Unselectable(f"the atlas has no {TAG_RULES.file}, so it selects only from tags")
         try:
-            tags = vocabulary.tagger.tags(read_statement(statement))
+            statement = read_statement(text)
         except LeanError as error:
             raise Unselectable(f"the statement cannot be read: {error.cause}") from None
-        return vocabulary.in_order(tags), vocabulary.terms_of(tags)
+        tags = vocabulary.tagger.tags(statement)
+        return statement, vocabulary.in_order(tags), vocabulary.terms_of(tags)

@@ -154,6 +154,7 @@ SEAL = _declare(
             ("cases", EACH, "case_id"): CASE,
             ("cases", EACH, "problem_id"): PROBLEM,
             ("cases", EACH, "selected_strategy_id"): STRATEGY,
+            ("card_order", EACH): STRATEGY,
         },
     )
 )

@@ -272,6 +272,11 @@ class Scorer:
         order.sort(key=lanes.__getitem__, reverse=True)
         return [(ids[index], lanes[index] - zero) for index in order]
 
+    def scores(self, evidence: Evidence) -> list[int]:
+        """Every card's score, in step with `ids`, whether or not it is a candidate."""
+        zero = self._zero
+        return [lane - zero for lane in self._lanes(evidence, whole_words=False)[0]]
+
     def with_score(self, evidence: Evidence, score: int) -> list[str]:
         """The candidates that have just this score, in the order of the cards."""
         lanes, _ = self._lanes(evidence, whole_words=False)

@@ -15,7 +15,7 @@ from atlas_lsp.search import wording
 from atlas_lsp.search.answer import answer
 from atlas_lsp.search.endings import read_endings, records_its_ending
 from atlas_lsp.search.files import Run, log_files, runs_in, theorems_in
-from atlas_lsp.search.join import join, without_solutions_left_out
+from atlas_lsp.search.join import join, withheld_among
 from atlas_lsp.search.results import Metrics, Theorem, Unread
 from atlas_lsp.source.display import count, printable, shorten
 from atlas_lsp.workspace.errors import AtlasError
@@ -69,6 +69,16 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
     runs, to_measure = _find_logs(arguments.run)
     console.refuse_to_overwrite(arguments.output, log_files(runs, to_measure))
     endings, errors = read_endings(runs, to_measure)
+    withheld: set[str] = set()
+    if snapshot:
+        # The logs of a withheld theorem are not even read, so no figure or total can rest on them.
+        crashed = [name for ending in endings for name in ending.crashed]
+        withheld = withheld_among(snapshot, [*(name for _, name in to_measure), *crashed])
+        to_measure = [(one, name) for one, name in to_measure if name not in withheld]
+        endings = [
+            ending._replace(crashed=tuple(name for name in ending.crashed if name not in withheld))
+            for ending in endings
+        ]
     configurations = []
     for configuration, its_errors in map(read_run, runs):
         configurations.append(configuration)
@@ -95,9 +105,7 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
         for one, configuration in zip(runs, configurations, strict=True)
         if snapshot
     ]
-    if snapshot:
-        theorems = without_solutions_left_out(snapshot, theorems)
-    return Metrics(configurations, endings, theorems, unread, joins)
+    return Metrics(configurations, endings, theorems, unread, joins, len(withheld))
 
 
 def _render(report: Metrics, arguments: Namespace) -> str:

@@ -27,6 +27,7 @@ def report_json(report: Metrics) -> Json:
         "runs": [_ending(ending) for ending in report.endings],
         "caveats": wording.caveats(report),
         "theorems": [_theorem(theorem) for theorem in report.theorems],
+        "withheld_theorems": report.withheld_theorems,
         "errors": [{"path": file.path, "cause": file.cause} for file in report.unread],
         "joins": [_join(join) for join in report.joins],
     }

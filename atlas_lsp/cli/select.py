@@ -69,4 +69,6 @@ def _to_json(choice: Choice) -> Json:
         "retrieval_query_terms": choice.terms,
         "proof_plan_template": choice.advice.plan,
         "lean_tactic_affordances": choice.advice.tactics,
+        "lean_script": choice.advice.script,
+        "sealed": choice.is_sealed,
     }

@@ -1,28 +1,46 @@
 """How an atlas stands against its seal."""
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
-from atlas_lsp.atlas.entries import Case, Entry
-from atlas_lsp.atlas.files import PROBLEMS, SEAL
-from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.atlas.seal import CARD_PARTS, VERSION, card_row, digest_of, statement_digest
+from atlas_lsp.atlas.entries import Case, Entry, Problem
+from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, SEAL, TAG_RULES
+from atlas_lsp.atlas.scoring import Evidence, Outcome, Scorer
+from atlas_lsp.atlas.seal import (
+    CARD_PARTS,
+    VERSION,
+    card_row,
+    digest_of,
+    is_complete,
+    order_of,
+    sealed_order,
+    statement_digest,
+    statement_evidence,
+)
 from atlas_lsp.atlas.splits import split_of
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
 from atlas_lsp.engine.tables import violations_in
+from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.values import Json, objects_in, strings_in
 
-Damage = Literal["unreadable", "version", "digest"]
+Damage = Literal["unreadable", "version", "digest", "incomplete"]
 
-GONE, MOVED, UNCHECKED = "gone", "moved", "unchecked"
+GONE = "gone"  # The case or its problem.
+MOVED = "moved"  # It has another winner, or the winner another score.
+REORDERED = "reordered"  # It has the same winner, and another order or other scores after that.
+RETAGGED = "retagged"  # The case is as it was, but `select` gives its statement another order.
+UNCHECKED = "unchecked"  # An error in some file hides whether it is as it was.
+
+# Why a case departs from the seal, or else the file whose error hides that, or None if it does not.
+_Verdict = str | FileKind[Any] | None
 
 
 class Departure(NamedTuple):
     """A sealed case that is not as its `row` has it, or of which that cannot be told for now.
 
-    `cause` is one of the three words above, or else the field that differs.
+    `cause` is one of the five words above, or else the field that differs.
     """
 
     row: Entry
@@ -35,10 +53,14 @@ class Seal(NamedTuple):
     digest: str | None
     earlier_digests: list[str]
     damage: Damage | None
+    version: int | None  # Of its format. None if it is damaged.
     rows: dict[str, Entry]  # By case id.
-    departures: list[Departure]
+    card_order: list[str]  # The cards that the rows' scores belong to. Empty in version 1.
     problem_ids: frozenset[str]
-    whole_splits: frozenset[str | None]  # Those with sealed cases, none of which departs.
+    splits: frozenset[str | None]  # Those with sealed cases.
+    whole_splits: frozenset[str | None] = frozenset()  # Those of them in which no case departs.
+    departures: Sequence[Departure] = ()
+    files_to_mend: Sequence[str] = ()  # Those whose errors leave some case unchecked.
 
     @property
     def number(self) -> int:
@@ -46,14 +68,34 @@ class Seal(NamedTuple):
         return len(self.earlier_digests) + 1
 
     @property
+    def fixes_orders(self) -> bool:
+        """Whether it fixes each case's whole order, and not only the winner."""
+        return self.version is not None and self.version > 1
+
+    @property
     def is_whole(self) -> bool:
         """Whether every sealed case is known to be as it was."""
         return not (self.damage or self.departures)
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether it is known not to be whole. While a file has an error, it may be neither."""
+        return bool(self.damage) or any(one.cause != UNCHECKED for one in self.departures)
 
     def vouches_for(self, case: Case) -> bool:
         """Whether a case is sealed, and the seal of its split is whole."""
         row = self.rows.get(case.id or "")
         return row is not None and row.fields["split"] in self.whole_splits
+
+    def cards_fixed_by(self, row: Entry) -> Sequence[str]:
+        """The cards whose tactics, plan and script are fixed on account of one case."""
+        sealed = row.fields
+        if not self.fixes_orders:
+            return [sealed["selected_strategy_id"]]
+        if "statement_scores" in sealed:
+            return self.card_order
+        listed: list[str] = sealed.get("candidate_strategy_ids", self.card_order)
+        return listed
 
 
 @query
@@ -61,33 +103,50 @@ def seal_of(context: Context) -> Seal | None:
     """An atlas's seal, and what departs from it. None if it has none."""
     if context.file(SEAL) is None:
         return None
-    seal = _stored(context)
-    departures = [] if seal.damage else list(_departures(context, seal))
-    whole = seal.whole_splits - {departure.row.fields["split"] for departure in departures}
-    return seal._replace(departures=departures, whole_splits=whole)
+    seal = stored_seal(context)
+    if seal.damage:
+        return seal
+    comparison = _Comparison(context, seal)
+    departures, files_to_mend = [], set()
+    for row in seal.rows.values():
+        if isinstance(verdict := comparison.verdict(row), str):
+            departures.append(Departure(row, verdict))
+        elif verdict:
+            departures.append(Departure(row, UNCHECKED))
+            files_to_mend.add(verdict.file)
+    return seal._replace(
+        whole_splits=seal.splits - {departure.row.fields["split"] for departure in departures},
+        departures=departures,
+        files_to_mend=sorted(files_to_mend),
+    )
 
 
 def sealed_problems(context: Context) -> frozenset[str]:
     """The ids of the problems whose statements the seal fixes."""
-    return _stored(context).problem_ids if context.file(SEAL) else frozenset()
+    return stored_seal(context).problem_ids if context.file(SEAL) else frozenset()
 
 
 @query
-def _stored(context: Context) -> Seal:
+def stored_seal(context: Context) -> Seal:
+    """What the seal's file says, before it is compared with the atlas. There must be one."""
     table = context.table(SEAL)
-    digest, damage = table.top_level.get("digest"), _damage(table)
-    earlier = strings_in(table.top_level.get("earlier_digests"))
+    top, damage = table.top_level, _damage(table)
     rows = {} if damage else table.by_id
-    problems, splits = (
-        frozenset(row.fields[field] for row in rows.values()) for field in ("problem_id", "split")
+    return Seal(
+        digest=top["digest"] if isinstance(top.get("digest"), str) else None,
+        earlier_digests=strings_in(top.get("earlier_digests")),
+        damage=damage,
+        version=None if damage else int(top["version"]),
+        rows=rows,
+        card_order=strings_in(top.get("card_order")),
+        problem_ids=frozenset(row.fields["problem_id"] for row in rows.values()),
+        splits=frozenset(row.fields["split"] for row in rows.values()),
     )
-    stated = digest if isinstance(digest, str) else None
-    return Seal(stated, earlier, damage, rows, [], problems, splits)
 
 
 def _damage(table: Table[Entry]) -> Damage | None:
     document, top = table.document, table.top_level
-    if type(version := top.get("version")) in (int, float) and version != VERSION:
+    if type(version := top.get("version")) in (int, float) and version not in range(1, VERSION + 1):
         return "version"
     if document is None or document.faults() or violations_in(document.envelope)[0]:
         return "unreadable"
@@ -95,48 +154,127 @@ def _damage(table: Table[Entry]) -> Damage | None:
     if any(entry.violations for entry in table.entries) or any(r.repeats_key for r in records):
         return "unreadable"
     whole = top | {SEAL.list_key: [record.value for record in document.records]}
-    return None if digest_of(whole) == top["digest"] else "digest"
+    if digest_of(whole) != top["digest"]:
+        return "digest"
+    return None if is_complete(whole) else "incomplete"
 
 
-def _departures(context: Context, seal: Seal) -> Iterator[Departure]:
-    atlas = context.atlas
-    cases, problems = atlas.cases, atlas.problems
-    outcomes = dict(zip(cases.entries, context.outcomes, strict=True))
-    digests = dict(zip(problems.entries, context.each(PROBLEMS, statement_digest), strict=True))
-    changed_parts = _changed_parts(context)
-    for name, row in seal.rows.items():
-        sealed, case = row.fields, cases.by_id.get(name)
-        problem = problems.by_id.get(sealed["problem_id"])
-        if case is None or problem is None:
-            is_certain = (cases if case is None else problems).knows_every_id
-            yield Departure(row, GONE if is_certain else UNCHECKED)
-        elif case.problem_id not in (None, problem.id):
-            yield Departure(row, "problem_id")
-        elif not problem.readable or problem.is_mistyped("split"):
-            yield Departure(row, UNCHECKED)
-        elif split_of(problem) != sealed["split"]:
-            yield Departure(row, "split")
-        elif digests[problem] != sealed["statement_digest"]:
-            yield Departure(row, "formal_statement")
-        elif cause := _of_selection(sealed, outcomes[case], changed_parts):
-            yield Departure(row, cause)
+@query
+def changed_parts(context: Context) -> dict[str, str]:
+    """For each sealed card that tells a prover something else now, the field that does.
 
-
-def _of_selection(sealed: Json, outcome: Outcome | None, parts: dict[str, str]) -> str | None:
-    if outcome is None:
-        return UNCHECKED
-    if (outcome.strategy, outcome.score) != (sealed["selected_strategy_id"], sealed["score"]):
-        return MOVED
-    return parts.get(outcome.strategy)
-
-
-def _changed_parts(context: Context) -> dict[str, str]:
-    """For each sealed card that tells a prover something else now, the field that does."""
-    changed = {}
+    It is `UNCHECKED` for a card that has an error there, and nothing else that is changed.
+    """
+    changed: dict[str, str] = {}
     for _, sealed in objects_in(context.table(SEAL).top_level, "cards"):
         if card := context.cards.by_id.get(name := sealed["strategy_id"]):
             now = card_row(card)
             for field, (key, _) in CARD_PARTS.items():
-                if now[key] != sealed[key]:
-                    changed[name] = UNCHECKED if card.is_mistyped(field) else field
+                if key not in sealed:  # Version 1 has no script.
+                    continue
+                if card.record.broken or card.is_mistyped(field):
+                    changed.setdefault(name, UNCHECKED)
+                elif now[key] != sealed[key]:
+                    changed[name] = field
     return changed
+
+
+class _Orders:
+    """Compares the sealed orders with those that one scorer gives.
+
+    It remembers its last answer for each case, so an edit that leaves the cards' scoring parts
+    alone scores only the cases whose evidence it changed.
+    """
+
+    def __init__(self, card_order: list[str], scorer: Scorer) -> None:
+        self._card_order = card_order
+        self._scorer = scorer
+        self._has_same_cards = card_order == scorer.ids
+        self._last: dict[Entry, tuple[Evidence, Evidence | None, str | None]] = {}
+
+    def cause(self, row: Entry, own: Evidence, alone: Evidence | None) -> str | None:
+        """Which order differs: that of a case's `own` evidence, or of its statement `alone`."""
+        last = self._last.get(row)
+        if last is None or last[0] != own or last[1] != alone:
+            last = self._last[row] = own, alone, self._compare(row.fields, own, alone)
+        return last[2]
+
+    def _compare(self, sealed: Json, own: Evidence, alone: Evidence | None) -> str | None:
+        if not self._agrees(sealed, own, of_statement=False):
+            return REORDERED
+        if alone is None or (alone == own and "statement_scores" not in sealed):
+            return None
+        return None if self._agrees(sealed, alone, of_statement=True) else RETAGGED
+
+    def _agrees(self, sealed: Json, evidence: Evidence, *, of_statement: bool) -> bool:
+        has_list = evidence.candidates is not None or "candidate_strategy_ids" in sealed
+        if self._has_same_cards and not (has_list or of_statement):
+            # The same scores of the same cards are the same order, so nothing need be sorted.
+            return bool(self._scorer.scores(evidence) == sealed["scores"])
+        was = sealed_order(sealed, self._card_order, of_statement=of_statement)
+        return order_of(self._scorer, evidence) == was
+
+
+@query
+def _orders(context: Context) -> _Orders:
+    return _Orders(stored_seal(context).card_order, context.scorer)
+
+
+class _Comparison:
+    """Sets the rows of a sound seal beside the atlas as it is now."""
+
+    def __init__(self, context: Context, seal: Seal) -> None:
+        self._seal = seal
+        self._atlas = atlas = context.atlas
+        self._outcomes = dict(zip(atlas.cases.entries, context.outcomes, strict=True))
+        digests = context.each(PROBLEMS, statement_digest)
+        self._statements = dict(zip(atlas.problems.entries, digests, strict=True))
+        self._changed_parts = changed_parts(context)
+        self._orders = _orders(context)
+        self._had_rules = context.table(SEAL).top_level.get("rules") is not None
+
+    def verdict(self, row: Entry) -> _Verdict:
+        """The first way in which a case departs from its row."""
+        sealed, cases, problems = row.fields, self._atlas.cases, self._atlas.problems
+        case, problem = cases.by_id.get(row.id or ""), problems.by_id.get(sealed["problem_id"])
+        if case is None or problem is None:
+            table = cases if case is None else problems
+            return GONE if table.knows_every_id else table.kind
+        if case.problem_id not in (None, problem.id):
+            return "problem_id"
+        if not problem.readable or problem.is_mistyped("split"):
+            return PROBLEMS
+        if split_of(problem) != sealed["split"]:
+            return "split"
+        if self._statements[problem] != sealed["statement_digest"]:
+            return "formal_statement"
+        if (outcome := self._outcomes[case]) is None:
+            return CARDS if case.readable else CASES
+        return self._of_selection(row, case, problem, outcome)
+
+    def _of_selection(self, row: Entry, case: Case, problem: Problem, outcome: Outcome) -> _Verdict:
+        sealed = row.fields
+        if (outcome.strategy, outcome.score) != (sealed["selected_strategy_id"], sealed["score"]):
+            return MOVED
+        of_order = self._of_order(row, case, problem) if self._seal.fixes_orders else None
+        if isinstance(of_order, str) or not self._changed_parts:
+            return of_order
+        fields = list(filter(None, map(self._changed_parts.get, self._seal.cards_fixed_by(row))))
+        certain = (field for field in fields if field != UNCHECKED)
+        return next(certain, CARDS if fields else of_order)
+
+    def _of_order(self, row: Entry, case: Case, problem: Problem) -> _Verdict:
+        atlas, own = self._atlas, self._atlas.evidence(case)
+        assert own
+        alone: Evidence | None = None
+        otherwise: _Verdict = None  # The verdict if the orders that can be compared agree.
+        if row.fields["statement_digest"] is not None:
+            if atlas.tagging is None:
+                otherwise = RETAGGED if self._had_rules else None
+            elif not atlas.tagging.vocabulary.is_whole:
+                otherwise = TAG_RULES
+            elif not atlas.cards.all_readable:
+                otherwise = CARDS
+            elif (alone := statement_evidence(atlas, problem)) is None:
+                otherwise = PROBLEMS
+        return self._orders.cause(row, own, alone) or otherwise

@@ -71,9 +71,7 @@ def _theorem(theorem: Theorem) -> Iterator[str]:
     yield f"<h3>{text(wording.title(theorem.name, theorem.provider))}</h3>"
     yield _table(wording.variant_rows(theorem))
     yield f"<div class=quiet>{_paragraphs(wording.remarks(theorem))}</div>"
-    if theorem.is_withheld:
-        yield "<p>Its trees are not drawn, since the atlas holds this problem out.</p>"
-    elif trees := _trees(theorem):
+    if trees := _trees(theorem):
         yield f"<div class=trees>{''.join(trees)}</div><p class=quiet>{_LEGEND}</p>"
     yield "<div class=pair>"
     if theorem.distances:

@@ -14,7 +14,7 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
 from atlas_lsp.engine.queries import query
 from atlas_lsp.engine.tag_usage import tag_counts, tags_of_cards, tags_of_problems
-from atlas_lsp.rules.leakage import ANSWER_LEAK, POSSIBLE_LEAK
+from atlas_lsp.rules.leakage import ANSWER_LEAK, POSSIBLE_LEAK, forbidden_keys
 from atlas_lsp.source.display import count, listing, quote
 from atlas_lsp.source.edits import Replace
 from atlas_lsp.source.tree import Path
@@ -93,6 +93,14 @@ def _telling(entry: Entry, path: Path, tag: str) -> Iterator[Finding]:
     if words := telling_words(tag):
         message = f"This tag says {quote(words)}, which cannot be seen in a statement."
         yield Finding(POSSIBLE_LEAK, entry.record, path, message)
+
+
+def possible_leaks(context: Context) -> list[Finding]:
+    """Every possible leak in a card, a problem or a case, whatever the settings ignore."""
+    found = list(telling_tags(context))
+    for table in context.problems, context.cases:
+        found += [*forbidden_keys(context, table), *pasted_proofs(context, table)]
+    return [finding for finding in found if finding.rule is POSSIBLE_LEAK]
 
 
 @case_check

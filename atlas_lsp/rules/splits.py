@@ -1,23 +1,54 @@
-"""A held-out split that holds nothing out."""
+"""Typing slips that would leave open what was meant to be held out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import PROBLEMS
-from atlas_lsp.atlas.splits import HELD_OUT_KEY, USUAL_SPLITS, known_splits, split_name
+from atlas_lsp.atlas.splits import (
+    HELD_OUT_KEY,
+    HeldOut,
+    is_unknown,
+    known_splits,
+    misspelt_held_out_keys,
+    misspelt_split_key,
+    misspelt_splits,
+    split_name,
+    split_of,
+    splits_near,
+)
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.engine.checks import file_check
+from atlas_lsp.engine.checks import check_entries, file_check
 from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.findings import Finding, Rule
-from atlas_lsp.source.display import listing, quote
+from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
+from atlas_lsp.rules.references import change_to
+from atlas_lsp.source.display import listing, quote, series
+from atlas_lsp.source.edits import RenameKey
+from atlas_lsp.source.lookalikes import unseen_difference
+from atlas_lsp.source.record import Record
+from atlas_lsp.source.values import strings_in
 
 UNKNOWN_SPLIT = Rule(
     "ATLAS_UNKNOWN_SPLIT",
-    f"{HELD_OUT_KEY} names a split that no problem is in.",
-    why="The problems that were meant would be open to tuning. A usual name, such as test, may be "
-    "listed before its problems are imported.",
+    f"{HELD_OUT_KEY} names a split that no problem is in, or a problem's split is a slip away "
+    "from a held-out one.",
+    why="The problems that were meant would be open to tuning, so until it is mended, test and the "
+    "splits with a near name are held out. A usual name, such as test, may be listed before its "
+    "problems are imported.",
     example=f'{{"{HELD_OUT_KEY}": ["tset"]}}',
-    cure="Spell the split as its problems do.",
+    cure="Spell the split the same way in the list and in its problems.",
+    fix=Safety.unsafe,
+    stage=Stage.reading,
+)
+SPLIT_KEY_MISSPELT = Rule(
+    "ATLAS_SPLIT_KEY_MISSPELT",
+    f"The key {HELD_OUT_KEY} is misspelt, or the key split of a held-out problem is.",
+    why="An unknown key does nothing, so the problems would be open to tuning. Until it is mended, "
+    "test and the splits that it names are held out.",
+    example='{"heldout_splits": ["test"]}',
+    cure="Correct the key.",
+    fix=Safety.unsafe,
+    stage=Stage.reading,
 )
 
 
@@ -28,12 +59,59 @@ def splits_in_words(known: list[str]) -> str:
 
 @file_check(PROBLEMS)
 def unknown_splits(_: Context, problems: Table[Any]) -> Iterator[Finding]:
-    """Reports each held-out split that no problem is in."""
+    """Reports each held-out split that no problem is in, and each problem that just misses one."""
     stated = problems.top_level.get(HELD_OUT_KEY)
-    for index, name in enumerate(stated if isinstance(stated, list) else ()):
-        if not isinstance(name, str) or split_name(name) in USUAL_SPLITS:
-            continue
-        known = known_splits(problems)
-        if problems.envelope and problems.all_readable and split_name(name) not in known:
-            message = f"No problem is in the split {quote(name)}: {splits_in_words(known)}."
-            yield Finding(UNKNOWN_SPLIT, problems.envelope, (HELD_OUT_KEY, index), message)
+    if not (strings_in(stated) and problems.envelope and problems.all_readable):
+        return
+    known = known_splits(problems)
+    for index, written in enumerate(stated or ()):
+        if isinstance(written, str) and is_unknown(name := split_name(written), known):
+            near, path = splits_near(name or "", known), (HELD_OUT_KEY, index)
+            message = f"No problem is in the split {quote(written)}: {splits_in_words(known)}."
+            if withheld := sorted({"test", *near}.intersection(known)):
+                message += f" Until this is mended, {series([*map(quote, withheld)])} "
+                message += "are held out." if withheld[1:] else "is held out."
+            fix = change_to(near[0] if near else None, path)
+            yield Finding(UNKNOWN_SPLIT, problems.envelope, path, message, fix)
+    meant = misspelt_splits({*filter(None, map(split_name, strings_in(stated)))}, known)
+    for problem in problems.entries if meant else ():
+        if held := meant.get(split_of(problem) or ""):
+            message = (
+                f"The split {quote(problem.fields['split'])} is a slip away from {quote(held)}, "
+                f"which is held out. Correct it, or list it in {HELD_OUT_KEY} too."
+            )
+            fix = change_to(held, ("split",))
+            yield Finding(UNKNOWN_SPLIT, problem.record, ("split",), message, fix)
+
+
+@file_check(PROBLEMS)
+def misspelt_split_keys(context: Context, problems: Table[Any]) -> Iterator[Finding]:
+    """Reports each key that was meant to hold something out, and is not spelt so that it does."""
+    for key in misspelt_held_out_keys(problems):
+        assert problems.envelope
+        yield _misspelt(problems.envelope, key, HELD_OUT_KEY, '"test" and what it names are')
+    if splits := context.held_out:
+        yield from check_entries(context, PROBLEMS, _of_problem, splits, screen=_with_no_split)
+
+
+def _with_no_split(problems: Sequence[Problem], _: HeldOut) -> list[Problem]:
+    return [problem for problem in problems if not problem.fields.get("split")]
+
+
+def _of_problem(problem: Problem, splits: HeldOut) -> Iterator[Finding]:
+    if key := misspelt_split_key(problem, splits):
+        yield _misspelt(problem.record, key, "split", "this problem is")
+
+
+def _misspelt(record: Record, key: str, meant: str, what: str) -> Finding:
+    message = f"The key {quote(key)} is unknown."
+    until = f" Until then, {what} held out."
+    if meant in record.value:
+        message += f" Move its value into {meant}.{until}"
+        return Finding(SPLIT_KEY_MISSPELT, record, (key,), message, on_key=True)
+    message += f" Change it to {meant}.{unseen_difference(key, meant)}{until}"
+    # A value of the wrong type needs a second edit, which only its author can make.
+    fits = isinstance(record.value[key], list if meant == HELD_OUT_KEY else str)
+    safety = Safety.unsafe if fits else Safety.manual
+    fix = Fix(f"Change to {quote(meant)}", safety, RenameKey((key,), meant))
+    return Finding(SPLIT_KEY_MISSPELT, record, (key,), message, fix, on_key=True)

@@ -1,15 +1,16 @@
 """Advice on misspelt tags and keys."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from atlas_lsp.atlas.entries import Entry
+from atlas_lsp.atlas.entries import Entry, Problem
 from atlas_lsp.atlas.files import CARDS, PROBLEMS, TAG_RULES, WITH_RECORDS
 from atlas_lsp.atlas.spelling import Speller
+from atlas_lsp.atlas.splits import HeldOut, misspelt_held_out_keys, misspelt_split_key
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.engine.checks import atlas_check, entry_check, file_check
+from atlas_lsp.engine.checks import atlas_check, check_entries, entry_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity, Stage
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_open_problems
@@ -142,17 +143,29 @@ def _is_plain(tag: str) -> bool:
     return tag == skeleton(tag).lower() and not {"-", " ", "."}.intersection(tag)
 
 
-def _with_odd_keys(entries: Sequence[Entry]) -> list[Entry]:
+def _with_odd_keys(entries: Sequence[Entry], *_: object) -> list[Entry]:
     record = entries[0].record
     keys = set[str]().union(*[entry.fields for entry in entries])
     odd = set(filter(key_speller(record.kind, record.pattern()).nearest, keys))
     return [entry for entry in entries if not odd.isdisjoint(entry.fields)] if odd else []
 
 
-@entry_check(*WITH_RECORDS, screen=_with_odd_keys)
+@entry_check(*(kind for kind in WITH_RECORDS if kind is not PROBLEMS), screen=_with_odd_keys)
 def misspelt_keys(entry: Entry) -> Iterator[Finding]:
     """Reports a record's unknown keys that are a slip away from known ones."""
     return _key_findings(entry.record, (), entry.record.value)
+
+
+@file_check(PROBLEMS)
+def misspelt_problem_keys(context: Context, _: Table[Any]) -> Iterable[Finding]:
+    """Reports the same of a problem, but for a key that is an error since it would hold it out."""
+    splits = context.held_out
+    return check_entries(context, PROBLEMS, _problem_keys, splits, screen=_with_odd_keys)
+
+
+def _problem_keys(problem: Problem, splits: HeldOut) -> Iterator[Finding]:
+    own_rule = (misspelt_split_key(problem, splits),)
+    return (finding for finding in misspelt_keys(problem) if finding.path != own_rule)
 
 
 @entry_check(CARDS)
@@ -166,7 +179,9 @@ def misspelt_citation_keys(card: Entry) -> Iterator[Finding]:
 def misspelt_top_keys(_: Context, table: Table[Any]) -> Iterator[Finding]:
     """Reports the same at the top of a file."""
     if table.document and table.document.has_list:
-        yield from _key_findings(table.document.envelope, (), table.top_level)
+        own_rule = misspelt_held_out_keys(table) if table.kind is PROBLEMS else ()
+        members = {key: value for key, value in table.top_level.items() if key not in own_rule}
+        yield from _key_findings(table.document.envelope, (), members)
         if isinstance(model := table.top_level.get("scoring_model"), dict):
             yield from _key_findings(table.document.envelope, ("scoring_model",), model)
 

@@ -18,6 +18,10 @@ _K = (
     "K is log₁₀ of a blind search's attempts over this one's: 0 is no saving, and 1 is tenfold.\n"
     "The blind search draws at random by candidate tactic, or by family of tactics."
 )
+_WITHHELD = [
+    "A theorem that the atlas holds out is in no figure of this report.",
+    "It is shown once a seal fixes its case, and while that seal is whole.",
+]
 
 
 class Point(NamedTuple):
@@ -35,6 +39,8 @@ def answer(report: Metrics) -> list[Point]:
     points = _explained([(join.provider, _hits(join)) for join in report.joins], _HIT)
     for measure, meaning in (_solved, _WILD_TYPE), (_saving, _K):
         points += _explained([(name, measure(its)) for name, its in by_provider.items()], meaning)
+    if report.withheld_theorems:
+        points.append(Point(f"Withheld: {count(report.withheld_theorems, 'theorem')}.", _WITHHELD))
     return points
 
 

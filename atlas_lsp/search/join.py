@@ -1,6 +1,7 @@
 """Sets an atlas beside a run, to see whether the move that it chose was the one that worked."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
@@ -65,30 +66,28 @@ def join(
         overall=tally(matched),
         best_card=best_card,
         unmatched_cases=unmatched,
-        unmatched_theorems=[
-            name
-            for name in first_tactics
-            if name not in problems_with_a_case and not is_closed(atlas, name)
-        ],
+        unmatched_theorems=[name for name in first_tactics if name not in problems_with_a_case],
         held_out_cases=held_out,
         seal=snapshot.seal,
     )
 
 
-def without_solutions_left_out(snapshot: Snapshot, theorems: list[Theorem]) -> list[Theorem]:
-    """The theorems, with no picture of one whose cases are all left out of the join."""
-    shown: dict[str | None, bool] = {}
+def withheld_among(snapshot: Snapshot, theorems: Iterable[str]) -> set[str]:
+    """The theorems of which a report may show nothing, since the atlas holds their problems out."""
+    atlas, seal = snapshot.atlas, snapshot.seal
+    has_case_to_show: dict[str | None, bool] = {}
     for case, _ in snapshot.every_case():
-        shown[case.problem_id] = shown.get(case.problem_id) or not is_left_out(snapshot, case)
+        name = case.problem_id
+        has_case_to_show[name] = has_case_to_show.get(name) or not is_left_out(snapshot, case)
 
-    def bare(theorem: Theorem) -> Theorem:
-        variants = {name: one._replace(picture=None) for name, one in theorem.variants.items()}
-        return theorem._replace(variants=variants, first_tactic=None, is_withheld=True)
+    def is_withheld(name: str) -> bool:
+        if name not in atlas.problems.by_id:
+            # A syntax error may hide a held-out problem, and deleting a sealed one opens nothing.
+            was_sealed = seal is not None and name in seal.problem_ids
+            return was_sealed or not atlas.problems.knows_every_id
+        return not has_case_to_show.get(name, not is_closed(atlas, name))
 
-    return [
-        one if shown.get(one.name, not is_closed(snapshot.atlas, one.name)) else bare(one)
-        for one in theorems
-    ]
+    return set(filter(is_withheld, theorems))
 
 
 def _best_card(atlas: Atlas, cases: list[MatchedCase], blocked: list[str]) -> str | None:

@@ -174,7 +174,6 @@ class Theorem(NamedTuple):
     warnings: list[str]
     distances: list[Distance]
     clustering: Clustering
-    is_withheld: bool = False  # The atlas leaves its problem out, so no solution is drawn.
 
     def unsolved_among(self, names: list[str]) -> list[str]:
         """Those of these variants that are known not to be solved."""
@@ -275,3 +274,4 @@ class Metrics(NamedTuple):
     theorems: list[Theorem]
     unread: list[Unread]
     joins: list[Join]  # One for each run, if an atlas was given.
+    withheld_theorems: int = 0  # The atlas holds their problems out, so they are in no figure.

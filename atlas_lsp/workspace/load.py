@@ -108,7 +108,8 @@ class Workspace:
         atlas = self.check(atlas_of(path))
         _require_list(atlas, CARDS, "the atlas cannot select")
         errors = atlas.snapshot.findings_of(lambda rule: rule.severity is Severity.error)
-        for finding in sorted(errors, key=lambda finding: not finding.rule.is_leak):
+        errors.sort(key=lambda finding: (not finding.rule.is_leak, finding.rule is not SEAL_BROKEN))
+        for finding in errors:
             if why := _bars_selecting(atlas.snapshot, finding):
                 first = atlas.locate(finding)
                 raise AtlasError(
@@ -162,12 +163,16 @@ def _bars_selecting(snapshot: Snapshot, error: Finding) -> str | None:
         return "it leaks"
     if error.rule is SEAL_BROKEN or error.file == SEAL.file:
         return "its seal is broken"
+    seal = snapshot.seal
+    to_mend = seal.files_to_mend if seal else ()
+    if seal and to_mend and (error.file in to_mend or error.rule is FILE_MISSING):
+        from atlas_lsp.analysis.disclosure import seal_state  # `--check` need not load it.
+
+        return f"its seal {seal_state(seal)}"
     if error.file in (CARDS.file, TAG_RULES.file):
         return "it has an error"
-    if (seal := snapshot.seal) is None:
+    if seal is None:
         return None
-    if not seal.is_whole and SEAL_BROKEN not in snapshot.counts:
-        return "its seal cannot be checked"
     # A prover derives the tags anew, and would log the digest with selections that are not sealed.
     is_sealed = error.rule is TAGS_STALE and error.record and error.record.id in seal.problem_ids
     return "the tags of a sealed problem are stale" if is_sealed else None

@@ -26,6 +26,7 @@ from tests.support import (
     summary,
     write_atlas,
 )
+from tests.support.commands import in_process
 from tests.support.lean import EVEN, SUM, usual_rules
 
 EVERY = "error", "warning", "info", "hint"
@@ -110,6 +111,72 @@ def test_a_held_out_split_that_no_problem_is_in_is_an_error(tmp_path):
     (found,) = (one for one in atlas_lsp.check(folder).findings if one.severity == "error")
     assert found.code == "ATLAS_UNKNOWN_SPLIT" and 'the splits are "test"' in found.message
     assert summary(write_atlas(tmp_path, problems=held(problem(split="dev")))) == []
+
+
+def with_splits(folder, top, *splits, **more):
+    problems = [problem(name, split=name) for name in splits] + [problem(**more)] * bool(more)
+    cases = [case(one["problem_id"], one["problem_id"]) for one in problems]
+    return write_atlas(folder, problems=top | {"problems": problems}, cases=cases)
+
+
+def held_out_cases(folder):
+    return [one.case_id for one in atlas_lsp.score(folder).scored_cases if one.held_out]
+
+
+@pytest.mark.parametrize(
+    ("top", "code", "withheld"),
+    [
+        ({"held_out_splits": ["tset"]}, "UNKNOWN_SPLIT", ["test"]),
+        ({"held_out_splits": ["hiden"]}, "UNKNOWN_SPLIT", ["hidden", "test"]),
+        ({"held_out_splits": ["zzz"]}, "UNKNOWN_SPLIT", ["test"]),
+        ({"held_out_splits": [""]}, "UNKNOWN_SPLIT", ["test"]),
+        ({"held_out_splits": ["hidden, test"]}, "UNKNOWN_SPLIT", ["hidden", "test"]),
+        *(
+            ({key: ["hidden"]}, "SPLIT_KEY_MISSPELT", ["hidden", "test"])
+            for key in [
+                *("heldout_splits", "heldOutSplits", "held-out-splits", "held_out_split"),
+                *("holdout_splits", "held_out_spilts", "hled_out_split", "held_out", "holdout"),
+                "held_out_splits ",
+            ]
+        ),
+        ({"heldout_split": "hiden"}, "SPLIT_KEY_MISSPELT", ["hidden", "test"]),
+        ({"held_out_splits": [], "heldout_splits": 1}, "SPLIT_KEY_MISSPELT", ["test"]),
+    ],
+)
+def test_a_slip_in_the_list_or_its_key_is_an_error_and_opens_nothing(tmp_path, top, code, withheld):
+    with_splits(tmp_path, top, "hidden", "test", "valid")
+    assert [found for found, _ in summary(tmp_path, ("error", "warning"))] == [code]
+    assert held_out_cases(tmp_path) == withheld
+    stats = json.loads(in_process("stats", tmp_path, "--format", "json").stdout)
+    assert stats["withheld_splits"] == withheld
+    assert in_process("seal", tmp_path).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "code"),
+    [
+        *(({"split": name}, "UNKNOWN_SPLIT") for name in ("tset", "tests", "teest")),
+        *(({key: "test"}, "SPLIT_KEY_MISSPELT") for key in ("Split", "spilt", "splits")),
+    ],
+)
+def test_a_slip_in_one_problem_is_an_error_and_does_not_open_it(tmp_path, fields, code):
+    with_splits(tmp_path, {"held_out_splits": ["test"]}, "test", "valid", **fields)
+    assert summary(tmp_path, ("error", "warning")) == [(code, f"/problems/2/{next(iter(fields))}")]
+    assert held_out_cases(tmp_path) == ["p", "test"]
+    assert in_process("--check", "--fix", "--unsafe-fixes", tmp_path).returncode == 0
+    assert held_out_cases(tmp_path) == ["p", "test"]
+
+
+def test_the_fixes_mend_a_slip_in_both_the_key_and_the_name(tmp_path):
+    with_splits(tmp_path, {"heldout_splits": ["hiden"]}, "hidden", "test")
+    assert in_process("--check", "--fix", "--unsafe-fixes", tmp_path).returncode == 0
+    assert held_out_cases(tmp_path) == ["hidden"]
+
+
+def test_other_keys_and_other_splits_are_no_slips(tmp_path):
+    notes = {"held_out_splits_note": "Why test is held out.", "holdout": 0.2, "splits": ["rest"]}
+    with_splits(tmp_path, {"held_out_splits": ["test"]} | notes, "test", "rest", "text", "test2")
+    assert summary(tmp_path) == [] and held_out_cases(tmp_path) == ["test"]
 
 
 def test_import_holds_out_the_first_test_problem_and_respects_a_later_choice(tmp_path):

@@ -8,12 +8,13 @@ import pytest
 
 import atlas_lsp
 from tests.support import CARDS, CASES, PROBLEMS, card, case, cli, edit_json, findings, problem
+from tests.support.commands import in_process
 from tests.support.lean import EVEN, RULES, SUM, bytes_in, write_lean_atlas
 from tests.support.repository import commit
 
 SEAL = "atlas_seal.json"
-# Version 1 of the format, for the atlas below. A published digest must stay right for ever.
-DIGEST = "832bcb0c7a1a0a35b8a9ad2516d1ca08260b3561faa2b49c6be248d98573c336"
+# Version 2 of the format, for the atlas below. A published digest must stay right for ever.
+DIGEST = "dc2caa854a3c78949c2431cc522ed69a673f38728b3ba5fb7484454654bcc2ae"
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def unsealed(tmp_path):
 
 @pytest.fixture
 def sealed(unsealed):
-    assert cli("seal", unsealed).stdout == f"{DIGEST}\n"
+    assert in_process("seal", unsealed).stdout == f"{DIGEST}\n"
     return unsealed
 
 
@@ -60,16 +61,20 @@ def test_the_digest_can_be_recomputed_as_the_manual_says(sealed):
         (changing(CARDS, 1, retrieval_expansion_terms=["x"]), "/cases/0", '"induct" with score 8'),
         (changing(CARDS, 1, proof_plan_template="Other."), "/cases/0", "proof_plan_template"),
         (changing(CARDS, 1, lean_tactic_affordances=["simp"]), "/cases/0", "lean_tactic_aff"),
+        (changing(CARDS, 1, lean_script="simp"), "/cases/0", "lean_script"),
+        (changing(SEAL, 0, scores=[4, 8]), "/digest", "does not match its digest"),
+        ((SEAL, lambda data: data["card_order"].reverse()), "/digest", "does not match its digest"),
+        ((SEAL, lambda data: data.update(version=1)), "/digest", "does not match its digest"),
         (changing(SEAL, 0, score=8), "/digest", "does not match its digest"),
         ((SEAL, lambda data: data["cases"].clear()), "/digest", "does not match its digest"),
-        ((SEAL, lambda data: data.update(version=2)), "/version", "upgrade"),
+        ((SEAL, lambda data: data.update(version=3)), "/version", "upgrade"),
     ],
 )
 def test_what_breaks_the_seal_is_an_error_that_no_fix_mends(sealed, change, pointer, says):
     edit_json(sealed / change[0], change[1])
     (found,) = findings(sealed)
     assert (found.code, found.pointer) == ("ATLAS_SEAL_BROKEN", pointer) and says in found.message
-    assert cli("--check", "--fix", "--unsafe-fixes", sealed).returncode == 1
+    assert in_process("--check", "--fix", "--unsafe-fixes", sealed).returncode == 1
     assert not atlas_lsp.score(sealed).seal.is_whole
     with pytest.raises(atlas_lsp.AtlasError, match="seal is broken"):
         atlas_lsp.load(sealed)
@@ -83,9 +88,12 @@ def test_what_breaks_the_seal_is_an_error_that_no_fix_mends(sealed, change, poin
         lambda text: "{}",
         lambda text: text[:-20],
         lambda text: text.replace('  "cards"', '<<<<<<< ours\n  "cards"'),
-        lambda text: text.replace('"score": 9', '"score": 1, "score": 9'),
-        lambda text: text.replace('"case_id": "c", ', ""),
-        lambda text: text.replace('"version": 1', '"version": true'),
+        lambda text: text.replace('"score":9', '"score":1,"score":9'),
+        lambda text: text.replace('"score":9', '"score":8'),
+        lambda text: text.replace('"scores":[', '"scores":[true,'),
+        lambda text: text.replace('"earlier_digests": []', '"earlier_digests": ["0"]'),
+        lambda text: text.replace('"case_id":"c",', ""),
+        lambda text: text.replace('"version": 2', '"version": true'),
         lambda text: text.replace('"earlier_digests": []', '"earlier_digests": null'),
     ],
 )
@@ -93,9 +101,9 @@ def test_a_damaged_seal_is_a_located_error_and_is_not_replaced(sealed, damage):
     (sealed / SEAL).write_text(damage((sealed / SEAL).read_text()))
     assert {one.path.rpartition("/")[2] for one in findings(sealed)} == {SEAL}
     before = bytes_in(sealed)
-    assert cli("seal", sealed, "--reseal").returncode == 2 and bytes_in(sealed) == before
-    assert cli("select", sealed, input="").returncode == 2
-    assert "damaged" in cli("score", sealed).stdout
+    assert in_process("seal", sealed, "--reseal").returncode == 2 and bytes_in(sealed) == before
+    assert in_process("select", sealed).returncode == 2
+    assert "damaged" in in_process("score", sealed).stdout
 
 
 def test_layout_order_titles_and_other_cases_leave_it_whole(unsealed):
@@ -156,9 +164,14 @@ def test_a_prover_is_given_the_digest_only_with_the_sealed_selections(sealed):
     loaded = pickle.loads(pickle.dumps(atlas_lsp.load(sealed)))
     assert loaded.seal_digest == loaded.select(SUM).seal_digest == DIGEST
     line = json.dumps({"formal_statement": SUM})
-    assert json.loads(cli("select", sealed, input=line).stdout)["seal_digest"] == DIGEST
+    other = json.dumps({"formal_statement": EVEN})
+    answers = map(json.loads, cli("select", sealed, input=f"{line}\n{other}").stdout.splitlines())
+    assert [(one["seal_digest"], one["sealed"]) for one in answers] == [
+        (DIGEST, True),
+        (DIGEST, False),
+    ]
     edit_json(sealed / RULES, changing(RULES, 1, when={"contains": "∏"})[1])
-    with pytest.raises(atlas_lsp.AtlasError, match="tags of a sealed problem are stale"):
+    with pytest.raises(atlas_lsp.AtlasError, match="seal is broken"):
         atlas_lsp.load(sealed)
 
 
@@ -181,7 +194,7 @@ def test_the_editor_shows_at_once_what_a_trigger_would_move(sealed, serve):
     ("file", "name", "is_refused"),
     [
         *((CASES, "c", True), (CASES, "p", True), (CARDS, "induct", True)),
-        *((CASES, "d", False), (CARDS, "parity", False), (CARDS, "sum", False)),
+        *((CASES, "d", False), (CARDS, "parity", True), (CARDS, "sum", False)),
     ],
 )
 def test_a_rename_that_would_break_the_seal_is_refused(sealed, serve, file, name, is_refused):

@@ -206,6 +206,9 @@ def lemmas(tool):
 @probe
 def metrics(tool):
     seen = tool.json("metrics search-run --atlas clean --ged-seconds 60 --format json")
+    # With an atlas, the release showed the figures of a held-out theorem, which was a leak.
+    without_atlas = tool.json("metrics search-run --ged-seconds 60 --format json")
+    seen["json"]["theorems"] = without_atlas["json"]["theorems"]
     tool.write("unread/theorem/wild_type_mcts_tree.json", "{")
     tool.write("unread/theorem/wild_type_history.json", "{")
     return {"search-run": seen, "unread": tool.json("metrics unread --format json")}

@@ -25,7 +25,7 @@ def test_it_opens_with_its_answer_and_explains_each_term_at_once(form):
     assert lines[0] == "The atlas hit 2 of 3 cases (67%), as many as the best single card."
     for term, result, meaning in [
         (r"\bhit", "2 of 3", "A hit is"),
-        ("wild.type", "4 of 4 theorems", "The wild type is"),
+        ("wild.type", "3 of 3 theorems", "The wild type is"),
         (r"\bK\b", "1.5 times the attempts", "K is log"),
     ]:
         first = next(at for at, line in enumerate(lines) if re.search(term, line))

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from tests.support import CASES, FIXTURES, SHARED, TOKEN, cli, copy_atlas, needs_shared
+from tests.support import CASES, FIXTURES, PROBLEMS, SHARED, TOKEN, cli, copy_atlas, needs_shared
+from tests.support.commands import in_process
 from tests.support.logs import chain, write, write_variant
 
 RUN = FIXTURES / "search-run"
@@ -61,13 +62,41 @@ def test_the_join_on_the_example_leaves_out_the_test_problem():
         "hit_rate": 0.667,
     }
     assert (len(join["unmatched_cases"]), join["test_cases_left_out"]) == (8, 1)
-    assert "two_squares" not in json.dumps(join)
+    assert "two_squares" not in json.dumps(report) and report["withheld_theorems"] == 1
+
+
+@pytest.mark.parametrize("form", ["text", "json", "html"])
+def test_no_report_depends_on_how_a_held_out_search_ended(tmp_path, form):
+    def report():
+        words = "metrics", tmp_path, "--atlas", FIXTURES / "clean", "--format", form
+        result = in_process(*words)
+        assert result.returncode == 0 and "two_squares" not in result.stdout
+        return result
+
+    for theorem in "two_squares", "sqrt_two":
+        copy_atlas(RUN / theorem, tmp_path / theorem)
+    (tmp_path / "run_status.json").write_text('{"status": "completed"}')
+    solved = report()
+    assert form == "json" or "solved 1 of 1 theorem" in solved.stdout
+    assert ('"withheld_theorems": 1' if form == "json" else "Withheld: 1 theorem") in solved.stdout
+    (tmp_path / "two_squares/wild_type_history.json").write_text("{")
+    (tmp_path / "summary.json").write_text('{"crashed": [{"name": "two_squares"}]}')
+    assert report() == solved
+
+
+def test_a_syntax_error_in_a_held_out_problem_does_not_show_its_theorem(tmp_path):
+    path = copy_atlas(FIXTURES / "clean", tmp_path) / PROBLEMS
+    path.write_text(path.read_text("utf-8").replace('"two_squares"', "two_squares"), "utf-8")
+    report = json.loads(in_process("metrics", RUN, "--atlas", tmp_path, "--format", "json").stdout)
+    assert [one["name"] for one in report["theorems"]] == ["cube_minus_n", "gauss_sum", "sqrt_two"]
 
 
 def test_a_test_case_joins_only_while_its_seal_is_whole(tmp_path):
     def joined():
-        (join,) = metrics(RUN, "--atlas", tmp_path)["joins"]
+        report = metrics(RUN, "--atlas", tmp_path)
+        (join,) = report["joins"]
         shown = "two_squares" in [row["problem_id"] for row in join["cases"]]
+        assert shown == ("two_squares" in [one["name"] for one in report["theorems"]])
         return shown, join["seal"]["is_whole"]
 
     copy_atlas(FIXTURES / "clean", tmp_path)
