@@ -7,7 +7,7 @@ import pytest
 
 import atlas_lsp
 from atlas_lsp.atlas.scoring import Evidence, Scorer, Strategy, hit_kind, term_key
-from atlas_lsp.lean.declarations import theorems_in
+from atlas_lsp.lean.declarations import LeanFile
 from atlas_lsp.lean.statement import read_statement
 from atlas_lsp.lean.tagger import tags_named_in
 from atlas_lsp.workspace.load import Workspace
@@ -175,7 +175,7 @@ def test_the_lean_fixture_selects_varied_cards_with_no_miss(vocabulary):
     selected = {
         theorem.name: select(vocabulary, theorem.statement).strategy
         for path in FIXTURE.glob("*.lean")
-        for theorem in theorems_in(path.read_text(encoding="utf-8"))
+        for theorem in LeanFile(path.read_text(encoding="utf-8")).theorems()
     }
     assert selected["gauss_sum"] == "induction"
     assert selected["cube_minus_self"] == "modular_arithmetic"

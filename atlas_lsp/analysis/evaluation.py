@@ -11,6 +11,7 @@ from atlas_lsp.lean.proofs import first_word
 
 _ORDERS = 100  # Of the selections, and of the proofs. Each pair of orders is one shuffle.
 SHUFFLES = _ORDERS * _ORDERS
+_Z = 1.96  # 95% of a normal distribution is within so many standard deviations.
 
 Words = frozenset[str]
 
@@ -27,6 +28,23 @@ class Tally(NamedTuple):
         """The hits over those of chance. None where no proof could have been a hit."""
         return self.hits / self.chance if self.chance else None
 
+    @property
+    def lift_interval(self) -> tuple[float, float] | None:
+        """Wilson's 95% interval for the hits, over those of chance."""
+        if not self.chance:
+            return None
+        cases, hits = self.case_count, self.hits
+        spread = _Z * (hits * (cases - hits) / cases + _Z**2 / 4) ** 0.5
+        scale = cases / (cases + _Z**2) / self.chance
+        return max(0, hits + _Z**2 / 2 - spread) * scale, (hits + _Z**2 / 2 + spread) * scale
+
+
+class BestSingle(NamedTuple):
+    """The card that would hit most if it were always selected, and its hits."""
+
+    strategy_id: str
+    hits: int
+
 
 class Evaluation(NamedTuple):
     """One split's tally, and that of each strategy which it selects, in the cards' order."""
@@ -35,6 +53,7 @@ class Evaluation(NamedTuple):
     p_value: float
     strategies: dict[str, Tally]
     tactics: dict[str, dict[str, Tally]]  # For each of those cards, had it listed just one tactic.
+    best_single: BestSingle | None  # None if there is no card.
 
 
 def evaluate(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> Evaluation:
@@ -60,14 +79,24 @@ def evaluate(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> Evaluation:
     overall = Tally(
         len(cases), sum(one.hits for one in tallies), sum(one.chance for one in tallies)
     )
-    return Evaluation(
-        overall, _p_value(selections, proofs, len(names)), strategies, _by_tactic(atlas, cases)
-    )
+    p_value = _p_value(selections, proofs, len(names))
+    by_tactic, best = _by_tactic(atlas, cases), _best_single(atlas, cases)
+    return Evaluation(overall, p_value, strategies, by_tactic, best)
+
+
+def _best_single(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> BestSingle | None:
+    """Of several cards that would hit as often, it is the earliest."""
+    proofs, always = Counter(words for _, words in cases), []
+    for name in atlas.scorer.ids:
+        own = tactics_of(atlas, name)
+        hits = sum(number for words, number in proofs.items() if not own.isdisjoint(words))
+        always.append(BestSingle(name, hits))
+    return max(always, key=lambda one: one.hits, default=None)
 
 
 def _by_tactic(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> dict[str, dict[str, Tally]]:
     """Only tactics that some card lists are tried, so that no word of a proof comes out."""
-    known = frozenset[str]().union(*[tactics_of(atlas, name) for name in atlas.scorer.ids])
+    known = every_tactic(atlas)
     selected = Counter(strategy for strategy, _ in cases if strategy != UNKNOWN)
     uses = Counter(word for _, words in cases for word in words & known)
     hits = Counter((strategy, word) for strategy, words in cases for word in words & known)
@@ -78,6 +107,11 @@ def _by_tactic(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> dict[str, di
         }
         for name, number in selected.items()
     }
+
+
+def every_tactic(atlas: Atlas) -> Words:
+    """The first word of each tactic that any card lists."""
+    return frozenset[str]().union(*[tactics_of(atlas, name) for name in atlas.scorer.ids])
 
 
 def tactics_of(atlas: Atlas, name: str) -> Words:

@@ -107,6 +107,19 @@ def _keywords(parser: ArgumentParser) -> None:
     )
 
 
+def _columns(parser: ArgumentParser, *fields: str) -> None:
+    def column(written: str) -> tuple[str, str]:
+        field, _, name = (part.strip() for part in written.partition("="))
+        if field not in fields or not name:
+            raise ArgumentTypeError(f"expected FIELD=COLUMN, with one of {', '.join(fields)}")
+        return field, name
+
+    about = f"read FIELD from another column; may be repeated. The fields: {', '.join(fields)}"
+    parser.add_argument(
+        "--column", dest="columns", action="append", type=column, metavar="FIELD=COLUMN", help=about
+    )
+
+
 def _seal(parser: ArgumentParser) -> None:
     _atlas(parser)
     add = parser.add_argument
@@ -117,25 +130,27 @@ def _seal(parser: ArgumentParser) -> None:
 
 def _evaluate(parser: ArgumentParser) -> None:
     _atlas(parser)
-    proofs = "a .lean file, a folder of them, or JSON rows with formal_proof"
+    proofs = "a .lean file, a folder of them, or a prover's rows as JSON, CSV or TSV"
     parser.add_argument(
         "--proofs", required=True, nargs="+", action="extend", metavar="SOURCE", help=proofs
     )
     tactics = "also show, for each card, the hits of each tactic that any card lists"
     parser.add_argument("--tactics", action="store_true", help=tactics)
     _keywords(parser)
+    _columns(parser, "formal_proof", "formal_statement", "problem_id", "name", "id", "success")
     _format(parser, "text", "json")
     _output(parser)
 
 
 def _import(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    sources = "a .lean file, a folder of them, JSON Lines or a JSON list"
+    sources = "a .lean file, a folder of them, or rows as JSON Lines, a JSON list, CSV or TSV"
     add("sources", nargs="+", metavar="SOURCE", help=sources)
     add("--into", required=True, metavar="DIR", help="the atlas, or a new folder to start one in")
-    split = "the problems' split (default: their row's, or their folder's)"
+    split = "give every problem this split; it is no filter (default: their row's or path's)"
     add("--split", type=lambda name: _word(name).lower(), metavar="NAME", help=split)
     _keywords(parser)
+    _columns(parser, "formal_statement", "problem_id", "name", "id", "split")
     add("--dry-run", action="store_true", help="say what would be done, and write nothing")
 
 

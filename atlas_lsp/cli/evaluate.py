@@ -2,23 +2,30 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from textwrap import fill
 from typing import NamedTuple
 
 from atlas_lsp.analysis.disclosure import Disclosed, disclosed, seal_json, seal_note, why_withheld
-from atlas_lsp.analysis.evaluation import SHUFFLES, Evaluation, Tally, Words, evaluate, tactics_of
+from atlas_lsp.analysis.evaluation import (
+    SHUFFLES,
+    Evaluation,
+    Tally,
+    Words,
+    evaluate,
+    every_tactic,
+    tactics_of,
+)
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.scoring import UNKNOWN
-from atlas_lsp.cli.console import Activity, Console, as_json
+from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.ide.explain import UNTRUSTED
-from atlas_lsp.importing.proofs import read_proofs
-from atlas_lsp.importing.sources import Skipped, files_in
-from atlas_lsp.lean.declarations import THEOREMS
-from atlas_lsp.lean.proofs import UNFINISHED
-from atlas_lsp.source.display import count, printable, quote, shorten
+from atlas_lsp.importing.matching import MatchedProofs
+from atlas_lsp.importing.sources import files_in, not_read_note
+from atlas_lsp.lean.commands import THEOREMS
+from atlas_lsp.source.display import count, listing, printable, quote, shorten
 from atlas_lsp.source.values import Json
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 
 _TELLING = 0.05  # The largest p-value that is put into words as more than chance.
@@ -31,19 +38,12 @@ _MEANING = (
 )
 
 
-class _Proofs(NamedTuple):
-    """The words of each problem's first proof, and what else the sources held."""
-
-    words: dict[str, Words]
-    unmatched: set[str]
-    skipped: list[Skipped]
-
-
 class _Split(NamedTuple):
     name: str | None
     result: Evaluation
     without_proof: int
     without_score: int
+    repeated: int
     is_sealed: bool
 
 
@@ -51,10 +51,18 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     """Prints the hits of each split and card beside chance. Gives exit status 0."""
     with console.progress("Scoring") as activity:
         snapshot = workspace.to_score(arguments.path).snapshot
-        console.refuse_to_overwrite(arguments.output, (f.path for f in files_in(arguments.proofs)))
-        proofs = _read(arguments, snapshot, activity, console)
+        files = files_in(arguments.proofs).files
+        console.refuse_to_overwrite(arguments.output, (file.path for file in files))
+        keywords, columns = arguments.keywords or THEOREMS, dict(arguments.columns or ())
+        proofs = MatchedProofs(snapshot.atlas, every_tactic(snapshot.atlas), keywords, columns)
+        try:
+            for source in arguments.proofs:
+                proofs.read(source, partial(setattr, activity, "text"))
+        finally:
+            for place, reason in proofs.skipped:
+                console.note(f"{place}: skipped: {reason}")
         cases = disclosed(snapshot)
-        splits = list(_splits(snapshot, cases, proofs.words))
+        splits = list(_splits(snapshot, cases, proofs.tactics))
     if arguments.format == "json":
         console.json(as_json(_to_json(snapshot, cases, splits, proofs)), arguments.output)
     else:
@@ -63,50 +71,31 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     return 0
 
 
-def _read(
-    arguments: Namespace, snapshot: Snapshot, activity: Activity, console: Console
-) -> _Proofs:
-    """Raises `AtlasError` if one of the sources has no proof of any problem."""
-    problems, found = snapshot.atlas.problems.by_id, _Proofs({}, set(), [])
-    for source in arguments.proofs:
-        names = set()
-        for file in files_in([source]):
-            activity.text = f"Reading proofs: {len(found.words):,} so far"
-            for one in read_proofs(file, arguments.keywords or THEOREMS):
-                if isinstance(one, Skipped):
-                    console.note(f"{one.place}: skipped: {one.reason}")
-                    found.skipped.append(one)
-                elif UNFINISHED.isdisjoint(one.words):
-                    names.add(one.name)
-                    if one.name in problems:
-                        found.words.setdefault(one.name, one.words)
-        if not names:
-            raise AtlasError(
-                f"{source} has no finished proof, so none matches: no theorem without sorry, and "
-                "no row with a formal_proof"
-            )
-        if names.isdisjoint(problems):
-            raise AtlasError(
-                f"no proof in {source} matches a problem: the atlas has no id such as "
-                f"{quote(min(names))}"
-            )
-        found.unmatched.update(names.difference(problems))
-    return found
-
-
 def _splits(snapshot: Snapshot, cases: Disclosed, words: dict[str, Words]) -> Iterator[_Split]:
     sealed = snapshot.seal.whole_splits if snapshot.seal else ()
     for name in sorted(cases.shown, key=lambda name: (name is None, name)):
         own = sorted(cases.shown[name], key=lambda pair: pair[0].id or "")
-        proved = [(words[c.problem_id], o) for c, o in own if c.problem_id in words]
-        if judged := [(outcome.strategy, proof) for proof, outcome in proved if outcome]:
-            result = evaluate(snapshot.atlas, judged)
+        proved = [(case.problem_id or "", o) for case, o in own if case.problem_id in words]
+        scored = [(problem, outcome.strategy) for problem, outcome in proved if outcome]
+        # One proof is one observation, however many cases its problem has. The first case counts.
+        selections: dict[str, str] = {}
+        for problem, strategy in scored:
+            selections.setdefault(problem, strategy)
+        if selections:
+            judged = [(strategy, words[problem]) for problem, strategy in selections.items()]
             yield _Split(
-                name, result, len(own) - len(proved), len(proved) - len(judged), name in sealed
+                name,
+                evaluate(snapshot.atlas, judged),
+                without_proof=len(own) - len(proved),
+                without_score=len(proved) - len(scored),
+                repeated=len(scored) - len(judged),
+                is_sealed=name in sealed,
             )
 
 
-def _to_json(snapshot: Snapshot, cases: Disclosed, splits: list[_Split], proofs: _Proofs) -> Json:
+def _to_json(
+    snapshot: Snapshot, cases: Disclosed, splits: list[_Split], proofs: MatchedProofs
+) -> Json:
     return {
         "trusted": not snapshot.leaks,
         "status": "blocked" if snapshot.is_blocked() else "pass",
@@ -115,15 +104,22 @@ def _to_json(snapshot: Snapshot, cases: Disclosed, splits: list[_Split], proofs:
         "unsealed_cases": sum(cases.unsealed.values()),
         "unmatched_proofs": len(proofs.unmatched),
         "skipped_proofs": len(proofs.skipped),
+        "different_statements": proofs.different_statements,
+        "matched_by_id": len(proofs.by_id_alone),
+        "unfinished_proofs": proofs.unfinished,
+        "near_ids": proofs.near_ids(),
         "splits": [
             {
                 "split": split.name,
                 **split.result.overall._asdict(),
                 "lift": split.result.overall.lift,
+                "lift_interval": split.result.overall.lift_interval,
                 "p_value": split.result.p_value,
+                "best_single": split.result.best_single and split.result.best_single._asdict(),
                 "sealed": split.is_sealed,
                 "cases_without_proof": split.without_proof,
                 "cases_without_score": split.without_score,
+                "cases_of_counted_problems": split.repeated,
                 "strategies": [
                     {"strategy_id": name, **tally._asdict()}
                     for name, tally in split.result.strategies.items()
@@ -138,7 +134,7 @@ def _prose(
     snapshot: Snapshot,
     cases: Disclosed,
     splits: list[_Split],
-    proofs: _Proofs,
+    proofs: MatchedProofs,
     arguments: Namespace,
 ) -> Iterator[str]:
     paint = Paint(to_terminal=not arguments.output)
@@ -150,7 +146,7 @@ def _prose(
         share = f"{overall.hits:,} of {count(overall.case_count, 'case')} hit"
         yield (
             f"{paint('bold', title)}: {share} ({overall.hits / overall.case_count:.0%}), "
-            f"where chance gives {overall.chance:,.1f}. Lift {_lift(overall)}, "
+            f"where chance gives {overall.chance:,.1f}. Lift {_lift(overall)}{_interval(overall)}, "
             f"p = {split.result.p_value:.4g}.\n" + fill(" ".join(_reading(split)), 100)
         )
         ranked = sorted(split.result.strategies.items(), key=lambda pair: -pair[1].case_count)
@@ -168,11 +164,7 @@ def _prose(
     ] * snapshot.is_blocked()
     notes += why_withheld(snapshot, cases)
     notes += [seal_note(snapshot.seal)] if snapshot.seal else []
-    if proofs.unmatched:
-        such = quote(min(proofs.unmatched))
-        notes.append(
-            f"No problem has the id of {count(len(proofs.unmatched), 'proof')}, such as {such}."
-        )
+    notes += _on_the_proofs(proofs)
     yield "\n".join(notes)
     yield paint("dim", fill(_MEANING, 100)) if splits else ""
 
@@ -184,6 +176,13 @@ def _reading(split: _Split) -> Iterator[str]:
         yield f"That is more than chance: only {as_good}, counting the real one, did as well."
     else:
         yield f"Chance explains that: {as_good} did as well."
+    if best := split.result.best_single:
+        lead = split.result.overall.hits - best.hits
+        versus = f"{abs(lead):,} {'fewer' if lead > 0 else 'more'} than" if lead else "as many as"
+        yield (
+            f"The best single card, {quote(best.strategy_id)}, would hit {best.hits:,} if it were "
+            f"always selected: {versus} the atlas."
+        )
     if split.is_sealed:
         yield "These selections are sealed, which counts only if the seal came before the search."
     else:
@@ -192,6 +191,29 @@ def _reading(split: _Split) -> Iterator[str]:
         yield f"Not counted, for want of a proof: {count(split.without_proof, 'case')}."
     if split.without_score:
         yield f"Not counted, for want of a score: {count(split.without_score, 'case')}."
+    if split.repeated:
+        yield f"Not counted, as each proof counts once: {count(split.repeated, 'further case')}."
+
+
+def _on_the_proofs(proofs: MatchedProofs) -> Iterator[str]:
+    """What the sources held that was not counted, or was counted on trust."""
+    if different := proofs.different_statements:
+        yield (
+            f"Not counted: the proofs for {count(len(different), 'problem')}, which prove another "
+            f"statement than the atlas has: {listing(map(quote, different))}."
+        )
+    if proofs.unfinished:
+        yield f"Not counted: {count(proofs.unfinished, 'failed or unfinished attempt')}."
+    if proofs.unmatched:
+        number, example = len(proofs.unmatched), proofs.example_of(proofs.unmatched)
+        yield f"No problem has the id of {count(number, 'proof')}, such as {example}."
+    if proofs.by_id_alone:
+        yield (
+            f"Matched by id alone, with no statement to compare: "
+            f"{count(len(proofs.by_id_alone), 'proof')}."
+        )
+    if proofs.not_read:
+        yield not_read_note(proofs.not_read)
 
 
 def _tactic_line(snapshot: Snapshot, split: _Split, card: str) -> str:
@@ -213,6 +235,11 @@ def _row(pair: tuple[str, Tally]) -> tuple[str, ...]:
     name, tally = pair
     label = "(a miss)" if name == UNKNOWN else printable(shorten(name))
     return label, f"{tally.case_count:,}", f"{tally.hits:,}", f"{tally.chance:,.1f}", _lift(tally)
+
+
+def _interval(tally: Tally) -> str:
+    ends = tally.lift_interval
+    return f" (95%: {ends[0]:.2f} to {ends[1]:.2f})" if ends else ""
 
 
 def _lift(tally: Tally) -> str:

@@ -5,14 +5,13 @@ import shlex
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
-from atlas_lsp.atlas.policy import Policy
-from atlas_lsp.cli.console import Activity, Console
+from atlas_lsp.cli.console import Console
 from atlas_lsp.importing.plan import Plan, Target
-from atlas_lsp.importing.sources import Found, Skipped, files_in, read_source
-from atlas_lsp.lean.declarations import THEOREMS
-from atlas_lsp.source.display import count, listing, printable, quote, series
-from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.importing.reading import Reading, read_sources, under_split
+from atlas_lsp.lean.commands import THEOREMS
+from atlas_lsp.source.display import count, listing, printable, quote
 from atlas_lsp.workspace.load import Workspace, require_unchanged
 from atlas_lsp.workspace.writing import locked, write_together
 
@@ -25,62 +24,46 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
         locked(*to_lock, tell=console.note, starts_over=True),
     ):
         target = Target(arguments.into, workspace)
-        read = list(_read(arguments, target.policy, activity))
-        theorems = [one for one in read if isinstance(one, Found)]
-        activity.text = f"Tagging {count(len(theorems), 'statement')}"
-        plan = target.plan(theorems) if theorems else Plan({}, [], [])
+        keywords, columns = arguments.keywords or THEOREMS, dict(arguments.columns or ())
+        show = partial(setattr, activity, "text")
+        reading = read_sources(arguments.sources, keywords, columns, target.policy, show)
+        if arguments.split:
+            reading = under_split(reading, arguments.split, target.held_out)
+        activity.text = f"Tagging {count(len(reading.theorems), 'statement')}"
+        plan = target.plan(reading.theorems)
         if plan.files and not arguments.dry_run:
             activity.text = "Writing the atlas"
             require_unchanged(target.as_found, "imported")
             files = plan.files.items()
             write_together({os.path.join(arguments.into, name): file.data for name, file in files})
-    skipped = [one for one in read if isinstance(one, Skipped)]
+    skipped = [*reading.skipped, *plan.refused]
     lines = [f"{place}: skipped: {reason}" for place, reason in skipped]
-    console.line("\n".join([*lines, *_account(plan, len(skipped), arguments)]))
+    console.line("\n".join([*lines, *_account(reading, plan, len(skipped), arguments)]))
     return int(bool(skipped))
 
 
-def _read(arguments: Namespace, policy: Policy, activity: Activity) -> Iterator[Found | Skipped]:
-    """All that the sources hold. Raises `AtlasError` if one of them holds nothing."""
-    files, keywords = files_in(arguments.sources), arguments.keywords or THEOREMS
-    yields: Counter[str] = Counter()
-    for number, file in enumerate(files, 1):
-        for one in read_source(file, keywords):
-            yields[file.source] += 1
-            activity.text = (
-                f"Reading file {number:,} of {len(files):,}: {yields.total():,} theorems"
-            )
-            if isinstance(one, Skipped):
-                yield one
-            elif policy.find(f"{one.name} {one.statement.text} {one.split}"):
-                yield Skipped(one.place, "the theorem holds a forbidden token")
-            else:
-                yield one._replace(split=arguments.split or one.split)
-    for file in files:
-        if not yields[file.source]:
-            wanted = series([quote(word) for word in keywords], "or")
-            raise AtlasError(
-                f"{file.source} has no theorem: no row, and nothing that starts with {wanted}"
-            )
-
-
-def _account(plan: Plan, skipped: int, arguments: Namespace) -> Iterator[str]:
+def _account(reading: Reading, plan: Plan, skipped: int, arguments: Namespace) -> Iterator[str]:
     """What was done, and what to do next."""
     added = [one for one in plan.problems if not one.existing]
     updated = [one.id for one in plan.problems if one.existing and not one.is_unchanged]
     for one in added:
         if one.id != one.theorem.name:
             yield f"{one.theorem.place}: the name is taken, so this theorem is {quote(one.id)}"
-    yield from plan.notes
+    yield from (*reading.notes, *plan.notes)
+    if plan.merged:
+        twins = listing(f"{quote(one.id)} at {one.place}" for one in plan.merged)
+        yield f"Merged with a theorem of the same name, statement and meaning: {twins}."
     if updated:
-        yield f"Updated the statement of {listing(map(quote, updated))}."
+        yield f"Updated {listing(map(quote, updated))}."
     splits = Counter(one.theorem.split for one in added)
     shares = [f"{printable(split or 'no split')} {number:,}" for split, number in splits.items()]
     among = f" ({listing(shares)})" if any(splits) else ""
     unchanged = len(plan.problems) - len(added) - len(updated)
+    merged = f"{len(plan.merged):,} merged, " if plan.merged else ""
+    not_read = f", {count(len(reading.not_read), 'file')} not read" if reading.not_read else ""
     yield (
         f"{count(len(added), 'problem')} added{among}, {len(updated):,} updated, "
-        f"{unchanged:,} unchanged, {skipped:,} skipped."
+        f"{unchanged:,} unchanged, {merged}{skipped:,} skipped{not_read}."
     )
     if arguments.dry_run:
         yield "This was a dry run, so nothing was written."

@@ -1,7 +1,7 @@
 """Decides which problem each theorem is: one that the atlas has, or a new one."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.splits import split_of
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.atlas.tagging import parse_statement
-from atlas_lsp.importing.sources import Found
+from atlas_lsp.importing.statements import Found
 from atlas_lsp.lean.statement import Statement
 
 _NUMBER = re.compile(r"#[0-9]+$")
@@ -21,56 +21,71 @@ class Assigned(NamedTuple):
     id: str
     theorem: Found
     existing: Problem | None
-    is_unchanged: bool = False
+    has_same_statement: bool = False
+
+    @property
+    def gains_split(self) -> bool:
+        """Whether its problem has no split so far, and the theorem has one."""
+        return bool(self.existing and self.theorem.split and not split_of(self.existing))
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether the atlas has it just as it is."""
+        return self.has_same_statement and not self.gains_split
+
+    @property
+    def split(self) -> str | None:
+        """The split that its problem has after the import."""
+        return (self.existing and split_of(self.existing)) or self.theorem.split
 
 
-def assign_ids(theorems: Iterable[Found], problems: Table[Problem]) -> list[Assigned]:
-    """Gives each distinct theorem its id, and keeps their order. No problem changes its split."""
-    distinct: dict[tuple[str, str], Found] = {}
-    for theorem in theorems:
-        first = distinct.setdefault(key := (theorem.name, theorem.statement.coded), theorem)
-        if theorem.split == "test" != first.split:  # What is a test anywhere is one everywhere.
-            distinct[key] = first._replace(split="test")
-    names = {name for name, _ in distinct}
-    families: dict[str, list[Problem]] = {}  # For a name, the problems `name`, `name#2` and so on.
-    for name, problem in problems.by_id.items():
-        families.setdefault(name if name in names else _NUMBER.sub("", name), []).append(problem)
+def name_of(problem_id: str) -> str:
+    """An id less the `#2` that tells it from a namesake."""
+    return _NUMBER.sub("", problem_id)
 
-    assigned = _recognised(distinct, families)
-    waiting: dict[tuple[str, str | None], list[Problem]] = {}
-    kept = {one.id for one in assigned.values()}
-    for name, family in families.items():
-        for problem in reversed(family):
-            if problem.id not in kept:
-                waiting.setdefault((name, split_of(problem)), []).append(problem)
-    taken = set(problems.by_id)
+
+def existing_problems(theorems: Sequence[Found], problems: Table[Problem]) -> list[Assigned]:
+    """Each theorem with the problem that it is or updates, or else with none and no id yet.
+
+    No problem leaves its split, though one with none may gain one.
+    """
+    names = {theorem.name for theorem in theorems}
+    # The problems that a theorem may be, under each thing that it can have in common with them.
+    waiting: dict[tuple[object, ...], list[Problem]] = {}
+    for problem_id, problem in reversed(problems.by_id.items()):
+        if (name := problem_id if problem_id in names else name_of(problem_id)) in names:
+            statement, split = parse_statement(problem), split_of(problem)
+            coded = statement.coded if isinstance(statement, Statement) else ""
+            for key in (name, coded, split), (name, coded, ...), (name, ..., split):
+                waiting.setdefault(key, []).append(problem)
+    assigned = [Assigned("", theorem, None) for theorem in theorems]
+    taken: set[str | None] = set()
+    for step in range(3) if waiting else ():
+        for place, (name, statement, split, *_) in enumerate(theorems):
+            keys = [
+                (name, statement.coded, split),
+                (name, statement.coded, None if split else ...),
+                (name, ..., split),
+            ]
+            candidates = [] if assigned[place].existing else waiting.get(keys[step])
+            while candidates and (problem := candidates.pop()):
+                if problem.id not in taken:
+                    taken.add(problem.id)
+                    assigned[place] = Assigned(problem.id or "", theorems[place], problem, step < 2)
+                    break
+    return assigned
+
+
+def with_new_ids(assigned: Sequence[Assigned], problems: Table[Problem]) -> list[Assigned]:
+    """Gives each new theorem its name as its id, or if that is taken `name#2` and so on."""
+    names, taken = {one.theorem.name for one in assigned}, set(problems.by_id)
     numbering: dict[str, Iterator[int]] = {}
-    for key, theorem in distinct.items():
-        if key in assigned:
-            continue
-        if same_split := waiting.get((theorem.name, theorem.split)):
-            problem = same_split.pop()
-            assigned[key] = Assigned(problem.id or "", theorem, problem)
-            continue
-        name = theorem.name
-        while name in taken or (name != theorem.name and name in names):
-            name = f"{theorem.name}#{next(numbering.setdefault(theorem.name, count(2)))}"
+
+    def named(one: Assigned) -> Assigned:
+        name = wanted = one.theorem.name
+        while name in taken or (name != wanted and name in names):
+            name = f"{wanted}#{next(numbering.setdefault(wanted, count(2)))}"
         taken.add(name)
-        assigned[key] = Assigned(name, theorem, None)
-    return [assigned[key] for key in distinct]
+        return Assigned(name, one.theorem, None)
 
-
-def _recognised(
-    distinct: dict[tuple[str, str], Found], families: dict[str, list[Problem]]
-) -> dict[tuple[str, str], Assigned]:
-    """The theorems that the atlas has with the very same statement, and in no other split."""
-    found = {}
-    for name in families.keys() & {name for name, _ in distinct}:
-        for problem in families[name]:
-            statement = parse_statement(problem)
-            key = name, statement.coded if isinstance(statement, Statement) else ""
-            if (theorem := distinct.get(key)) and theorem.split in (None, split_of(problem)):
-                is_better = key not in found or theorem.split == split_of(problem)
-                if is_better:
-                    found[key] = Assigned(problem.id or "", theorem, problem, is_unchanged=True)
-    return found
+    return [one if one.existing else named(one) for one in assigned]

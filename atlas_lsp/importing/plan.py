@@ -1,20 +1,25 @@
 """Works out, in memory, the files of an atlas with some theorems brought in."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, REQUIRED, TAG_RULES
+from atlas_lsp.atlas.scoring import Evidence
 from atlas_lsp.atlas.splits import HELD_OUT_KEY, known_splits
 from atlas_lsp.atlas.tagging import Tagging, drift_of, lists_in_step
 from atlas_lsp.atlas.vocabulary import Vocabulary
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
-from atlas_lsp.importing.ids import Assigned, assign_ids
-from atlas_lsp.importing.sources import Found
+from atlas_lsp.importing.guards import Guards
+from atlas_lsp.importing.ids import Assigned, existing_problems, with_new_ids
+from atlas_lsp.importing.sources import Skipped
+from atlas_lsp.importing.split_names import is_test
 from atlas_lsp.importing.starter_files import empty, rules_around, starter
+from atlas_lsp.importing.statements import Found
+from atlas_lsp.importing.twins import distinct_among
 from atlas_lsp.rules import files, references, shape, tags
 from atlas_lsp.source.appending import append_records
 from atlas_lsp.source.display import count as counted
@@ -35,6 +40,14 @@ _BROKEN = (
     *(shape.SCHEMA, references.DUPLICATE_ID, tags.RULE_INVALID),
 )
 _OWN_FILES = [kind.file for kind in (*REQUIRED, TAG_RULES)]
+_MISS_SAMPLE = 2000
+
+
+class Merge(NamedTuple):
+    """A theorem at `place` that came twice, and the id of the one problem that stands for it."""
+
+    id: str
+    place: str
 
 
 class Plan(NamedTuple):
@@ -42,6 +55,8 @@ class Plan(NamedTuple):
 
     files: dict[str, File]
     problems: list[Assigned]
+    merged: list[Merge]
+    refused: list[Skipped]
     notes: list[str]
 
 
@@ -61,6 +76,7 @@ class Target:
         self._notes: list[str] = []
         self._new = self._missing_files(found)
         self._snapshot = self._examine(self._new, found)[1] if self._new else found
+        self.held_out = found.atlas.held_out
         self._adopts_rules = TAG_RULES in self._new and CARDS not in self._new
 
     def _examine(
@@ -102,41 +118,88 @@ class Target:
                 )
         return new
 
-    def plan(self, theorems: Iterable[Found]) -> Plan:
+    def plan(self, theorems: Sequence[Found]) -> Plan:
         """The files with these theorems in them. Only the bytes that must change do."""
         atlas = self._snapshot.atlas
         assert atlas.tagging
-        assigned = assign_ids(theorems, atlas.problems)
-        vocabulary = atlas.tagging.vocabulary
-        changed = [one for one in assigned if not one.is_unchanged]
-        updates = self._adopted(atlas.tagging) if self._adopts_rules else {}
-        updates |= {
-            one.existing: _update(one.existing, one, vocabulary) for one in changed if one.existing
-        }
-        problems = [_new_problem(one, vocabulary) for one in changed if not one.existing]
-        written = self._new | self._edited(PROBLEMS, updates, problems, self._holding_out(problems))
-        seal = self._snapshot.seal
-        if sealed := [one.id for one in changed if seal and one.id in seal.problem_ids]:
-            self._notes.append(f"This breaks the seal, which fixes {listing(map(quote, sealed))}.")
-        written |= self._edited(CASES, {}, self._new_cases(assigned))
-        return Plan({kind.file: file for kind, file in written.items()}, assigned, self._notes)
+        distinct, merged = distinct_among(theorems, atlas.held_out)
+        candidates = existing_problems(distinct, atlas.problems)
+        newly_held = self._newly_held_out(candidates)
+        held_out = atlas.held_out.union(newly_held)
+        guards = Guards(self._snapshot, candidates, held_out)
+        refusals = list(map(guards.refusal, candidates))
+        admitted = [place for place, refusal in enumerate(refusals) if not refusal]
+        assigned = with_new_ids([candidates[place] for place in admitted], atlas.problems)
+        ids = {place: one.id for place, one in zip(admitted, assigned, strict=True)}
+        merges = [Merge(ids[one.kept], one.theorem.place) for one in merged if one.kept in ids]
+        refused = list(filter(None, refusals))
+        if not assigned:
+            return Plan({}, [], merges, refused, [])
+        written = self._written(assigned, atlas.tagging, self._holding_out(newly_held))
+        if twins := guards.stored_twins():
+            self._notes.append(
+                f"A held-out problem now has the statement of the open {listing(map(quote, twins))}"
+                ". --check reports that, and with --fix --unsafe-fixes removes the open one."
+            )
+        self._note_misses([one for one in assigned if one.split not in held_out], atlas.tagging)
+        return Plan(written, assigned, merges, refused, self._notes)
 
-    def _holding_out(self, added: list[Json]) -> list[Edit]:
-        """The edit that holds out the test split, if its first problems are among these."""
-        problems = self._snapshot.atlas.problems
-        stated = problems.top_level.get(HELD_OUT_KEY)
-        if "test" in self._snapshot.atlas.held_out or all(p.get("split") != "test" for p in added):
+    def _written(
+        self, assigned: list[Assigned], tagging: Tagging, around: list[Edit]
+    ) -> dict[str, File]:
+        changed = [one for one in assigned if not one.is_unchanged]
+        updates = self._adopted(tagging) if self._adopts_rules else {}
+        updates |= {
+            one.existing: _update(one.existing, one, tagging.vocabulary)
+            for one in changed
+            if one.existing
+        }
+        problems = [_new_problem(one, tagging.vocabulary) for one in changed if not one.existing]
+        written = self._new | self._edited(PROBLEMS, updates, problems, around)
+        written |= self._edited(CASES, {}, self._new_cases(assigned))
+        return {kind.file: file for kind, file in written.items()}
+
+    def _newly_held_out(self, assigned: list[Assigned]) -> list[str]:
+        """The test splits of these theorems that the atlas does not hold out yet, and should."""
+        atlas = self._snapshot.atlas
+        splits = {one.split for one in assigned if one.split and is_test(one.split)}
+        if atlas.problems.top_level.get(HELD_OUT_KEY) is not None:
+            # One that the list leaves out, though it has problems, is open on purpose.
+            splits.difference_update(known_splits(atlas.problems))
+        return sorted(splits - atlas.held_out)
+
+    def _holding_out(self, splits: list[str]) -> list[Edit]:
+        """The edit that holds out some splits."""
+        if not splits:
             return []
-        if stated is not None and "test" in known_splits(problems):
-            return []  # The author has opened it on purpose.
+        problems = self._snapshot.atlas.problems
         assert problems.document
         document, envelope = problems.document, problems.document.envelope
-        self._notes.append('The split "test" is held out: nothing will invite you to tune on it.')
+        self._notes += (
+            f"The split {quote(split)} is held out: nothing will invite you to tune on it."
+            for split in splits
+        )
         if HELD_OUT_KEY in problems.top_level:
-            edits = edits_for(envelope, Assign((), {HELD_OUT_KEY: [*(stated or ()), "test"]}))
+            listed = [*(problems.top_level[HELD_OUT_KEY] or ()), *splits]
+            edits = edits_for(envelope, Assign((), {HELD_OUT_KEY: listed}))
         else:
-            edits = [member_before(envelope, PROBLEMS.list_key, HELD_OUT_KEY, ["test"])]
+            edits = [member_before(envelope, PROBLEMS.list_key, HELD_OUT_KEY, splits)]
         return [Edit(*document.absolute(envelope, edit[:2]), edit.text) for edit in edits]
+
+    def _note_misses(self, open_problems: list[Assigned], tagging: Tagging) -> None:
+        """Says so if no card is selected for most of the new problems that may be looked at."""
+        vocabulary, scorer = tagging.vocabulary, self._snapshot.atlas.scorer
+        new = [one.theorem.statement for one in open_problems if not one.existing]
+        # Enough to tell "most" by, without tagging a large import twice.
+        sample = new[:: len(new) // _MISS_SAMPLE + 1]
+        tags = map(vocabulary.tagger.tags, sample)
+        evidence = (Evidence(one, vocabulary.terms_of(one), None) for one in tags)
+        if scorer.ids and 2 * sum(not scorer.select(one).score for one in evidence) > len(sample):
+            self._notes.append(
+                "Most of the new problems miss: no card's triggers fit their tags. `atlas-lsp "
+                f"stats` shows those tags, for you to add to trigger_features in {CARDS.file}. Or "
+                "import into an empty folder, which gets the starter's cards."
+            )
 
     def _adopted(self, tagging: Tagging) -> dict[Problem, Json]:
         """The new rules' tags for the problems that had a statement before there were rules."""
@@ -187,7 +250,7 @@ class Target:
 
 
 def _new_problem(assigned: Assigned, vocabulary: Vocabulary) -> Json:
-    _, statement, split, _ = assigned.theorem
+    statement, split = assigned.theorem.statement, assigned.split
     holding = vocabulary.tagger.tags(statement)
     return {
         "problem_id": assigned.id,
@@ -201,4 +264,7 @@ def _new_problem(assigned: Assigned, vocabulary: Vocabulary) -> Json:
 def _update(problem: Problem, assigned: Assigned, vocabulary: Vocabulary) -> Json:
     statement = assigned.theorem.statement
     drift = drift_of(problem, vocabulary.tagger.tags(statement), vocabulary)
-    return {"formal_statement": statement.text} | lists_in_step(problem, drift)
+    members: Json = {"split": assigned.split} if assigned.gains_split else {}
+    if not assigned.has_same_statement:
+        members["formal_statement"] = statement.text
+    return members | lists_in_step(problem, drift)

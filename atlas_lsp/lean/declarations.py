@@ -1,57 +1,56 @@
-"""Finds the theorems in Lean text, with their names and their statements."""
+"""Finds the declarations in Lean text, with their names, statements, proofs and ranges."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.lean.ending import end_of_statement, outside_brackets
-from atlas_lsp.lean.tokens import (
-    NAME,
-    LeanError,
-    Uncommented,
-    tokens_in,
-    without_comments,
-)
+from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME
+from atlas_lsp.lean.commands import THEOREMS, Command, commands_in
+from atlas_lsp.lean.comments import Uncommented, without_comments
+from atlas_lsp.lean.ending import IN_DOUBT, end_of_statement, outside_brackets, statement_too_long
+from atlas_lsp.lean.goals import as_statement
+from atlas_lsp.lean.scopes import Scopes, name_after, name_too_long
+from atlas_lsp.lean.tokens import WHOLE_NAME, LeanError, normalised, tokens_in
 
-THEOREMS = ("theorem", "lemma")
-_OTHERS_WITH_A_GOAL = ("def", "example", "instance")
-# Each of these starts a new command, and so no statement holds one.
-COMMANDS = frozenset(
-    (
-        *THEOREMS,
-        *_OTHERS_WITH_A_GOAL,
-        *("abbrev", "structure", "inductive", "class", "axiom", "opaque", "variable"),
-        *("namespace", "section", "mutual", "end", "import", "universe"),
-    )
-)
-_LAID_OUT = regex(r"(?<![\w.])(?:let|letI|have|haveI|match|by)(?![\w'])")
-_MODIFIERS = regex(r"(?:\s++|@\[[^\]]*+\]|private|protected|noncomputable|nonrec)*+")
-_HEADER_LINES = regex(r"(?:\s*+(?:import|open|set_option)\b[^\n]*+\n)*+")
-# The start of a line that begins another command, and what leads up to the next declaration.
-_AFTER_A_PROOF = regex(
-    r"[\r\n](?:```|#(?:eval|check|print|reduce|exit|align|guard)|(?:open|set_option)\b"
-    r"(?![^\r\n]*\bin\b)|(?:attribute|macro|macro_rules|syntax|notation|infix[lr]?|elab|alias)\s)"
-    r"|[\r\n][ \t]*+(?:(?:@\[[^\]]{0,200}+\]|private|protected|noncomputable|nonrec"
-    r"|(?:open|set_option)\b[^\r\n]*\bin\b)\s*+){1,8}+\Z"
-)
+OTHERS_WITH_A_GOAL = ("def", "example", "instance")
+_MAY_HAVE_NO_NAME = ("example", "instance")
+_HEADER_WORDS = ("import", "open", "set_option")
+_LAID_OUT = regex(r"(?<![\w.])(?:let|letI|let_\w++|have|haveI|match|by|do)(?![\w'])")
 _NOTHING_MORE = regex(r"\s*+(?::=\s*+)?(?:by\b\s*+)?(?:sorry\b\s*+)?")
 _UNIVERSES = regex(r"\.\{[^}]*+\}")
 _PRIORITY = regex(r"\s*+\(priority\s*+:=[^)]*+\)")
-_EXIT = regex(r"(?m)^#exit\b")
+_FENCE = regex(r"[\r\n]```")
 
 
-class Theorem(NamedTuple):
-    """A theorem of a file: its full name, and its statement or why that cannot be read.
+class Span(NamedTuple):
+    """A stretch of a text, in offsets of its characters. The end is exclusive."""
 
-    `proof` is all that follows the statement, with its comments blanked out.
+    start: int
+    end: int
+
+
+class Declaration(NamedTuple):
+    """A declaration of a file.
+
+    Attributes:
+        keyword: The word that declares it, such as "theorem".
+        name: Its name with its namespaces, or "" if it has none.
+        statement: Its section variables, binders, colon and goal, or why they cannot be read.
+        proof: All that follows the statement, with its comments blanked out.
+        span: The whole of it, from its doc comment or its first modifier to the end of its proof.
+        name_span: Its name as written, or its keyword if it has none.
+        statement_span: Its own binders, colon and goal. It is empty if those cannot be read.
     """
 
+    keyword: str
     name: str
-    offset: int
     statement: str | LeanError
     proof: str
+    span: Span
+    name_span: Span
+    statement_span: Span
 
 
 class Extract(NamedTuple):
@@ -63,58 +62,80 @@ class Extract(NamedTuple):
     proof: str
 
 
-def theorems_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[Theorem | LeanError]:
-    """Each declaration of a Lean file that starts with one of `keywords`, or the file's fault."""
-    source = without_comments(text)
-    commands = list(_words(frozenset(keywords) | COMMANDS).finditer(source.code))
-    scopes: list[str] = []  # A section is an empty name.
-    stop = _EXIT.search(source.code)
-    for command, limit in zip(commands, _limits(commands, source), strict=True):
-        if stop and command.start() > stop.start():
-            return
-        word = command[0]
-        if word in keywords:
-            name, start = _name_after(source.text, command.end(), limit)
-            full = (
-                name[7:] if name.startswith("_root_.") else ".".join([*filter(None, scopes), name])
-            )
-            yield Theorem(name and full, command.start(), *_parts(source, name, start, limit))
-        elif word in ("namespace", "section", "mutual", "end"):
-            line_end = source.text.find("\n", command.end(), limit) if word != "namespace" else -1
-            name, _ = _name_after(source.text, command.end(), limit if line_end < 0 else line_end)
-            parts = name.split(".")
-            if word != "end":
-                scopes += parts if word == "namespace" else [""] * len(parts)
-            elif name or scopes[-1:] == [""]:  # So that Compfiles' `snip end` closes no namespace.
-                del scopes[-len(parts) :]
-    if source.error:
-        yield source.error
+class LeanFile:
+    """The commands of a Lean text. `keywords` are the words that declare a theorem in it."""
 
+    def __init__(self, text: str, keywords: Collection[str] = THEOREMS) -> None:
+        self.text = text
+        self.keywords = keywords
+        self.source = without_comments(text)
+        self.commands = commands_in(self.source.code, keywords)
+        exits = (at for at, command in enumerate(self.commands) if command.word == "#exit")
+        if (exit_at := next(exits, None)) is not None:
+            del self.commands[exit_at + 1 :]
+            self.source = self.source._replace(error=None)
 
-def _parts(source: Uncommented, name: str, start: int, limit: int) -> tuple[str | LeanError, str]:
-    try:
-        if not name:
-            raise LeanError("the theorem has no name", start)
-        end = _end_of_declared(source.text, start, limit)
-        if end == limit:
-            raise LeanError("the statement has no `:=` after it, so it may be cut short", start)
-        return _tidy(source.text[start:end]), _proof(source, end, limit)
-    except LeanError as error:
-        return error, ""
+    def theorems(self) -> Iterator[Declaration | LeanError]:
+        """Each theorem in turn, and then the fault that keeps the rest from being read, if any."""
+        for one in self.declarations(self.keywords):
+            if isinstance(one, Declaration) and isinstance(one.statement, str) and not one.proof:
+                cause = "the statement has no `:=` after it, so it may be cut short"
+                yield one._replace(statement=LeanError(cause, one.statement_span.start))
+            else:
+                yield one
 
+    def declarations(self, words: Collection[str]) -> Iterator[Declaration | LeanError]:
+        """Those that start with one of these words. Unlike `theorems`, they need no `:=`."""
+        scopes = Scopes(self.source)
+        for command in self.commands:
+            if command.word in words:
+                yield self._declaration(command, scopes)
+            try:
+                scopes.follow(command)
+            except LeanError as error:
+                yield error
+                return
+        if self.source.error:
+            yield self.source.error
 
-def _proof(source: Uncommented, start: int, limit: int) -> str:
-    """What follows a statement, up to the line on which something else begins."""
-    after = _AFTER_A_PROOF.search(source.code, start, limit)
-    return source.text[start : after.start() if after else limit]
+    def _declaration(self, command: Command, scopes: Scopes) -> Declaration:
+        source, word = self.source, command.word
+        limit = _before_a_fence(source, command.word_end, command.limit)
+        at = _after(_PRIORITY, source.text, command.word_end, limit)
+        name, name_end = ("", at) if word == "example" else name_after(source.text, at, limit)
+        name_span = Span(command.word_start, command.word_end)
+        if name:
+            name, name_span = scopes.full_name(name), _trimmed(source.text, at, name_end)
+        start = _after(_UNIVERSES, source.text, name_end, limit)
+        statement: str | LeanError
+        try:
+            if len(name) > MAX_NAME:
+                name = ""
+                raise name_too_long(name_span.start)
+            if not name and word not in _MAY_HAVE_NO_NAME:
+                raise LeanError("the theorem has no name", start)
+            end = _end_of_declared(source, start, limit)
+            if end == limit < command.limit:
+                raise LeanError(IN_DOUBT, limit)
+            statement = _with_variables(_tidy(source.text[start:end]), scopes, start)
+            proof = source.text[end:limit]
+        except LeanError as error:
+            statement, proof, end = error, "", start
+        whole = Span(self._start_of(command), _trimmed(source.text, command.start, limit).end)
+        own = _trimmed(source.text, start, end)
+        return Declaration(word, name, statement, proof, whole, name_span, own)
 
-
-def _end_of_declared(text: str, start: int, limit: int) -> int:
-    """Where the statement after a declaration's name ends. Binders alone are no statement."""
-    end = end_of_statement(text, start, limit, by_layout=True)
-    if all(NAME.fullmatch(token.text) for token in outside_brackets(text, start, end)):
-        raise LeanError("there is no goal", start)
-    return end
+    def _start_of(self, command: Command) -> int:
+        """Where a declaration's doc comment starts, or else its first modifier."""
+        at, comments = command.start, self.source.comments
+        for index in reversed(range(bisect_left(comments, (at, at)))):
+            start, end = comments[index]
+            if self.text[end:at].strip():
+                break
+            if self.text.startswith("/--", start):
+                return start
+            at = start
+        return command.start
 
 
 def extract(text: str, keywords: Collection[str] = THEOREMS) -> Extract:
@@ -122,62 +143,90 @@ def extract(text: str, keywords: Collection[str] = THEOREMS) -> Extract:
 
     A text with none of those is a statement itself. Raises `LeanError` if it cannot be read.
     """
-    source = without_comments(text)
+    if "⊢" in text and (goal := as_statement(text)):
+        found = _extract(goal, keywords)
+        return found._replace(extras=(*found.extras, "a goal as Lean prints it"))
+    return _extract(text, keywords)
+
+
+def _extract(text: str, keywords: Collection[str]) -> Extract:
+    file = LeanFile(text, keywords)
+    source, words = file.source, {command.word for command in file.commands}
     if source.error:
         raise source.error
-    commands = list(_words(COMMANDS.union(keywords)).finditer(source.code))
-    spans = list(zip(commands, _limits(commands, source), strict=True))
-    theorems = [span for span in spans if span[0][0] in keywords]
-    if chosen := theorems or [span for span in spans if span[0][0] in _OTHERS_WITH_A_GOAL]:
-        command, limit = chosen[-1]
-        first, name, start = command.start(), "", command.end()
-        if priority := _PRIORITY.match(source.text, start, limit):
-            start = priority.end()
-        if command[0] != "example":
-            name, start = _name_after(source.text, start, limit)
-        end = _end_of_declared(source.text, start, limit)
+    wanted = words.intersection(keywords) or words.intersection(OTHERS_WITH_A_GOAL)
+    if wanted:
+        *_, last = file.declarations(wanted)
+        if isinstance(last, LeanError):
+            raise last
+        if isinstance(last.statement, LeanError):
+            raise last.statement
+        statement, name, proof = last.statement, last.name, last.proof
+        start, end = last.span
     else:
-        header = _HEADER_LINES.match(source.code)
-        first = start = header.end() if header else 0
-        name, limit = "", next((c.start() for c in commands if c.start() >= start), len(text))
-        end = end_of_statement(source.text, start, limit, by_layout=False)
-    proof = _proof(source, end, limit)
+        start, limit = _after_the_header(file)
+        end = _before_a_fence(source, start, limit)
+        cut = end_of_statement(source.code, start, end, by_layout=False)
+        statement, name, proof = _tidy(source.text[start:cut]), "", source.text[cut:end]
     extras = {
-        "a comment": source.had_comment,
-        "an import or another declaration": end + len(proof) < len(text)
-        or not _MODIFIERS.fullmatch(source.text, 0, first),
+        "a comment": bool(source.comments),
+        "an import or another declaration": bool((source.text[:start] + source.text[end:]).strip()),
         "other text": not _NOTHING_MORE.fullmatch(proof),
     }
-    return Extract(_tidy(source.text[start:end]), name, tuple(filter(extras.get, extras)), proof)
+    return Extract(statement, name, tuple(filter(extras.get, extras)), proof)
 
 
-@lru_cache(maxsize=8)
-def _words(words: frozenset[str]) -> re.Pattern[str]:
-    choices = "|".join(map(re.escape, sorted(words)))
-    return re.compile(rf"(?<![\w.'`])(?<!`\()(?:{choices})(?![\w'!?]|\.\w)")
+def _after_the_header(file: LeanFile) -> Span:
+    """Where a statement with no keyword is: after any lines of `import`, `open` or `set_option`."""
+    code, at = file.source.code, 0
+    for command in file.commands:
+        is_next = not code[at : command.start].strip()
+        line_end = code.find("\n", command.word_end, command.limit)
+        if not (is_next and command.word in _HEADER_WORDS and line_end >= 0):
+            return Span(at, command.start)
+        at = line_end + 1
+    return Span(at, len(code))
 
 
-def _limits(commands: list[re.Match[str]], source: Uncommented) -> list[int]:
-    """Where each command ends at the latest: at the start of the next."""
-    return [command.start() for command in commands[1:]] + [len(source.text)] * bool(commands)
+def _end_of_declared(source: Uncommented, start: int, limit: int) -> int:
+    """Where the statement after a declaration's name ends. Binders alone are no statement."""
+    end = end_of_statement(source.code, start, limit, by_layout=True)
+    if all(WHOLE_NAME.fullmatch(token.text) for token in outside_brackets(source.code, start, end)):
+        raise LeanError("there is no goal", start)
+    return end
 
 
-def _name_after(text: str, at: int, limit: int) -> tuple[str, int]:
-    """The name that follows, without its quoting, and the offset after it and its universes."""
-    token = next(tokens_in(text, at, limit), None)
-    if token is None or not NAME.fullmatch(text, token.start, token.end):
-        return "", at
-    end = token.end
-    while end < limit and text[end] in "!?":  # Part of a name to Lean, and not to a pattern.
-        rest = NAME.match(text, end + 1, limit)
-        end = rest.end() if rest else end + 1
-    universes = _UNIVERSES.match(text, end, limit)
-    name = text[token.start : end].replace("«", "").replace("»", "")
-    return name, universes.end() if universes else end
+def _with_variables(statement: str, scopes: Scopes, offset: int) -> str:
+    if isinstance(variables := scopes.variables, LeanError):
+        raise variables
+    try:
+        whole = f"{variables.binders_for(statement)} {statement}".lstrip()
+    except LeanError as error:
+        raise LeanError(error.cause, offset) from None
+    if len(whole) > MAX_CHARACTERS:
+        raise statement_too_long(offset)
+    return whole
+
+
+def _before_a_fence(source: Uncommented, start: int, limit: int) -> int:
+    """Where the code ends, if it is in a block of Markdown."""
+    fence = _FENCE.search(source.code, start, limit)
+    return fence.start() if fence else limit
+
+
+def _after(optional: re.Pattern[str], text: str, at: int, limit: int) -> int:
+    found = optional.match(text, at, limit)
+    return found.end() if found else at
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    piece = text[start:end].rstrip()
+    return Span(start + len(piece) - len(piece.lstrip()), start + len(piece))
 
 
 def _tidy(statement: str) -> str:
     """A statement on one line, unless Lean needs its line breaks to read it."""
+    statement = normalised(statement)
     laid_out = _LAID_OUT.search(statement)
     if not (laid_out or '"' in statement or "' '" in statement or "«" in statement):
         return " ".join(statement.split())

@@ -5,21 +5,26 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
+from atlas_lsp._lazy import regex
 from atlas_lsp.lean import MAX_TOKENS
-from atlas_lsp.lean.statement import Statement, code_of
-from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, TOKEN
+from atlas_lsp.lean.statement import Statement, code_of, ready_for_tokens
+from atlas_lsp.lean.tokens import ASYMPTOTIC, CLOSER_OF, CLOSERS, TOKEN, normalised
 
 WILDCARD = code_of("_")
 
 Pattern = tuple[str, ...]  # The codes of its tokens.
 Part = Literal["statement", "binders", "goal"]
 
+_BARE_ASYMPTOTIC = regex(r"(?<!\S)(=[oOΘᶠ])(?!\S)")
 _OPENER = f"[{re.escape(''.join(CLOSER_OF))}]"
 
 
 def read_pattern(text: str) -> Pattern:
     """The pattern that a rule's text stands for."""
-    return tuple(map(code_of, TOKEN.findall(text)))
+    # In a statement `=o` is one token only before its `[`, which a pattern may leave out.
+    pieces = _BARE_ASYMPTOTIC.split(ready_for_tokens(normalised(text)))
+    tokens = [[piece] if piece in ASYMPTOTIC else TOKEN.findall(piece) for piece in pieces]
+    return tuple(code_of(token) for some in tokens for token in some)
 
 
 def answers_to(code: str) -> Iterator[str]:
@@ -42,7 +47,7 @@ def find(pattern: Pattern, part: Part, statement: Statement) -> re.Match[str] | 
 
 def matched_text(match: re.Match[str], statement: Statement) -> str:
     """The piece of a statement that a match covers, as it was written."""
-    spans = [token.span() for token in TOKEN.finditer(statement.text)]
+    spans = [token.span() for token in TOKEN.finditer(ready_for_tokens(statement.text))]
     first = statement.coded.count(" ", 0, match.start() + 1) - 1
     last = statement.coded.count(" ", 0, match.end()) - 1
     return statement.text[spans[first][0] : spans[last][1]]

@@ -1,34 +1,20 @@
-"""Finds proofs: to refuse one that was pasted into an atlas, and to read a finished one's words."""
-
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+"""Tells whether a text holds a proof, so that one which was pasted into an atlas is refused."""
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.lean.declarations import THEOREMS, Extract, Theorem, theorems_in
-from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, LeanError, tokens_in, without_comments
+from atlas_lsp.lean.commands import THEOREMS, theorem_lines
+from atlas_lsp.lean.comments import without_comments
+from atlas_lsp.lean.declarations import Declaration, Extract, LeanFile
+from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, LeanError, tokens_in
 
-UNFINISHED = frozenset(("sorry", "admit"))
-_LEAN_WORDS = UNFINISHED | {":=", "by"}  # Without one of these, what follows -- is prose.
+_UNFINISHED = frozenset(("sorry", "admit"))
+_LEAN_WORDS = _UNFINISHED | {":=", "by"}  # Without one of these, what follows -- is prose.
 # A text with no other words only stands where a proof will go.
-_EMPTY_WORDS = UNFINISHED | {":=", "by", "begin", "end", "exact", *"(){};,.…_·`", "-", "/"}
+_EMPTY_WORDS = _UNFINISHED | {":=", "by", "begin", "end", "exact", *"(){};,.…_·`-/", ".."}
 
-_THEOREM_LINE = regex(
-    r"(?m)(?:^|(?<=\r)|(?<=-/))[ \t]*+(?:(?:@\[[^\]\n]{0,200}+\]|private|protected|noncomputable"
-    r"|nonrec|(?:open|set_option)\b[^\n]{0,200}?\bin\b)[ \t]*+)*+(?=(?:theorem|lemma)\s)"
-)
-_EXAMPLE = regex(r"(?m)^[ \t]*+example(?=[\s(:])")
 _TACTIC_BLOCK = regex(r":=\s*+by(?![\w'])")
 _BINDER_OR_GOAL = (":", *CLOSER_OF)
 _FIRST_STEP = regex(r"(?:\s|:=|by\b|begin\b)*+[^\r\n]*+")
 _MATHEMATICS = regex("[:=≠<≤>≥∣∈∀∃↔→∧∨¬]")
-_OPENING_FENCE = regex(r"```lean4?")
-
-
-class Proof(NamedTuple):
-    """A theorem's name, and the distinct words of its proof."""
-
-    name: str
-    words: frozenset[str]
 
 
 def is_placeholder(text: str) -> bool:
@@ -47,7 +33,7 @@ def _opens_a_proof(text: str) -> bool:
     """`is_proof` within prose, which may go on after a `sorry`."""
     first = _FIRST_STEP.match(text)
     return is_proof(text) and not (
-        first and words_of(first[0]) & UNFINISHED and not is_proof(first[0])
+        first and words_of(first[0]) & _UNFINISHED and not is_proof(first[0])
     )
 
 
@@ -56,21 +42,23 @@ def goes_on_into_proof(text: str, found: Extract) -> bool:
     is_lean = found.name or _TACTIC_BLOCK.match(found.proof) or _MATHEMATICS.search(found.statement)
     if is_lean and is_proof(found.proof):
         return True
-    return has_proved_theorem(_EXAMPLE.sub("lemma example_", text))
+    others = LeanFile(text).declarations((*THEOREMS, "example"))
+    is_proved = (isinstance(one, Declaration) and _is_proved(one) for one in others)
+    return any(is_proved) or has_proved_theorem(text)
 
 
 def has_proved_theorem(text: str) -> bool:
     """Whether a line of any text starts a theorem or a lemma that has a proof."""
-    starts = [line.end() for line in _THEOREM_LINE.finditer(text)]
+    starts = theorem_lines(text)
     # What comes before such a line is prose, in which a quote or a bracket need not close.
     pieces = [text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=False)]
-    firsts = (next(theorems_in(piece), None) for piece in pieces)
-    return any(isinstance(one, Theorem) and _is_proved(one) for one in firsts)
+    firsts = (next(LeanFile(piece).theorems(), None) for piece in pieces)
+    return any(isinstance(one, Declaration) and _is_proved(one) for one in firsts)
 
 
-def _is_proved(theorem: Theorem) -> bool:
+def _is_proved(theorem: Declaration) -> bool:
     """A sentence can start with "theorem" too, but then has other words before any colon."""
-    _, _, statement, proof = theorem
+    statement, proof = theorem.statement, theorem.proof
     if isinstance(statement, LeanError) or ":" not in statement:
         return False
     is_lean = statement.startswith(_BINDER_OR_GOAL) or _TACTIC_BLOCK.match(proof)
@@ -105,24 +93,4 @@ def first_word(tactic: str) -> str:
 def words_of(proof: str) -> frozenset[str]:
     """The words of a proof, outside its comments and strings."""
     tokens = tokens_in(without_comments(proof).code)
-    return frozenset(word_of(token.text) for token in tokens) - {""}
-
-
-def proofs_in(text: str, keywords: Collection[str] = THEOREMS) -> Iterator[Proof | LeanError]:
-    """The proof of each theorem of a Lean file that has one, or why one cannot be read."""
-    for one in theorems_in(text, keywords):
-        if isinstance(one, LeanError):
-            yield one
-        elif isinstance(one.statement, LeanError):
-            yield one.statement
-        elif is_proof(one.proof):
-            yield Proof(one.name, words_of(one.proof))
-
-
-def proof_in_row(text: str, name: str, keywords: Collection[str] = THEOREMS) -> str:
-    """A row's proof, less what may be around it: its theorem, lemmas, or a model's prose."""
-    lean = _OPENING_FENCE.split(text, 1)[-1].partition("```")[0]
-    theorems = [one for one in theorems_in(lean, keywords) if isinstance(one, Theorem)]
-    if not theorems:
-        return lean
-    return next((one for one in theorems if one.name == name), theorems[-1]).proof
+    return frozenset(word_of(token.text) for token in tokens if token.text[0] != '"') - {""}

@@ -6,24 +6,36 @@ from typing import NamedTuple
 
 from atlas_lsp._lazy import regex
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING
-from atlas_lsp.lean.declarations import COMMANDS, extract
+from atlas_lsp.lean.commands import COMMAND_WORDS
+from atlas_lsp.lean.declarations import extract
+from atlas_lsp.lean.ending import statement_too_long
+from atlas_lsp.lean.scopes import name_too_long
 from atlas_lsp.lean.tokens import (
+    ASYMPTOTIC,
     BIG_OPERATORS,
     CLOSER_OF,
     CLOSERS,
+    CLOSING_BAR,
+    LOCAL_DEFINITIONS,
     NAME,
+    OPENING_BAR,
     SPELLING,
     TOKEN,
     LeanError,
+    normalised,
+    with_marked_bars,
 )
 
 _LONGEST_WORD_KEPT, _MOST_WORDS_KEPT = 60, 50_000
 _BINDERS = frozenset(("∀", "∃", "∃!", "fun"))
-_OWN_CONCLUSION = frozenset(("∃", "∃!", "let", "letI", "have", "haveI", "match", "if"))
-_RELATIONS = frozenset("=≠<≤>≥∣∈∉⊆⊂≡")
+_OWN_CONCLUSION = LOCAL_DEFINITIONS | {"∃", "∃!", "match", "if"}
+# Each of these takes in all that follows it, so the search for the conclusion stops there.
+_TAKE_THE_REST = _BINDERS | _OWN_CONCLUSION | {"do", "bif"}
+_RELATIONS = ASYMPTOTIC | {*"=≠<≤>≥∣∈∉⊆⊂≡", "<+", "<+:", "<:+", "<:+:"}
 _BRACKETS = CLOSERS.union(CLOSER_OF)
 # With none of these, and no comment or string, a text is a bare statement.
-_NOT_BARE = COMMANDS | {":=", "where", "by", "open", "set_option"}
+_NOT_BARE = COMMAND_WORDS | {":=", "where", "by", "⊢"}
+_CROWDED_BAR = regex(r"\|[|>]|<\|")
 _QUOTED_SPACE = regex(r"'\\?\s'")
 _DEPTH_MARKS = [chr(0xE000 + depth) for depth in range(MAX_NESTING)]
 _MARKED = {bracket: [bracket + mark for mark in _DEPTH_MARKS] for bracket in _BRACKETS}
@@ -57,7 +69,7 @@ class Statement(NamedTuple):
 @lru_cache(maxsize=1 << 16)
 def code_of(token: str) -> str:
     """A token as patterns are matched against it: a name as `.Real.sqrt.`, a number as `#2`."""
-    token = SPELLING.get(token, token)
+    token = "|" if token in (OPENING_BAR, CLOSING_BAR) else SPELLING.get(token, token)
     if token[0].isascii() and token[0].isdigit():
         return f"#{token}"
     if NAME.fullmatch(token):
@@ -71,6 +83,7 @@ def code_of(token: str) -> str:
 def read_statement(text: str) -> Statement:
     """Reads a statement, bare or as a whole theorem. Raises `LeanError` if that cannot be done."""
     _require_short(text)
+    text = normalised(text)
     has_cases = "|" in text and ("=>" in text or "↦" in text)
     if not (has_cases or "--" in text or "/-" in text or '"' in text):
         codes = _codes_in(text)
@@ -96,14 +109,20 @@ class _CodesOfWord(dict[str, tuple[str, ...]]):
                 self.clear()
             self[word] = codes
         elif any(len(code) > MAX_NAME + 2 and code[0] == "." for code in codes):
-            raise LeanError(f"a name is longer than the limit of {MAX_NAME:,} characters")
+            raise name_too_long()
         return codes
 
 
 _CODES_OF_WORD = _CodesOfWord()
 
 
+def ready_for_tokens(text: str) -> str:
+    """A text of the same length, in which no bar of `|x|` can be part of a longer token."""
+    return with_marked_bars(text) if "|" in text and _CROWDED_BAR.search(text) else text
+
+
 def _codes_in(text: str) -> list[str]:
+    text = ready_for_tokens(text)
     may_hold_a_space = '"' in text or "«" in text or ("'" in text and _QUOTED_SPACE.search(text))
     codes: list[str] = []
     for word in [text] if may_hold_a_space else text.split():
@@ -113,7 +132,7 @@ def _codes_in(text: str) -> list[str]:
 
 def _require_short(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
-        raise LeanError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
+        raise statement_too_long()
 
 
 def _parsed(text: str, codes: list[str], extras: tuple[str, ...]) -> Statement:
@@ -149,8 +168,9 @@ def _match_brackets(codes: list[str]) -> dict[int, int]:
     return closing
 
 
-_BINDER_CODES, _OWN_CONCLUSION_CODES, _NOT_BARE_CODES = (
-    frozenset(map(code_of, words)) for words in (_BINDERS, _OWN_CONCLUSION, _NOT_BARE)
+_BINDER_CODES, _OWN_CONCLUSION_CODES, _TAKE_THE_REST_CODES, _NOT_BARE_CODES = (
+    frozenset(map(code_of, words))
+    for words in (_BINDERS, _OWN_CONCLUSION, _TAKE_THE_REST, _NOT_BARE)
 )
 
 
@@ -159,9 +179,7 @@ def _colon(codes: list[str], closing: dict[int, int]) -> int:
     at = 0
     while at < len(codes) and codes[at] not in _BINDER_CODES and codes[at] not in BIG_OPERATORS:
         if codes[at] == ":":
-            if codes[at + 1 : at + 2] != [":"]:
-                return at
-            at += 1  # The two of `::`.
+            return at
         at = closing.get(at, at) + 1
     return -1
 
@@ -182,9 +200,7 @@ def _conclusion(codes: list[str], closing: dict[int, int], start: int) -> str:
             words = [codes[at] for at in outer]
             if "↔" in words or "→" not in words:
                 return _weakest(words, first)
-            # Straight to the last arrow, unless what follows an earlier one settles it.
-            after = [at + 1 for at in outer if codes[at] == "→"]
-            start = next((at for at in after[:-1] if codes[at] in _OWN_CONCLUSION_CODES), after[-1])
+            start = next(at for at in reversed(outer) if codes[at] == "→") + 1
     if end == len(codes):
         raise LeanError("there is no goal")
     return ""
@@ -200,9 +216,9 @@ def _weakest(words: list[str], first: str) -> str:
 
 
 def _outer(codes: list[str], closing: dict[int, int], at: int, end: int) -> list[int]:
-    """The indexes outside brackets and outside the range of a big operator, up to any binder."""
+    """The indexes outside brackets and the ranges of big operators, up to any `∀` or `if`."""
     outer = []
-    while at < end and (code := codes[at]) not in _BINDER_CODES:
+    while at < end and (code := codes[at]) not in _TAKE_THE_REST_CODES:
         if code in BIG_OPERATORS:
             at = _after_comma(codes, closing, at, end)
         else:

@@ -1,5 +1,12 @@
-"""Lean text as tokens, and its comments."""
+"""Splits Lean text into tokens.
 
+There are two grains. `TOKEN` is the one that tag rules are written in: there a `?` or `!` is a
+symbol, so that a rule can find the factorial in `n!`. `WORD` keeps a name whole, by Lean's own
+rule, and is for reading declarations.
+"""
+
+import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,6 +15,12 @@ from atlas_lsp._lazy import regex
 CLOSER_OF = dict(zip("([{⟨⦃⌊⌈⟦⟪", ")]}⟩⦄⌋⌉⟧⟫", strict=True))
 CLOSERS = frozenset(CLOSER_OF.values())
 BIG_OPERATORS = frozenset(("∑", "∏", "∑'", "∏'", "∫", "⨍", "⋃", "⋂", "⨆", "⨅"))
+LOCAL_DEFINITIONS = frozenset(
+    ("let", "letI", "let_fun", "let_delayed", "let_tmp", "let_expr", "have", "haveI")
+)
+ASYMPTOTIC = frozenset(("=o", "=O", "=Θ", "=ᶠ"))
+# What `with_marked_bars` writes for the two sides of `|x|`. Unicode keeps these for inner use.
+OPENING_BAR, CLOSING_BAR = "\ufdd0", "\ufdd1"
 # The one spelling of each token that has two.
 SPELLING = {
     "->": "→",
@@ -25,24 +38,33 @@ SPELLING = {
 
 # Lean's letters: Latin, Greek less λ, Π and Σ, the letter-like symbols, and mathematical script.
 _LETTERS = "A-Za-z_À-ÖØ-öø-ſα-κμ-ωΑ-ΟΡΤ-Ωϊ-ϻἀ-ῼ℀-⅏𝒜-𝖟"
-_PART = rf"(?:[{_LETTERS}][{_LETTERS}0-9'₀-₉ₐ-ₜᵢ-ᵪⱼ]*+|«[^«»]*+»)"
+_LATER = f"{_LETTERS}0-9'₀-₉ₐ-ₜᵢ-ᵪⱼ"
+_PART = rf"(?:[{_LETTERS}][{_LATER}]*+|«[^«»]*+»)"
 _NAME = rf"{_PART}(?:\.(?:{_PART}|[0-9]++))*+"
+# The `!` of `a!=b` is left to the `!=`. An accent may be a character of its own, as macOS saves it.
+_WHOLE_PART = rf"(?:[{_LETTERS}](?:[{_LATER}?\u0300-\u036f]++|!(?!=))*+|«[^«»]*+»)"
+_WHOLE_NAME = rf"{_WHOLE_PART}(?:\.(?:{_WHOLE_PART}|[0-9]++))*+"
 _NUMBER = r"0[xX][0-9a-fA-F]++|0[bo][0-7]++|[0-9]++(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?"
-_STRING = r'"(?:[^"\\]++|\\[\s\S])*+"'
+STRING = r'"(?:[^"\\]++|\\[\s\S])*+"'
 _RAW_STRING = r'r"[^"]*+"|r#++"[\s\S]*?"#++'
+_INTERPOLATED = rf'(?<=[smf]!)"(?:[^"\\{{]++|\\[\s\S]|\{{(?:[^"{{}}]++|{STRING})*+\}})*+"'
 # After a quote or a closing bracket a quote is notation, as in `f '' s` and `a[i]'h`.
-_CHARACTER = r"(?<!['¹\]])'(?:[^'\\\n]|\\[^\n][0-9a-fA-F]{0,4})'"
-_LONG_SYMBOL = r":=|=>|<\||\|>|<;>|∑'|∏'|∃!|⁻¹|<->|->|<=|>=|!=|/\\|\\/"
-TOKEN = regex(rf"[(),+*^]|{_RAW_STRING}|{_NAME}|{_NUMBER}|{_LONG_SYMBOL}|{_STRING}|{_CHARACTER}|\S")
-NAME = regex(_NAME)
-
-_HIDES_TEXT = regex(
-    r"""(?P<line>--[^\r\n]*+)|(?P<block>/-)|«[^«»\n]*+»"""
-    r"""|(?<![\w.'])r(?P<hashes>\#*+)"[\s\S]*?(?:"(?P=hashes)|(?P<unclosed_raw>\Z))"""
-    rf"""|{_STRING}|(?<!\w){_CHARACTER}|(?P<unclosed>")"""
+CHARACTER = r"(?<!['¹\]])'(?:[^'\\\n]|\\[^\n][0-9a-fA-F]{0,4})'"
+_LONG_SYMBOL = (
+    r":=|::|=>|==|=[oOΘᶠ](?=\[)|<(?:\|>?|[;$*-]>|=|<<|\+:?|:\+:?)|>(?:>[>=]|=)|\|(?:>|\|\|?)"
+    r"|&&&?|\^\^\^|\+\+|∑'|∏'|∃!|⁻¹|->|!=|/\\|\\/"
 )
-_COMMENT_MARK = regex("/-|-/")
-_NOT_A_LINE_BREAK = regex(r"[^\r\n]")
+_NOT_A_NAME = rf"{_NUMBER}|{_LONG_SYMBOL}|{_INTERPOLATED}|{STRING}|{CHARACTER}|\S"
+TOKEN = regex(rf"[(),*]|{_RAW_STRING}|{_NAME}|{_NOT_A_NAME}")
+NAME = regex(_NAME)
+WORD = regex(rf"[(),*]|{_RAW_STRING}|{_WHOLE_NAME}|\.\.|//|<-(?!>)|{_NOT_A_NAME}")
+WHOLE_NAME = regex(_WHOLE_NAME)
+
+_BRACKET_OR_BAR = regex(
+    rf"[|{re.escape(''.join([*CLOSER_OF, *CLOSERS]))}]|{STRING}|(?<!\w){CHARACTER}|«[^«»]*+»"
+)
+_BEFORE_AN_OPERAND = frozenset((*"+-*/^%=≠<≤>≥∣∈∧∨¬→↔,:↑√•", *CLOSER_OF, OPENING_BAR))
+_AFTER_AN_OPERAND = frozenset((*"+*/^%=≠<≤>≥,.", *CLOSERS))
 
 
 class LeanError(Exception):
@@ -62,53 +84,44 @@ class Token(NamedTuple):
     end: int
 
 
-class Uncommented(NamedTuple):
-    """A text with its comments blanked out, so that every offset stays as it was.
-
-    In `code` its strings are blank too. Both stop at a comment or a string that never closes,
-    which is then the `error`.
-    """
-
-    text: str
-    code: str
-    had_comment: bool
-    error: LeanError | None
+def normalised(text: str) -> str:
+    """A text in Unicode's composed form, in which `≠` is one character and not `=` and a stroke."""
+    return unicodedata.normalize("NFC", text)
 
 
 def tokens_in(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]:
-    """The tokens of a stretch of text that has no comment."""
-    for found in TOKEN.finditer(text, start, len(text) if end is None else end):
+    """The tokens, with whole names, of a stretch of text that has no comment."""
+    for found in WORD.finditer(text, start, len(text) if end is None else end):
         yield Token(SPELLING.get(found[0], found[0]), *found.span())
 
 
-def without_comments(text: str) -> Uncommented:
-    """Blanks out the comments of a text, nested ones too."""
-    kept: list[str] = []
-    code: list[str] = []
-    at, had_comment, error = 0, False, None
-    while found := _HIDES_TEXT.search(text, at):
-        start, end = found.span()
-        kept.append(text[at:start])
-        code.append(kept[-1])
-        if found["block"]:
-            end = _end_of_comment(text, end)
-        if found["unclosed"] or found["unclosed_raw"] is not None or end < 0:
-            what = "comment" if found["block"] else "string"
-            error, at = LeanError(f"a {what} never closes", start), len(text)
-            break
-        piece, is_comment = text[start:end], bool(found["line"] or found["block"])
-        blank = _NOT_A_LINE_BREAK.sub(" ", piece) if "\n" in piece else " " * len(piece)
-        kept.append(blank if is_comment else piece)
-        code.append(blank)
-        at, had_comment = end, had_comment or is_comment
-    return Uncommented("".join([*kept, text[at:]]), "".join([*code, text[at:]]), had_comment, error)
+def with_marked_bars(text: str) -> str:
+    """A text of the same length, with `OPENING_BAR` and `CLOSING_BAR` round each absolute value.
 
-
-def _end_of_comment(text: str, at: int) -> int:
-    """Where the block comment that is open at `at` ends, or -1."""
-    depth = 1
-    for mark in _COMMENT_MARK.finditer(text, at):
-        depth += 1 if mark[0] == "/-" else -1
-        if not depth:
-            return mark.end()
-    return -1
+    Otherwise `|x|>1` would hold the pipe `|>`, and `||x| - 1|` the Boolean `||`. The two bars of an
+    absolute value hug what is between them, and are inside the same brackets.
+    """
+    if "|" not in text:
+        return text
+    marked = [*text, " "]  # The space is what comes after the last character, and before the first.
+    waiting: list[list[int]] = [[]]  # For each open bracket, the bars that may open a value.
+    for found in _BRACKET_OR_BAR.finditer(text):
+        at, bars = found.start(), waiting[-1]
+        if found[0] in CLOSER_OF:
+            waiting.append([])
+        elif found[0] in CLOSERS and len(waiting) > 1:
+            waiting.pop()
+        elif found[0] == "|":
+            before, after = marked[at - 1], marked[at + 1]
+            follows_opener = bool(bars) and bars[-1] == at - 1
+            if not (before.isspace() or before in _BEFORE_AN_OPERAND or follows_opener):
+                if bars:
+                    marked[bars.pop()], marked[at] = OPENING_BAR, CLOSING_BAR
+                elif before == CLOSING_BAR:
+                    bars.append(at)
+            elif not (after.isspace() or after in _AFTER_AN_OPERAND):
+                bars.append(at)
+            elif follows_opener:  # The run of bars is an operator, such as `||`.
+                while bars and bars[-1] == at - 1:
+                    at = bars.pop()
+    return "".join(marked[:-1])

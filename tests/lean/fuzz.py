@@ -9,7 +9,7 @@ with atheris.instrument_imports(include=["atlas_lsp.lean"]):
     from atlas_lsp.atlas.vocabulary import read_vocabulary
     from atlas_lsp.engine.tables import read_table
     from atlas_lsp.importing.starter_files import starter
-    from atlas_lsp.lean.declarations import theorems_in
+    from atlas_lsp.lean.declarations import LeanFile
     from atlas_lsp.lean.statement import parse_bare, read_statement
     from atlas_lsp.lean.tagger import witnesses
     from atlas_lsp.lean.tokens import LeanError
@@ -28,7 +28,7 @@ WORDS = [
 
 def one_input(data):
     text = "".join(chr(byte) if byte < 128 else WORDS[byte % len(WORDS)] for byte in data)
-    for theorem in theorems_in(text):
+    for theorem in LeanFile(text).theorems():
         if isinstance(theorem, LeanError) or isinstance(theorem.statement, LeanError):
             continue
         try:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import atlas_lsp
-from atlas_lsp.lean.declarations import theorems_in
+from atlas_lsp.lean.declarations import LeanFile
 from atlas_lsp.lean.tokens import LeanError
 from tests.support import FIXTURES, SHARED, card, cli, needs_shared, write_atlas
 from tests.support.lean import RULES, bytes_in, problems_in, rule
@@ -64,7 +64,7 @@ def test_the_conformance_rules_give_the_conformance_tags(tmp_path):
     ],
 )
 def test_a_statement_ends_where_its_proof_starts(source, statement):
-    (theorem,) = theorems_in(source)
+    (theorem,) = LeanFile(source).theorems()
     assert squeezed(theorem.statement) == squeezed(statement)
 
 
@@ -79,7 +79,7 @@ def test_a_statement_ends_where_its_proof_starts(source, statement):
     ],
 )
 def test_a_theorem_with_no_end_or_no_goal_is_refused_and_the_next_is_read(rest):
-    first, second = theorems_in(f"theorem a {rest}\n\ntheorem b : q := by secret")
+    first, second = LeanFile(f"theorem a {rest}\n\ntheorem b : q := by secret").theorems()
     assert isinstance(first.statement, LeanError) and second.statement == ": q"
 
 
@@ -97,7 +97,7 @@ def test_a_name_has_its_namespaces_and_not_its_sections():
         \n#exit
         theorem w : p := h
     """
-    assert [theorem.name for theorem in theorems_in(source)] == ["A.B.t", "u", "v"]
+    assert [theorem.name for theorem in LeanFile(source).theorems()] == ["A.B.t", "u", "v"]
 
 
 @pytest.mark.parametrize(

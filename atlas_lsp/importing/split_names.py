@@ -1,0 +1,63 @@
+"""Which split a path or a row names, and which splits are test splits."""
+
+import os
+import re
+from functools import lru_cache
+
+from atlas_lsp.atlas.splits import USUAL_SPLITS, split_name
+from atlas_lsp.workspace.paths import ancestors, is_within
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_TEST_WORDS = frozenset(("test", "tests", "testing", "testset"))
+_MARKS_A_ROOT = ("lakefile.lean", "lakefile.toml", ".git")
+
+
+@lru_cache(maxsize=256)
+def is_test(split: str | None) -> bool:
+    """Whether a split's name says that it is for testing, as `test` and `minif2f_test` do."""
+    return not _TEST_WORDS.isdisjoint(_words(split or ""))
+
+
+def split_in(value: object) -> str | None:
+    """The split that a row's value names. Of a list, a test split counts before any other."""
+    written = value if isinstance(value, list) else [value]
+    # A list in a CSV file is text such as `['test']`.
+    names = [split_name(one.strip("[]'\" ")) for one in written if isinstance(one, str)]
+    return next(filter(is_test, names), next(filter(None, names), None))
+
+
+def split_of_path(path: str, source: str) -> str | None:
+    """The split of a file that was found in a source. Both paths are absolute.
+
+    The folders from the source down count first, then the file's name, then the folders above.
+    """
+    top = os.path.dirname(path) if path == source else source
+    folders = [folder for folder in ancestors(os.path.dirname(path)) if is_within(folder, top)]
+    return _nearest(folders) or _of_file_name(path) or _nearest(_folders_above(top))
+
+
+def _nearest(folders: list[str]) -> str | None:
+    names = (os.path.basename(folder).lower() for folder in folders)
+    return next((name for name in names if name in USUAL_SPLITS), None)
+
+
+def _of_file_name(path: str) -> str | None:
+    """A Lean file's name counts only as a whole, since `ratio_test.lean` is about mathematics."""
+    stem, suffix = os.path.splitext(os.path.basename(path))
+    words = [stem.lower()] if suffix.lower() == ".lean" else _words(stem)
+    return "test" if "test" in words else next((w for w in words if w in USUAL_SPLITS), None)
+
+
+def _folders_above(top: str) -> list[str]:
+    """From a folder up to the root of its project or repository, or else the working folder."""
+    chain = list(ancestors(top))
+    for height, folder in enumerate(chain):
+        if any(os.path.exists(os.path.join(folder, mark)) for mark in _MARKS_A_ROOT):
+            return chain[:height]
+    # A home folder such as /home/dev names a user.
+    ends = os.getcwd(), os.path.expanduser("~")
+    return [folder for folder in chain if not any(is_within(end, folder) for end in ends)]
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
