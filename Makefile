@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint docs bench fuzz lint-extension vsix test-editors screenshots
+.PHONY: demo test lint docs bench fuzz lean against-lean lint-extension vsix test-editors screenshots
 
 $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.12")'
@@ -59,6 +59,14 @@ fuzz: $(INSTALLED)-fuzz
 	mkdir -p .tools/corpus .tools/lean-corpus
 	$(BIN)/python tests/source/fuzz.py -max_total_time=$(SECONDS) -max_len=1024 -artifact_prefix=.tools/ .tools/corpus fixtures/broken
 	$(BIN)/python tests/lean/fuzz.py -max_total_time=$(SECONDS) -max_len=512 -artifact_prefix=.tools/ .tools/lean-corpus fixtures/lean
+
+# Lean itself, which only the tests use. Needs micromamba.
+lean: .tools/lean
+.tools/lean:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge lean4=4.33
+
+against-lean: $(INSTALLED) .tools/lean
+	$(BIN)/python tests/lean/against_lean.py
 
 EXTENSION := vscode-extension
 export EDITORS ?= $(CURDIR)/.tools/editors

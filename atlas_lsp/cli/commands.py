@@ -186,6 +186,6 @@ COMMANDS = {
     "run-strategy-bundle": Command(
         "run", "write the reference scorer's bundle record", _bundle_record
     ),
-    "init": Command("init", "start a small atlas without Lean", _init),
+    "init": Command("init", "start a small atlas, with tag rules", _init),
     "rule": Command("rule", "list the rules, or explain one", _rule),
 }

@@ -8,6 +8,7 @@ from atlas_lsp.source.appending import NewRecord
 from atlas_lsp.source.edits import Change
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.record import Record
+from atlas_lsp.source.removing import Removal
 from atlas_lsp.source.tree import Path, Span
 
 
@@ -32,9 +33,10 @@ class Stage(IntEnum):
     """The order in which fixes are made, since each stage rests on those before it."""
 
     reading = 0
-    evidence = 1
-    tags = 2
-    declarations = 3
+    removals = 1  # Alone in its stage, so that no other fix holds back a part of one.
+    evidence = 2
+    tags = 3
+    declarations = 4
 
 
 RULES: dict[str, "Rule"] = {}
@@ -78,14 +80,14 @@ class Rule:
 
 
 class Fix(NamedTuple):
-    """A change to the record that a finding is in, or a new record in any file.
+    """A change to the record that a finding is in, or new or removed records in any file.
 
     An editor also offers the fix that may be made `instead`, for a finding that has two readings.
     """
 
     title: str
     safety: Safety
-    change: Change | NewRecord
+    change: Change | NewRecord | Removal
     instead: Any = None  # A Fix. A quoted annotation would be compiled at each start.
 
 

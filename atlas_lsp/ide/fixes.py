@@ -10,6 +10,7 @@ from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
 from atlas_lsp.source.appending import NewRecord, append_records
 from atlas_lsp.source.edits import Change, Edit, edits_for, to_json
 from atlas_lsp.source.record import Record
+from atlas_lsp.source.removing import Removal, remove_records
 from atlas_lsp.source.tree import Span
 
 Wanted = Callable[[Finding], bool]
@@ -38,21 +39,40 @@ def edits_of(snapshot: Snapshot, record: Record, change: Change) -> list[Edit]:
     return sorted(edits)
 
 
-def planned(snapshot: Snapshot, finding: Finding, fix: Fix) -> Planned | None:
-    """One fix as edits, which may be to another file than its finding's. None if it has none."""
+def planned(snapshot: Snapshot, finding: Finding, fix: Fix) -> list[Planned]:
+    """One fix as edits to each file that it changes, which need not be its finding's."""
     if isinstance(fix.change, NewRecord):
         return _additions(snapshot, fix.change.file, [fix])
+    if isinstance(fix.change, Removal):
+        return _removals(snapshot, [fix])
     edits = edits_of(snapshot, finding.record, fix.change) if finding.record else []
-    return Planned(finding.file, fix.safety, edits, 1) if edits else None
+    return [Planned(finding.file, fix.safety, edits, 1)] if edits else []
 
 
-def _additions(snapshot: Snapshot, file: str, fixes: list[Fix]) -> Planned | None:
+def _removals(snapshot: Snapshot, fixes: list[Fix]) -> list[Planned]:
+    """The fixes that remove records, as one for each file. They are counted in the first."""
+    by_file: dict[str, list[Record]] = {}
+    for fix in fixes:
+        for record in fix.change.records if isinstance(fix.change, Removal) else ():
+            by_file.setdefault(record.kind.file, []).append(record)
+    return [
+        Planned(
+            file,
+            max(fix.safety for fix in fixes),
+            remove_records(snapshot.documents[file], records),
+            0 if number else len(fixes),
+        )
+        for number, (file, records) in enumerate(by_file.items())
+    ]
+
+
+def _additions(snapshot: Snapshot, file: str, fixes: list[Fix]) -> list[Planned]:
     """The fixes that add records to a file, as one edit that adds each record once."""
     records = [fix.change.value for fix in fixes if isinstance(fix.change, NewRecord)]
     records = [one for one in records if not snapshot.settings.policy.find(to_json(one))]
     distinct = list({to_json(one): one for one in records}.values())
     edits = append_records(snapshot.documents[file], distinct)
-    return Planned(file, max(fix.safety for fix in fixes), edits, len(records)) if edits else None
+    return [Planned(file, max(fix.safety for fix in fixes), edits, len(records))] if edits else []
 
 
 def fixes_at(snapshot: Snapshot, file: str, span: Span) -> Iterator[tuple[Finding, Fix]]:
@@ -91,14 +111,19 @@ def planned_fixes(
     """The fixes of `fixable` as edits. A fix that several findings share comes once."""
     sharing: dict[object, list[tuple[Finding, Fix]]] = {}
     adding: dict[str, list[Fix]] = {}
+    removing: list[Fix] = []
     for finding, fix in fixable(snapshot, most, wanted, stage):
         if isinstance(fix.change, NewRecord):
             adding.setdefault(fix.change.file, []).append(fix)
+        elif isinstance(fix.change, Removal):
+            removing.append(fix)
         else:
             identity = finding.where, type(fix.change), fix.change[0]
             sharing.setdefault(identity, []).append((finding, fix))
     for group in sharing.values():
         finding, fix = group[0]
-        if one := planned(snapshot, finding, fix):
+        for one in planned(snapshot, finding, fix):
             yield one._replace(findings=sum(other.change == fix.change for _, other in group))
-    yield from filter(None, (_additions(snapshot, *pair) for pair in adding.items()))
+    for file, fixes in adding.items():
+        yield from _additions(snapshot, file, fixes)
+    yield from _removals(snapshot, removing)

@@ -43,7 +43,7 @@ def read_term(statement: str) -> Term:
     reader = _Reader(budget=_MOST_REPEATS * len(statement))
     colon = next((at for at, one in enumerate(items) if not (one.inside or is_name(one))), -1)
     if items and items[colon].text == ":":
-        pending = reader.bind("∀", items[:colon], 0)
+        pending = reader.bind("∀", items[:colon], 0) if colon else []
         reader.expression(items[colon + 1 :], 0)
         reader.finish(pending, -1)
     else:

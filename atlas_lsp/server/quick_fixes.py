@@ -27,8 +27,7 @@ _COMMAND = "atlas-lsp.quickFix"
 
 class _QuickFix(NamedTuple):
     title: str
-    file: str
-    edits: list[Edit]
+    edits: dict[str, list[Edit]]  # By file.
     finding: Finding | None = None
     is_preferred: bool | None = None
 
@@ -39,7 +38,7 @@ class _QuickFix(NamedTuple):
 
     def edit(self, server: AtlasServer, view: View) -> types.WorkspaceEdit:
         """Its edits as LSP has them."""
-        files = [FileEdits(view.checked.job.folder, self.file, self.edits)]
+        files = [FileEdits(view.checked.job.folder, *pair) for pair in self.edits.items()]
         return workspace_edit(server, view, files)
 
 
@@ -92,11 +91,12 @@ def _fixes_at(view: View, span: Span) -> Iterable[_QuickFix]:
     snapshot = view.snapshot
     found: dict[tuple[Edit, ...], _QuickFix] = {}  # Findings can share a fix.
     for finding, fix in islice(fixes.fixes_at(snapshot, view.file, span), MOST_FIXES):
-        if one := fixes.planned(snapshot, finding, fix):
-            quick = _QuickFix(fix.title, one.file, one.edits, finding, fix.safety < Safety.manual)
-            found.setdefault(tuple(one.edits), quick)
+        if plan := fixes.planned(snapshot, finding, fix):
+            by_file = {one.file: one.edits for one in plan}
+            quick = _QuickFix(fix.title, by_file, finding, fix.safety < Safety.manual)
+            found.setdefault(tuple(plan[0].edits), quick)
     if edits := pin(snapshot, view.file, span[0]):
-        found[tuple(edits)] = _QuickFix("Pin the lemma's digest", view.file, edits)
+        found[tuple(edits)] = _QuickFix("Pin the lemma's digest", {view.file: edits})
     return found.values()
 
 

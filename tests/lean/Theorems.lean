@@ -2,7 +2,7 @@ import Lean
 /-!
 Prints what Lean itself makes of the theorems in its own library, for `against_lean.py`.
 
-    lean --run Theorems.lean SOURCE_FOLDER MODULE...
+    lean --run Theorems.lean LEAN_PREFIX MODULE...
 
 Each module is parsed again, without running its proofs. One line of JSON for each module gives its
 theorems, with byte ranges from the parser and binder names from the compiled library.
@@ -72,10 +72,10 @@ def readModule (library : Environment) (folder : String) (module : Name) : IO Js
   return Json.mkObj [("module", toJson module), ("theorems", toJson theorems), ("errors", toJson errors)]
 
 unsafe def main (arguments : List String) : IO Unit := do
-  let folder :: modules := arguments | throw (.userError "expected a folder and some modules")
-  initSearchPath (← findSysroot)
+  let root :: modules := arguments | throw (.userError "expected Lean's folder and some modules")
+  initSearchPath root
   enableInitializersExecution
   let modules := modules.map String.toName
   let library ← importModules (#[`Init, `Std].map ({ module := · })) {} (loadExts := true)
   for module in modules do
-    IO.println (← readModule library folder module).compress
+    IO.println (← readModule library s!"{root}/src/lean" module).compress

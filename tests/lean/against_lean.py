@@ -32,7 +32,7 @@ def modules_in(folder):
 
 def as_lean_reads(folder, modules):
     program = Path(__file__).with_name("Theorems.lean")
-    words = [LEAN, "--run", program, folder, *modules]
+    words = [LEAN, "--run", program, folder.parents[1], *modules]
     done = subprocess.run(words, stdout=subprocess.PIPE, encoding="utf-8", check=True)
     return [json.loads(line) for line in done.stdout.splitlines()]
 

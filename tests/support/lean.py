@@ -50,3 +50,11 @@ def problems_in(folder):
 
 def bytes_in(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def rows(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def column(tmp_path, field):
+    return {name: one.get(field) for name, one in problems_in(tmp_path / "atlas").items()}

@@ -20,33 +20,9 @@ from tests.support import (
     problem,
     write_atlas,
 )
-from tests.support.lean import RULES, bytes_in, problems_in
+from tests.support.lean import RULES, bytes_in, column, problems_in, rows
 
 GOOD = "theorem good (n : ℕ) : 2 ∣ n * (n + 1) := by heron\n"
-
-
-@pytest.fixture
-def run(tmp_path):
-    """Writes sources, and imports them into `atlas`."""
-
-    def importing(sources, *flags):
-        for name, text in sources.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        tops = sorted({name.split("/")[0] for name in sources})
-        done = cli("import", *tops, "--into", "atlas", *flags, cwd=tmp_path)
-        assert "heron" not in done.stdout + done.stderr
-        return done
-
-    return importing
-
-
-def rows(*records):
-    return "".join(json.dumps(record) + "\n" for record in records)
-
-
-def column(tmp_path, field):
-    return {name: one.get(field) for name, one in problems_in(tmp_path / "atlas").items()}
 
 
 @needs_shared
@@ -127,8 +103,8 @@ def test_a_name_that_comes_again_is_numbered_or_an_update(run, tmp_path):
     first = bytes_in(tmp_path / "atlas")
     assert run(sources).returncode == 0 and bytes_in(tmp_path / "atlas") == first
     assert "1 updated" in run({"test/1.lean": "lemma t : r := h"}).stdout
-    run({"train/a.lean": "lemma t : p := h"})
-    assert column(tmp_path, "formal_statement") == {"t": ": p", "t#2": ": r", "t#3": ": p"}
+    run({"train/a.lean": "lemma t : s := h"})
+    assert column(tmp_path, "formal_statement") == {"t": ": p", "t#2": ": r", "t#3": ": s"}
     assert column(tmp_path, "split") == {"t": "test", "t#2": "test", "t#3": "train"}
 
 
@@ -174,7 +150,11 @@ BAD = {
     "open bracket": ("b.lean", "\ntheorem b (n : ℕ : p := by heron", "b.lean:2: "),
     "too deep": ("b.lean", f"lemma b : {'(' * 100_000}p{')' * 100_000} := h", "200"),
     "not JSON": ("b.jsonl", '\n{"formal_statement": "heron', "b.jsonl:2: "),
-    "no statement": ("b.jsonl", rows({"name": "b", "proof": "heron"}), "no formal_statement"),
+    "no statement": (
+        "b.jsonl",
+        rows({"name": "b", "proof": "heron"}),
+        "no formal_statement column",
+    ),
     "row cut short": ("b.jsonl", rows({"formal_statement": "theorem b : x = "}), "cut short"),
     "prose": ("b.jsonl", rows({"formal_statement": "lemma b : p\n```\nheron"}), "not clear"),
     "forbidden token": ("b.lean", f"theorem b : {TOKEN} := h", "forbidden token"),
