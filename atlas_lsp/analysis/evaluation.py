@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
+from math import sqrt
 from typing import NamedTuple
 
 from atlas_lsp.atlas.model import Atlas
@@ -30,13 +31,17 @@ class Tally(NamedTuple):
 
     @property
     def lift_interval(self) -> tuple[float, float] | None:
-        """Wilson's 95% interval for the hits, over those of chance."""
+        """Wilson's 95% interval for the hits, corrected for continuity, over those of chance."""
         if not self.chance:
             return None
-        cases, hits = self.case_count, self.hits
-        spread = _Z * (hits * (cases - hits) / cases + _Z**2 / 4) ** 0.5
-        scale = cases / (cases + _Z**2) / self.chance
-        return max(0, hits + _Z**2 / 2 - spread) * scale, (hits + _Z**2 / 2 + spread) * scale
+        cases = self.case_count
+
+        def end(side: int) -> float:
+            hits = min(cases, max(0, self.hits + side / 2))
+            spread = _Z * sqrt(hits * (cases - hits) / cases + _Z**2 / 4)
+            return max(0, hits + _Z**2 / 2 + side * spread) * cases / (cases + _Z**2) / self.chance
+
+        return end(-1), end(1)
 
 
 class BestSingle(NamedTuple):

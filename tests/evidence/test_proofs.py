@@ -15,7 +15,7 @@ ANCHOR = "theorem anchor : True := by decide"
 
 @pytest.fixture
 def evaluated(tmp_path):
-    """Evaluates some proofs beside that of `anchor`. `double` selects `arith`, which lists omega."""
+    """Evaluates proofs beside that of `anchor`. `double` selects `arith`, which lists omega."""
     cards = [
         card("arith", ["nat"], lean_tactic_affordances=["omega"]),
         card("brute", ["finite"], lean_tactic_affordances=["decide", "simp"]),

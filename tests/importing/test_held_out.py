@@ -123,8 +123,8 @@ def test_the_fix_leaves_the_files_as_if_the_twins_had_never_been_there(tmp_path,
 def test_the_editor_removes_a_twin_and_its_cases_in_one_edit(tmp_path, serve):
     folder = write_atlas(tmp_path, None, *twins("ho"))
     client = serve(folder)
-    uri = client.open(folder / PROBLEMS)
-    (found,) = [one for one in client.diagnostics(uri) if one["code"] == "ATLAS_SPLIT_OVERLAP"]
+    client.open(folder / PROBLEMS)
+    (found,), uri = client.diagnostics(folder / PROBLEMS), (folder / PROBLEMS).as_uri()
     params = {"textDocument": {"uri": uri}, "range": found["range"], "context": {"diagnostics": []}}
     actions = client.request("textDocument/codeAction", params)
     (action,) = [one for one in actions if one["title"] == "Remove this problem and its 2 cases"]

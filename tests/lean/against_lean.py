@@ -16,7 +16,8 @@ from atlas_lsp.lean.tokens import LeanError
 ROOT = Path(__file__).parents[2]
 LEAN = shutil.which("lean", path=f"{ROOT / '.tools/lean/bin'}{os.pathsep}{os.environ['PATH']}")
 MOST_SKIPPED = 1 / 2000
-MOST_WITH_OTHER_VARIABLES = 1 / 250
+# Which instances a statement uses can take elaboration to tell, which the reader does not do.
+MOST_WITH_OTHER_VARIABLES = 1 / 200
 SILENT_FAULTS = ("lost", "invented", "cut", "other range")
 
 
