@@ -1,11 +1,12 @@
 """How an atlas stands against its seal."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from atlas_lsp.atlas.entries import Case, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, SEAL, TAG_RULES
-from atlas_lsp.atlas.scoring import Evidence, Outcome, Scorer
+from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.atlas.scoring import Evidence, Outcome
 from atlas_lsp.atlas.seal import (
     CARD_PARTS,
     VERSION,
@@ -24,6 +25,9 @@ from atlas_lsp.engine.queries import query
 from atlas_lsp.engine.tables import violations_in
 from atlas_lsp.source.file_kind import FileKind
 from atlas_lsp.source.values import Json, objects_in, strings_in
+
+if TYPE_CHECKING:
+    from atlas_lsp.atlas.vocabulary import Vocabulary
 
 Damage = Literal["unreadable", "version", "digest", "incomplete"]
 
@@ -180,29 +184,44 @@ def changed_parts(context: Context) -> dict[str, str]:
 
 
 class _Orders:
-    """Compares the sealed orders with those that one scorer gives.
+    """Compares the sealed orders with those that the cards and rules give now.
 
-    It remembers its last answer for each case, so an edit that leaves the cards' scoring parts
-    alone scores only the cases whose evidence it changed.
+    It is kept while those stay the same, and remembers its last verdict on each case. So an edit
+    to a case, a problem or a card's words scores only what it touched.
     """
 
-    def __init__(self, card_order: list[str], scorer: Scorer) -> None:
-        self._card_order = card_order
-        self._scorer = scorer
-        self._has_same_cards = card_order == scorer.ids
-        self._last: dict[Entry, tuple[Evidence, Evidence | None, str | None]] = {}
+    def __init__(self, context: Context) -> None:
+        self._card_order = stored_seal(context).card_order
+        self._had_rules = context.table(SEAL).top_level.get("rules") is not None
+        self._scorer = context.scorer
+        self._has_same_cards = self._card_order == self._scorer.ids
+        self._vocabulary = _vocabulary(context)
+        self._cards_are_readable = context.all_readable(CARDS)
+        self._last: dict[Entry, tuple[Case, Problem, _Verdict]] = {}
 
-    def cause(self, row: Entry, own: Evidence, alone: Evidence | None) -> str | None:
-        """Which order differs: that of a case's `own` evidence, or of its statement `alone`."""
+    def verdict(self, atlas: Atlas, row: Entry, case: Case, problem: Problem) -> _Verdict:
+        """Which order of a case that has a score differs: its own, or its statement's."""
         last = self._last.get(row)
-        if last is None or last[0] != own or last[1] != alone:
-            last = self._last[row] = own, alone, self._compare(row.fields, own, alone)
+        if last is None or last[0] is not case or last[1] is not problem:
+            last = self._last[row] = case, problem, self._compare(atlas, row.fields, case, problem)
         return last[2]
 
-    def _compare(self, sealed: Json, own: Evidence, alone: Evidence | None) -> str | None:
+    def _compare(self, atlas: Atlas, sealed: Json, case: Case, problem: Problem) -> _Verdict:
+        own = atlas.evidence(case)
+        assert own
         if not self._agrees(sealed, own, of_statement=False):
             return REORDERED
-        if alone is None or (alone == own and "statement_scores" not in sealed):
+        if sealed["statement_digest"] is None:
+            return None
+        if self._vocabulary is None:
+            return RETAGGED if self._had_rules else None
+        if not self._vocabulary.is_whole:
+            return TAG_RULES
+        if not self._cards_are_readable:  # A statement is put to every card.
+            return CARDS
+        if (alone := statement_evidence(atlas, problem)) is None:
+            return PROBLEMS
+        if alone == own and "statement_scores" not in sealed:
             return None
         return None if self._agrees(sealed, alone, of_statement=True) else RETAGGED
 
@@ -216,8 +235,14 @@ class _Orders:
 
 
 @query
+def _vocabulary(context: Context) -> "Vocabulary | None":
+    """The tag rules, for a reader that need not run again when a problem changes."""
+    return context.tagging.vocabulary if context.tagging else None
+
+
+@query
 def _orders(context: Context) -> _Orders:
-    return _Orders(stored_seal(context).card_order, context.scorer)
+    return _Orders(context)
 
 
 class _Comparison:
@@ -231,7 +256,6 @@ class _Comparison:
         self._statements = dict(zip(atlas.problems.entries, digests, strict=True))
         self._changed_parts = changed_parts(context)
         self._orders = _orders(context)
-        self._had_rules = context.table(SEAL).top_level.get("rules") is not None
 
     def verdict(self, row: Entry) -> _Verdict:
         """The first way in which a case departs from its row."""
@@ -256,25 +280,12 @@ class _Comparison:
         sealed = row.fields
         if (outcome.strategy, outcome.score) != (sealed["selected_strategy_id"], sealed["score"]):
             return MOVED
-        of_order = self._of_order(row, case, problem) if self._seal.fixes_orders else None
+        of_order = None
+        if self._seal.fixes_orders:
+            of_order = self._orders.verdict(self._atlas, row, case, problem)
         if isinstance(of_order, str) or not self._changed_parts:
             return of_order
-        fields = list(filter(None, map(self._changed_parts.get, self._seal.cards_fixed_by(row))))
-        certain = (field for field in fields if field != UNCHECKED)
-        return next(certain, CARDS if fields else of_order)
-
-    def _of_order(self, row: Entry, case: Case, problem: Problem) -> _Verdict:
-        atlas, own = self._atlas, self._atlas.evidence(case)
-        assert own
-        alone: Evidence | None = None
-        otherwise: _Verdict = None  # The verdict if the orders that can be compared agree.
-        if row.fields["statement_digest"] is not None:
-            if atlas.tagging is None:
-                otherwise = RETAGGED if self._had_rules else None
-            elif not atlas.tagging.vocabulary.is_whole:
-                otherwise = TAG_RULES
-            elif not atlas.cards.all_readable:
-                otherwise = CARDS
-            elif (alone := statement_evidence(atlas, problem)) is None:
-                otherwise = PROBLEMS
-        return self._orders.cause(row, own, alone) or otherwise
+        fixed = self._seal.cards_fixed_by(row)
+        fields = [field for card, field in self._changed_parts.items() if card in fixed]
+        certain = [field for field in fields if field != UNCHECKED]
+        return certain[0] if certain else CARDS if fields else of_order
