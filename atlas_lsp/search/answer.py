@@ -18,10 +18,7 @@ _K = (
     "K is log₁₀ of a blind search's attempts over this one's: 0 is no saving, and 1 is tenfold.\n"
     "The blind search draws at random by candidate tactic, or by family of tactics."
 )
-_WITHHELD = [
-    "A theorem that the atlas holds out is in no figure of this report.",
-    "It is shown once a seal fixes its case, and while that seal is whole.",
-]
+_WITHHELD = "A held-out theorem is in no figure here, unless a whole seal fixes its case."
 
 
 class Point(NamedTuple):
@@ -37,10 +34,14 @@ def answer(report: Metrics) -> list[Point]:
     for theorem in report.theorems:
         by_provider.setdefault(theorem.provider, []).append(theorem)
     points = _explained([(join.provider, _hits(join)) for join in report.joins], _HIT)
+    first_total = len(points)
     for measure, meaning in (_solved, _WILD_TYPE), (_saving, _K):
         points += _explained([(name, measure(its)) for name, its in by_provider.items()], meaning)
-    if report.withheld_theorems:
-        points.append(Point(f"Withheld: {count(report.withheld_theorems, 'theorem')}.", _WITHHELD))
+    withheld = f"Withheld: {count(report.withheld_theorems, 'theorem')}."
+    if report.withheld_theorems and report.theorems:
+        points[first_total].notes.append(f"{withheld} {_WITHHELD}")
+    elif report.withheld_theorems:
+        points.append(Point(withheld, [_WITHHELD]))
     return points
 
 

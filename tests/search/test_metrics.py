@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import subprocess
 import sys
 
@@ -82,6 +83,8 @@ def test_no_report_depends_on_how_a_held_out_search_ended(tmp_path, form):
     (tmp_path / "two_squares/wild_type_history.json").write_text("{")
     (tmp_path / "summary.json").write_text('{"crashed": [{"name": "two_squares"}]}')
     assert report() == solved
+    shutil.rmtree(tmp_path / "sqrt_two")
+    assert form == "json" or "Withheld: 1 theorem" in report().stdout
 
 
 def test_a_syntax_error_in_a_held_out_problem_does_not_show_its_theorem(tmp_path):
