@@ -198,7 +198,7 @@ SECRET = st.fixed_dictionaries(
     {
         "tags": WORDS,
         "terms": WORDS,
-        "formal_statement": st.sampled_from([SUM, EVEN, "(x : ℝ) : x = x"]),
+        "formal_statement": st.sampled_from([SUM, "(n : ℕ) : Even (2 * n)", "(x : ℝ) : x = x"]),
     }
 )
 
