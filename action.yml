@@ -47,7 +47,12 @@ runs:
           export LD_LIBRARY_PATH="${FETCHED%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
           "$FETCHED" -I -m venv --clear atlas-lsp
         fi
-        "$RUNNER_TEMP"/atlas-lsp/[bS]*/python -I -m pip install --quiet "${GITHUB_ACTION_PATH}[lemmas]"
+        install=("$RUNNER_TEMP"/atlas-lsp/[bS]*/python -I -m pip install --quiet)
+        # The solver is optional, and where it has no wheel it would have to be compiled.
+        if ! "${install[@]}" --only-binary z3-solver "${GITHUB_ACTION_PATH}[lemmas]"; then
+          "${install[@]}" "$GITHUB_ACTION_PATH"
+          echo "::notice::atlas-lsp was installed without the solver z3, which could not be had for this runner. A ledger is still searched by evaluation."
+        fi
     - name: Check
       shell: bash
       env:

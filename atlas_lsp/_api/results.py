@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from atlas_lsp.lemmas import extra
+from atlas_lsp.lemmas import questions
 from atlas_lsp.lemmas.results import Objection, Result
 
 
@@ -149,12 +149,9 @@ class Ledger:
     error_count: int
 
     def may_use(self, claim_id: str, domain: str) -> bool:
-        """Whether the claim binds, has no objection, and `domain` is shown to lie within its own.
-
-        Without the extra `atlas-lsp[lemmas]`, the two domains must be the same text.
-        """
+        """Whether the claim binds, has no objection, and is shown to cover all of `domain`."""
         return any(
-            extra.containment(claim.domain, domain).fault is None
+            questions.containment(claim.domain, domain).fault is None
             for claim in self.claims
             if claim.claim_id == claim_id and claim.is_binding and not claim.objection
         )

@@ -5,7 +5,7 @@ from argparse import Namespace
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.engine.ledger import searched_claims
-from atlas_lsp.lemmas import Verdict, extra
+from atlas_lsp.lemmas import Verdict, solver
 from atlas_lsp.lemmas.results import Search
 from atlas_lsp.source.display import count, printable, shorten
 from atlas_lsp.source.values import Json
@@ -27,8 +27,8 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     tally = f"{count(usable, 'lemma')} may be used"
     tally += "" if arguments.binding_only else f", of {count(len(claims), 'claim')}"
     console.line(f"{tally}. Receipts are sealed, not checked, and a search can only refute.")
-    if not extra.is_installed():
-        console.line(f"No claim was searched, for want of atlas-lsp[lemmas]. {extra.HOW_TO_GET}")
+    if not solver.is_installed():
+        console.line(f"The solver z3 is not installed, so less was searched. {solver.HOW_TO_GET}")
     if errors:
         console.line(
             f"The ledger has {count(errors, 'error')}, so do not rely on it yet: see --check."

@@ -1,7 +1,7 @@
 """What is known so far of a ledger's claims and citations. The slow part is left to the door."""
 
 from atlas_lsp.engine.context import Context, Question
-from atlas_lsp.lemmas import Verdict, extra, verdicts
+from atlas_lsp.lemmas import Verdict, questions, verdicts
 from atlas_lsp.lemmas.results import Containment, Search
 
 _UNDER_WAY = Search("not_searched", "still being searched")
@@ -15,12 +15,10 @@ def search_of(context: Context, verdict: Verdict) -> Search:
     """How the search for a counterexample to a claim ended, or why there was none."""
     if not verdict.binds:
         return Search("not_searched", "not searched, since it does not bind")
-    if not extra.is_installed():
-        return extra.UNSEARCHED
     if _leaks(context, verdict.statement, verdict.domain):
         return Search("not_searched", "not searched, since it holds a forbidden token")
     claim = verdict.statement, verdict.domain, verdict.is_exhaustive
-    return context.answer(Question(extra.search, claim, _FAILED)) or _UNDER_WAY
+    return context.answer(Question(questions.search, claim, _FAILED)) or _UNDER_WAY
 
 
 def is_usable(context: Context, verdict: Verdict) -> bool:
@@ -37,9 +35,9 @@ def searched_claims(context: Context, *, usable_only: bool) -> list[tuple[Verdic
 def containment_of(context: Context, own: str, target: str) -> Containment | None:
     """Whether `target` lies within a lemma's `own` domain. None until the solver has said."""
     if _leaks(context, own, target):
-        return extra.as_text(own, target)
-    question = Question(extra.containment, (own, target), _UNSOLVED)
-    return extra.plain_containment(own, target) or context.answer(question)
+        return questions.as_text(own, target)
+    question = Question(questions.containment, (own, target), _UNSOLVED)
+    return questions.plain_containment(own, target) or context.answer(question)
 
 
 def _leaks(context: Context, *texts: str) -> bool:

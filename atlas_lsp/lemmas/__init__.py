@@ -1,6 +1,6 @@
 """Claims and their verdicts. A receipt is sealed here, and never checked.
 
-The mathematics is in the other modules, which are reached through `extra`.
+The mathematics is in the other modules, which are reached through `questions`.
 """
 
 import json

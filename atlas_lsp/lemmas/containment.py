@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
-from itertools import filterfalse
 from typing import NamedTuple
 
 from atlas_lsp.lemmas.domains import Carrier, Domain, read_domain, two_readings_in
 from atlas_lsp.lemmas.evaluation import Evaluator, Point, Unknown, is_rational
+from atlas_lsp.lemmas.extent import ranges_of
+from atlas_lsp.lemmas.intervals import holds_throughout
 from atlas_lsp.lemmas.points import Region, bound_in, box_of, likely_points, points_in, size_of
 from atlas_lsp.lemmas.results import Containment
-from atlas_lsp.lemmas.solver import Solver
-from atlas_lsp.lemmas.syntax import Term, compared, name, number, term
+from atlas_lsp.lemmas.solver import HOW_TO_GET, Solver, is_installed
+from atlas_lsp.lemmas.syntax import RELATIONS, Term, compared, name, number, term
 from atlas_lsp.source.display import count, listing, quote
 
 _LIKELY_POINTS = 200
@@ -41,12 +41,12 @@ class _NeedsSolver(Exception):
     """Edges and small values have not settled it."""
 
 
-def with_solver(own: str, target: str) -> Containment:
+def in_full(own: str, target: str) -> Containment:
     """Whether the domain `target` is not empty, and lies within a lemma's `own`."""
     return _containment(own, target, may_solve=True)
 
 
-def without_solver(own: str, target: str) -> Containment | None:
+def at_a_glance(own: str, target: str) -> Containment | None:
     """The same, in a millisecond or two. None if it takes the solver."""
     try:
         return _containment(own, target, may_solve=False)
@@ -139,12 +139,13 @@ class _Comparison:
         self._region = Region(known, among_known)
         self._cited, self._demands, self._may_solve = cited, demands, may_solve
         self._complex = {one for one, its in cited.carriers.items() if its is Carrier.COMPLEX}
+        self._own_solver = Solver(self._region)
 
-    @cached_property
+    @property
     def _solver(self) -> Solver:
         if not self._may_solve:
             raise _NeedsSolver
-        return Solver(self._region)
+        return self._own_solver
 
     def outside(self) -> str | None:
         """A point that breaks a demand, as text. None if it is certain that there is none."""
@@ -155,8 +156,9 @@ class _Comparison:
         likely = list(likely_points(region, [condition, region.condition], _LIKELY_POINTS))
         point = self._first(likely, condition) if demands.conditions else None
         if point is None:
-            inside = self._inside(likely)
-            point = self._imaginary(inside) or self._solved(condition) or self._irrational(inside)
+            with self._own_solver:
+                inside = self._inside(likely)
+                point = self._imaginary(inside) or self._solved() or self._irrational(inside)
         return None if point is None else self._shown(point)
 
     def _first(self, points: Iterable[Point], broken: Term | None = None) -> Point | None:
@@ -174,11 +176,15 @@ class _Comparison:
         if (point := self._first(likely)) is not None:
             return point
         found = self._solver.find()
-        if found.answer == "no" and self._complex.isdisjoint(self._region.condition.names()):
+        is_real = self._complex.isdisjoint(self._region.condition.names())
+        if found.answer == "no" and is_real:
             raise _Empty
         if found.answer == "yes" and (not is_rational(found.point) or self._first([found.point])):
             return found.point
-        raise _Undecided("no point of your domain was found, so it may be empty")
+        why = "no point of your domain was found, so it may be empty"
+        if (point := self._among_all(term("and"), why)) is None:
+            raise _Empty
+        return point
 
     def _imaginary(self, inside: Point) -> Point | None:
         for variable in self._demands.real:
@@ -189,16 +195,20 @@ class _Comparison:
             return ["i" if one == variable else value for one, value in pairs]
         return None
 
-    def _solved(self, condition: Term) -> Point | None:
-        if not condition.operands:
+    def _solved(self) -> Point | None:
+        """A point that breaks a condition and is not among the likely ones, if there is one."""
+        conditions = self._demands.conditions
+        if not conditions:
             return None
-        found = self._solver.find(term("not", condition))
-        if found.answer == "yes" and (
-            not is_rational(found.point) or self._first([found.point], condition)
-        ):
-            return found.point
-        if found.answer != "no":
-            return self._among_all(condition)
+        condition = term("and", *conditions)
+        if not all(map(self._follows_from_bounds, conditions)):
+            found = self._solver.find(term("not", condition))
+            if found.answer == "yes" and (
+                not is_rational(found.point) or self._first([found.point], condition)
+            ):
+                return found.point
+            if found.answer != "no":
+                return self._among_all(condition, "the solver could not tell", is_met=False)
         linked = [{*one.names()} for one in self._region.comparisons]
         if not self._complex.isdisjoint(condition.names()) or any(
             names & self._complex and names - self._complex for names in linked
@@ -206,14 +216,37 @@ class _Comparison:
             raise _Undecided("a comparison over ℂ must be repeated")
         return None
 
-    def _among_all(self, condition: Term) -> Point | None:
-        """Where the solver cannot tell, as with `2^n < 1000`, a small domain is tried in full."""
-        ranges = box_of(self._region)
+    def _follows_from_bounds(self, condition: Term) -> bool:
+        """Whether the bounds that the region writes out are enough to meet a condition."""
+        box, names = box_of(self._region), condition.names()
+        if holds_throughout(condition, box):
+            return True
+        # A box includes its ends, and the region may not: `x > 0` gives `x ≠ 0`.
+        if condition.operator not in RELATIONS or len(names) != 1:
+            return False
+        if not (bound := bound_in(condition, names[0])):
+            return False
+        own = [one for one in self._region.comparisons if one.names() == names]
+        with suppress(Unknown):
+            if not Evaluator(names).test(term("and", *own))([bound[0]]):
+                with_its_end = condition._replace(operator="≤")
+                is_strict = condition.operator == "<" and holds_throughout(with_its_end, box)
+                return is_strict or condition.operator == "≠"
+        return False
+
+    def _among_all(self, condition: Term, why_not: str, *, is_met: bool = True) -> Point | None:
+        """The first point of a small region of integers at which a condition `is_met`, or is not.
+
+        It serves where the solver cannot tell, as with `2^n < 1000`, or is not installed.
+        """
+        ranges = ranges_of(self._region)
         if ranges is None or size_of(ranges) > _MOST_POINTS:
-            raise _Undecided("the solver could not tell")
+            missing = f"it takes the solver z3, which is not installed. {HOW_TO_GET}"
+            raise _Undecided(why_not if is_installed() else missing)
         test = Evaluator(list(self._region.carriers)).test
+        holds, points = test(condition), points_in(self._region, ranges, test)
         try:
-            return next(filterfalse(test(condition), points_in(self._region, ranges, test)), None)
+            return next((point for point in points if holds(point) == is_met), None)
         except Unknown as why:
             raise _Undecided(str(why)) from None
 

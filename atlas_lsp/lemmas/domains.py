@@ -5,7 +5,16 @@ from collections.abc import Collection, Iterator, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
-from atlas_lsp.lemmas.syntax import NAME, NotUnderstood, Term, compared, name, number, parse
+from atlas_lsp.lemmas.syntax import (
+    NAME,
+    NotUnderstood,
+    Term,
+    compared,
+    find_word,
+    name,
+    number,
+    parse,
+)
 from atlas_lsp.source.display import quote
 
 MOST_CLAUSES = 100
@@ -30,6 +39,10 @@ _OTHER_KIND = re.compile(
     r"|float|residue|zmod|element|group|ring|field|set)",
     re.IGNORECASE,
 )
+# Lean's other kinds of number. Any other text after an `∈` may be a mere set of numbers.
+_OTHER_CARRIER = re.compile(
+    r"(?:ZMod|Fin|BitVec|U?Int\d+|Float(?:32)?|E?NNReal|EReal|NNRat|ENat)\b|[ℝℚ]≥0|ℕ∞"
+)
 _TWO_READINGS = re.compile(rf"[<≤]=?\s*(({NAME})\s*,\s*(?!\2\b){NAME})\s*[<≤]")
 # Unless they are given a carrier, these are numbers that cannot be written exactly.
 _CONSTANTS = frozenset(("π", "pi", "e", "inf", "infinity", "oo"))
@@ -51,10 +64,20 @@ _CARRIERS |= dict(zip(("Nat", "Int", "Rat", "Real", "Complex"), Carrier, strict=
 
 
 class Opaque(NamedTuple):
-    """A clause that is not understood from `word` on, and so can only be repeated."""
+    """A clause that is not understood from `word` on, and so can only be repeated.
+
+    `start` is where the word is in the clause's text, if that is known.
+    """
 
     text: str
     word: str
+    start: int = 0
+
+    def place_in(self, domain: str) -> int:
+        """Where the word is in the text of the domain that has this clause."""
+        # The clause's text is not always as written: `a, b ∈ S` gives `a ∈ S`.
+        clause = re.search(rf"(?<!\w){re.escape(self.text)}(?!\w)", domain)
+        return find_word(domain, self.word, clause.start() + self.start if clause else 0)
 
     def spelling(self, names: Mapping[str, str]) -> str:
         """Its text with some variables renamed, and with no spaces."""
@@ -71,12 +94,14 @@ class Domain(NamedTuple):
 
     `carriers` has the variables in order of appearance, and None where the carrier is opaque.
     `undeclared` are those that are real only because nothing else is said.
+    `named_carriers` has each carrier that is written out, as its letter or else as its text.
     """
 
     carriers: dict[str, Carrier | None]
     comparisons: list[Term]
     opaque: list[Opaque]
     undeclared: list[str]
+    named_carriers: dict[str, str]
 
 
 class _Reading:
@@ -85,6 +110,7 @@ class _Reading:
     def __init__(self) -> None:
         self.order: dict[str, None] = {}
         self.declared: dict[str, Carrier | None] = {}
+        self.named_carriers: dict[str, str] = {}
         self.comparisons: list[tuple[str, list[Term]]] = []
         self.opaque: list[Opaque] = []
         self.constants = set(_CONSTANTS)
@@ -103,20 +129,27 @@ class _Reading:
                 self._note(clause, parse(clause, "comparison").conjuncts())
                 self.opaque += [Opaque(other, other) for other in others]
             except NotUnderstood as error:
-                word = error.word or clause
-                self.opaque.append(Opaque(", ".join([*others, clause]), word))
+                text = ", ".join([*others, clause])
+                start = len(text) - len(clause) + (error.start if error.word else 0)
+                self.opaque.append(Opaque(text, error.word or clause, start))
 
     def _take_member(self, variable: str, of: str) -> None:
         self.order[variable] = None
         clause, known = f"{variable} ∈ {of}", self.declared.get(variable)
         carrier = _CARRIERS.get(plain := of.removesuffix("⁺").removesuffix("+"))
+        if carrier is not None and (
+            known is None or carrier <= known or variable not in self.named_carriers
+        ):
+            self.named_carriers[variable] = carrier.symbol
         if carrier is not None and plain != of:
             self._note(clause, [compared(name(variable), ">", number(0))])
         elif carrier is None and (bounds := _bounds_in(variable, of)) is not None:
             carrier = Carrier.REAL
             self._note(clause, bounds)
         elif carrier is None:
-            self.opaque.append(Opaque(clause, of.split()[0]))
+            self.opaque.append(Opaque(clause, of.split()[0], len(clause) - len(of)))
+            if _OTHER_CARRIER.match(of):
+                self.named_carriers.setdefault(variable, of)
         self.declared[variable] = min({known, carrier} - {None}, default=None)  # type: ignore[type-var]
 
     def _note(self, clause: str, comparisons: list[Term]) -> None:
@@ -141,17 +174,17 @@ class _Reading:
         ]
         known = dict.fromkeys(undeclared, Carrier.REAL) | self.declared
         carriers = {variable: known.get(variable) for variable in variables}
-        return Domain(carriers, comparisons, self.opaque, undeclared)
+        return Domain(carriers, comparisons, self.opaque, undeclared, self.named_carriers)
 
 
 def read_domain(text: str) -> Domain:
     """The set that a text describes. What cannot be read of it is opaque."""
     clauses = list(_clauses(text))
     if len(clauses) > MOST_CLAUSES:
-        return Domain({}, [], [Opaque(text, clauses[MOST_CLAUSES])], [])
+        return Domain({}, [], [Opaque(text, clauses[MOST_CLAUSES])], [], {})
     clauses = _with_lists_joined(clauses)
     if alternative := next(filter(None, map(_ALTERNATIVE.match, clauses)), None):
-        return Domain({}, [], [Opaque(text, alternative[0])], [])
+        return Domain({}, [], [Opaque(text, alternative[0])], [], {})
     reading, listed, previous = _Reading(), [], ""
     for clause in clauses:
         if re.fullmatch(NAME, clause):

@@ -11,7 +11,8 @@ from typing import Any
 import z3
 
 from atlas_lsp.lemmas.domains import Carrier
-from atlas_lsp.lemmas.evaluation import Number, bits_in, constant
+from atlas_lsp.lemmas.evaluation import constant
+from atlas_lsp.lemmas.numbers import Number, bits_in, spelt
 from atlas_lsp.lemmas.syntax import Term
 
 Formula = Any  # z3 has no type annotations.
@@ -72,6 +73,8 @@ class Encoder:
         values = list(map(self._value, term.operands))
         if term.operator == "prime":
             holds = z3.And(values[0] >= 2, self._unknown("prime", *values) > 0)
+        elif term.operator in ("even", "odd"):
+            holds = self._whole(values[0]) % 2 == int(term.operator == "odd")
         elif term.operator == "divides":
             divisor, multiple = map(self._whole, values)
             holds = z3.If(divisor == 0, multiple == 0, multiple % divisor == 0)
@@ -84,7 +87,7 @@ class Encoder:
         is_whole = value.denominator == 1 and (
             z3.is_int(like) or (like is None and self.has_integers)
         )
-        return (z3.IntVal if is_whole else z3.RealVal)(str(value), self._context)
+        return (z3.IntVal if is_whole else z3.RealVal)(spelt(value), self._context)
 
     def _value(self, term: Term) -> Formula:
         if term.operator == "name":

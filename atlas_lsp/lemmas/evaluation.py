@@ -2,21 +2,28 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
 
-import gmpy2
-
+from atlas_lsp.lemmas.numbers import (
+    CERTAIN_PRIME_BITS,
+    Number,
+    bits_in,
+    exact,
+    may_be_prime,
+    simplest,
+    whole_root,
+)
 from atlas_lsp.lemmas.syntax import Term
 
-Number = Any  # An int, or gmpy2's exact integer or fraction. Never a float.
 Point = Sequence[Number]
 Function = Callable[[Point], Any]
 
 MOST_BITS = 1 << 16
 MOST_PRIME_BITS = 1024
-_MOST_DIGITS_SHOWN = 120
-_CERTAIN_PRIME_BITS = 64  # The test is known to make no mistake up to here.
-_MOST_WORK = 20_000_000  # In machine words of large numbers: a second or two.
+_MOST_WORK = 400_000_000  # In products of two machine words: a few seconds.
+_SMALL = 1 << 256  # Work on whole numbers below this is not worth counting.
+_WORK_OF_A_FRACTION = 4  # Keeping one in lowest terms costs several products.
 
 
 class Unknown(Exception):
@@ -27,29 +34,9 @@ class Exhausted(Unknown):
     """An evaluator has done all the work that it may."""
 
 
-def exact(text: str) -> Number:
-    """The number that an integer, a decimal or a fraction spells."""
-    value = gmpy2.mpq(text)
-    return int(value) if value.denominator == 1 and bits_in(value) < 64 else value
-
-
-def bits_in(value: Number) -> int:
-    """How large a number is to store."""
-    return int(max(value.numerator.bit_length(), value.denominator.bit_length()))
-
-
 def is_rational(point: Point) -> bool:
     """Whether a point can be evaluated here. A coordinate that is not rational is text."""
     return not any(isinstance(value, str) for value in point)
-
-
-def shown(value: Number) -> str:
-    """A number as a message gives it. Of a very long one, it gives both ends and the length."""
-    parts = [
-        f"{part[:20]}…{part[-20:]} ({len(part):,} digits)" if part[_MOST_DIGITS_SHOWN:] else part
-        for part in str(gmpy2.mpq(abs(value))).split("/")
-    ]
-    return ("−" if value < 0 else "") + "/".join(parts)
 
 
 class Evaluator:
@@ -73,7 +60,7 @@ class Evaluator:
             return operator.itemgetter(self._places[term.text])
         if term.operator == "number":
             value = exact(term.text)
-            return (lambda _: value) if type(value) is int else (lambda _: self.charged(value))
+            return lambda _: value
         parts = list(map(self.function, term.operands))
         if term.operator in ("and", "or"):
             return _joined(parts, stop_at=term.operator == "or")
@@ -82,7 +69,21 @@ class Evaluator:
             (only,) = parts
             return lambda point: operation(only(point))
         left, right = parts
-        return lambda point: operation(left(point), right(point))
+        # With a small number on one side, an operation is too quick to be worth counting.
+        first, second = map(_small_numeral, term.operands)
+        if second is not None:
+            return lambda point: operation(left(point), second)
+        if first is not None:
+            return lambda point: operation(first, right(point))
+        charge, least = self._charge_for, -_SMALL
+
+        def worked_out(point: Point) -> Any:
+            a, b = left(point), right(point)
+            if not (type(a) is type(b) is int and least < a < _SMALL and least < b < _SMALL):
+                charge(a, b)
+            return operation(a, b)
+
+        return worked_out
 
     def test(self, formula: Term) -> Callable[[Point], bool]:
         """Whether a formula holds at a point. It does not if it divides by 0 there."""
@@ -96,10 +97,12 @@ class Evaluator:
 
         return holds
 
-    def charged(self, value: Number) -> Number:
-        """A number, once the work that it will cause has been counted."""
-        self._charge(bits_in(value) // 64)
-        return value
+    def _charge_for(self, a: Number, b: Number) -> None:
+        """Counts the work of one operation on two numbers, before it is done."""
+        a_bottom, b_bottom = a.denominator, b.denominator
+        a_words = (a.numerator.bit_length() + a_bottom.bit_length()) // 64 + 1
+        b_words = (b.numerator.bit_length() + b_bottom.bit_length()) // 64 + 1
+        self._charge(a_words * b_words * (1 if a_bottom == b_bottom == 1 else _WORK_OF_A_FRACTION))
 
     def _charge(self, work: int) -> None:
         self._work_left -= work
@@ -110,25 +113,36 @@ class Evaluator:
         if type(base) is type(exponent) is int and 0 <= exponent <= 8 and base.bit_length() < 64:
             return base**exponent
         if exponent.denominator != 1:
-            base, exponent = _root(base, exponent.denominator), exponent.numerator
+            base = self._root(base, exponent.denominator)
         exponent = exponent.numerator
         if base in (0, 1, -1):  # Only the exponent's sign and parity count.
             exponent = exponent and (2 - exponent % 2) * (1 if exponent > 0 else -1)
         if (bits := max(1, bits_in(base) - 1) * abs(exponent)) > MOST_BITS:
             raise Unknown(f"a power has over {MOST_BITS:,} bits")
-        self._charge(bits // 64)
-        return gmpy2.mpq(base) ** int(exponent)
+        if base == 2 and exponent >= 0:
+            self._charge(bits // 64)
+            return 1 << exponent
+        self._charge((bits // 64) ** 2 // 4)
+        return simplest(base**exponent if exponent >= 0 else Fraction(base) ** exponent)
+
+    def _root(self, base: Number, degree: int) -> Number:
+        if base >= 0:
+            self._charge(16 * (bits_in(base) // 64) ** 2)
+            top, bottom = whole_root(base.numerator, degree), whole_root(base.denominator, degree)
+            if top is not None and bottom is not None:
+                return _divided(top, bottom)
+        raise Unknown("a power has no exact value")
 
     def _is_prime(self, value: Number) -> bool:
         if value.denominator != 1 or value < 2:
             return False
         bits = value.numerator.bit_length()
-        if bits <= _CERTAIN_PRIME_BITS:
-            return bool(gmpy2.is_prime(value.numerator))
         if bits <= MOST_PRIME_BITS:
-            self._charge(bits * bits // 64)
-            if not gmpy2.is_prime(value.numerator):
+            self._charge(4 * bits * (bits // 64 + 1) ** 2)
+            if not may_be_prime(value.numerator):
                 return False
+        if bits <= CERTAIN_PRIME_BITS:
+            return True
         raise Unknown("a number is too large to test for being prime")
 
 
@@ -138,6 +152,11 @@ def constant(term: Term) -> Number | None:
         return None if term.names() else Evaluator().function(term)(())
     except (Unknown, ZeroDivisionError):
         return None
+
+
+def _small_numeral(term: Term) -> Number | None:
+    value = exact(term.text) if term.operator == "number" else None
+    return value if type(value) is int and value < _SMALL else None
 
 
 def _joined(parts: list[Function], *, stop_at: bool) -> Function:
@@ -152,17 +171,10 @@ def _joined(parts: list[Function], *, stop_at: bool) -> Function:
     return joined
 
 
-def _root(base: Number, degree: Number) -> Number:
-    if base >= 0 and degree <= MOST_BITS:
-        top, top_is_exact = gmpy2.iroot(base.numerator, int(degree))
-        bottom, bottom_is_exact = gmpy2.iroot(base.denominator, int(degree))
-        if top_is_exact and bottom_is_exact:
-            return gmpy2.mpq(top, bottom)
-    raise Unknown("a power has no exact value")
-
-
 def _divided(top: Number, bottom: Number) -> Number:
-    return gmpy2.mpq(top) / bottom
+    if type(top) is type(bottom) is int and not top % bottom:
+        return top // bottom
+    return Fraction(top, bottom)
 
 
 def _total_remainder(top: Number, bottom: Number) -> Number:
@@ -192,6 +204,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "<": operator.lt,
     "≤": operator.le,
     "divides": _divides,
+    "even": lambda a: a.denominator == 1 and a.numerator % 2 == 0,
+    "odd": lambda a: a.denominator == 1 and a.numerator % 2 == 1,
     "not": operator.not_,
     "iff": operator.eq,
 }

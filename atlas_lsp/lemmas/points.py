@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count, islice, product
-from math import ceil, floor, prod
-from typing import NamedTuple, cast
+from math import ceil, floor, inf, prod
+from typing import NamedTuple
 
 from atlas_lsp.lemmas.domains import Carrier
-from atlas_lsp.lemmas.evaluation import Evaluator, Number, Point, Unknown, constant, exact, shown
+from atlas_lsp.lemmas.evaluation import Evaluator, Point, Unknown, constant
+from atlas_lsp.lemmas.intervals import Interval
+from atlas_lsp.lemmas.numbers import Number, exact, shown, simplest
 from atlas_lsp.lemmas.syntax import Term, name, term
 
 _FRACTIONS = [exact(text) for text in ("1/2", "1/10", "1/1000", "1/1000000")]
@@ -30,6 +32,11 @@ class Region(NamedTuple):
     def is_discrete(self) -> bool:
         """Whether every variable is an integer."""
         return all(carrier <= Carrier.INTEGER for carrier in self.carriers.values())
+
+    @property
+    def is_box(self) -> bool:
+        """Whether each comparison only bounds one variable by a number."""
+        return all(map(is_plain_bound, self.comparisons))
 
     def show(self, point: Point) -> str:
         """A point as a message gives it. A coordinate that is not rational is text already."""
@@ -71,12 +78,13 @@ def bounds_of(region: Region, variable: str) -> Bounds:
     return Bounds(max(lows, default=None), min(highs, default=None))
 
 
-def box_of(region: Region) -> list[range] | None:
-    """Ranges that hold all of a region, if it is of integers and its bounds are written out."""
-    every = [bounds_of(region, variable) for variable in region.carriers]
-    if not region.is_discrete or any(None in bounds for bounds in every):
-        return None
-    return [range(low, high + 1) for low, high in cast("list[tuple[int, int]]", every)]
+def box_of(region: Region) -> dict[str, Interval]:
+    """The bounds of each variable, as an interval."""
+    every = {variable: bounds_of(region, variable) for variable in region.carriers}
+    return {
+        variable: Interval(-inf if low is None else low, inf if high is None else high)
+        for variable, (low, high) in every.items()
+    }
 
 
 def size_of(ranges: Iterable[range]) -> int:
@@ -112,7 +120,7 @@ def _likely_values(
 
     own = [comparison for comparison in region.comparisons if comparison.names() == [variable]]
     holds, values = Evaluator([variable]).test(term("and", *own)), list[Number]()
-    for value in dict.fromkeys(tried):
+    for value in dict.fromkeys(map(simplest, tried)):
         with suppress(Unknown):
             if len(values) < most and is_in(value, carrier) and holds((value,)):
                 values.append(value)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
+from atlas_lsp.lemmas.numbers import Number, spelt
+
 # With no more symbols than this, no term is too deep to walk.
 MOST_SYMBOLS = 300
 NAME = r"[A-Za-zΑ-Ωα-ωϵℓ][A-Za-z0-9_₀-₉'′]*"
@@ -45,7 +47,7 @@ SUPERSCRIPT: /[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈʲᵏᵐᵖʳˢᵗ�
 _SPELLINGS = {"<=": "≤", "⩽": "≤", ">=": "≥", "⩾": "≥", "!=": "≠", "==": "="}
 _REVERSED = {">": "<", "≥": "≤"}
 _WORD = re.compile(r"[\w.']+|\S")
-_SYMBOL = re.compile(r"[A-Za-z0-9]+|\S")
+_SYMBOL = re.compile(r"[A-Za-z0-9]{1,100}|\S")  # A very long number counts as several.
 
 RELATIONS = ("=", "≠", "<", "≤")
 
@@ -106,9 +108,9 @@ def name(text: str) -> Term:
     return Term("name", text=text)
 
 
-def number(value: object) -> Term:
-    """A number, from anything that prints as an integer, a decimal or a fraction."""
-    return Term("number", text=str(value))
+def number(value: Number) -> Term:
+    """A number."""
+    return Term("number", text=spelt(value))
 
 
 def compared(left: Term, relation: str, right: Term) -> Term:
@@ -120,11 +122,22 @@ def compared(left: Term, relation: str, right: Term) -> Term:
 
 
 class NotUnderstood(Exception):
-    """A text cannot be read from `word` on. That is empty if the text ends too soon."""
+    """A text cannot be read from `word` on, which is at `start`. It is empty at the text's end."""
 
     def __init__(self, text: str, at: int) -> None:
         found = _WORD.search(text, at)
-        self.word = found[0] if found else ""
+        self.word, self.start = (found[0], found.start()) if found else ("", len(text))
+
+    @classmethod
+    def at_word(cls, text: str, word: str, after: int = 0) -> "NotUnderstood":
+        """The error for a word whose place is not known: its first, from `after` on."""
+        return cls(text, find_word(text, word, after))
+
+
+def find_word(text: str, word: str, after: int = 0) -> int:
+    """Where a word first stands alone in a text, from `after` on. Else where it is part of one."""
+    alone = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)").search(text, after)
+    return alone.start() if alone else max(after, text.find(word, after))
 
 
 class TooLong(NotUnderstood):
@@ -139,10 +152,11 @@ def _operation(operator: str) -> Any:
 class _Terms(Transformer[Token, Term]):
     add, subtract, multiply, divide, remainder, power = map(_operation, "+-*/%^")
     both, either, untrue, iff = map(_operation, ("and", "or", "not", "iff"))
-    negative, absolute, divides, prime = map(_operation, ("negative", "abs", "divides", "prime"))
+    negative, absolute, divides = map(_operation, ("negative", "abs", "divides"))
+    prime, even, odd = map(_operation, ("prime", "even", "odd"))
 
     def number(self, digits: Token) -> Term:
-        return number(digits.value)
+        return Term("number", text=digits.value)
 
     def name(self, letters: Token) -> Term:
         return name(letters.value)
@@ -151,13 +165,9 @@ class _Terms(Transformer[Token, Term]):
         try:
             return term("^", base, parse(unicodedata.normalize("NFKC", raised), "sum"))
         except NotUnderstood:
-            raise NotUnderstood(raised, 0) from None
-
-    def even(self, value: Term) -> Term:
-        return term("divides", number(2), value)
-
-    def odd(self, value: Term) -> Term:
-        return term("=", term("%", value, number(2)), number(1))
+            error = NotUnderstood(raised, 0)
+            error.word, error.start = str(raised), raised.start_pos or 0
+            raise error from None
 
     def does_not_divide(self, divisor: Term, value: Term) -> Term:
         return term("not", term("divides", divisor, value))

@@ -27,7 +27,7 @@ UNKNOWN = Rule(
 )
 NOT_BINDING = Rule(
     "LEMMA_NOT_BINDING",
-    "A card cites a claim that does not bind, is refuted, or cannot have been checked in full.",
+    "A card cites a claim that does not bind, or that the search has an objection to.",
     why="Whoever inherits the card would take a guess for a lemma.",
     example="A card that cites a claim that was only sampled.",
     cure="Make the claim bind, or drop the citation.",
@@ -39,7 +39,6 @@ DOMAIN_VIOLATION = Rule(
     example='"target_domain": "x ∈ ℤ", when the lemma holds for "x ∈ ℝ, 0 ≤ x": x = −1 is outside.',
     cure="Narrow target_domain to what the card needs, or state a lemma for it. Repeat each clause "
     "of the lemma's that is not understood.",
-    fix=Safety.safe,
 )
 CARRIER_NARROWED = Rule(
     "LEMMA_CARRIER_NARROWED",
@@ -95,13 +94,8 @@ def _domain(context: Context, citation: Citation, verdict: Verdict) -> Iterator[
     target, own = citation.fields.get("target_domain"), verdict.domain
     if not isinstance(target, str) or (found := containment_of(context, own, target)) is None:
         return
-    if message := found.fault:
-        fix = None
-        if own != lemmas.UNDEFINED and "".join(target.split()) == "".join(own.split()):
-            message += " Only the spacing differs."
-            spelt = Replace((*citation.path, "target_domain"), own)
-            fix = Fix("Adopt the lemma's spelling", Safety.safe, spelt)
-        yield _finding(DOMAIN_VIOLATION, citation, "target_domain", message, fix)
+    if found.fault:
+        yield _finding(DOMAIN_VIOLATION, citation, "target_domain", found.fault)
     divides = found.narrowed and _DIVIDES.search(verdict.statement)
     if cut := [one for one in found.narrowed if divides or (one[1] == "ℕ" and _subtracts(verdict))]:
         members = listing(f"{variable} ∈ {carrier}" for variable, carrier in cut)

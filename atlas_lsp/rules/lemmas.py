@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from atlas_lsp import lemmas
+from atlas_lsp._lazy import regex
 from atlas_lsp.atlas.entries import Claim
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.atlas.table import Table
@@ -10,9 +11,11 @@ from atlas_lsp.engine.checks import entry_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
 from atlas_lsp.engine.ledger import search_of
-from atlas_lsp.lemmas import Verdict, extra
+from atlas_lsp.lemmas import Verdict
+from atlas_lsp.lemmas.results import Search, Word
 from atlas_lsp.source.display import describe, quote
 from atlas_lsp.source.edits import Remove, Replace
+from atlas_lsp.source.tree import Span
 from atlas_lsp.source.values import is_blank
 
 EMPIRICAL = Rule(
@@ -57,8 +60,8 @@ NOT_EVICTED = Rule(
 )
 REFUTED = Rule(
     "LEMMA_REFUTED",
-    "A binding claim fails at a point of its domain.",
-    why="Whatever its receipt says, it is false there, in ordinary arithmetic and in Lean's.",
+    "A binding claim fails in its domain, both in ordinary arithmetic and in Lean's.",
+    why="Whatever its receipt says, it is false in each, though perhaps at different points.",
     example='"n² + n + 41 is prime" on "n ∈ ℕ, n < 41", which fails at n = 40.',
     cure="Correct the statement, or narrow the domain to what was really shown.",
 )
@@ -69,15 +72,40 @@ NOT_EXHAUSTIBLE = Rule(
     example='"proof_type": "EXHAUSTIVE_VERIFICATION" on "n ∈ ℕ"',
     cure="Bound the domain to the points that were checked, or give a proof.",
 )
+CARRIER_MISMATCH = Rule(
+    "LEMMA_CARRIER_MISMATCH",
+    "A binding claim's ∀ gives a variable one carrier, and its domain gives it another.",
+    why="The receipt is for the statement and citations go by the domain, so the two must agree.",
+    example='"∀ n : ℤ, n ≥ 0" on "n ∈ ℕ, n < 5"',
+    cure="Give the variable the same carrier in both.",
+)
+DOMAIN_UNCLEAR = Rule(
+    "LEMMA_DOMAIN_UNCLEAR",
+    "A binding claim fails at a point that only Lean's arithmetic could leave out of its domain.",
+    why="Citations read a domain in ordinary arithmetic, so a card could use the claim there.",
+    example='"n is even" on "n ∈ ℕ, n / 2 * 2 = n". In ordinary arithmetic, that is all of ℕ.',
+    cure="Write the domain so that both arithmetics read it alike, as in n % 2 = 0.",
+)
+NOT_UNDERSTOOD = Rule(
+    "LEMMA_NOT_UNDERSTOOD",
+    "A word of a binding claim is not understood, so the claim could not be tested.",
+    why="If the claim is false, it is handed on all the same.",
+    example='"2ab ≤ a² + b²", where "2*a*b ≤ a² + b²" would be searched.',
+    cure="If the claim is one of arithmetic, write it with the domain's variables, numbers, "
+    "+ - * / ^ %, comparisons and connectives. Otherwise only its receipt vouches for it.",
+    severity=Severity.hint,
+)
 UNCHECKED = Rule(
     "LEMMA_UNCHECKED",
-    "There is a ledger, and the extra atlas-lsp[lemmas] is not installed.",
-    why="No claim is searched for a counterexample, and domains are compared as text.",
-    example="A false claim binds, and `x ∈ ℕ` is not seen to lie within `x ∈ ℝ`.",
-    cure=f"{extra.HOW_TO_GET}.",
+    "There is a ledger, and the solver z3, from the extra atlas-lsp[lemmas], is not installed.",
+    why="Claims and citations are still tested by evaluation, but the solver finds more.",
+    example='"7 * x ≠ 12345" on "x ∈ ℚ" is not refuted, since x = 12345/7 is not tried.',
+    cure="In a clone of atlas-lsp, run: pip install '.[lemmas]'.",
     severity=Severity.info,
 )
 
+# One character of a JSON string, as it is written. A pair of surrogates is one.
+_WRITTEN_CHARACTER = regex(r"(?is)\\ud[89ab]..\\ud[c-f]..|\\u....|\\?.")
 _OF_GATE = {lemmas.SAMPLED: EMPIRICAL, lemmas.UNPROVEN: NO_RECEIPT, lemmas.UNBOUNDED: NO_DOMAIN}
 
 
@@ -109,30 +137,76 @@ def verdicts(claim: Claim) -> Iterator[Finding]:
 
 @file_check(LEDGER)
 def counterexamples(context: Context, ledger: Table[Claim]) -> Iterator[Finding]:
-    """Reports a binding claim that fails somewhere, or cannot have been checked everywhere."""
+    """Reports what the search has against each binding claim, or why it could not be made."""
     for claim, verdict in zip(ledger.entries, context.each(LEDGER, lemmas.judge), strict=True):
-        if verdict is None:
-            continue
-        found, name = search_of(context, verdict), quote(verdict.claim_id)
-        if found.result == "refuted":
-            is_usual = not is_blank(claim.fields.get("symbolic_statement"))
-            at = ("symbolic_statement" if is_usual else "lemma_statement",)
-            message = f"{name} is {found.summary}: its statement fails there."
-            yield Finding(REFUTED, claim.record, (), message, at=at)
-        if found.is_inexhaustible:
-            message = (
-                f"{name} cannot have been checked at every point: "
-                f"its domain, {quote(verdict.domain)}, is infinite."
-            )
-            yield Finding(NOT_EXHAUSTIBLE, claim.record, (), message, at=("proof_type",))
+        if verdict is not None:
+            found = search_of(context, verdict)
+            yield from _objections(claim, verdict, found)
+            yield from (_not_understood(claim, verdict, found, word) for word in found.strange)
+
+
+def _objections(claim: Claim, verdict: Verdict, found: Search) -> Iterator[Finding]:
+    name, record = quote(verdict.claim_id), claim.record
+    if found.result == "refuted":
+        message = f"{name} is {found.summary}: its statement fails there."
+        yield Finding(REFUTED, record, (), message, at=(_statement_key(claim),))
+    elif found.conflict:
+        rule = CARRIER_MISMATCH if found.objection == CARRIER_MISMATCH.code else DOMAIN_UNCLEAR
+        message = f"{name} may not be used, since {found.why_unusable}. {rule.cure}"
+        yield Finding(rule, record, (), message, at=("domain_of_validity",))
+    if found.is_inexhaustible:
+        message = (
+            f"{name} cannot have been checked at every point: "
+            f"its domain, {quote(verdict.domain)}, is infinite."
+        )
+        yield Finding(NOT_EXHAUSTIBLE, record, (), message, at=("proof_type",))
+
+
+def _not_understood(claim: Claim, verdict: Verdict, found: Search, word: Word) -> Finding:
+    name = quote(verdict.claim_id)
+    if found.result != "not_understood":
+        message = (
+            f"{name} is {found.summary}. Choose a carrier on which it has one meaning: "
+            "ℕ or ℤ for % and ∣, ℤ for |x|, and ℕ for a prime."
+        )
+    else:
+        usable = (
+            "the domain's variables, numbers, + - * / ^ %, comparisons and connectives"
+            if word.part == "statement"
+            else "carriers such as n ∈ ℕ, intervals and comparisons"
+        )
+        message = (
+            f"{name} was not searched for a counterexample, since it is not understood "
+            f"{word.place}. The search reads {usable}."
+        )
+    key = _statement_key(claim) if word.part == "statement" else "domain_of_validity"
+    return Finding(NOT_UNDERSTOOD, claim.record, (key,), message, span=_span_of(claim, key, word))
+
+
+def _statement_key(claim: Claim) -> str:
+    is_usual = not is_blank(claim.fields.get("symbolic_statement"))
+    return "symbolic_statement" if is_usual else "lemma_statement"
+
+
+def _span_of(claim: Claim, key: str, word: Word) -> Span:
+    """Where a word of a field is written, escapes and all. Past its end is the last quote."""
+    start, end = claim.record.span((key,))
+    written = _WRITTEN_CHARACTER.finditer(claim.record.text, start + 1, end)
+    edges = [*(character.start() for character in written), end]
+    first = min(word.start, len(edges) - 2)
+    return edges[first], edges[min(first + max(1, len(word.text)), len(edges) - 1)]
 
 
 @file_check(LEDGER)
 def unchecked(_: Context, ledger: Table[Claim]) -> Iterator[Finding]:
-    """Says what is not done without the extra."""
-    if ledger.envelope and not extra.is_installed():
+    """Says what is not done without the solver."""
+    if not ledger.envelope:
+        return
+    from atlas_lsp.lemmas import solver  # An atlas with no ledger loads none of the mathematics.
+
+    if not solver.is_installed():
         message = (
-            "No claim was searched for a counterexample, and domains were compared as text, since "
-            f"the extra atlas-lsp[lemmas] is missing. {extra.HOW_TO_GET}"
+            "The solver z3 is not installed, so claims and citations were tested by evaluation "
+            f"alone, which finds less. {solver.HOW_TO_GET}"
         )
         yield Finding(UNCHECKED, ledger.envelope, (LEDGER.list_key,), message, on_key=True)

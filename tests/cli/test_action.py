@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from tests.support import CASES, ROOT, case, problem, write_atlas
+from tests.support.ledger import stating
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 PYTHON = os.path.realpath(sys.executable)
@@ -85,15 +86,25 @@ class Runner:
         return result
 
 
-@pytest.mark.parametrize("has_python", [True, False])
-def test_the_action_where_python3_is_too_old(tmp_path, has_python):
+@pytest.mark.parametrize(("has_python", "has_z3"), [(True, False), (False, True)])
+def test_the_action_where_python3_is_too_old_or_z3_has_no_wheel(tmp_path, has_python, has_z3):
     runner = Runner(tmp_path, has_python=has_python)
+    if not has_z3:
+        (tmp_path / "constraints.txt").write_text("z3-solver==0")
+        runner.env["PIP_CONSTRAINT"] = str(tmp_path / "constraints.txt")
+    false_claim = stating("n² + n + 41 is prime", "n ∈ ℕ, n < 41")
+    write_atlas(runner.workspace / "ledger", lemma_claims=[false_claim])
     write_atlas(runner.workspace / "repo/stale", cases=[case(classifier="stale")])
     write_atlas(runner.workspace / "-warns", problems=[problem(tags=["nat", "nat", "sum"])])
     *setup, check = ACTION["runs"]["steps"]
     for step in setup:
         result = runner.run(step)
         assert result is None or result.returncode == 0, result.stderr
+    (python,) = runner.temp.glob("atlas-lsp/[bS]*/python")
+    assert (
+        subprocess.run([python, "-Ic", "import z3"], capture_output=True).returncode == 0
+    ) is has_z3
+    assert ("::notice::" in result.stdout) is not has_z3
     assert runner.used == ([] if has_python else ["actions/setup-python"])
 
     blocked = runner.run(check, **{"path": "repo", "sarif-file": "-out.sarif"})
@@ -101,5 +112,6 @@ def test_the_action_where_python3_is_too_old(tmp_path, has_python):
     results = json.loads((runner.workspace / "-out.sarif").read_text())["runs"][0]["results"]
     (result,) = (one for one in results if one["level"] == "error")
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == f"stale/{CASES}"
+    assert "refuted at n = 40" in runner.run(check, path="ledger").stdout
     for strict, status in {"false": 0, "true": 1, "True": 1, "yes": 2}.items():
         assert runner.run(check, path="-warns", strict=strict).returncode == status

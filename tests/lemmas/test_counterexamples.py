@@ -36,7 +36,7 @@ def test_every_conformance_claim(tmp_path):
         ("x^2 ≠ 2", "x ∈ ℝ, x > 0", "x = √2"),
         ("7 * x ≠ 12345", "x ∈ ℚ", "x = 12345/7"),
         ("∀ x > 0, x ≥ 1", "x ∈ ℚ", "x = 1/2"),
-        ("∀ (a b : ℕ), a - b + b = a + 1", "a, b ∈ ℤ", "a = 0, b = 0"),
+        ("∀ (a b : ℕ), a - b + b = a + 1", "a, b ∈ ℕ", "a = 0, b = 0"),
         ("n is even ∨ 3 ∣ n", "n ∈ ℕ, n > 1", "n = 5"),
         ("i < 3", "i, j ∈ ℕ, 1 ≤ i, j ≤ 2", 'i = 4, j = 0 (the comma in "i, j" ends a clause)'),
         (r"n > 0 /\ 2 ∤ n => n = 1 \/ n = 3", "n ∈ ℕ, n < 9", "n = 5"),

@@ -1,8 +1,13 @@
 """Claims and citations, and the doors through which their mathematics is reached."""
 
 import json
+import sys
+from contextlib import contextmanager
+
+import pytest
 
 import atlas_lsp
+from atlas_lsp.lemmas import solver
 from tests.support import card
 
 LEDGER = "lemma_claims.json"
@@ -34,6 +39,18 @@ def searched(folder, *parts, **changes):
     (folder / LEDGER).write_text(json.dumps({"claims": [stating(*parts, **changes)]}))
     (found,) = atlas_lsp.read_ledger(folder).claims
     return found
+
+
+@contextmanager
+def without_solver():
+    """Within this, z3 cannot be imported in this process."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "z3", None)
+        solver.is_installed.cache_clear()
+        try:
+            yield
+        finally:
+            solver.is_installed.cache_clear()
 
 
 def citation_findings(atlas, own, target, statement="a remark"):

@@ -27,6 +27,9 @@ const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3
 const NO_PYTHON =
   "atlas-lsp needs Python 3.11 or later, and none is on PATH. Install it from python.org or with " +
   "your package manager, then restart VS Code.";
+const NO_SOLVER =
+  "atlas-lsp was installed without the solver z3, which could not be had for this machine. " +
+  "A ledger is still searched by evaluation.";
 
 /** Never in the workspace, where Python could pick up its files. */
 export const run = (program: string, ...words: string[]) =>
@@ -108,8 +111,16 @@ export async function install(context: vscode.ExtensionContext, log: vscode.LogO
       own,
       "pip",
       "install",
-      `${wheel(context)}[lemmas]`,
+      wheel(context),
     );
+    progress.report({ message: "fetching the solver" });
+    try {
+      // The solver is optional, and where it has no wheel it would have to be compiled.
+      const solver = ["--only-binary", "z3-solver", `${wheel(context)}[lemmas]`];
+      log.info((await run(own, "-I", "-m", "pip", "install", ...solver)).stdout);
+    } catch (error) {
+      log.warn(`${NO_SOLVER}\n${error}`);
+    }
     const program = inEnvironment(machine, environment, "atlas-lsp");
     fs.cpSync(program, join(terminalFolder(environment), basename(program)));
   });
