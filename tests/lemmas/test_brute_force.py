@@ -82,12 +82,12 @@ def random_claim(rng):
             values.append(list(map(Fraction, range(low, high + 1))))
     points = [dict(zip(carriers, one, strict=True)) for one in product(*values)]
     formula = random_formula(rng, list(carriers), rng.randint(0, 2))
-    if rng.random() < 0.3:  # Each arithmetic may then fail at a point of its own.
-        formula = (
-            ((("x", "/", 2), "*", 2), "=", "x"),
-            "∧",
-            random_law(rng, "x", rng.randint(0, 2)),
-        )
+    if rng.random() < 0.25:
+        # At the least x this fails in ordinary arithmetic alone, and Lean's may fail elsewhere.
+        least = abs(points[0]["x"].numerator)
+        only_in_lean = (((1, "/", ("x", "-", least)), "*", 0), "=", 0)
+        formula = (only_in_lean, "∧", ((("x", "/", 2), "*", 2), "=", "x"))
+        formula = (formula, "∧", random_law(rng, "x", rng.randint(0, 2)))
     return formula, ", ".join(clauses), carriers, points
 
 
