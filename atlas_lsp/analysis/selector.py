@@ -8,6 +8,7 @@ from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down, query_terms
 from atlas_lsp.atlas.seal import sealed_order
+from atlas_lsp.lean.not_lean import why_not_lean
 from atlas_lsp.lean.statement import Statement, read_statement
 from atlas_lsp.lean.tokens import LeanError
 from atlas_lsp.source.display import quote
@@ -138,5 +139,7 @@ class Selector:
             statement = read_statement(text)
         except LeanError as error:
             raise Unselectable(f"the statement cannot be read: {error.cause}") from None
+        if cause := why_not_lean(statement.text, is_declared=True):
+            raise Unselectable(cause)
         tags = vocabulary.tagger.tags(statement)
         return statement, vocabulary.in_order(tags), vocabulary.terms_of(tags)

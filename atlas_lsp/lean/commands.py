@@ -108,7 +108,7 @@ def _head(keywords: frozenset[str]) -> re.Pattern[str]:
     words = _any_of(COMMAND_WORDS | keywords)
     # The `instance` of `attribute [instance]` and of `deriving instance` declares nothing.
     return re.compile(
-        rf"(?<![\w.'`!?$])(?=[\w@#]){_MODIFIERS}(?P<word>{words}|{_HASH_WORD}){_NOT_IN_A_NAME}"
+        rf"(?<![\w.'`!?$])(?=[@#]|\w\w){_MODIFIERS}(?P<word>{words}|{_HASH_WORD}){_NOT_IN_A_NAME}"
         rf"(?:(?<=attribute)\s*+{_ATTRIBUTES}|(?<=deriving)\s++instance\b)?"
     )
 
@@ -116,7 +116,7 @@ def _head(keywords: frozenset[str]) -> re.Pattern[str]:
 def _starts_a_command(code: str, found: re.Match[str], head: re.Pattern[str]) -> bool:
     word, start = found["word"], found.start()
     if word in _RESERVED:
-        return True
+        return code[max(0, start - 2) : start] != "| "  # A constructor may be called `end`.
     before = code[max(0, start - _LOOK_BACK) : start]
     indent = before[max(before.rfind("\n"), before.rfind("\r")) + 1 :]
     opens_line = not indent.strip() or bool(_AFTER_IN.search(indent))

@@ -17,7 +17,7 @@ from atlas_lsp.lean.tokens import WHOLE_NAME, LeanError, normalised, tokens_in
 OTHERS_WITH_A_GOAL = ("def", "example", "instance")
 _MAY_HAVE_NO_NAME = ("example", "instance")
 _HEADER_WORDS = ("import", "open", "set_option")
-_LAID_OUT = regex(r"(?<![\w.])(?:let|letI|let_\w++|have|haveI|match|by|do)(?![\w'])")
+_LAID_OUT = regex(r"(?=[lhmbd])(?<![\w.])(?:let|letI|let_\w++|have|haveI|match|by|do)(?![\w'])")
 _NOTHING_MORE = regex(r"\s*+(?::=\s*+)?(?:by\b\s*+)?(?:sorry\b\s*+)?")
 _UNIVERSES = regex(r"\.\{[^}]*+\}")
 _PRIORITY = regex(r"\s*+\(priority\s*+:=[^)]*+\)")

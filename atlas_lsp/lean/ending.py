@@ -30,6 +30,7 @@ _DOUBTFUL_TACTICS = frozenset(
 _DOUBTFUL_IN_A_GOAL = frozenset(("where", "mut", "calc", "obtain", "rcases"))
 # At the start of a line each of these begins something else, though it could be a name elsewhere.
 _NEXT_COMMAND = regex(r"@\[|(?:begin|determine|private|problem|protected)(?![\w.'])")
+_BRACKET = regex(f"[{re.escape(''.join([*CLOSER_OF, *CLOSERS]))}]")
 _LEADING_BAR = regex(r"\s*+\|(?![|>])")
 _MAY_END = regex(r":=|where|=>|↦")
 IN_DOUBT = "it is not clear where the statement ends and the proof begins"
@@ -42,23 +43,34 @@ def statement_too_long(offset: int = 0) -> LeanError:
 
 def outside_brackets(code: str, start: int, limit: int) -> Iterator[Token]:
     """The tokens that are in no bracket. Raises `LeanError` at a bracket that does not match."""
-    opened: list[re.Match[str]] = []
-    cap = start + MAX_CHARACTERS
-    for found in WORD.finditer(code, start, min(limit, cap)):
-        if (word := found[0]) in CLOSER_OF:
-            opened.append(found)
-        elif word in CLOSERS:
-            if not opened:
-                raise LeanError(f"a {word} closes no bracket", found.start())
-            if CLOSER_OF[opened[-1][0]] != word:
-                raise LeanError(f"a {opened[-1][0]} never closes", opened[-1].start())
-            opened.pop()
-        elif not opened:
-            yield Token(SPELLING.get(word, word), *found.span())
-    if limit > cap:
+    end = min(limit, start + MAX_CHARACTERS)
+    at = start
+    while found := WORD.search(code, at, end):
+        word, at = found[0], found.end()
+        if word in CLOSERS:
+            raise LeanError(f"a {word} closes no bracket", found.start())
+        if word not in CLOSER_OF:
+            yield Token(SPELLING.get(word, word), found.start(), at)
+            continue
+        opened = [found]
+        for bracket in _BRACKET.finditer(code, at, end):
+            if bracket[0] in CLOSER_OF:
+                opened.append(bracket)
+            elif CLOSER_OF[opened[-1][0]] != bracket[0]:
+                raise _never_closes(opened[-1])
+            elif opened.pop() is found:
+                at = bracket.end()
+                break
+        if opened and end == limit:
+            raise _never_closes(opened[-1])
+        if opened:
+            break
+    if end < limit:
         raise statement_too_long(start)
-    if opened:
-        raise LeanError(f"a {opened[-1][0]} never closes", opened[-1].start())
+
+
+def _never_closes(bracket: re.Match[str]) -> LeanError:
+    return LeanError(f"a {bracket[0]} never closes", bracket.start())
 
 
 def end_of_statement(code: str, start: int, limit: int, *, by_layout: bool) -> int:

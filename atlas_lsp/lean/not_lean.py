@@ -7,17 +7,20 @@ _BLANKS = frozenset(
     ("", "none", "null", "nil", "nan", "n/a", "#n/a", "na", "<na>", "todo", "tbd", "unknown", "-")
 )
 # No token of Lean or Mathlib has one of the first, or an accented letter before one of the second.
-_DAMAGED = regex(r"[\x80-\x9f\ufffd„‚€‰ˆ˜™“”‘’¤¥¦¨©®´¸£¢¡¿]|[ÂÃÎÏâ][\xa0-\xbf—–†‡…‹›•]")
+_DAMAGED = regex(r"[\x80-\x9f\ufffd„‚€‰ˆ˜™“”‘’¤¥¦¨©®´¸£¢¡¿]")
+_DAMAGED_PAIR = regex(r"[ÂÃÎÏâ][\xa0-\xbf—–†‡…‹›•]")
 # Unlike those of `?_`, `head?` and `xs[i]?`, this is a token alone.
 _LONE_QUESTION_MARK = regex(r"(?<![^\s(\[{,:])\?(?![\w?])")
 _ENGLISH = regex(
     r"(?i)(?<![\w.])(?:the|that|is|are|of|and|every|there|such|which|what|prove|find|not|could)"
     r"(?![\w.'])"
 )
-_FOUR_WORDS = regex(r"(?<![\w.])[A-Za-z]{2,}+(?: [a-z]{2,}+){3}(?![\w.])")
+_FOUR_WORDS = regex(r" (?<=[A-Za-z]{2} )[a-z]{2,}+ [a-z]{2,}+ [a-z]{2,}+(?![\w.])")
 _END_OF_A_SENTENCE = regex(r"[\w$)]\.\s*+\Z|\$[^\s$][^$]*+(?<!\s)\$")
+# A colon or a symbol, or else a predicate: `True`, `Even n`, `s.Finite`, `Irrational (sqrt 2)`.
 _STATES_SOMETHING = regex(
-    r"[:=≠<≤>≥∣∈∉⊆⊂≡∀∃↔→∧∨¬]|\A\s*+(?:True|False)\s*+\Z|\A\s*+[^\W\d][\w']*+(?:\.\w|\s++[(\d])"
+    r"[:=<>]|[^\w\s!-~]|\A\s*+(?:(?:True|False|[A-Z]\w++(?:\s++\w{1,2})++)\s*+\Z"
+    r"|[^\W\d][\w']*+(?:\.\w|\s++[(\d]))"
 )
 
 
@@ -28,17 +31,19 @@ def is_blank(text: str) -> bool:
 
 def is_prose(code: str) -> bool:
     """Whether a text with no comment is English. Lean has few of its small words in a row."""
-    small_words = {word.lower() for word in _ENGLISH.findall(code)}
-    return len(small_words) > 1 and bool(_FOUR_WORDS.search(code))
+    if not _FOUR_WORDS.search(code):
+        return False
+    return len({word.lower() for word in _ENGLISH.findall(code)}) > 1
 
 
 def why_not_lean(statement: str, *, is_declared: bool) -> str | None:
     """Why a statement that has no comment cannot be Lean, or None if it may be.
 
-    One that `is_declared` came after a word such as `theorem`, and needs less to be believed.
+    One that `is_declared` came after a word such as `theorem`, or was handed over as a statement by
+    a program, and needs less to be believed.
     """
     code = without_comments(statement).code if '"' in statement or "'" in statement else statement
-    if not code.isascii() and _DAMAGED.search(code):
+    if _DAMAGED.search(code) or _DAMAGED_PAIR.search(code):
         return (
             "the statement has a character that is in no Lean token, as when a file is saved "
             "through another encoding: export it again as UTF-8"
@@ -50,7 +55,9 @@ def why_not_lean(statement: str, *, is_declared: bool) -> str | None:
         )
     if is_blank(code.removeprefix(":")):
         return "there is a placeholder where the statement should be"
-    is_english = is_prose(code) or (not is_declared and _END_OF_A_SENTENCE.search(code))
-    if is_english or not _STATES_SOMETHING.search(code):
+    is_plausible = is_declared or (
+        _STATES_SOMETHING.search(code) and not _END_OF_A_SENTENCE.search(code)
+    )
+    if not is_plausible or is_prose(code):
         return "this is no Lean statement: expected a theorem, or binders, a colon and a goal"
     return None

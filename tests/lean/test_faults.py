@@ -46,6 +46,7 @@ def test_a_sample_of_leans_library_is_read_as_lean_parses_it():
         'def a := r##"a "# theorem no : p := h"##',
         'macro "m" : command => `(\nnamespace N\ntheorem no : (p) := h)',
         "def a := ``(f `(\ntheorem no : p := h))",
+        "inductive Kind | def | theorem | namespace N",
         "def a (lemma : Nat) := f lemma lemma",
         "attribute [local instance] f\nderiving instance Repr for T",
     ],
