@@ -200,6 +200,9 @@ def test_the_real_proofs_hit_as_a_plain_count_says_and_shuffled_selections_do_no
     words = {
         file.stem: plain_words(file.read_text(encoding="utf-8")) for file in PROOFS.glob("*.lean")
     }
+    # These three were proved before their statements were corrected.
+    corrected = ["amc12a_2019_p21", "mathd_algebra_433", "mathd_numbertheory_35"]
+    words = {name: own for name, own in words.items() if name not in corrected}
     lists = {one["strategy_id"]: one["lean_tactic_affordances"] for one in records(folder, CARDS)}
     tactics = {name: {one.split()[0].rstrip("'?!") for one in own} for name, own in lists.items()}
     chosen = {c.case_id: c.selected_strategy_id for c in atlas_lsp.score(folder).scored_cases}
@@ -208,9 +211,11 @@ def test_the_real_proofs_hit_as_a_plain_count_says_and_shuffled_selections_do_no
         return bool(tactics.get(chosen[selection], set()) & words[proof])
 
     split = evaluated(folder)
-    assert (split["case_count"], split["hits"]) == (221, sum(is_hit(one, one) for one in words))
+    assert (split["case_count"], split["hits"]) == (218, sum(is_hit(one, one) for one in words))
     pairs = sum(is_hit(one, other) for one in words for other in words)
-    assert split["chance"] == pytest.approx(pairs / 221) and split["p_value"] == 0.0001
+    assert split["chance"] == pytest.approx(pairs / 218) and split["p_value"] == 0.0001
+    always = {name: sum(bool(own & one) for one in words.values()) for name, own in tactics.items()}
+    assert split["best_single"]["hits"] == max(always.values())
 
     dealt = [chosen[name] for name in sorted(words)]
     random.Random(14).shuffle(dealt)
