@@ -156,15 +156,15 @@ def _register_command(server: AtlasServer, bulk: _Bulk) -> None:
         if (done := await server.with_view(uri, work_out, Purpose.edit_widely)) is None:
             return None
         params, number = done
-        if number:
-            apply_edit(server, params)
-        return number
+        return number if number and await apply_edit(server, params) else 0
 
 
 def _plan_refresh(server: AtlasServer, view: View) -> Encoded:
     """A refresh for the extension to make, since only it can know that the edit went through.
 
     It has the edit, how many values that changes in each file, and what it cannot vouch for.
+    `buffers` are the open files that it was worked out from. Its values are right on disk only if
+    those are saved too.
     """
     edit, fixer = _bulk_edit(server, view, _REFRESH)
     texts = {checked.job.folder: checked.texts for checked in (view.checked, *view.sharers)}
@@ -173,7 +173,10 @@ def _plan_refresh(server: AtlasServer, view: View) -> Encoded:
         for key, (folder, name, _) in fixer.edits.items()
     ]
     rest = [*_left_out(fixer), unrefreshed(fixer.snapshot(view.checked.job.folder))]
-    return server.protocol.encode({"edit": edit, "files": files, "rest": " ".join(rest).strip()})
+    buffers = [{"uri": text.uri} for own in texts.values() for text in own.values() if text.buffer]
+    return server.protocol.encode(
+        {"edit": edit, "files": files, "buffers": buffers, "rest": " ".join(rest).strip()}
+    )
 
 
 def _left_out(fixer: Fixer) -> list[str]:

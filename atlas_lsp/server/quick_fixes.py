@@ -83,8 +83,7 @@ def register(server: AtlasServer) -> None:
 
         if (params := await server.with_view(uri, work_out, Purpose.edit)) is None:
             return None
-        apply_edit(server, params)
-        return 1
+        return int(await apply_edit(server, params))
 
 
 def _fixes_at(view: View, span: Span) -> Iterable[_QuickFix]:

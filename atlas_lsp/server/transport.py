@@ -4,6 +4,7 @@ pygls dispatches, cancels and serialises. Its reading loop is not used, since in
 answers a request that is not JSON, has invalid parameters or holds a nested `jsonrpc` key.
 """
 
+import asyncio
 import itertools
 import json
 import logging
@@ -101,6 +102,7 @@ class Transport:
         self._protocol = server.protocol
         self._initialized = False
         self._numbers = itertools.count()
+        self._unanswered: dict[str, asyncio.Future[Json]] = {}
         # The stream gets a descriptor of its own, so that a stray print cannot corrupt it.
         self._output = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
@@ -132,20 +134,20 @@ class Transport:
     def close(self) -> None:
         """Does nothing, though pygls asks for it. The stream ends with the process."""
 
-    def send(
-        self,
-        method: str,
-        *params: str,
-        tokens: frozenset[str] | None = None,
-        as_request: bool = False,
-    ) -> None:
-        """Sends a notification, or a request whose answer is of no interest.
+    def send(self, method: str, *params: str, tokens: frozenset[str] | None = None) -> None:
+        """Sends a notification.
 
         `params` is JSON text, in pieces, since a long one is worth not copying.
         """
-        name = f'"id":"atlas-lsp/{next(self._numbers)}",' if as_request else ""
-        opening = f'{{"jsonrpc":"2.0",{name}"method":"{method}","params":'
+        opening = f'{{"jsonrpc":"2.0","method":"{method}","params":'
         self.emit("".join((opening, *params, "}")), tokens)
+
+    def ask(self, method: str, params: str) -> asyncio.Future[Json]:
+        """Sends a request whose parameters are JSON text. The future gives the whole response."""
+        name = f"atlas-lsp/{next(self._numbers)}"
+        response = self._unanswered[name] = asyncio.get_running_loop().create_future()
+        self.emit(f'{{"jsonrpc":"2.0","id":"{name}","method":"{method}","params":{params}}}')
+        return response
 
     def dispatch(self, message: object) -> None:
         """Hands a message to its handler. A request that cannot be taken is refused."""
@@ -155,7 +157,9 @@ class Transport:
             self._refuse({"id": None, "method": ""}, code, "The message is not a JSON object.")
             return
         method = message.get("method")
-        if method is None or method == types.CANCEL_REQUEST:
+        if method is None and (response := self._unanswered.pop(str(message.get("id")), None)):
+            response.set_result(message)
+        elif method is None or method == types.CANCEL_REQUEST:
             self._handle(message)
         elif self.shut_down or (self._initialized and method == types.INITIALIZE):
             self._refuse(message, codes.InvalidRequest, "The server takes no such request now.")

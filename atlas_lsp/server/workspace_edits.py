@@ -1,5 +1,6 @@
 """Edits as LSP has them. One to a closed file is only ever for the file as it is now."""
 
+import asyncio
 import os
 from collections.abc import Iterable
 
@@ -8,15 +9,40 @@ from lsprotocol import types
 from atlas_lsp.server.language_server import AtlasServer, refused
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import ChangedOnDisk, View
+from atlas_lsp.source.values import Json
 from atlas_lsp.workspace.disk import still_holds
 from atlas_lsp.workspace.fixing import FileEdits
 
+# Some clients answer only once the command has, so the command cannot wait for ever.
+_PATIENCE_SECONDS = 2.0
+_NOT_APPLIED = (
+    "The editor did not make the edit, so nothing was changed. A file may be read-only, or may "
+    "have been edited meanwhile. Try again."
+)
 
-def apply_edit(server: AtlasServer, params: Encoded) -> None:
-    """Has the client make an edit. The request is refused if the client cannot be asked to."""
+
+async def apply_edit(server: AtlasServer, params: Encoded) -> bool:
+    """Has the client make an edit, and tells the user if it does not. False if it declined in time.
+
+    The request is refused if the client cannot be asked to make edits.
+    """
     if not server.supports("workspace.apply_edit"):
         raise refused("This editor takes no edits from a command. Use the code action instead.")
-    server.transport.send(types.WORKSPACE_APPLY_EDIT, params.text, as_request=True)
+
+    def report(response: asyncio.Future[Json]) -> None:
+        if _is_declined(response.result()):
+            server.show(types.MessageType.Warning, _NOT_APPLIED)
+
+    response = server.transport.ask(types.WORKSPACE_APPLY_EDIT, params.text)
+    response.add_done_callback(report)
+    await asyncio.wait([response], timeout=_PATIENCE_SECONDS)
+    return not (response.done() and _is_declined(response.result()))
+
+
+def _is_declined(response: Json) -> bool:
+    result = response.get("result")
+    has_failed = response.get("error") is not None
+    return has_failed or (isinstance(result, dict) and result.get("applied") is False)
 
 
 def workspace_edit(

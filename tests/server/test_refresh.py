@@ -96,6 +96,16 @@ def test_a_plan_counts_the_values_of_each_file_and_leaves_the_edit_to_the_client
     assert not client.received("workspace/applyEdit")
 
 
+def test_a_plan_names_the_open_files_that_its_values_follow_from(atlas, serve):
+    folder = atlas(cases=[case(score=9)])
+    client = serve(folder)
+    client.open(folder / PROBLEMS)
+    client.replace(folder / PROBLEMS, '"sum"', '"other"')
+    plan = refresh(client, folder, "planRefresh")
+    assert [file["uri"] for file in plan["files"]] == [(folder / CASES).as_uri()]
+    assert plan["buffers"] == [{"uri": (folder / PROBLEMS).as_uri()}]
+
+
 @pytest.mark.parametrize("resolving", [{}, RESOLVING], ids=["at once", "resolved"])
 @pytest.mark.parametrize("text", [HALF_BROKEN, ""], ids=["some stale", "none stale"])
 def test_the_action_says_it_too_but_not_at_each_move_of_the_cursor(atlas, serve, resolving, text):

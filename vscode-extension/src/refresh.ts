@@ -11,6 +11,8 @@ import type { Server } from "./server";
 interface Plan {
   edit: WorkspaceEdit;
   files: { uri: string; values: number }[];
+  /** The open files that it was worked out from. An older server does not name them. */
+  buffers?: { uri: string }[];
   /** What could not be checked, or stays stale. Empty if all is known to be fresh. */
   rest: string;
 }
@@ -21,18 +23,25 @@ export async function refreshStale(server: Server): Promise<void> {
   if (!atlas.file) throw new Error("The atlas cannot be checked, so nothing was refreshed.");
   // An older server, such as a workspace's own, makes the edit itself.
   if (!server.hasCommand("planRefresh")) return server.command("refreshStale", atlas.file);
-  const { edit, files, rest } = await server.command<Plan>("planRefresh", atlas.file);
+  const plan = await server.command<Plan>("planRefresh", atlas.file);
+  const { edit, files, buffers = [], rest } = plan;
   const severity = rest ? "warning" : "info";
   if (!files.length) return tell(severity, rest || "No tag or declaration is stale.");
   if (!(await server.apply(edit)))
     throw new Error("A file changed meanwhile, or cannot be edited, so nothing was refreshed.");
 
-  const uris = files.map(({ uri }) => vscode.Uri.parse(uri));
-  const documents = await Promise.all(uris.map((uri) => vscode.workspace.openTextDocument(uri)));
+  const pathIn = ({ uri }: { uri: string }) => vscode.Uri.parse(uri).fsPath;
   const changes = files.map(
-    ({ values }, index) => `${count(values, "value")} in ${basename(uris[index].fsPath)}`,
+    (file) => `${count(file.values, "value")} in ${basename(pathIn(file))}`,
   );
-  const label = files.length === 1 ? "Save" : `Save ${count(files.length, "File")}`;
-  const buttons = documents.some((one) => one.isDirty) ? { [label]: () => save(documents) } : {};
+  // The new values follow from unsaved edits too, and would be stale on disk without those.
+  const paths = new Set([...files, ...buffers].map(pathIn));
+  const unsaved = () =>
+    vscode.workspace.textDocuments.filter(
+      ({ isDirty, uri }) => isDirty && uri.scheme === "file" && paths.has(uri.fsPath),
+    );
+  const total = unsaved().length;
+  const label = total === 1 ? "Save" : `Save ${count(total, "File")}`;
+  const buttons = total ? { [label]: () => save(unsaved()) } : {};
   tell(severity, `Refreshed ${series(changes)}. ${rest}`.trim(), buttons);
 }
