@@ -8,7 +8,16 @@ from atlas_lsp import schemas
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import declarations
 from atlas_lsp.atlas.entries import CARD_TERM_FIELDS
-from atlas_lsp.atlas.files import CARDS, CASES, CLAIM, KIND_DEFINING, STRATEGY, TAG, TAG_RULES
+from atlas_lsp.atlas.files import (
+    CARDS,
+    CASES,
+    CLAIM,
+    KIND_DEFINING,
+    PROBLEMS,
+    STRATEGY,
+    TAG,
+    TAG_RULES,
+)
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence
 from atlas_lsp.atlas.splits import HELD_OUT_KEY, known_splits
@@ -27,9 +36,12 @@ STOP = "\0"
 
 
 class Offer(NamedTuple):
-    """One completion. `label` is what the list shows, and `text` is the JSON that it inserts."""
+    """One completion. `label` is what the list shows, and `text` is the JSON that it inserts.
 
-    kind: Literal["key", "name", "value", "record"]
+    An "idea" is offered where the author makes up a name, and is as free to type any other.
+    """
+
+    kind: Literal["key", "name", "idea", "value", "record"]
     label: str
     text: str | None = None  # None: the label, as a JSON string.
     detail: str = ""
@@ -137,6 +149,13 @@ def _blank_object(kind: FileKind[Any], schema: Json, more_keys: tuple[str, ...])
     return "{" + ", ".join(f"{to_json(key)}: {blank}" for key, blank in blanks.items()) + "}"
 
 
+def _usual_keys(context: Context, kind: FileKind[Any]) -> tuple[str, ...]:
+    """The keys of a new record, beside the required ones."""
+    if kind is PROBLEMS and context.table(TAG_RULES).file:
+        return (*kind.new_record_keys, "formal_statement")  # The rules derive its tags from that.
+    return kind.new_record_keys
+
+
 def spread(text: str, newline: str) -> str:
     """A whole record over several lines. The editor turns the tabs into its own indentation."""
     return re.sub(r'(?:(?<=^{)|(?<=,) )(?=")', f"{newline}\t", text[:-1]) + newline + "}"
@@ -159,7 +178,7 @@ def _values(
         yield Offer(
             "record",
             label,
-            _blank_object(slot.kind, schema, slot.kind.new_record_keys if is_record else ()),
+            _blank_object(slot.kind, schema, _usual_keys(context, slot.kind) if is_record else ()),
             "",
             schema.get("description", ""),
         )
@@ -242,7 +261,8 @@ def _tags(context: Context, slot: Slot) -> Iterator[Offer]:
     atlas, scorer, rules = context.atlas, context.scorer, context.table(TAG_RULES)
     of_cards, of_problems = tags_of_cards(context), tags_of_open_problems(context)
     tags = [*sorted(of_cards), *sorted(of_problems - of_cards)]
-    if slot.kind is TAG_RULES and slot.path[-1] == TAG_RULES.id_key:
+    is_new_id = slot.kind is TAG_RULES and slot.path[-1] == TAG_RULES.id_key
+    if is_new_id:
         tags = [tag for tag in tags if tag not in rules.by_id]  # In use, and still to be defined.
     elif slot.kind is TAG_RULES:
         own = slot.record.get(TAG_RULES.id_key) if isinstance(slot.record, dict) else None
@@ -256,7 +276,8 @@ def _tags(context: Context, slot: Slot) -> Iterator[Offer]:
         ]
         detail = "; ".join(filter(None, effects)) or "no card scores it"
         rule = rules.by_id.get(tag)
-        yield Offer("name", tag, None, detail, rule.fields.get("description", "") if rule else "")
+        description = rule.fields.get("description", "") if rule else ""
+        yield Offer("idea" if is_new_id else "name", tag, None, detail, description)
 
 
 def _terms(atlas: Atlas, *, of_card: bool) -> Iterator[Offer]:

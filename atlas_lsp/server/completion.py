@@ -19,6 +19,7 @@ _FIRST = "!"
 _ITEM_KINDS = {
     "key": types.CompletionItemKind.Property,
     "name": types.CompletionItemKind.Reference,
+    "idea": types.CompletionItemKind.Text,  # The VS Code extension keeps Tab from taking these.
     "value": types.CompletionItemKind.Value,
     "record": types.CompletionItemKind.Snippet,
 }

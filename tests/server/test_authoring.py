@@ -95,6 +95,16 @@ def test_completions_are_ranked_and_leave_out_what_is_there(atlas, serve):
     assert json.loads(accept(client, folder / CASES, whole)) == {"cases": []}
 
 
+def test_a_new_problem_has_a_statement_once_the_atlas_has_rules(atlas, serve):
+    client = serve()
+    for rules, keys in ({}, []), ({"tag_rules": {"tags": []}}, ["formal_statement"]):
+        path = atlas(**rules) / PROBLEMS
+        (item,) = completions(client, path, '{"problems": [|]}')
+        (record,) = json.loads(accept(client, path, item))["problems"]
+        assert list(record) == ["problem_id", *keys, "feature_tags"]
+        client.close(path)
+
+
 PRESELECTING = {"textDocument": {"completion": {"completionItem": {"preselectSupport": True}}}}
 
 
