@@ -21,6 +21,11 @@ export interface Found {
   origin: string;
 }
 
+export const FROM_SETTING = "the setting atlasLsp.path";
+
+/** An error that the setting atlasLsp.path can mend. */
+export class WrongProgram extends Error {}
+
 const flavour = (machine: Machine) => (machine.windows ? win32 : posix);
 
 export function inEnvironment(machine: Machine, environment: string, name: string): string {
@@ -57,13 +62,14 @@ function fromSetting(machine: Machine, { setting, workspaceFolders }: Choices): 
   const isBareName = path.basename(written) === written;
   const program =
     spellings.find((one) => machine.isProgram(one)) ?? (isBareName && onPath(machine, written)[0]);
-  if (!program) throw new Error(`The setting atlasLsp.path is "${setting}", which is no program.`);
+  if (!program)
+    throw new WrongProgram(`The setting atlasLsp.path is "${setting}", which is no program.`);
   return program;
 }
 
 export function locate(machine: Machine, choices: Choices): Found | undefined {
   if (choices.setting) {
-    return { program: fromSetting(machine, choices), origin: "the setting atlasLsp.path" };
+    return { program: fromSetting(machine, choices), origin: FROM_SETTING };
   }
   const environments = choices.workspaceFolders.flatMap((folder) =>
     [".venv", "venv", "env"].map((name) => flavour(machine).join(folder, name)),

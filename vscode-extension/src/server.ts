@@ -10,10 +10,12 @@ import {
   State,
   type WorkspaceEdit,
 } from "vscode-languageclient/node";
+import { requireServer } from "./identify";
 import { install, machine, privateEnvironment, shareWithTerminals } from "./install";
-import { locate } from "./locate";
+import { type Found, locate, WrongProgram } from "./locate";
 import { confirm, messageOf, type Severity, tell } from "./messages";
 import { middleware } from "./middleware";
+import { openPathSetting, pathSetting } from "./setting";
 
 export const ATLAS_FILES = [
   "strategy_atlas",
@@ -69,26 +71,26 @@ export class Server {
   async ready(): Promise<string | undefined> {
     const mine = ++this.commandsBegun;
     if (!this.installing && !this.find() && !(await confirm(NO_SERVER, INSTALL, "Install"))) return;
-    const program = await this.installIfMissing();
-    if (!program) return;
-    await this.inTurn(() => this.start(program));
-    return mine === this.commandsBegun ? program : undefined;
+    const found = await this.installIfMissing();
+    if (!found) return;
+    await this.inTurn(() => this.start(found));
+    return mine === this.commandsBegun ? found.program : undefined;
   }
 
   /** Starts the server afresh. If there is none, a notice offers to install it. */
   async restart(): Promise<void> {
     if (this.installing) return; // It starts once it is there.
     await this.inTurn(() => this.stop());
-    const program = this.find();
-    if (program) return this.inTurn(() => this.start(program));
+    const found = this.find();
+    if (found) return this.inTurn(() => this.start(found));
     this.enter("missing");
     tell("warning", `${NO_SERVER} Checking an atlas needs it.`, { Install: () => this.install() });
   }
 
   /** Installs the server and starts it. An old notice may ask for this when it is done already. */
   async install(): Promise<void> {
-    const program = await this.installIfMissing();
-    if (program) await this.inTurn(() => this.start(program));
+    const found = await this.installIfMissing();
+    if (found) await this.inTurn(() => this.start(found));
   }
 
   async stop(): Promise<void> {
@@ -126,7 +128,11 @@ export class Server {
 
   report(error: unknown): void {
     this.log.error(messageOf(error));
-    tell("error", messageOf(error), { "Show Log": () => this.log.show() });
+    const buttons: Record<string, () => unknown> =
+      error instanceof WrongProgram
+        ? { "Open Setting": openPathSetting }
+        : { "Show Log": () => this.log.show() };
+    tell("error", messageOf(error), buttons);
   }
 
   private connected(): LanguageClient {
@@ -139,20 +145,20 @@ export class Server {
     return this.queue;
   }
 
-  private find(): string | undefined {
+  private find(): Found | undefined {
     const folders = (vscode.workspace.isTrusted && vscode.workspace.workspaceFolders) || [];
     const found = locate(machine, {
-      setting: vscode.workspace.getConfiguration("atlasLsp").get("path", ""),
+      setting: pathSetting(),
       workspaceFolders: folders.map((folder) => folder.uri.fsPath),
       privateEnvironment: privateEnvironment(this.context),
     });
     this.log.info(found ? `Using ${found.program}, from ${found.origin}.` : "No server was found.");
     shareWithTerminals(this.context, found?.program);
-    return found?.program;
+    return found;
   }
 
   /** The program, or nothing if it could not be installed. All who ask share one install. */
-  private async installIfMissing(): Promise<string | undefined> {
+  private async installIfMissing(): Promise<Found | undefined> {
     if (!this.installing && !this.find()) {
       this.enter("installing");
       this.installing = install(this.context, this.log)
@@ -169,18 +175,32 @@ export class Server {
     return this.find();
   }
 
-  private async start(program: string): Promise<void> {
+  private async start(found: Found): Promise<void> {
     if (this.state === "running" || this.state === "starting") return;
     await this.stop(); // A client that has given up may be left.
+    this.enter("starting");
+    await requireServer(found).catch((error) => {
+      this.enter("stopped");
+      throw error;
+    });
+    const setting = pathSetting();
     const client = new LanguageClient(
       "atlasLsp",
       "Strategy Atlas",
-      { command: program, args: ["--stdio"], options: { cwd: machine.home } },
+      { command: found.program, args: ["--stdio"], options: { cwd: machine.home } },
       {
         // The server knows which files belong to an atlas, and leaves the others alone.
         documentSelector: [{ scheme: "file", pattern: "**/*.json" }],
         outputChannel: this.log,
-        middleware,
+        middleware: {
+          ...middleware,
+          workspace: {
+            // A new path ends this client, and a message that it was sending would fail noisily.
+            didChangeConfiguration: async (sections, next) => {
+              if (pathSetting() === setting) await next(sections);
+            },
+          },
+        },
         synchronize: { configurationSection: "atlasLsp" },
         initializationOptions: () => {
           const settings = vscode.workspace.getConfiguration("atlasLsp");
