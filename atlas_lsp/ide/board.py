@@ -1,18 +1,19 @@
 """The score board's data. The page only looks things up in it, and computes no score."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TypedDict, TypeVar
 
 from atlas_lsp.analysis.disclosure import held_out_note, seal_note
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import scoring
-from atlas_lsp.atlas.entries import Case, Problem
+from atlas_lsp.atlas.entries import Case, Entry, Problem
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.atlas.splits import split_of
 from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.engine.findings import Finding, Severity
+from atlas_lsp.ide.board_status import Status, status
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.source.display import printable, shorten
 from atlas_lsp.source.record import Record
@@ -29,7 +30,7 @@ K = TypeVar("K", bound=Hashable)
 class CaseRow(TypedDict, total=False):
     """A row of the board. A case with no score has a `reason` in place of the rest."""
 
-    number: int  # Its place among all the cases.
+    number: int  # Its place among the rows.
     id: str
     problem: str
     split: str
@@ -44,7 +45,7 @@ class CaseRow(TypedDict, total=False):
     listed: bool
     # A card's place, then its score, best first. With no list, the cards left out score 0.
     cells: list[int]
-    tags: list[int]
+    tags: list[int]  # Those that some card reads. For a miss, all of them.
     terms: list[int]
 
 
@@ -73,19 +74,10 @@ class Remark(TypedDict):
     message: str
 
 
-class Verdict(TypedDict):
-    """What `--check` says of an atlas."""
-
-    blocked: bool
-    errors: int
-    warnings: int
-
-
-class Board(Verdict):
+class Board(Status):
     """All that the page shows. Tags and terms go by number, so two stay distinct when withheld."""
 
     title: str
-    trusted: bool
     notes: list[str]
     weights: list[int]
     strategies: list[StrategyColumn]
@@ -101,25 +93,11 @@ class _Numbering(dict[K, int]):
         return self.setdefault(key, len(self))
 
 
-def verdict(snapshot: Snapshot) -> Verdict:
-    """The verdict on an atlas, under its settings."""
-    errors, warnings = (
-        sum(number for rule, number in snapshot.counts.items() if rule.severity is severity)
-        for severity in (Severity.error, Severity.warning)
-    )
-    return {"blocked": snapshot.is_blocked(), "errors": errors, "warnings": warnings}
-
-
 def board(snapshot: Snapshot, title: str) -> Board:
     """The board of an atlas."""
     atlas, scorer = snapshot.atlas, snapshot.atlas.scorer
     rows = _Rows(snapshot)
-    pairs = enumerate(zip(atlas.cases.entries, snapshot.outcomes, strict=True))
-    cases = [
-        rows.row(number, case, outcome)
-        for number, (case, outcome) in pairs
-        if not atlas.holds_out(case.problem_id)
-    ]
+    cases = [rows.row(number, *pair) for number, pair in enumerate(_shown_cases(snapshot))]
     tags = rows.tags
     wins = Counter([outcome.strategy for _, outcome in snapshot.open_cases() if outcome])
     strategies: list[StrategyColumn] = [
@@ -133,14 +111,14 @@ def board(snapshot: Snapshot, title: str) -> Board:
         for strategy in scorer.strategies
     ]
     held_out = len(snapshot.outcomes) - len(cases)
-    notes = [f"{held_out_note(snapshot, held_out)} They have no rows here."] if held_out else []
+    no_rows = "It has no row here." if held_out == 1 else "They have no rows here."
+    notes = [f"{held_out_note(snapshot, held_out)} {no_rows}"] if held_out else []
     if snapshot.seal:
         notes.append(f"This atlas is sealed. {seal_note(snapshot.seal)}")
     return {
         "title": _shown(title),
-        "trusted": not snapshot.leaks,
         "notes": notes,
-        **verdict(snapshot),
+        **status(snapshot),
         "weights": [scoring.TRIGGER_WEIGHT, scoring.NEGATIVE_PENALTY, scoring.BONUS_CAP],
         "strategies": strategies,
         "cases": cases,
@@ -152,6 +130,30 @@ def board(snapshot: Snapshot, title: str) -> Board:
             for severity, code, message in rows.remarks
         ],
     }
+
+
+def record_on_board(
+    snapshot: Snapshot, what: str, label: str, nth: int, mask: Callable[[str], str]
+) -> Record | None:
+    """The case or card that a board labels so, wherever it is by now. None if it has gone.
+
+    Two ids can have one label, as when they are cut short or `mask` hides them, and `nth` says
+    which of those is meant.
+    """
+    atlas = snapshot.atlas
+    entries: list[Entry]
+    if what == "case":
+        entries = [case for case, _ in _shown_cases(snapshot)]
+    else:
+        entries = [atlas.cards.by_id[name] for name in atlas.scorer.ids]
+    alike = [entry for entry in entries if mask(_shown(entry.id)) == label]
+    return alike[nth].record if 0 <= nth < len(alike) else None
+
+
+def _shown_cases(snapshot: Snapshot) -> list[tuple[Case, Outcome | None]]:
+    atlas = snapshot.atlas
+    pairs = zip(atlas.cases.entries, snapshot.outcomes, strict=True)
+    return [pair for pair in pairs if not atlas.holds_out(pair[0].problem_id)]
 
 
 class _Rows:
@@ -171,7 +173,7 @@ class _Rows:
             self._findings.setdefault(finding.where, []).append(finding)
 
     def row(self, number: int, case: Case, outcome: Outcome | None) -> CaseRow:
-        """The row of the case at this place in its file."""
+        """The row of a case."""
         atlas = self._snapshot.atlas
         problem = atlas.problems.by_id.get(case.problem_id or "")
         findings = [
@@ -207,13 +209,15 @@ class _Rows:
             for name, score in scorer.ranking(evidence)
             if listed or score
         ]
+        # The cure for a miss is to let a card read one of its tags, so it shows those too.
+        tags = evidence.tags & self._scored_tags if outcome.score else evidence.tags
         scores: CaseRow = {
             "winner": scorer.position.get(outcome.strategy, -1),
             "score": outcome.score,
             "lead": outcome.lead,
             "listed": listed,
             "cells": [number for cell in dict(ranking).items() for number in cell],
-            "tags": [self.tags[tag] for tag in sorted(evidence.tags & self._scored_tags)],
+            "tags": [self.tags[tag] for tag in sorted(tags)],
             "terms": [self.terms[term] for term in sorted(scoring.query_terms(evidence.terms))],
         }
         if outcome.tied_with:

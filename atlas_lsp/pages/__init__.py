@@ -11,7 +11,7 @@ from atlas_lsp.ide.board import Board
 from atlas_lsp.source.display import printable
 
 # The board's modules, each after those that it imports.
-_BOARD_MODULES = "dom data state filters tallies list heatmap grid details main"
+_BOARD_MODULES = "dom data state filters tallies list heatmap grid details header main"
 _LINKAGE = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 
 

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from atlas_lsp.ide.board import board, verdict
+from atlas_lsp.ide.board import board, record_on_board
+from atlas_lsp.ide.board_status import verdict
 from atlas_lsp.pages import board_page
 from atlas_lsp.server.language_server import AtlasServer, Purpose
 from atlas_lsp.server.open_atlas import OpenAtlas
@@ -13,6 +14,7 @@ from atlas_lsp.server.session import ContentModified, Session
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
 from atlas_lsp.source.values import Json
+from atlas_lsp.workspace.masks import mask_for
 
 
 def register(server: AtlasServer) -> None:
@@ -44,16 +46,19 @@ def register(server: AtlasServer) -> None:
             data = board(view.snapshot, os.path.basename(view.checked.job.folder))
             if form == "page":
                 return Encoded(board_page(data), is_page=True)
-            return server.protocol.encode(data)
+            # The transport leaves fields such as "id" alone, which here hold a user's text.
+            return Encoded(mask_for(view.checked.tokens).json(server.protocol.encode(data).text))
 
         # Its verdict must be that of the files as they are now, though no watcher has spoken.
         return await server.with_view(uri, draw, Purpose.edit)
 
     @server.on_command("atlas-lsp.locate")
-    async def on_locate(uri: str, what: str, number: int) -> Encoded | None:
-        return await server.with_view(
-            uri, lambda view: server.protocol.encode(_locate(view, what, number))
-        )
+    async def on_locate(uri: str, what: str, label: str, nth: int = 0) -> Encoded | None:
+        def locate(view: View) -> Encoded:
+            return server.protocol.encode(_locate(view, what, label, nth))
+
+        # The editor will open the file as it is now, though no watcher has spoken.
+        return await server.with_view(uri, locate, Purpose.edit)
 
 
 def _listed(session: Session) -> list[OpenAtlas]:
@@ -74,9 +79,7 @@ def _state(atlas: OpenAtlas) -> Json:
     }
 
 
-def _locate(view: View, what: str, number: int) -> types.Location | None:
-    """The place of the board's nth case or strategy."""
-    atlas = view.snapshot.atlas
-    cards = [atlas.cards.by_id[name] for name in atlas.scorer.ids]
-    found = (atlas.cases.entries if what == "case" else cards)[number : number + 1]
-    return view.location(view.snapshot.place_of(found[0].record)) if found else None
+def _locate(view: View, what: str, label: str, nth: int) -> types.Location | None:
+    """The place of a case or a strategy that was clicked on a board."""
+    record = record_on_board(view.snapshot, what, label, nth, mask_for(view.checked.tokens).text)
+    return view.location(view.snapshot.place_of(record)) if record else None

@@ -227,7 +227,7 @@ def shown_of_the_others(folder, secrets, has_rules):
     yield {
         key: value
         for key, value in board(snapshot, "").items()
-        if key not in ("errors", "warnings", "blocked")
+        if key not in ("errors", "warnings", "blocked", "blockers")
     }
 
 

@@ -1,11 +1,21 @@
 // Hosts the score board. The page and its data both come from the server.
 
+import { sep } from "node:path";
 import * as vscode from "vscode";
 import { type Location, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+import { tell } from "./messages";
 import { type Atlas, pathOf, type Server } from "./server";
 
 // Drawing a large board after every keystroke would keep the server from the next one.
 const PAUSE_MS = 300;
+
+/** What the page sends: that it has loaded, or a click on a case or a card. */
+type Message = { kind: "ready" } | { kind: "case" | "strategy"; id: string; nth: number };
+
+/** The board's data. Only the page knows its other fields. */
+interface Board {
+  outdated: string;
+}
 
 const panels = new Map<string, vscode.WebviewPanel>();
 
@@ -36,6 +46,17 @@ function whyUnchecked(server: Server, atlas: Atlas | undefined): string {
   return "The atlas's settings are broken, or its check failed. See Problems and the server's log.";
 }
 
+/** A board is named for its folder, with as much of the path as tells it from the other atlases. */
+function titleOf(folder: string, atlases: Atlas[]): string {
+  const parts = folder.split(sep);
+  const others = atlases.map(pathOf).filter((other) => other !== folder);
+  const tail = (length: number) => parts.slice(-length).join(sep);
+  let length = 1;
+  while (length < parts.length && others.some((other) => other.endsWith(sep + tail(length))))
+    length++;
+  return `Score Board: ${tail(length)}`;
+}
+
 export function openBoard(server: Server, chosen: Atlas): void {
   const folder = pathOf(chosen);
   const open = panels.get(folder);
@@ -46,7 +67,7 @@ export function openBoard(server: Server, chosen: Atlas): void {
   const options = { enableScripts: true, localResourceRoots: [] };
   const panel = vscode.window.createWebviewPanel(
     "atlasLsp.board",
-    "Score Board",
+    titleOf(folder, server.atlases),
     vscode.ViewColumn.Beside,
     options,
   );
@@ -57,20 +78,29 @@ export function openBoard(server: Server, chosen: Atlas): void {
   let hasPage = false;
   let turn = 0; // An answer counts only if nothing has happened since it was asked for.
   let timer: NodeJS.Timeout | undefined;
+  // Shown while a file is half typed. It is kept here, since a hidden page forgets its data.
+  let lastWhole: Board | undefined;
 
   function withdraw(reason: string): void {
     hasPage = false;
+    lastWhole = undefined;
     panel.webview.html = notice(reason);
+  }
+  function send(board: Board): Thenable<boolean> {
+    if (board.outdated) return panel.webview.postMessage({ ...board, earlier: lastWhole });
+    lastWhole = board;
+    return panel.webview.postMessage(board);
   }
   async function redraw(): Promise<void> {
     const [mine, atlas] = [++turn, current()];
     if (!atlas?.file) return withdraw(whyUnchecked(server, atlas));
     if (hasPage && !panel.visible) return;
     try {
-      const drawn = await server.command<string>("board", atlas.file, hasPage ? "data" : "page");
+      const form = hasPage ? "data" : "page";
+      const drawn = await server.command<Board | string>("board", atlas.file, form);
       if (mine !== turn) return;
-      if (hasPage) await panel.webview.postMessage(drawn);
-      else panel.webview.html = drawn;
+      if (typeof drawn === "string") panel.webview.html = drawn;
+      else await send(drawn);
       hasPage = true;
     } catch (error) {
       if (mine !== turn) return;
@@ -85,14 +115,18 @@ export function openBoard(server: Server, chosen: Atlas): void {
     clearTimeout(timer);
     timer = setTimeout(redraw, PAUSE_MS);
   }
-  async function obey({ kind, number }: { kind: string; number: number }): Promise<void> {
-    if (kind === "ready") return redraw(); // A hidden page is loaded afresh when it is shown.
-    const location = await server.command<Location | null>("locate", current()?.file, kind, number);
-    if (location) await reveal(location, panel);
+  async function obey(message: Message): Promise<void> {
+    if (message.kind === "ready") return redraw(); // A hidden page is loaded afresh when shown.
+    const { kind, id, nth } = message;
+    const file = current()?.file;
+    const location = await server.command<Location | null>("locate", file, kind, id, nth);
+    if (location) return reveal(location, panel);
+    tell("info", `The ${kind === "case" ? "case" : "card"} "${id}" is no longer in the atlas.`);
   }
 
   const following = server.changes.event(() => {
     const atlas = current();
+    if (atlas) panel.title = titleOf(folder, server.atlases);
     if (!atlas?.file) redraw();
     else if (atlas.changed || !hasPage) redrawSoon();
   });

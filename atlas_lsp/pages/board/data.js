@@ -8,7 +8,9 @@ import { byId, make } from "./dom.js";
  *   statement?: string, findings?: number[], reason?: string, winner?: number, tie?: number,
  *   score?: number, lead?: number, listed?: boolean, cells?: number[], tags?: number[],
  *   terms?: number[]}} Case
- * @typedef {{title: string, trusted: boolean, blocked: boolean, errors: number, warnings: number,
+ * @typedef {{trusted: boolean, blocked: boolean, errors: number, warnings: number, outdated: string,
+ *   blockers: {place: string, code: string, message: string}[]}} Status
+ * @typedef {Status & {title: string,
  *   notes: string[], weights: number[], strategies: Card[], cases: Case[], tags: string[],
  *   terms: {text: string, hits: number[]}[], ties: number[][],
  *   findings: {severity: string, code: string, message: string}[]}} Board
@@ -50,8 +52,11 @@ export const badgesWidth = (item) =>
 /** @param {Case} item @returns {Card | undefined} */
 export const winnerOf = (item) => board.strategies[item.winner ?? -1];
 
-/** A case's tags, of those that some card reads. @param {Case} item */
+/** A case's tags that some card reads, or for a miss, all its tags. @param {Case} item */
 export const tagsOf = (item) => (item.tags ?? []).map((tag) => board.tags[tag]);
+
+/** @param {Case} item */
+export const isMiss = (item) => item.marks.includes("miss");
 
 /** The cards that share a case's winning score, if several do. @param {Case} item */
 export const tiedIn = (item) => board.ties[item.tie ?? -1] ?? [];

@@ -1,7 +1,8 @@
 // The side panel: why the chosen case selects what it does, and what the check says of it.
 
-import { board, leadersOf, scoreOf, tagsOf, tiedIn, tieKey, winnerOf } from "./data.js";
-import { button, byId, make, named, quiet, refill, signed } from "./dom.js";
+import { board, isMiss, leadersOf, scoreOf, tagsOf, tiedIn, tieKey, winnerOf } from "./data.js";
+import { button, byId, figure, make, named, quiet, refill, signed } from "./dom.js";
+import { countBy } from "./filters.js";
 import { rankLine } from "./list.js";
 import { bookmark, choose, editor, filterBy, goTo, NO_FILTERS } from "./state.js";
 
@@ -92,19 +93,32 @@ const findingsOf = (item) =>
     return make("div", "finding", heading, message);
   });
 
+/** All the tags of a miss, first those that most misses have, as `stats` counts them. @param {Case} item */
+function tagsOfMiss({ tags = [] }) {
+  if (!tags.length) return [make("p", "quiet", "It has no tags.")];
+  const counts = countBy(board.cases.filter(isMiss), (miss) => miss.tags ?? []);
+  const misses = (/** @type {number} */ tag) => counts.get(tag) ?? 0;
+  const line = (/** @type {number} */ tag) => {
+    const total = misses(tag) === 1 ? "1 miss" : `${figure(misses(tag))} misses`;
+    return make("div", "missed-tag", named(board.tags[tag]), quiet(` in ${total}`));
+  };
+  return [...tags].sort((a, b) => misses(b) - misses(a)).map(line);
+}
+
 /** @param {string} heading @param {HTMLElement[]} children */
 const part = (heading, children) => (children.length ? [make("h2", "", heading), ...children] : []);
 
 /** @param {import("./state.js").Chosen} chosen */
 export function drawDetails({ item, card }) {
   if (!item) return refill("details", []);
-  const tags = tagsOf(item).join(", ");
+  const tags = isMiss(item) ? "" : tagsOf(item).join(", ");
   const origin = [item.problem === item.id ? "" : item.problem, item.split].filter(Boolean);
   refill("details", [
     make("h3", "", named(item.id || "?")),
     make("p", "quiet", origin.join(" · ")),
     Object.assign(make("p", "", ...verdictOf(item)), { id: "verdict" }),
     ...(item.reason ? [] : rankingOf(item, card)),
+    ...part("Its tags", isMiss(item) ? tagsOfMiss(item) : []),
     ...part("Findings", findingsOf(item)),
     ...part("Statement", item.statement ? [make("div", "statement", item.statement)] : []),
     ...part("Tags that cards read", tags ? [make("div", "statement", tags)] : []),

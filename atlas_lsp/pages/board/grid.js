@@ -19,6 +19,8 @@ import { bookmark, choose, chosenIn, goTo, indexIn, remember, state } from "./st
  * @property {(item: Case) => number[]} cardsAcross Those that the left and right keys go through.
  */
 
+const LEAST_ROOM_FOR_ROWS = 200;
+
 export const grid = byId("grid");
 const sheet = grid.appendChild(make("div", "sheet"));
 
@@ -104,6 +106,9 @@ export function drawGrid(rows) {
     tops = [0];
     for (const item of rows) tops.push(tops[tops.length - 1] + layout.heightOf(item));
     grid.className = state.view;
+    // In a window that is too small for some rows under the headings, the whole page scrolls.
+    const least = layout.headHeight + LEAST_ROOM_FOR_ROWS;
+    document.body.style.setProperty("--least-grid-height", `${least}px`);
     sheet.style.width = `${Math.floor(layout.width)}px`;
     sheet.style.height = `${layout.headHeight + tops[rows.length]}px`;
   }

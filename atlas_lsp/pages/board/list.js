@@ -1,13 +1,24 @@
 // The list: each case with its marks, its statement and its top three cards.
 
-import { badgesOf, badgesWidth, board, leadersOf, scoreOf, tagsOf, tiedIn } from "./data.js";
+import {
+  badgesOf,
+  badgesWidth,
+  board,
+  isMiss,
+  leadersOf,
+  scoreOf,
+  tagsOf,
+  tiedIn,
+} from "./data.js";
 import { linesOf, make, named, quiet, signed, widestId } from "./dom.js";
 
 /** @typedef {import("./data.js").Case} Case */
 
 const TOP_CARDS = 3;
-const STATEMENT_LINES = 2;
 // As in style.css.
+const STATEMENT_LINES = 2;
+const MISSED_TAG_LINES = 3;
+const MISS_INDENT = 20;
 const LIST_LINE = 18;
 const LIST_PADDING = { across: 56, down: 13, score: 52 };
 
@@ -29,6 +40,13 @@ export function rankLine(item, card, isChosen) {
 /** What stands under an id: the statement, or with none, the tags. @param {Case} item */
 const gistOf = (item) => item.statement ?? tagsOf(item).join(" · ");
 
+/** A miss has no cards to show, so its tags take their place, unless they are its gist. @param {Case} item */
+function missedTags(item) {
+  if (!isMiss(item)) return "";
+  if (!item.tags?.length) return "no tags";
+  return item.statement ? tagsOf(item).join(", ") : "";
+}
+
 /** @param {number} width @returns {import("./grid.js").Layout} */
 export function listLayout(width) {
   const cardsWidth = Math.min(widestId(board.strategies) + LIST_PADDING.score, width * 0.45);
@@ -44,7 +62,9 @@ export function listLayout(width) {
       (sum, card) => sum + linesOf(board.strategies[card].id, cardsWidth - LIST_PADDING.score),
       0,
     );
-    return Math.max(left, right) * LIST_LINE + LIST_PADDING.down;
+    const tags = missedTags(item);
+    const miss = tags ? 1 + Math.min(linesOf(tags, cardsWidth - MISS_INDENT), MISSED_TAG_LINES) : 0;
+    return Math.max(left, right, miss) * LIST_LINE + LIST_PADDING.down;
   }
 
   /** @param {Case} item @param {number | undefined} chosenCard */
@@ -56,6 +76,7 @@ export function listLayout(width) {
     );
     const none = quiet(item.reason ? "no score" : "no card above 0");
     const cards = make("div", "cards", ...(ranks.length ? ranks : [none]));
+    if (missedTags(item)) cards.append(make("div", "name quiet missed-tags", missedTags(item)));
     cards.style.width = `${cardsWidth}px`;
     if (chosenCard !== undefined) title.id = "chosen";
     [title.role, statement.role, cards.role] = ["rowheader", "gridcell", "gridcell"];

@@ -1,34 +1,18 @@
-// The score board, in a file and in VS Code: its header, and when each part is drawn.
+// The score board, in a file and in VS Code: when each part is drawn.
 
 import { board } from "./data.js";
 import { drawDetails } from "./details.js";
-import { button, byId, counted, figure, make, refill, tab } from "./dom.js";
+import { button, refill, tab } from "./dom.js";
 import { drawFilters, sift } from "./filters.js";
 import { drawGrid, grid } from "./grid.js";
+import { drawHeader } from "./header.js";
 import { changes, choose, chosenIn, editor, state } from "./state.js";
 import { drawTallies } from "./tallies.js";
 
 // An editor reloads the page with the data that it was opened with, and then sends today's.
-let isCurrent = !editor;
+/** @type {Parameters<typeof drawHeader>[1]} */
+let scores = editor ? "awaited" : "current";
 let passing = board.cases;
-
-/** What `--check` says of the atlas. */
-function stateBadge() {
-  if (!isCurrent) return make("span", "badge quiet", "checking…");
-  if (!board.blocked) return make("span", "badge pass", "passing");
-  const strictly = `${counted(board.warnings, "warning")} (strict: warnings fail)`;
-  return make("span", "badge error", board.errors ? counted(board.errors, "error") : strictly);
-}
-
-function drawHeader() {
-  byId("title").textContent = board.title;
-  const untrusted = make("span", "badge error", "⚠ untrusted: the atlas leaks");
-  refill("state", [stateBadge(), ...(board.trusted ? [] : [" ", untrusted])]);
-  byId("notes").replaceChildren(...board.notes.map((note) => make("p", "", note)));
-  const some = passing.length < board.cases.length ? `${figure(passing.length)} of ` : "";
-  const cards = counted(board.strategies.length, "card");
-  byId("size").textContent = `${some}${counted(board.cases.length, "case")} · ${cards}`;
-}
 
 function drawChoice() {
   /** @param {typeof state.view} view @param {string} label */
@@ -44,7 +28,7 @@ function drawChoice() {
 function drawAll() {
   const sifted = sift();
   passing = sifted.rows;
-  drawHeader();
+  drawHeader(passing.length, scores);
   drawFilters(sifted);
   drawTallies(sifted);
   drawChoice();
@@ -55,9 +39,12 @@ changes.addEventListener("filter", drawAll);
 drawAll();
 new ResizeObserver(() => drawGrid(passing)).observe(grid, { box: "border-box" });
 if (editor) {
-  addEventListener("message", (event) => {
-    Object.assign(board, event.data);
-    isCurrent = true;
+  // With an outdated board, the editor sends the last whole one too, if it has had one.
+  addEventListener("message", ({ data: { earlier, ...now } }) => {
+    const { trusted, blocked, errors, warnings, blockers, outdated } = now;
+    const status = { trusted, blocked, errors, warnings, blockers, outdated };
+    Object.assign(board, earlier ?? now, status);
+    scores = earlier ? "earlier" : "current";
     drawAll();
   });
   editor.postMessage({ kind: "ready" });

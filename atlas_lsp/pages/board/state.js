@@ -24,6 +24,7 @@ export const state = {
   view: /** @type {"list" | "map"} */ ("list"),
   tally: /** @type {"winner" | "tie"} */ ("winner"),
   isTallyWhole: false,
+  showsBlockers: true,
   chosen: /** @type {Bookmark | null} */ (null),
   /** The card whose sum is shown. With none, it is the chosen case's winner. */
   card: /** @type {string | null} */ (null),
@@ -78,5 +79,14 @@ export function chosenIn(rows) {
 
 /** @typedef {ReturnType<typeof chosenIn>} Chosen */
 
-/** Shows a case or a card in the editor, if there is one. @param {"case" | "strategy"} kind @param {number} number */
-export const goTo = (kind, number) => editor?.postMessage({ kind, number });
+/**
+ * Shows a case or a card in the editor, if there is one. It goes by id, since the files may have
+ * changed since the board was drawn. `nth` tells apart ids that look alike.
+ * @param {"case" | "strategy"} kind @param {number} number Its place on the board.
+ */
+export function goTo(kind, number) {
+  const items = kind === "case" ? board.cases : board.strategies;
+  const { id } = items[number];
+  const nth = items.slice(0, number).filter((item) => item.id === id).length;
+  editor?.postMessage({ kind, id, nth });
+}
