@@ -64,3 +64,13 @@ export const settingsOf = (board) =>
       left: grid.scrollLeft,
     };
   });
+
+/** How many rows of a board can be seen and clicked, with no heading or panel over them. */
+export const rowsInView = (board) =>
+  board.locator(".row .title").evaluateAll(
+    (titles) =>
+      titles.filter((title) => {
+        const { x, y, height } = title.getBoundingClientRect();
+        return title.contains(document.elementFromPoint(x + 5, y + height / 2));
+      }).length,
+  );

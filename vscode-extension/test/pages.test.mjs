@@ -3,8 +3,19 @@ import { execFileSync, spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { cardId, caseId, contest, settingsOf } from "./contest.mjs";
-import { atlasLsp, BIN, edit, launchBrowser, openFile, ROOT, scratch, shot } from "./support.mjs";
+import { cleanAtlas } from "./atlases.mjs";
+import { cardId, caseId, contest, rowsInView, settingsOf } from "./contest.mjs";
+import {
+  atlasLsp,
+  BIN,
+  becomes,
+  edit,
+  launchBrowser,
+  openFile,
+  ROOT,
+  scratch,
+  shot,
+} from "./support.mjs";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -15,12 +26,6 @@ function board(folder, scheme) {
   const path = scratch("board.html");
   atlasLsp("board", folder, "--output", path);
   return openFile(browser, path, scheme);
-}
-
-function example() {
-  const folder = scratch("example");
-  fs.cpSync(join(ROOT, "fixtures/clean"), folder, { recursive: true });
-  return folder;
 }
 
 const HALF_WIDTH = { width: 640, height: 760 };
@@ -85,7 +90,7 @@ test("the board opens on a list, with statements and top cards", async () => {
 });
 
 test("both views work by keyboard", async () => {
-  const { page, faults } = await board(example());
+  const { page, faults } = await board(cleanAtlas());
   await page.locator("#grid").press("End");
   assert.equal((await chosenOn(page))[0], (await idsOn(page)).at(-1));
   for (const key of ["Home", "ArrowDown", "ArrowRight"]) await page.keyboard.press(key);
@@ -179,6 +184,30 @@ for (const view of ["List", "Heat map"]) {
 
 test("no id is cut", async () => survey((await board(contest().folder)).page, "board-long-ids"));
 
+test("in any window, rows of the heat map and the side panel can be scrolled to", async () => {
+  const { page } = await board(contest().folder);
+  await click(page, "tab", "Heat map");
+  for (const [width, height] of [
+    [540, 700],
+    [360, 400],
+    [1280, 350],
+  ]) {
+    await page.setViewportSize({ width, height });
+    await page.locator("#grid").evaluate((grid) => grid.scrollIntoView({ block: "end" }));
+    await becomes(async () => (await rowsInView(page)) > 0, true);
+    await page.screenshot(shot(`board ${width}x${height}`));
+    await click(page, "tab", "Tied groups");
+  }
+});
+
+test("a board that is written while a card is unfinished says so", async () => {
+  const folder = cleanAtlas();
+  edit(join(folder, "strategy_atlas.json"), '"trigger_features"', '"trigger_feat"');
+  const { page } = await board(folder);
+  const told = await page.locator("#outdated").innerText();
+  assert.match(told, /out of date: card "induction" has an error.*ties .* are missing/);
+});
+
 test("switching views resets nothing", async () => {
   const { page } = await board(contest().folder);
   async function scrollBy(across, down) {
@@ -206,7 +235,7 @@ test("switching views resets nothing", async () => {
 });
 
 test("under strict settings, a warning keeps the board from passing", async () => {
-  const folder = example();
+  const folder = cleanAtlas();
   edit(join(folder, "problem_features.json"), '"finite_sum"', '"finite_sum", "finite_sum"');
   const state = async () => (await board(folder)).page.locator("#state").innerText();
   assert.equal(await state(), "passing");
@@ -234,7 +263,7 @@ test("the board of the real problems, in both themes", needsReal, async () => {
 });
 
 test("hostile ids are text, and leaks are absent", async () => {
-  const [folder, hostile] = [example(), "</script><img src=x><!--"];
+  const [folder, hostile] = [cleanAtlas(), "</script><img src=x><!--"];
   const token = ["SYNTHETIC", "RAW_SEED_BODY", "SENTINEL"].join("_");
   for (const name of fs.readdirSync(folder)) {
     edit(join(folder, name), /induction|open_gauss_sum/g, hostile);

@@ -11,6 +11,7 @@ import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, ".venv/bin");
+export const SYSTEM = "/usr/bin:/bin";
 export const EDITORS = process.env.EDITORS ?? join(ROOT, ".tools/editors");
 export const shot = (name) => ({ path: join(ROOT, ".tools/screenshots", `${name}.png`) });
 export const atlasLsp = (...words) => execFileSync(join(BIN, "atlas-lsp"), words);
@@ -65,7 +66,9 @@ export async function openFile(browser, path, colorScheme = "light") {
 }
 
 /** Real VS Code, with the packaged extension and nothing else, on a folder or a workspace file. */
-export async function openVsCode(test, place, { path, trusted = true, variables = {} }) {
+export async function openVsCode(test, place, options = {}) {
+  const { path = `${BIN}:${SYSTEM}`, trusted = true, variables = {} } = options;
+  const { height = 820, keys = [] } = options;
   const home = scratch();
   const settings = {
     "workbench.startupEditor": "none",
@@ -84,6 +87,7 @@ export async function openVsCode(test, place, { path, trusted = true, variables 
   };
   fs.mkdirSync(join(home, "data/User"), { recursive: true });
   fs.writeFileSync(join(home, "data/User/settings.json"), JSON.stringify(settings));
+  fs.writeFileSync(join(home, "data/User/keybindings.json"), JSON.stringify(keys));
   const { PORT, VSCODE_IPC_HOOK_CLI, ...inherited } = process.env;
   const password = randomUUID();
   const own = { XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, EXTENSIONS_GALLERY: "{}" };
@@ -118,7 +122,7 @@ export async function openVsCode(test, place, { path, trusted = true, variables 
     server.on("exit", () => reject(new Error(`code-server ended: ${log}`)));
   });
   const browser = await launchBrowser();
-  const page = await browser.newPage({ viewport: { width: 1440, height: 820 } });
+  const page = await browser.newPage({ viewport: { width: 1440, height } });
   test.after(async () => {
     await page.screenshot(shot(`last ${test.name}`));
     await browser.close();
