@@ -217,6 +217,12 @@ test("each board is named for its folder", async (t) => {
   const { page } = await openVsCode(t, root);
   const { status, command, pick } = driver(page);
   const titles = async () => (await page.locator(".tab .label-name").allTextContents()).sort();
+  const headings = async () => {
+    const drawn = "header:has(.pass) h1";
+    const found = page.frames().map((frame) => frame.locator(drawn).allTextContents());
+    const settled = await Promise.allSettled(found); // A frame is replaced as its board loads.
+    return settled.flatMap(({ value = [] }) => value).sort();
+  };
 
   await status("passing");
   const expected = names.map((name) => `Score Board: ${name}`);
@@ -225,13 +231,9 @@ test("each board is named for its folder", async (t) => {
     await command("Atlas: Open Score Board");
     await pick(name);
     await becomes(titles, expected.slice(0, index + 1));
+    // A board takes the focus as it loads, which would close the next list.
+    await becomes(headings, ["algebra", "atlas", "atlas"].slice(0, index + 1));
   }
-  const headings = async () => {
-    const found = page.frames().map((frame) => frame.locator("h1#title").allTextContents());
-    const settled = await Promise.allSettled(found); // A frame is replaced as its board loads.
-    return settled.flatMap(({ value = [] }) => value).sort();
-  };
-  await becomes(headings, ["algebra", "atlas", "atlas"]);
   await page.screenshot(shot("three boards"));
 });
 
@@ -260,6 +262,8 @@ test("the board gives the tags of a miss, and every error under its one total", 
     listed.map((text) => text.split(" ").at(-1)),
     errors.map(({ code }) => code),
   );
+  const overflow = await board.locator("header").evaluate((e) => e.scrollWidth - e.clientWidth);
+  assert.equal(overflow, 0);
   assert.ok(!(await board.locator("body").innerText()).includes(heldOut));
 
   const row = board.locator(".row", { hasText: "gauss_sum" });

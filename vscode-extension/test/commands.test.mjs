@@ -146,6 +146,7 @@ test("the Save button of a refresh leaves an atlas that passes on disk", async (
   await page.locator(".statusbar-item", { hasText: /Atlas: \d+ errors/ }).waitFor();
   await command("Atlas: Refresh Stale Declarations");
   await status("passing");
+  await page.locator(".tab.dirty", { hasText: CASES }).waitFor();
   await notice(`values in ${CASES}`, { button: "Save 2 Files", picture: "refreshed card" });
   await becomes(unsaved, ["notes.json"]);
   assert.match(String(atlasLsp("--check", folder)), /pass: 0 errors/);

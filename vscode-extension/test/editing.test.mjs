@@ -122,6 +122,7 @@ test("editing a tag rule", async (t) => {
   await status("passing");
   await lens("holds for 3 problems · all in step").waitFor();
   const told = RegExp(`Refreshed 4 values in ${PROBLEMS} and \\d+ values in ${CASES}`);
+  await becomes(() => page.locator(".tab.dirty").count(), 3);
   await notice(told, { button: "Save 3 Files", picture: "refreshed" });
   await becomes(() => page.locator(".tab.dirty").count(), 0);
   assert.match(String(atlasLsp("--check", folder)), /pass: 0 errors/);

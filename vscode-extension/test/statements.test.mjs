@@ -58,6 +58,7 @@ test("a fix adds a tag that the vocabulary lacks, as hand-set", async (t) => {
   await goTo(...placeOf(join(folder, CARDS), "from_a_contest"));
   await quickFix(`Add "from_a_contest" to ${RULES} as hand-set`, "hand-set fix");
   await status("passing");
+  await page.locator(".tab.dirty", { hasText: RULES }).waitFor();
   await command("File: Save All Files");
   await becomes(() => page.locator(".tab.dirty").count(), 0);
   const { tag_id, when } = readJson(folder, RULES).tags.at(-1);
