@@ -57,7 +57,7 @@ bench: $(INSTALLED)-bench .tools/peer .tools/release/installed-$(RELEASE)
 SECONDS ?= 600
 fuzz: $(INSTALLED)-fuzz
 	mkdir -p .tools/corpus .tools/lean-corpus
-	$(BIN)/python tests/source/fuzz.py -max_total_time=$(SECONDS) -max_len=1024 -artifact_prefix=.tools/ .tools/corpus fixtures/broken
+	$(BIN)/python tests/text/fuzz.py -max_total_time=$(SECONDS) -max_len=1024 -artifact_prefix=.tools/ .tools/corpus fixtures/broken
 	$(BIN)/python tests/lean/fuzz.py -max_total_time=$(SECONDS) -max_len=512 -artifact_prefix=.tools/ .tools/lean-corpus fixtures/lean
 
 # Lean itself, which only the tests use. Needs micromamba.

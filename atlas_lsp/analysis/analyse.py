@@ -10,8 +10,8 @@ from atlas_lsp.atlas.copies import Reference, Target, reference_of
 from atlas_lsp.atlas.files import FILE_KINDS, MANIFEST
 from atlas_lsp.engine.context import Answers, Contents, Settings, new_database
 from atlas_lsp.engine.tables import read_table
-from atlas_lsp.source.file import File
-from atlas_lsp.source.values import objects_in
+from atlas_lsp.text.file import File
+from atlas_lsp.text.values import objects_in
 
 NO_ANSWERS: Answers = MappingProxyType({})
 

@@ -8,8 +8,8 @@ from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.atlas.splits import names_in, split_of
 from atlas_lsp.engine.sealing import Seal
-from atlas_lsp.source.display import count, quote, series
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import count, quote, series
+from atlas_lsp.text.values import Json
 
 Show = Callable[[str], str]  # Presents a user's text.
 

@@ -11,8 +11,8 @@ from atlas_lsp.atlas.seal import sealed_order
 from atlas_lsp.lean.not_lean import why_not_lean
 from atlas_lsp.lean.statement import Statement, read_statement
 from atlas_lsp.lean.tokens import LeanError
-from atlas_lsp.source.display import quote
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import quote
+from atlas_lsp.text.values import Json
 
 
 class Unselectable(Exception):

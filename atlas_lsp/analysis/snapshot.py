@@ -16,12 +16,12 @@ from atlas_lsp.engine.findings import Detail, Finding, Fix, Later, Link, OfCase,
 from atlas_lsp.engine.manifest import copies
 from atlas_lsp.engine.queries import Database
 from atlas_lsp.engine.sealing import seal_of
-from atlas_lsp.source.display import quote
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.file import File
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Path, Span
+from atlas_lsp.text.display import quote
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.file import File
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Path, Span
 
 
 class Place(NamedTuple):

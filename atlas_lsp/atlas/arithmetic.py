@@ -1,7 +1,7 @@
 """A score in words, the same in a finding, a hover and a terminal."""
 
 from atlas_lsp.atlas.scoring import BONUS_CAP, NEGATIVE_PENALTY, TRIGGER_WEIGHT, Breakdown
-from atlas_lsp.source.display import listing, quote
+from atlas_lsp.text.display import listing, quote
 
 
 def formula(breakdown: Breakdown) -> str:

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from atlas_lsp.atlas.policy import WITHHELD_KEYS
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.file import File
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.values import Json, objects_in
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.file import File
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.values import Json, objects_in
 
 CARDS_ARTIFACT = "strategy_cards.json"
 HYPOTHESES_ARTIFACT = "strategy_hypothesis_set.json"

@@ -4,8 +4,8 @@ from typing import Any
 
 from atlas_lsp.atlas.entries import DECLARED_FIELDS, Case
 from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.source.edits import Kept
-from atlas_lsp.source.values import whole_number
+from atlas_lsp.text.edits import Kept
+from atlas_lsp.text.values import whole_number
 
 Ranking = list[tuple[str, int]]
 

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from atlas_lsp.atlas.scoring import Strategy, humps_in
 from atlas_lsp.schemas import Violation
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.values import Json
 
 CARD_TAG_FIELDS = ("trigger_features", "negative_triggers", "match_features")
 CARD_TERM_FIELDS = ("retrieval_expansion_terms", "retrieval_term_additions")

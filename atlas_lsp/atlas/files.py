@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Card, Case, Claim, Entry, Problem, TagRule
-from atlas_lsp.source.file_kind import EACH, FileKind
+from atlas_lsp.text.file_kind import EACH, FileKind
 
 E = TypeVar("E")
 

@@ -9,7 +9,7 @@ from atlas_lsp.atlas.entries import Card, Case, Problem
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Scorer
 from atlas_lsp.atlas.splits import HeldOut, is_held_out
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.source.display import quote
+from atlas_lsp.text.display import quote
 
 if TYPE_CHECKING:
     from atlas_lsp.atlas.tagging import Tagging

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 from atlas_lsp._lazy import regex
 from atlas_lsp.atlas.files import CASES, PROBLEMS
 from atlas_lsp.atlas.policy import WITHHELD, is_withheld
-from atlas_lsp.source.lookalikes import skeleton
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Path
+from atlas_lsp.text.lookalikes import skeleton
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Path
 
 # Every proof starts with one of these.
 _SIGNS = (":=", "=>", "↦", "where")

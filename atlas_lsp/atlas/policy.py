@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.source.keys import find_value_of, plain_spelling
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Node, Path, Span
+from atlas_lsp.text.keys import find_value_of, plain_spelling
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Node, Path, Span
 
 WITHHELD = "[withheld]"
 PROOF_BODY_KEYS = ("proof_body", "ground_truth_proof", "lean_source_body", "provider_output_body")

@@ -14,8 +14,8 @@ from atlas_lsp.atlas.entries import Card, Case, Problem, TagRule
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Evidence, Outcome, Scorer
 from atlas_lsp.atlas.splits import split_of
-from atlas_lsp.source.file import File
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.file import File
+from atlas_lsp.text.values import Json
 
 VERSION = 2  # Of the seals that are written. Every earlier version is still read.
 # For each part of a card that a prover acts on, its digest's key and its value where it is absent.

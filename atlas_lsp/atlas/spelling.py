@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
-from atlas_lsp.source.lookalikes import skeleton
+from atlas_lsp.text.lookalikes import skeleton
 
 _WORD = re.compile(r"[^\W\d_]+")
 _DIGITS = re.compile(r"\d+")

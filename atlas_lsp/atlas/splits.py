@@ -12,9 +12,9 @@ from atlas_lsp._lazy import regex
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.source.keys import plain_spelling
-from atlas_lsp.source.lookalikes import skeleton
-from atlas_lsp.source.values import strings_in
+from atlas_lsp.text.keys import plain_spelling
+from atlas_lsp.text.lookalikes import skeleton
+from atlas_lsp.text.values import strings_in
 
 HELD_OUT_KEY = "held_out_splits"
 USUAL_SPLITS = ("train", "valid", "validation", "dev", "test")

@@ -7,12 +7,12 @@ from typing import Generic, TypeVar
 
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.spelling import Speller
-from atlas_lsp.source.differing import Splice
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.file import File
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.differing import Splice
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.file import File
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.values import Json
 
 E = TypeVar("E", bound=Entry)
 Names = Callable[[E], Iterable[str | None]]

@@ -9,7 +9,7 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.atlas.vocabulary import Vocabulary
 from atlas_lsp.lean.statement import Statement, read_statement
 from atlas_lsp.lean.tokens import LeanError
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.values import Json
 
 Parsed = Statement | str | None  # A statement, or why it cannot be read, or no statement.
 

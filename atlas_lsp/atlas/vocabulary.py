@@ -19,9 +19,9 @@ from atlas_lsp.lean.tagger import (
     alternatives_changed,
     tags_named_in,
 )
-from atlas_lsp.source.display import listing, quote, series
-from atlas_lsp.source.tree import Path
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import listing, quote, series
+from atlas_lsp.text.tree import Path
+from atlas_lsp.text.values import Json
 
 _OPERATORS = ("contains", "goal_is", "tag", "all", "any", "not")
 _NOTES = ("description", "comment", "note")

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from atlas_lsp.cli import text
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint
-from atlas_lsp.source.display import printable
+from atlas_lsp.text.display import printable
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.report import Report

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 
-from atlas_lsp.source.display import printable
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import printable
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.load import Workspace
 
 _OUR_VALUES = frozenset(("status", "code", "severity", "$schema", "version", "ruleId", "level"))

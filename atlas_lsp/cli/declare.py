@@ -10,8 +10,8 @@ from atlas_lsp.cli.score import find_case
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.ide.fixes import edits_of
 from atlas_lsp.rules.tags import TAGS_STALE
-from atlas_lsp.source.display import count, quote
-from atlas_lsp.source.edits import Assign, Edit, apply
+from atlas_lsp.text.display import count, quote
+from atlas_lsp.text.edits import Assign, Edit, apply
 from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.load import Workspace, require_unchanged
 from atlas_lsp.workspace.writing import locked, write_together

@@ -19,8 +19,8 @@ from atlas_lsp.atlas.splits import names_in
 from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.cli.diff_prose import Prose
 from atlas_lsp.engine.contests import Rates
-from atlas_lsp.source.display import quote
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import quote
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace, require_lists

@@ -11,7 +11,7 @@ from atlas_lsp.atlas.splits import HELD_OUT_KEY, names_in
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.ide.page import Page
-from atlas_lsp.source.display import count, percent
+from atlas_lsp.text.display import count, percent
 
 T = TypeVar("T")
 

@@ -24,8 +24,8 @@ from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.importing.matching import MatchedProofs
 from atlas_lsp.importing.sources import files_in, not_read_note
 from atlas_lsp.lean.commands import THEOREMS
-from atlas_lsp.source.display import count, listing, printable, quote, shorten
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import count, listing, printable, quote, shorten
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.load import Workspace
 
 _TELLING = 0.05  # The largest p-value that is put into words as more than chance.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from atlas_lsp.cli.patch import patch
 from atlas_lsp.engine.findings import Safety
-from atlas_lsp.source.display import count, printable
+from atlas_lsp.text.display import count, printable
 from atlas_lsp.workspace.fixing import Fixer
 from atlas_lsp.workspace.load import Workspace, require_unchanged
 from atlas_lsp.workspace.paths import shown_path

@@ -8,10 +8,10 @@ from atlas_lsp.atlas.files import PROBLEMS, TAG
 from atlas_lsp.atlas.pasted import might_be_telling, pasted_in, telling_words
 from atlas_lsp.atlas.policy import WITHHELD, Policy, public_nodes, withheld_spans
 from atlas_lsp.cli.terminal import width
-from atlas_lsp.source.display import ELLIPSIS, printable
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Span
+from atlas_lsp.text.display import ELLIPSIS, printable
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Span
 
 # The most characters of a line that are shown before a span, of it, and after it.
 _BEFORE, _WITHIN, _AFTER = 60, 80, 40

@@ -11,7 +11,7 @@ from atlas_lsp.cli.console import Console
 from atlas_lsp.importing.plan import Plan, Target
 from atlas_lsp.importing.reading import Reading, read_sources, under_split
 from atlas_lsp.lean.commands import THEOREMS
-from atlas_lsp.source.display import count, listing, printable, quote
+from atlas_lsp.text.display import count, listing, printable, quote
 from atlas_lsp.workspace.load import Workspace, require_unchanged
 from atlas_lsp.workspace.writing import locked, write_together
 

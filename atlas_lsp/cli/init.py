@@ -7,8 +7,8 @@ from importlib.resources import files
 
 from atlas_lsp.atlas.files import REQUIRED, TAG_RULES
 from atlas_lsp.cli.console import Console
-from atlas_lsp.source.display import printable
-from atlas_lsp.source.file import decode
+from atlas_lsp.text.display import printable
+from atlas_lsp.text.file import decode
 from atlas_lsp.workspace.disk import still_holds
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace

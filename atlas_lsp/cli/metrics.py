@@ -17,7 +17,7 @@ from atlas_lsp.search.endings import read_endings, records_its_ending
 from atlas_lsp.search.files import Run, log_files, runs_in, theorems_in
 from atlas_lsp.search.join import join, withheld_among
 from atlas_lsp.search.results import Metrics, Theorem, Unread
-from atlas_lsp.source.display import count, printable, shorten
+from atlas_lsp.text.display import count, printable, shorten
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import shown_path

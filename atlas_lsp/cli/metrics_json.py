@@ -15,7 +15,7 @@ from atlas_lsp.search.results import (
     Trajectory,
     Variant,
 )
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.values import Json
 
 _BY_CANDIDATE, _BY_FAMILY = "blind_uniform_candidate", "blind_uniform_family"
 

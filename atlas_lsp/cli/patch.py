@@ -9,8 +9,8 @@ from typing import Literal
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.policy import WITHHELD
 from atlas_lsp.cli.frames import secrets
-from atlas_lsp.source.display import printable
-from atlas_lsp.source.edits import Edit
+from atlas_lsp.text.display import printable
+from atlas_lsp.text.edits import Edit
 
 # What is done with some old lines, from and up to, and the new lines that they become.
 Step = tuple[Literal["replace", "delete", "insert", "equal"], int, int, int, int]

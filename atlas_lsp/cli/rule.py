@@ -7,7 +7,7 @@ from atlas_lsp.atlas.spelling import closest
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint
 from atlas_lsp.engine.findings import RULES, Rule, Safety
-from atlas_lsp.source.display import quote
+from atlas_lsp.text.display import quote
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.records import layout
 from atlas_lsp.cli.records.facts import Facts
-from atlas_lsp.source.display import count, printable
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import count, printable
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace

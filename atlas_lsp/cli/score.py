@@ -13,9 +13,9 @@ from atlas_lsp.cli.terminal import table
 from atlas_lsp.engine.case_view import ScoredView
 from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
 from atlas_lsp.ide.page import Page
-from atlas_lsp.source.display import count, quote
-from atlas_lsp.source.lookalikes import unseen_difference
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import count, quote
+from atlas_lsp.text.lookalikes import unseen_difference
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 

@@ -18,8 +18,8 @@ from atlas_lsp.rules.careless import possible_leaks
 from atlas_lsp.rules.hand_set import hand_set_decides
 from atlas_lsp.rules.seal import NOT_SEALED, SEAL_BROKEN, split_in_words
 from atlas_lsp.rules.splits import splits_in_words
-from atlas_lsp.source.display import count, listing, printable, quote, series
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import count, listing, printable, quote, series
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace, require_lists, require_unchanged

@@ -16,8 +16,8 @@ from atlas_lsp.engine.findings import Severity
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.rules.tuning import RATE_EXCEEDED
-from atlas_lsp.source.display import count, listing, percent, printable, shorten
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import count, listing, percent, printable, shorten
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.load import Workspace
 
 _WIDTH = 100

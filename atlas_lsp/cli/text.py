@@ -7,7 +7,7 @@ from atlas_lsp.cli.frames import frame
 from atlas_lsp.cli.terminal import Paint
 from atlas_lsp.engine.contests import open_outcomes, rates_of
 from atlas_lsp.engine.findings import Rule, Safety, Severity
-from atlas_lsp.source.display import count, listing, printable
+from atlas_lsp.text.display import count, listing, printable
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.report import Located, Report, in_order
 

@@ -8,7 +8,7 @@ from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine import invalidation
 from atlas_lsp.engine.case_view import CaseView, ScoredView
 from atlas_lsp.engine.findings import Finding
-from atlas_lsp.source.record import Record
+from atlas_lsp.text.record import Record
 
 CaseCheck = Callable[[CaseView], Iterable[Finding]]
 ScoreCheck = Callable[[ScoredView], Iterable[Finding]]

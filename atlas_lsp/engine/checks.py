@@ -23,8 +23,8 @@ from atlas_lsp.engine.context import Context, Screen
 from atlas_lsp.engine.findings import Finding
 from atlas_lsp.engine.groups import Group, Grouped
 from atlas_lsp.engine.queries import query
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.record import Record
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.record import Record
 
 AtlasCheck = Callable[[Context], Iterable[Finding]]
 FileCheck = Callable[[Context, Table[Any]], Iterable[Finding]]

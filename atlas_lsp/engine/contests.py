@@ -11,7 +11,7 @@ from atlas_lsp.atlas.splits import HeldOut, is_held_out
 from atlas_lsp.engine.columns import problem_ids, problem_tags, problems_named
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
-from atlas_lsp.source.differing import differing
+from atlas_lsp.text.differing import differing
 
 # A problem's tags, the candidates if a case lists any, and what it selects.
 Contest = tuple[frozenset[str], frozenset[str] | None, str]

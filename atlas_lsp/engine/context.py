@@ -17,9 +17,9 @@ from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.cases import CaseResults, check_cases
 from atlas_lsp.engine.queries import Database, Reader, is_same
 from atlas_lsp.engine.tables import read_table
-from atlas_lsp.source.file import File
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.record import Record
+from atlas_lsp.text.file import File
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.record import Record
 
 if TYPE_CHECKING:  # Only an atlas with tag rules loads these, and with them the Lean reader.
     from atlas_lsp.atlas.tagging import Tagging

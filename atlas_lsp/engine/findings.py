@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from atlas_lsp.source.appending import NewRecord
-from atlas_lsp.source.edits import Change
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.removing import Removal
-from atlas_lsp.source.tree import Path, Span
+from atlas_lsp.text.appending import NewRecord
+from atlas_lsp.text.edits import Change
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.removing import Removal
+from atlas_lsp.text.tree import Path, Span
 
 
 class Severity(IntEnum):

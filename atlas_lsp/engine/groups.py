@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from atlas_lsp.engine.findings import Finding, Rule, Severity
-from atlas_lsp.source.differing import differing
+from atlas_lsp.text.differing import differing
 
 _RULE = attrgetter("rule")
 

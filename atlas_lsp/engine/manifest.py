@@ -4,8 +4,8 @@ from atlas_lsp.atlas.copies import Copy, Row, Target, reference_of
 from atlas_lsp.atlas.files import MANIFEST
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
-from atlas_lsp.source.file import File
-from atlas_lsp.source.values import objects_in
+from atlas_lsp.text.file import File
+from atlas_lsp.text.values import objects_in
 
 
 @query

@@ -23,8 +23,8 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
 from atlas_lsp.engine.tables import violations_in
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.values import Json, objects_in, strings_in
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.values import Json, objects_in, strings_in
 
 if TYPE_CHECKING:
     from atlas_lsp.atlas.vocabulary import Vocabulary

@@ -9,13 +9,13 @@ from atlas_lsp.atlas.pasted import pasted_in, redacted, suspects_among
 from atlas_lsp.atlas.policy import WITHHELD, WITHHELD_KEYS
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.schemas import Violation
-from atlas_lsp.source.differing import Splice
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.file import File
-from atlas_lsp.source.file_kind import EACH, FileKind
-from atlas_lsp.source.keys import plain_spelling
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.values import Json, is_blank
+from atlas_lsp.text.differing import Splice
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.file import File
+from atlas_lsp.text.file_kind import EACH, FileKind
+from atlas_lsp.text.keys import plain_spelling
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.values import Json, is_blank
 
 E = TypeVar("E", bound=Entry)
 

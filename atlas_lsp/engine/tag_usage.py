@@ -9,7 +9,7 @@ from atlas_lsp.atlas.splits import HeldOut, is_held_out
 from atlas_lsp.engine.columns import problem_tags
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
-from atlas_lsp.source.differing import differing
+from atlas_lsp.text.differing import differing
 
 
 @query

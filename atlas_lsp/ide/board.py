@@ -15,8 +15,8 @@ from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.engine.findings import Finding, Severity
 from atlas_lsp.ide.board_status import Status, status
 from atlas_lsp.lean.statement import Statement
-from atlas_lsp.source.display import printable, shorten
-from atlas_lsp.source.record import Record
+from atlas_lsp.text.display import printable, shorten
+from atlas_lsp.text.record import Record
 
 # A lead that query terms alone could undo.
 _NARROW = scoring.BONUS_CAP

@@ -8,8 +8,8 @@ from atlas_lsp.atlas.files import CASES, PROBLEMS, SEAL
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.findings import Severity
-from atlas_lsp.source.display import printable, quote
-from atlas_lsp.source.lines import Lines
+from atlas_lsp.text.display import printable, quote
+from atlas_lsp.text.lines import Lines
 
 _MOST_LISTED = 200
 _SCORED_LISTS = {"trigger_features", "negative_triggers", "retrieval_expansion_terms"}

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.ide.completion_items import Offer, Slot, offers
-from atlas_lsp.source.caret import Caret, caret_in
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.edits import Edit, apply
-from atlas_lsp.source.lines import LINE_BREAK
-from atlas_lsp.source.tree import Span
+from atlas_lsp.text.caret import Caret, caret_in
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.edits import Edit, apply
+from atlas_lsp.text.lines import LINE_BREAK
+from atlas_lsp.text.tree import Span
 
 MOST_OFFERS = 300
 _NEXT = re.compile(r"\s*+(.?)")

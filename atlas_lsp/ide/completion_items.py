@@ -25,11 +25,11 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.ledger import is_usable, search_of
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_open_problems
 from atlas_lsp.lemmas import judge, verdicts
-from atlas_lsp.source.display import listing, printable, shorten
-from atlas_lsp.source.edits import to_json
-from atlas_lsp.source.file_kind import EACH, FileKind, as_pattern
-from atlas_lsp.source.tree import Path
-from atlas_lsp.source.values import Json, objects_in, strings_in
+from atlas_lsp.text.display import listing, printable, shorten
+from atlas_lsp.text.edits import to_json
+from atlas_lsp.text.file_kind import EACH, FileKind, as_pattern
+from atlas_lsp.text.tree import Path
+from atlas_lsp.text.values import Json, objects_in, strings_in
 
 # Stands where the cursor should stop. JSON text never holds it raw.
 STOP = "\0"

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.pasted import pasted_in
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Node, Path, Span
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Node, Path, Span
 
 
 class Name(NamedTuple):

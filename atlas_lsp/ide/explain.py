@@ -21,7 +21,7 @@ from atlas_lsp.atlas.sensitivity import MOST_TRIED, Sensitivity, sensitivity
 from atlas_lsp.atlas.splits import names_in
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_rules import show_statement
-from atlas_lsp.source.display import count
+from atlas_lsp.text.display import count
 
 UNTRUSTED = "this atlas leaks, so its scores may not follow from public evidence alone."
 _RANKS_SHOWN = 5

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.policy import withheld_spans
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
-from atlas_lsp.source.appending import NewRecord, append_records
-from atlas_lsp.source.edits import Change, Edit, edits_for, to_json
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.removing import Removal, remove_records
-from atlas_lsp.source.tree import Span
+from atlas_lsp.text.appending import NewRecord, append_records
+from atlas_lsp.text.edits import Change, Edit, edits_for, to_json
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.removing import Removal, remove_records
+from atlas_lsp.text.tree import Span
 
 Wanted = Callable[[Finding], bool]
 

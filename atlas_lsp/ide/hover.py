@@ -13,8 +13,8 @@ from atlas_lsp.ide.ledger import claim_at, explain_claim
 from atlas_lsp.ide.observed import Observe, explain_observed
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_rules import explain_origin, explain_rule, show_statement
-from atlas_lsp.source.display import count
-from atlas_lsp.source.tree import Span
+from atlas_lsp.text.display import count
+from atlas_lsp.text.tree import Span
 
 _CASES_SHOWN = 8
 

@@ -8,7 +8,7 @@ from atlas_lsp.ide.cursor import Cursor, cursor_at
 from atlas_lsp.ide.fixes import edits_of
 from atlas_lsp.ide.page import Page
 from atlas_lsp.lemmas import Citation
-from atlas_lsp.source.edits import Assign, Edit
+from atlas_lsp.text.edits import Assign, Edit
 
 
 def _citation_at(snapshot: Snapshot, cursor: Cursor) -> Citation | None:

@@ -8,10 +8,10 @@ from atlas_lsp.atlas.files import CARDS, FILE_KINDS, KIND_DEFINING, KIND_OF_FILE
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.ide.cursor import Name
-from atlas_lsp.source.display import quote
-from atlas_lsp.source.edits import Edit, to_json
-from atlas_lsp.source.file_kind import EACH, FileKind
-from atlas_lsp.source.tree import Path
+from atlas_lsp.text.display import quote
+from atlas_lsp.text.edits import Edit, to_json
+from atlas_lsp.text.file_kind import EACH, FileKind
+from atlas_lsp.text.tree import Path
 
 
 class Occurrence(NamedTuple):

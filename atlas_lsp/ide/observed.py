@@ -8,7 +8,7 @@ from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.ide.page import Page
 from atlas_lsp.moves.openings import LogError, Opening, blocked_affordances, is_hit, is_left_out
 from atlas_lsp.moves.tactics import family
-from atlas_lsp.source.display import listing
+from atlas_lsp.text.display import listing
 
 # Gives the openings for a problem's id, or raises `LogError`. The caller does the reading, so that
 # this layer touches no disk.

@@ -12,8 +12,8 @@ from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.engine.sealing import MOVED
 from atlas_lsp.ide.tag_rules import rule_summary
 from atlas_lsp.lemmas import judge
-from atlas_lsp.source.display import count, printable, shorten
-from atlas_lsp.source.tree import Span
+from atlas_lsp.text.display import count, printable, shorten
+from atlas_lsp.text.tree import Span
 
 MOST_HINTED_CASES = 1000
 

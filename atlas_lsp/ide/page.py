@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from atlas_lsp.source.display import printable, shorten
+from atlas_lsp.text.display import printable, shorten
 
 # A bracket must follow a space: straight after a masked token, it would make a link.
 _HARMLESS = re.compile(r"(?!.*(?:www\.|://|\S\())[^\W_](?:[^\W_]|[ ,.;:'\"()+=/?−√ℂ-])*")

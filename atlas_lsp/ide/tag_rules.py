@@ -15,8 +15,8 @@ from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_reasons import Reasons
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.lean.tagger import tags_named_in
-from atlas_lsp.source.display import count
-from atlas_lsp.source.edits import to_json
+from atlas_lsp.text.display import count
+from atlas_lsp.text.edits import to_json
 
 _PROBLEMS_SHOWN = 5
 

@@ -4,7 +4,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import DECLARED_FIELDS, Entry
 from atlas_lsp.atlas.files import REQUIRED, TAG_RULES
 from atlas_lsp.rules import lemmas
-from atlas_lsp.source.display import count, series
+from atlas_lsp.text.display import count, series
 
 
 def unrefreshed(refreshed: Snapshot) -> str:

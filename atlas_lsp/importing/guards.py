@@ -8,7 +8,7 @@ from atlas_lsp.importing.ids import Assigned, name_of
 from atlas_lsp.importing.sources import Skipped
 from atlas_lsp.lean.sameness import Twins
 from atlas_lsp.lean.statement import Statement
-from atlas_lsp.source.display import quote
+from atlas_lsp.text.display import quote
 
 
 class Guards:

@@ -12,7 +12,7 @@ from atlas_lsp.importing.sources import Skipped, files_in
 from atlas_lsp.lean.finished import Proved
 from atlas_lsp.lean.sameness import identity_of
 from atlas_lsp.lean.statement import Statement
-from atlas_lsp.source.display import quote
+from atlas_lsp.text.display import quote
 from atlas_lsp.workspace.errors import AtlasError
 
 _SAMPLE_NUMBER = re.compile(r"_g[0-9]+\Z")  # Goedel-Prover calls its tries ID_g0, ID_g1 and so on.

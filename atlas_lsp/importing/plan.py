@@ -21,13 +21,13 @@ from atlas_lsp.importing.starter_files import empty, rules_around, starter
 from atlas_lsp.importing.statements import Found
 from atlas_lsp.importing.twins import distinct_among
 from atlas_lsp.rules import files, references, shape, tags
-from atlas_lsp.source.appending import append_records
-from atlas_lsp.source.display import count as counted
-from atlas_lsp.source.display import listing, quote
-from atlas_lsp.source.edits import Assign, Edit, apply, edits_for, member_before
-from atlas_lsp.source.file import MAX_BYTES, File
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.appending import append_records
+from atlas_lsp.text.display import count as counted
+from atlas_lsp.text.display import listing, quote
+from atlas_lsp.text.edits import Assign, Edit, apply, edits_for, member_before
+from atlas_lsp.text.file import MAX_BYTES, File
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.examine import Examined, examine
 from atlas_lsp.workspace.load import Workspace

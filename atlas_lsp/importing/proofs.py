@@ -12,7 +12,7 @@ from atlas_lsp.lean.declarations import OTHERS_WITH_A_GOAL, extract
 from atlas_lsp.lean.finished import ProofReader, Proved
 from atlas_lsp.lean.not_lean import is_blank, is_prose
 from atlas_lsp.lean.tokens import LeanError, normalised
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.values import Json
 
 # The keys that provers use, the most telling first.
 _PROOF_KEYS = ("formal_proof", "full_code", "code", "generated_proof", "proof", "attempt_results")

@@ -9,7 +9,7 @@ from atlas_lsp.importing.rows import Columns, UnknownColumns
 from atlas_lsp.importing.sources import Skipped, files_in, not_read_note
 from atlas_lsp.importing.split_names import is_test
 from atlas_lsp.importing.statements import Found, StatementReader
-from atlas_lsp.source.display import count, quote, series
+from atlas_lsp.text.display import count, quote, series
 from atlas_lsp.workspace.errors import AtlasError
 
 

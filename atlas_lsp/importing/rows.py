@@ -9,10 +9,10 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from atlas_lsp.importing.sources import Skipped, Text
-from atlas_lsp.source.display import listing, printable, quote, shorten
-from atlas_lsp.source.file import MAX_BYTES
-from atlas_lsp.source.record import SPACE, skip_value
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import listing, printable, quote, shorten
+from atlas_lsp.text.file import MAX_BYTES
+from atlas_lsp.text.record import SPACE, skip_value
+from atlas_lsp.text.values import Json
 
 ID_KEYS = ("problem_id", "name", "id")
 # For a field that we read, the column that has it. `--column FIELD=COLUMN` gives these.

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.importing.split_names import split_of_path
-from atlas_lsp.source.display import listing, printable
-from atlas_lsp.source.faults import LFS_POINTER, LFS_START
-from atlas_lsp.source.lines import Lines
+from atlas_lsp.text.display import listing, printable
+from atlas_lsp.text.faults import LFS_POINTER, LFS_START
+from atlas_lsp.text.lines import Lines
 from atlas_lsp.workspace.disk import Disk, cause
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path

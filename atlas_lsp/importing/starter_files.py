@@ -9,10 +9,10 @@ from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.vocabulary import read_vocabulary
 from atlas_lsp.engine.tables import read_table
 from atlas_lsp.lean.tagger import tags_named_in
-from atlas_lsp.source.appending import append_records
-from atlas_lsp.source.edits import apply
-from atlas_lsp.source.file import File
-from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.text.appending import append_records
+from atlas_lsp.text.edits import apply
+from atlas_lsp.text.file import File
+from atlas_lsp.text.file_kind import FileKind
 
 
 def starter(kind: FileKind[Any]) -> File:

@@ -14,7 +14,7 @@ from atlas_lsp.lean.not_lean import why_not_lean
 from atlas_lsp.lean.scopes import name_too_long
 from atlas_lsp.lean.statement import Statement, parse_bare
 from atlas_lsp.lean.tokens import LeanError, normalised
-from atlas_lsp.source.display import quote
+from atlas_lsp.text.display import quote
 
 _NEEDS_MORE = tuple(",=≠<≤>≥→↔∧∨¬∈∣^")
 _MAY_BE_A_PROBLEM = ("example", "instance")

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 
 from atlas_lsp.atlas.entries import Card, Claim
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.source.file import File
-from atlas_lsp.source.tree import Path
-from atlas_lsp.source.values import Json, is_blank, objects_in
+from atlas_lsp.text.file import File
+from atlas_lsp.text.tree import Path
+from atlas_lsp.text.values import Json, is_blank, objects_in
 
 UNDEFINED = "UNDEFINED"
 

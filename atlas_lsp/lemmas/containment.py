@@ -12,7 +12,7 @@ from atlas_lsp.lemmas.points import Region, bound_in, box_of, likely_points, poi
 from atlas_lsp.lemmas.results import Containment
 from atlas_lsp.lemmas.solver import HOW_TO_GET, Solver, is_installed
 from atlas_lsp.lemmas.syntax import RELATIONS, Term, compared, name, number, term
-from atlas_lsp.source.display import count, listing, quote
+from atlas_lsp.text.display import count, listing, quote
 
 _LIKELY_POINTS = 200
 _MOST_POINTS = 100_000

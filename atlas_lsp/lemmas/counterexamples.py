@@ -16,7 +16,7 @@ from atlas_lsp.lemmas.solver import Answer, Solver, is_installed
 from atlas_lsp.lemmas.statements import Statement, carrier_conflict, read_statement
 from atlas_lsp.lemmas.syntax import MOST_SYMBOLS, NotUnderstood, Term, TooLong, term
 from atlas_lsp.lemmas.trial import Failure, Trial
-from atlas_lsp.source.display import count, listing, quote
+from atlas_lsp.text.display import count, listing, quote
 
 MOST_POINTS = 1_000_000
 _MOST_IN_RANGES = 10 * MOST_POINTS  # Comparisons between variables may leave far fewer.

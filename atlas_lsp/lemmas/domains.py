@@ -15,7 +15,7 @@ from atlas_lsp.lemmas.syntax import (
     number,
     parse,
 )
-from atlas_lsp.source.display import quote
+from atlas_lsp.text.display import quote
 
 MOST_CLAUSES = 100
 

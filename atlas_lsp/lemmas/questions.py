@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from atlas_lsp.lemmas import UNDEFINED
 from atlas_lsp.lemmas.results import Containment, Search
-from atlas_lsp.source.display import quote
+from atlas_lsp.text.display import quote
 
 
 def search(statement: str, domain: str, is_exhaustive: bool) -> Search:  # noqa: FBT001

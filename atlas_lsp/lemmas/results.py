@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from atlas_lsp.source.display import quote
+from atlas_lsp.text.display import quote
 
 Result = Literal[
     "refuted", "held", "no_counterexample", "not_decided", "not_understood", "not_searched"

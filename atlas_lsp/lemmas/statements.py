@@ -8,7 +8,7 @@ from atlas_lsp.lemmas.domains import Carrier, Domain, read_domain
 from atlas_lsp.lemmas.evaluation import constant
 from atlas_lsp.lemmas.lean_reading import in_lean
 from atlas_lsp.lemmas.syntax import MOST_SYMBOLS, NAME, NotUnderstood, Term, TooLong, parse, term
-from atlas_lsp.source.display import quote
+from atlas_lsp.text.display import quote
 
 # What a ∀ binds runs to the first comma that is in no bracket and in no list of names.
 _BINDER = re.compile(

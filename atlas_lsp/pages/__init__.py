@@ -8,7 +8,7 @@ from html import escape
 from importlib.resources import files
 
 from atlas_lsp.ide.board import Board
-from atlas_lsp.source.display import printable
+from atlas_lsp.text.display import printable
 
 # The board's modules, each after those that it imports.
 _BOARD_MODULES = "dom data state filters tallies list heatmap grid details header main"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from atlas_lsp.pages import text
 from atlas_lsp.search import wording
 from atlas_lsp.search.results import CLUSTER_CUT, Basin, Distance, Merge, Picture, PlacedGoal
-from atlas_lsp.source.display import shorten
+from atlas_lsp.text.display import shorten
 
 _COLUMN_WIDTH, _LEVEL_HEIGHT = 88, 56
 _CELL_WIDTH, _CELL_HEIGHT = 62, 30

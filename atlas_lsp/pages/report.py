@@ -7,7 +7,7 @@ from atlas_lsp.search import wording
 from atlas_lsp.search.answer import Point, answer
 from atlas_lsp.search.logs import WILD_TYPE
 from atlas_lsp.search.results import Basin, Ending, Join, Metrics, Outcome, Picture, Theorem
-from atlas_lsp.source.display import shorten
+from atlas_lsp.text.display import shorten
 
 _LEGEND = (
     "A thick line and a filled goal are on the solution path. ◆ marks the divergence, ✓ a closed "

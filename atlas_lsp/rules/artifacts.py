@@ -17,10 +17,10 @@ from atlas_lsp.engine.findings import Detail, Finding, Link, Rule
 from atlas_lsp.engine.manifest import manifest_rows
 from atlas_lsp.rules.leakage import forbidden_keys_in, is_forbidden_key
 from atlas_lsp.rules.sources import PREFIX, at_field, stated
-from atlas_lsp.source.display import quote
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Path
-from atlas_lsp.source.values import Json, objects_in, strings_in, whole_number
+from atlas_lsp.text.display import quote
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Path
+from atlas_lsp.text.values import Json, objects_in, strings_in, whole_number
 
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 

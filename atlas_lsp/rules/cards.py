@@ -10,9 +10,9 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import check_entries, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety
-from atlas_lsp.source.display import describe, quote, series
-from atlas_lsp.source.edits import Assign
-from atlas_lsp.source.values import is_blank, whole_number
+from atlas_lsp.text.display import describe, quote, series
+from atlas_lsp.text.edits import Assign
+from atlas_lsp.text.values import is_blank, whole_number
 
 RICH_CARD = Rule(
     "MATH_STRATEGY_RICH_CARD_FIELDS_REQUIRED",

@@ -15,9 +15,9 @@ from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
 from atlas_lsp.engine.queries import query
 from atlas_lsp.engine.tag_usage import tag_counts, tags_of_cards, tags_of_problems
 from atlas_lsp.rules.leakage import ANSWER_LEAK, POSSIBLE_LEAK, forbidden_keys
-from atlas_lsp.source.display import count, listing, quote
-from atlas_lsp.source.edits import Replace
-from atlas_lsp.source.tree import Path
+from atlas_lsp.text.display import count, listing, quote
+from atlas_lsp.text.edits import Replace
+from atlas_lsp.text.tree import Path
 
 _ENOUGH_PROBLEMS, _MOST_PRIVATE_TRIGGERS = 50, 4
 

@@ -14,8 +14,8 @@ from atlas_lsp.engine.ledger import containment_of, search_of
 from atlas_lsp.lemmas import Citation, Verdict
 from atlas_lsp.rules.lemmas import STALE, does_not_bind
 from atlas_lsp.rules.references import change_to, with_suggestion
-from atlas_lsp.source.display import listing, quote
-from atlas_lsp.source.edits import Replace
+from atlas_lsp.text.display import listing, quote
+from atlas_lsp.text.edits import Replace
 
 UNKNOWN = Rule(
     "LEMMA_UNKNOWN",

@@ -11,9 +11,9 @@ from atlas_lsp.engine.case_view import CaseView, ScoredView
 from atlas_lsp.engine.checks import case_check, score_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, OfCase, Rule, Safety, Stage
-from atlas_lsp.source.display import count, describe, listing, quote
-from atlas_lsp.source.edits import Arrange, Assign, Remove, Replace
-from atlas_lsp.source.lookalikes import skeleton, unseen_difference
+from atlas_lsp.text.display import count, describe, listing, quote
+from atlas_lsp.text.edits import Arrange, Assign, Remove, Replace
+from atlas_lsp.text.lookalikes import skeleton, unseen_difference
 
 
 def _stale(name: str, field: str, example: str) -> Rule:

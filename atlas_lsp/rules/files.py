@@ -12,12 +12,12 @@ from atlas_lsp.engine.checks import atlas_check, check_text, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
 from atlas_lsp.rules.leakage import ANSWER_LEAK
-from atlas_lsp.source import faults
-from atlas_lsp.source.display import quote, series
-from atlas_lsp.source.edits import Rewrite, to_json
-from atlas_lsp.source.file import MAX_BYTES
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Span
+from atlas_lsp.text import faults
+from atlas_lsp.text.display import quote, series
+from atlas_lsp.text.edits import Rewrite, to_json
+from atlas_lsp.text.file import MAX_BYTES
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Span
 
 SYNTAX = Rule(
     "ATLAS_SYNTAX",

@@ -21,13 +21,13 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import check_text, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
-from atlas_lsp.source.display import printable, quote, shorten
-from atlas_lsp.source.edits import Remove
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.keys import plain_spelling
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Node, Path
-from atlas_lsp.source.values import whole_number
+from atlas_lsp.text.display import printable, quote, shorten
+from atlas_lsp.text.edits import Remove
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.keys import plain_spelling
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Node, Path
+from atlas_lsp.text.values import whole_number
 
 PROOF_BODY = Rule(
     "MATH_STRATEGY_PROOF_BODY_FORBIDDEN",

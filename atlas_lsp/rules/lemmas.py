@@ -13,10 +13,10 @@ from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
 from atlas_lsp.engine.ledger import search_of
 from atlas_lsp.lemmas import Verdict
 from atlas_lsp.lemmas.results import Search, Word
-from atlas_lsp.source.display import describe, quote
-from atlas_lsp.source.edits import Remove, Replace
-from atlas_lsp.source.tree import Span
-from atlas_lsp.source.values import is_blank
+from atlas_lsp.text.display import describe, quote
+from atlas_lsp.text.edits import Remove, Replace
+from atlas_lsp.text.tree import Span
+from atlas_lsp.text.values import is_blank
 
 EMPIRICAL = Rule(
     "LEMMA_EMPIRICAL_ONLY",

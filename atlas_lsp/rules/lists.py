@@ -13,9 +13,9 @@ from atlas_lsp.engine.checks import entry_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity
 from atlas_lsp.schemas import schema_at
-from atlas_lsp.source.display import listing, quote
-from atlas_lsp.source.edits import Append, Remove
-from atlas_lsp.source.file_kind import EACH, FileKind
+from atlas_lsp.text.display import listing, quote
+from atlas_lsp.text.edits import Append, Remove
+from atlas_lsp.text.file_kind import EACH, FileKind
 
 DUPLICATE_ITEM = Rule(
     "ATLAS_DUPLICATE_ITEM",

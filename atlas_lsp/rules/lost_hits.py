@@ -8,10 +8,10 @@ from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, TAG_RULES
 from atlas_lsp.engine.checks import atlas_check, entry_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity, Stage
-from atlas_lsp.source.display import quote, series
-from atlas_lsp.source.edits import Replace, Rewrite
-from atlas_lsp.source.lookalikes import as_seen, unseen_difference
-from atlas_lsp.source.tree import Path
+from atlas_lsp.text.display import quote, series
+from atlas_lsp.text.edits import Replace, Rewrite
+from atlas_lsp.text.lookalikes import as_seen, unseen_difference
+from atlas_lsp.text.tree import Path
 
 BACKSLASH = Rule(
     "ATLAS_BACKSLASH_NOT_DOUBLED",

@@ -11,7 +11,7 @@ from atlas_lsp.engine.findings import Finding, Rule
 from atlas_lsp.engine.queries import query
 from atlas_lsp.rules.leakage import forbidden_keys_in
 from atlas_lsp.rules.references import UNKNOWN_ID
-from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.text.file_kind import FileKind
 
 NOT_OBSERVED = Rule(
     "ATLAS_NEGATIVE_CASE_NOT_OBSERVED",

@@ -9,8 +9,8 @@ from atlas_lsp.engine.checks import atlas_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Stage
 from atlas_lsp.engine.sealing import sealed_problems
-from atlas_lsp.source.display import count, quote
-from atlas_lsp.source.removing import Removal
+from atlas_lsp.text.display import count, quote
+from atlas_lsp.text.removing import Removal
 
 SPLIT_OVERLAP = Rule(
     "ATLAS_SPLIT_OVERLAP",

@@ -9,13 +9,13 @@ from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.checks import case_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, OfCase, Rule, Safety
-from atlas_lsp.source import faults
-from atlas_lsp.source.display import quote
-from atlas_lsp.source.edits import Replace
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.lookalikes import unseen_difference
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Path
+from atlas_lsp.text import faults
+from atlas_lsp.text.display import quote
+from atlas_lsp.text.edits import Replace
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.lookalikes import unseen_difference
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Path
 
 UNKNOWN_ID = Rule(
     "MATH_STRATEGY_UNKNOWN_ID",

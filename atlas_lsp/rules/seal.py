@@ -14,8 +14,8 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Later, Link, Rule, Severity
 from atlas_lsp.engine.sealing import GONE, UNCHECKED, Departure, seal_of, stored_seal
 from atlas_lsp.rules.seal_causes import Causes
-from atlas_lsp.source.display import count, quote
-from atlas_lsp.source.record import Record
+from atlas_lsp.text.display import count, quote
+from atlas_lsp.text.record import Record
 
 SEAL_BROKEN = Rule(
     "ATLAS_SEAL_BROKEN",

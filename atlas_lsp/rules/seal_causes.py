@@ -12,8 +12,8 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Link
 from atlas_lsp.engine.sealing import MOVED, REORDERED, RETAGGED, Departure, Seal, changed_parts
 from atlas_lsp.rules.declared import card_links
-from atlas_lsp.source.display import quote
-from atlas_lsp.source.values import objects_in
+from atlas_lsp.text.display import quote
+from atlas_lsp.text.values import objects_in
 
 _MOST_LINKS = 5  # To edited cards, and again to edited rules.
 

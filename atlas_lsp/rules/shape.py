@@ -15,11 +15,11 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Rule
 from atlas_lsp.engine.tables import violations_in
 from atlas_lsp.schemas import Violation, schema_at, types_of
-from atlas_lsp.source.display import describe, quote, series
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Path
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import describe, quote, series
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Path
+from atlas_lsp.text.values import Json
 
 SCHEMA = Rule(
     "ATLAS_SCHEMA",

@@ -13,12 +13,12 @@ from atlas_lsp.engine.manifest import copies, manifest_rows
 from atlas_lsp.engine.queries import query
 from atlas_lsp.rules.files import FILE_UNREADABLE, LIMIT_EXCEEDED
 from atlas_lsp.rules.leakage import tokens_in_record, tokens_in_text
-from atlas_lsp.source import faults
-from atlas_lsp.source.display import describe, quote, series
-from atlas_lsp.source.edits import Assign
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Path
-from atlas_lsp.source.values import Json, whole_number
+from atlas_lsp.text import faults
+from atlas_lsp.text.display import describe, quote, series
+from atlas_lsp.text.edits import Assign
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Path
+from atlas_lsp.text.values import Json, whole_number
 
 PREFIX = "MATH_STRATEGY_SOURCE_"
 IMPORT_CLASS = "copied_non_secret_macro_body"

@@ -22,11 +22,11 @@ from atlas_lsp.engine.checks import check_entries, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
 from atlas_lsp.rules.references import change_to
-from atlas_lsp.source.display import listing, quote, series
-from atlas_lsp.source.edits import RenameKey
-from atlas_lsp.source.lookalikes import unseen_difference
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.values import strings_in
+from atlas_lsp.text.display import listing, quote, series
+from atlas_lsp.text.edits import RenameKey
+from atlas_lsp.text.lookalikes import unseen_difference
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.values import strings_in
 
 UNKNOWN_SPLIT = Rule(
     "ATLAS_UNKNOWN_SPLIT",

@@ -25,9 +25,9 @@ from atlas_lsp.engine.sealing import sealed_problems
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING, MAX_RULES, MAX_TOKENS
 from atlas_lsp.rules.references import change_to, with_suggestion
-from atlas_lsp.source.appending import NewRecord
-from atlas_lsp.source.display import quote, series
-from atlas_lsp.source.edits import Assign, Replace
+from atlas_lsp.text.appending import NewRecord
+from atlas_lsp.text.display import quote, series
+from atlas_lsp.text.edits import Assign, Replace
 
 if TYPE_CHECKING:  # Only an atlas with tag rules loads these, and with them the Lean reader.
     from atlas_lsp.atlas.tagging import Parsed

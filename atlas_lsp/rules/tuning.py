@@ -18,7 +18,7 @@ from atlas_lsp.engine.findings import Detail, Finding, Rule, Severity
 from atlas_lsp.engine.tag_usage import tags_of_open_problems
 from atlas_lsp.rules.declared import card_links
 from atlas_lsp.rules.unused import unlisted_cards
-from atlas_lsp.source.display import count, listing, percent, quote
+from atlas_lsp.text.display import count, listing, percent, quote
 
 _RIVALS_SHOWN = 4
 

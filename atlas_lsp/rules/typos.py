@@ -16,12 +16,12 @@ from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, 
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_open_problems
 from atlas_lsp.rules.shape import key_speller
 from atlas_lsp.schemas import schema_at
-from atlas_lsp.source.display import quote
-from atlas_lsp.source.edits import RenameKey, Replace
-from atlas_lsp.source.lookalikes import as_seen, skeleton, unseen_difference
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Path
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import quote
+from atlas_lsp.text.edits import RenameKey, Replace
+from atlas_lsp.text.lookalikes import as_seen, skeleton, unseen_difference
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Path
+from atlas_lsp.text.values import Json
 
 TAG_NEAR_MISS = Rule(
     "ATLAS_TAG_NEAR_MISS",

@@ -8,7 +8,7 @@ from atlas_lsp.engine.columns import problem_ids, problems_named
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Rule, Severity
 from atlas_lsp.engine.queries import query
-from atlas_lsp.source.display import quote
+from atlas_lsp.text.display import quote
 
 UNUSED = Rule(
     "ATLAS_UNUSED",

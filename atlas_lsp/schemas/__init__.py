@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import jsonschema_rs
 
-from atlas_lsp.source.file_kind import EACH, FileKind
-from atlas_lsp.source.tree import Path
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.file_kind import EACH, FileKind
+from atlas_lsp.text.tree import Path
+from atlas_lsp.text.values import Json
 
 
 class Violation(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from atlas_lsp.search.logs import WILD_TYPE
 from atlas_lsp.search.results import Join, Metrics, Theorem
 from atlas_lsp.search.wording import number, share
-from atlas_lsp.source.display import count
+from atlas_lsp.text.display import count
 
 _HIT = "A hit is a case whose selected card lists the kind of tactic that the proof opened with."
 _WILD_TYPE = "The wild type is the search as it is, with no intervention such as a blocked tactic."

@@ -5,7 +5,7 @@ from collections import Counter
 from atlas_lsp.moves.openings import LogError
 from atlas_lsp.search.files import FieldReader, find, read_object
 from atlas_lsp.search.results import Basin, Missing
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.values import Json
 
 _K_FIGURES = ("K", "lower_bound_censored_at_H", "conditional_on_both_solved")
 _NUMBER_LIMIT = 1e15  # A longer whole number may not fit a float.

@@ -2,7 +2,7 @@
 
 from atlas_lsp.search.files import FieldReader, Run, find, read_object
 from atlas_lsp.search.results import Configuration
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.values import Json
 
 
 def read_configuration(run: Run) -> Configuration:

@@ -11,8 +11,8 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from atlas_lsp.moves.openings import LogError
-from atlas_lsp.source.file import MAX_BYTES
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.file import MAX_BYTES
+from atlas_lsp.text.values import Json
 
 _VARIANT_FILE = re.compile(
     r"(?P<variant>[^.].*)_(?:(?:mcts_tree|history|comparison)\.json|mcts_trace\.jsonl"

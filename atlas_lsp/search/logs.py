@@ -12,8 +12,8 @@ from atlas_lsp.moves.tactics import example_of
 from atlas_lsp.search.configuration import read_configuration
 from atlas_lsp.search.files import FieldReader, find, read_bytes, read_object, runs_in
 from atlas_lsp.search.results import Outcome
-from atlas_lsp.source.display import count, quote
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.display import count, quote
+from atlas_lsp.text.values import Json
 
 WILD_TYPE = "wild_type"
 

@@ -16,7 +16,7 @@ from atlas_lsp.search.results import (
     Theorem,
     Trajectory,
 )
-from atlas_lsp.source.display import ELLIPSIS, count, listing, quote
+from atlas_lsp.text.display import ELLIPSIS, count, listing, quote
 
 Rows = list[list[str]]
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from atlas_lsp.server import uris
-from atlas_lsp.source.file import File
-from atlas_lsp.source.lines import Lines
+from atlas_lsp.text.file import File
+from atlas_lsp.text.lines import Lines
 from atlas_lsp.workspace.paths import comparable, key_of
 
 

@@ -10,8 +10,8 @@ from atlas_lsp.engine.context import Answers
 from atlas_lsp.server import uris
 from atlas_lsp.server.buffers import Buffer, OpenBuffers
 from atlas_lsp.server.rendering import Diagnostics, Source, render_failure, render_file
-from atlas_lsp.source.file import File
-from atlas_lsp.source.lines import Lines
+from atlas_lsp.text.file import File
+from atlas_lsp.text.lines import Lines
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.examine import Examined, examine
 from atlas_lsp.workspace.paths import comparable

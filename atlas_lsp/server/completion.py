@@ -9,8 +9,8 @@ from atlas_lsp.ide.completion import Completions, complete
 from atlas_lsp.ide.completion_items import STOP, Offer, spread
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.view import View
-from atlas_lsp.source.display import printable, shorten
-from atlas_lsp.source.edits import to_json
+from atlas_lsp.text.display import printable, shorten
+from atlas_lsp.text.edits import to_json
 
 _ITEM = "text_document.completion.completion_item"
 # A JSON server beside us has its items sorted by their labels, and "!" comes before their quote.

@@ -15,7 +15,7 @@ from atlas_lsp.search.logs import openings
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
-from atlas_lsp.source.tree import Span
+from atlas_lsp.text.tree import Span
 
 _MOST_WORKSPACE_SYMBOLS = 1000
 _SCREENFUL = 8000  # Characters.

@@ -13,7 +13,7 @@ from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.session import ContentModified, Session
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.masks import mask_for
 
 

@@ -17,8 +17,8 @@ from atlas_lsp.server.session import ContentModified
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
 from atlas_lsp.server.workspace_edits import apply_edit, workspace_edit
-from atlas_lsp.source.edits import Edit
-from atlas_lsp.source.tree import Span
+from atlas_lsp.text.edits import Edit
+from atlas_lsp.text.tree import Span
 from atlas_lsp.workspace.fixing import FileEdits
 
 MOST_FIXES = 50

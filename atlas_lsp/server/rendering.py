@@ -14,10 +14,10 @@ from typing import NamedTuple
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.engine.findings import Detail, Finding, Severity
-from atlas_lsp.source.display import count
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.lines import Lines, Position
-from atlas_lsp.source.record import Record
+from atlas_lsp.text.display import count
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.lines import Lines, Position
+from atlas_lsp.text.record import Record
 from atlas_lsp.workspace.settings import SettingsError
 
 SOURCE = "atlas-lsp"

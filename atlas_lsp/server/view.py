@@ -8,7 +8,7 @@ from lsprotocol import types
 from atlas_lsp.analysis.snapshot import Place, Snapshot
 from atlas_lsp.ide.cursor import Name, cursor_at
 from atlas_lsp.server.checking import Checked
-from atlas_lsp.source.tree import Span
+from atlas_lsp.text.tree import Span
 
 
 class Abandoned(Exception):

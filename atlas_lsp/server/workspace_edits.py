@@ -9,7 +9,7 @@ from lsprotocol import types
 from atlas_lsp.server.language_server import AtlasServer, refused
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import ChangedOnDisk, View
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.disk import still_holds
 from atlas_lsp.workspace.fixing import FileEdits
 

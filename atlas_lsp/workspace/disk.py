@@ -3,7 +3,7 @@
 import os
 import stat
 
-from atlas_lsp.source.file import MAX_BYTES, File, decode, oversized
+from atlas_lsp.text.file import MAX_BYTES, File, decode, oversized
 from atlas_lsp.workspace.paths import comparable
 
 # What tells one state of a path from another. None is a path with nothing at it.

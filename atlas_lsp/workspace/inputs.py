@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Set
 from typing import NamedTuple
 
-from atlas_lsp.source.file import File
+from atlas_lsp.text.file import File
 from atlas_lsp.workspace.disk import DANGLING, Disk, Stamp, stamp_of
 from atlas_lsp.workspace.paths import ancestors, comparable, link_trail
 

@@ -13,7 +13,7 @@ from atlas_lsp.engine.findings import Finding, Severity
 from atlas_lsp.rules.files import FILE_MISSING
 from atlas_lsp.rules.seal import SEAL_BROKEN
 from atlas_lsp.rules.tags import TAGS_STALE
-from atlas_lsp.source.file_kind import FileKind
+from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.workspace.discovery import atlas_of, find_atlases, is_atlas, walk
 from atlas_lsp.workspace.disk import Disk, still_holds
 from atlas_lsp.workspace.errors import AtlasError

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Place, Snapshot
 from atlas_lsp.engine.findings import Finding, Link, Rule
-from atlas_lsp.source.display import printable
-from atlas_lsp.source.lines import Lines
+from atlas_lsp.text.display import printable
+from atlas_lsp.text.lines import Lines
 from atlas_lsp.workspace.examine import Examined
 from atlas_lsp.workspace.paths import shown_path
 

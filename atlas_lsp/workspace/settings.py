@@ -12,11 +12,11 @@ from atlas_lsp.atlas.policy import Policy, Token
 from atlas_lsp.atlas.spelling import closest
 from atlas_lsp.engine.context import Settings
 from atlas_lsp.engine.findings import RULES, Severity
-from atlas_lsp.source import faults
-from atlas_lsp.source.display import quote, series
-from atlas_lsp.source.file import File
-from atlas_lsp.source.keys import plain_spelling
-from atlas_lsp.source.values import Json
+from atlas_lsp.text import faults
+from atlas_lsp.text.display import quote, series
+from atlas_lsp.text.file import File
+from atlas_lsp.text.keys import plain_spelling
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.disk import Stamp, stamp_of
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.git import git, git_folder, left_out

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
-from atlas_lsp.source.display import printable, series
+from atlas_lsp.text.display import printable, series
 from atlas_lsp.workspace import journal
 from atlas_lsp.workspace.disk import cause
 from atlas_lsp.workspace.errors import AtlasError

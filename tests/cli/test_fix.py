@@ -8,8 +8,8 @@ from hypothesis import given
 
 from atlas_lsp.cli import fix
 from atlas_lsp.engine.findings import Safety
-from atlas_lsp.source.edits import apply
-from atlas_lsp.source.file import File
+from atlas_lsp.text.edits import apply
+from atlas_lsp.text.file import File
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.examine import examine

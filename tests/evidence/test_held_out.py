@@ -11,7 +11,7 @@ from atlas_lsp.ide import outline
 from atlas_lsp.ide.board import board
 from atlas_lsp.ide.completion import complete
 from atlas_lsp.ide.hover import hover
-from atlas_lsp.source.file import File
+from atlas_lsp.text.file import File
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.examine import examine
 from tests.support import (

@@ -7,9 +7,9 @@ import pytest
 from atlas_lsp.atlas.files import PROBLEMS as KIND
 from atlas_lsp.atlas.policy import WITHHELD_KEYS
 from atlas_lsp.engine.findings import Safety
-from atlas_lsp.source import faults
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.edits import apply
+from atlas_lsp.text import faults
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.edits import apply
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.examine import examine
 from atlas_lsp.workspace.fixing import Fixer

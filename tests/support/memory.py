@@ -6,7 +6,7 @@ from atlas_lsp.analysis.analyse import analyse, read_contents
 from atlas_lsp.atlas.copies import Target
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.engine.context import Settings
-from atlas_lsp.source.file import File
+from atlas_lsp.text.file import File
 from tests.support import CASES, card, case, problem
 
 SETTINGS = Settings(Policy())

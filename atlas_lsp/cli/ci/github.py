@@ -4,7 +4,7 @@ import re
 
 from atlas_lsp.cli.ci.repository import in_repository
 from atlas_lsp.engine.findings import Severity
-from atlas_lsp.source.display import printable
+from atlas_lsp.text.display import printable
 from atlas_lsp.workspace.report import Report
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from xml.etree import ElementTree
 
-from atlas_lsp.source.display import printable
+from atlas_lsp.text.display import printable
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.report import Locator, Report
 

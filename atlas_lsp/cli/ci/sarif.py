@@ -9,7 +9,7 @@ from urllib.parse import quote as percent_encode
 from atlas_lsp._version import __version__
 from atlas_lsp.cli.ci.repository import in_repository
 from atlas_lsp.engine.findings import RULES, Rule, Severity
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.report import Located, Remark, Report
 
 # GitHub refuses a whole file that is past either.

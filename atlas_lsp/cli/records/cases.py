@@ -10,7 +10,7 @@ from atlas_lsp.atlas.entries import DECLARED_FIELDS, Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import WEIGHTS, Evidence, Outcome
 from atlas_lsp.cli.score import case_json, hits_json
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.values import Json
 
 RECOMPUTED = "recomputed_from_problem_and_strategy_evidence"
 MODEL = WEIGHTS | {

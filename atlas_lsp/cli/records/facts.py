@@ -13,7 +13,7 @@ from atlas_lsp.engine.findings import Rule
 from atlas_lsp.engine.manifest import manifest_rows
 from atlas_lsp.rules import artifacts, cards, files, leakage, references, sources
 from atlas_lsp.rules.negative import offences
-from atlas_lsp.source.values import Json, objects_in, strings_in
+from atlas_lsp.text.values import Json, objects_in, strings_in
 
 # A file with only a syntax error is still scanned for tokens.
 _UNSCANNED = (files.FILE_MISSING, files.FILE_UNREADABLE, files.LIMIT_EXCEEDED)

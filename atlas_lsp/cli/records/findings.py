@@ -11,8 +11,8 @@ from atlas_lsp.engine.findings import RULES, Finding, Rule, Severity
 from atlas_lsp.engine.manifest import manifest_rows
 from atlas_lsp.rules import cards, declared, leakage, references, sources
 from atlas_lsp.rules.negative import NOT_OBSERVED, offences
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.values import Json
 
 FIXTURE_FILES = [kind.file for kind in FIXTURES]
 _SUBJECT_KINDS: dict[Rule, str] = {

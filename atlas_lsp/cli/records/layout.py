@@ -3,7 +3,7 @@
 from atlas_lsp.cli.records.cases import MODEL
 from atlas_lsp.cli.records.facts import Facts, status
 from atlas_lsp.rules import leakage
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.values import Json
 
 _STEM = "mathematical_strategy_atlas"
 _ORGAN = f"{_STEM}_hypothesis_scorer"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.edits import Edit, to_json
-from atlas_lsp.source.lines import LINE_BREAK
-from atlas_lsp.source.values import Json
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.edits import Edit, to_json
+from atlas_lsp.text.lines import LINE_BREAK
+from atlas_lsp.text.values import Json
 
 _LINE_START = re.compile(rf"(?:{LINE_BREAK.pattern})[ \t]*")
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.source.lookalikes import skeleton
-from atlas_lsp.source.spread import members_in
+from atlas_lsp.text.lookalikes import skeleton
+from atlas_lsp.text.spread import members_in
 
 _SEPARATORS = re.compile(r"[-_\s]+")
 _PHRASE = regex(r"""[^/#*="'“”‘’:,{}\[\]\r\n]++""")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
-from atlas_lsp.source.tree import Path
+from atlas_lsp.text.tree import Path
 
 E_co = TypeVar("E_co", covariant=True)
 

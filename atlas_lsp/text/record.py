@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from atlas_lsp.source.faults import Fault
-from atlas_lsp.source.file_kind import EACH, FileKind, as_pattern
-from atlas_lsp.source.tree import Node, Path, Span, parse
+from atlas_lsp.text.faults import Fault
+from atlas_lsp.text.file_kind import EACH, FileKind, as_pattern
+from atlas_lsp.text.tree import Node, Path, Span, parse
 
 Scan = Callable[[str, int], tuple[Any, int]]
 

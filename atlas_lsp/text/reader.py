@@ -8,14 +8,14 @@ from itertools import chain, pairwise, repeat
 from typing import Any, NoReturn
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.source import faults
-from atlas_lsp.source.faults import Fault
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.keys import find_value_of
-from atlas_lsp.source.record import KEY, RECORD_DEPTH, SPACE, Record, scanner, skip_value
-from atlas_lsp.source.recovery import Secret
-from atlas_lsp.source.spread import members_in
-from atlas_lsp.source.tree import COMMENT, CONFLICT, Node, parse
+from atlas_lsp.text import faults
+from atlas_lsp.text.faults import Fault
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.keys import find_value_of
+from atlas_lsp.text.record import KEY, RECORD_DEPTH, SPACE, Record, scanner, skip_value
+from atlas_lsp.text.recovery import Secret
+from atlas_lsp.text.spread import members_in
+from atlas_lsp.text.tree import COMMENT, CONFLICT, Node, parse
 
 # What may stand between two records, and the near misses that leave both of them sound.
 _GAP = re.compile(r"[ \t\r\n]*+(?:,[ \t\r\n]*+(?=[^\],/#<=>|])|(?=\]))")

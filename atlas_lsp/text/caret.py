@@ -4,8 +4,8 @@ import json
 import re
 from typing import NamedTuple
 
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import TOKEN, Path
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import TOKEN, Path
 
 _REST_OF_STRING = re.compile(r'(?:[^"\\\r\n]++|\\[^\r\n])*+"')
 _REST_OF_WORD = re.compile(r"[\w.+-]*+")

@@ -5,7 +5,7 @@ nothing counts as one unless the text on both sides of it bears that out.
 """
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.source.record import KEY, skip_value
+from atlas_lsp.text.record import KEY, skip_value
 
 _REJECTED = (StopIteration, ValueError, RecursionError)
 _STRING_OR_BRACKET = regex(r'"(?:[^"\\\r\n]++|\\.)*+"|[\[\]{}]')

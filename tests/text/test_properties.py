@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from atlas_lsp.atlas.files import CASES
 from atlas_lsp.atlas.policy import WITHHELD_KEYS
-from atlas_lsp.source import lines as lines_module
-from atlas_lsp.source import reader
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.lines import Lines
-from atlas_lsp.source.tree import parse
+from atlas_lsp.text import lines as lines_module
+from atlas_lsp.text import reader
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.lines import Lines
+from atlas_lsp.text.tree import parse
 from tests.support.client import CODECS, position
 
 WORDS = st.text(st.sampled_from('ab:,"\\{]/é😀\u2028\0\ud800'), max_size=5)

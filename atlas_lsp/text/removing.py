@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from atlas_lsp.source.document import Document
-from atlas_lsp.source.edits import Edit
-from atlas_lsp.source.record import Record
+from atlas_lsp.text.document import Document
+from atlas_lsp.text.edits import Edit
+from atlas_lsp.text.record import Record
 
 
 class Removal(NamedTuple):

@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from atlas_lsp.source import faults
-from atlas_lsp.source.differing import Splice, differing
-from atlas_lsp.source.faults import Fault
-from atlas_lsp.source.file_kind import FileKind
-from atlas_lsp.source.reader import Reader
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Path, Span
+from atlas_lsp.text import faults
+from atlas_lsp.text.differing import Splice, differing
+from atlas_lsp.text.faults import Fault
+from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.reader import Reader
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Path, Span
 
 _CHUNK = 1 << 15
 

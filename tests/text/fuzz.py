@@ -8,8 +8,8 @@ import atheris
 with atheris.instrument_imports(include=["atlas_lsp"]):
     from atlas_lsp.atlas.files import CASES
     from atlas_lsp.atlas.policy import WITHHELD_KEYS, withheld_spans
-    from atlas_lsp.source import faults, reader
-    from atlas_lsp.source.document import Document
+    from atlas_lsp.text import faults, reader
+    from atlas_lsp.text.document import Document
 
 reader.BATCH_AFTER, reader.BATCH_CHARS = 40, 400  # So that short inputs are read in runs too.
 

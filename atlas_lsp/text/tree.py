@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.source import faults, spread
-from atlas_lsp.source.faults import Fault
+from atlas_lsp.text import faults, spread
+from atlas_lsp.text.faults import Fault
 
 Path = tuple[str | int, ...]
 Span = tuple[int, int]

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from atlas_lsp._lazy import regex
-from atlas_lsp.source.lines import LINE_BREAK
-from atlas_lsp.source.record import Record
-from atlas_lsp.source.tree import Node, Path, Span
+from atlas_lsp.text.lines import LINE_BREAK
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Node, Path, Span
 
 _SURROGATE = regex(r"[\ud800-\udfff]")
 
