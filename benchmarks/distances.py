@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from atlas_lsp.moves.tactics import FAMILIES
-from atlas_lsp.search.distance import distance_bounds
-from atlas_lsp.search.files import Run
-from atlas_lsp.search.matching import Graph
-from atlas_lsp.search.theorem import read_theorem, to_networkx
+from atlas_lsp.companions.metrics.distance import distance_bounds
+from atlas_lsp.companions.metrics.files import Run
+from atlas_lsp.companions.metrics.matching import Graph
+from atlas_lsp.companions.metrics.tactics import FAMILIES
+from atlas_lsp.companions.metrics.theorem import read_theorem, to_networkx
 from benchmarks.measure import ROOT, ms, table
 
 SECONDS = 5

@@ -3,6 +3,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+import atlas_lsp.companions  # noqa: F401  (Some tests start an analysis themselves.)
 from tests.support import COMMAND, write_atlas
 from tests.support.client import USUAL, Client, merged
 

@@ -20,7 +20,12 @@ BIN = Path(sys.executable).parent
         ("rules/cards.py", 'open("notes")', ["ruff", "check", "atlas_lsp"], "PTH123"),
         ("cli/score.py", 'print("unmasked")', ["ruff", "check", "atlas_lsp"], "T201"),
         ("rules/cards.py", "import urllib.request", ["lint-imports"], "rules.cards -> urllib"),
-        ("ide/hover.py", "import atlas_lsp.search.logs", ["lint-imports"], "search.logs"),
+        (
+            "ide/hover.py",
+            "import atlas_lsp.companions.metrics.logs",
+            ["lint-imports"],
+            "metrics.logs",
+        ),
         ("lean/tagger.py", "import atlas_lsp.atlas.entries", ["lint-imports"], "no id BROKEN"),
     ],
 )

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from atlas_lsp.lemmas import questions
-from atlas_lsp.lemmas.results import Objection, Result
+from atlas_lsp.companions.ledger import questions
+from atlas_lsp.companions.ledger.results import Objection, Result
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import declarations
+from atlas_lsp.atlas.declarations import ranking_rows, recomputed
 from atlas_lsp.atlas.entries import Card, Case
 from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down
+from atlas_lsp.text.values import Json
 
 
 class CaseScore(NamedTuple):
@@ -57,3 +59,26 @@ def unscored(snapshot: Snapshot) -> list[Case]:
     """The cases that have no score, in file order."""
     pairs = zip(snapshot.atlas.cases.entries, snapshot.outcomes, strict=True)
     return [case for case, outcome in pairs if outcome is None]
+
+
+def case_json(score: CaseScore) -> Json:
+    """A scored case, in the reference scorer's words."""
+    return {
+        "case_id": score.case.id,
+        "problem_id": score.case.problem_id,
+        **recomputed(score.outcome),
+        "feature_overlap_count": score.overlap,
+        **hits_json(score.hits),
+        "retrieval_term_additions": score.term_additions,
+        "expectation_met": score.expectation_met,
+        "candidate_scores": ranking_rows(score.ranking),
+    }
+
+
+def hits_json(hits: Breakdown) -> Json:
+    """The three lists of hits, in the reference scorer's words."""
+    return {
+        "trigger_feature_hits": hits.trigger_hits,
+        "negative_trigger_hits": hits.negative_hits,
+        "retrieval_term_hits": hits.term_hits,
+    }

@@ -13,12 +13,11 @@ from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine.checks import run_checks
 from atlas_lsp.engine.context import Contents, Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Later, Link, OfCase, Rule, Severity
-from atlas_lsp.engine.manifest import copies
+from atlas_lsp.engine.linking import LINKERS
 from atlas_lsp.engine.queries import Database
 from atlas_lsp.engine.sealing import seal_of
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.document import Document
-from atlas_lsp.text.file import File
 from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.tree import Path, Span
@@ -57,9 +56,9 @@ class Snapshot:
         files = {kind.file: file for kind, file in contents.files.items()}
         self._tables: Final = {kind: context.table(kind) for kind in FILE_KINDS}
         documents = [table.document for table in self._tables.values()]
-        for copy, as_json in copies(context).items():
-            files.setdefault(copy.name, File(copy.text) if copy.file.failure else copy.file)
-            documents += [copy.document] if as_json else []
+        for linked in chain.from_iterable(linker.files(context) for linker in LINKERS):
+            files.setdefault(linked.name, linked.file)
+            documents.append(linked.document)
         self._document_of: Final[Mapping[FileKind[Any], Document]] = {
             document.kind: document for document in documents if document
         }

@@ -7,7 +7,11 @@ from textwrap import fill
 from typing import NamedTuple
 
 from atlas_lsp.analysis.disclosure import Disclosed, disclosed, seal_json, seal_note, why_withheld
-from atlas_lsp.analysis.evaluation import (
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.scoring import UNKNOWN
+from atlas_lsp.cli.console import Console, as_json
+from atlas_lsp.cli.terminal import Paint, table
+from atlas_lsp.companions.proofs.figures import (
     SHUFFLES,
     Evaluation,
     Tally,
@@ -16,12 +20,8 @@ from atlas_lsp.analysis.evaluation import (
     every_tactic,
     tactics_of,
 )
-from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.scoring import UNKNOWN
-from atlas_lsp.cli.console import Console, as_json
-from atlas_lsp.cli.terminal import Paint, table
+from atlas_lsp.companions.proofs.matching import MatchedProofs
 from atlas_lsp.ide.explain import UNTRUSTED
-from atlas_lsp.importing.matching import MatchedProofs
 from atlas_lsp.importing.sources import files_in, not_read_note
 from atlas_lsp.lean.commands import THEOREMS
 from atlas_lsp.text.display import count, listing, printable, quote, shorten

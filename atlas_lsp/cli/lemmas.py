@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.cli.console import Console, as_json
-from atlas_lsp.engine.ledger import searched_claims
-from atlas_lsp.lemmas import Verdict, solver
-from atlas_lsp.lemmas.results import Search
+from atlas_lsp.companions.ledger import Verdict, solver
+from atlas_lsp.companions.ledger.results import Search
+from atlas_lsp.companions.ledger.searches import searched_claims
 from atlas_lsp.text.display import count, printable, shorten
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.load import Workspace

@@ -34,6 +34,7 @@ def main() -> NoReturn:
 def _run(arguments: Namespace) -> int:
     gc.disable()  # Nearly all that a command allocates lives until it ends.
     load_validator()
+    import atlas_lsp.companions  # noqa: F401
     from atlas_lsp.cli.console import Console
     from atlas_lsp.workspace.errors import AtlasError, describe_bug
     from atlas_lsp.workspace.load import Workspace

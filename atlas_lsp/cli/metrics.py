@@ -10,13 +10,13 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.cli.metrics_json import report_json
 from atlas_lsp.cli.terminal import Paint, table
-from atlas_lsp.moves.openings import LogError
-from atlas_lsp.search import wording
-from atlas_lsp.search.answer import answer
-from atlas_lsp.search.endings import read_endings, records_its_ending
-from atlas_lsp.search.files import Run, log_files, runs_in, theorems_in
-from atlas_lsp.search.join import join, withheld_among
-from atlas_lsp.search.results import Metrics, Theorem, Unread
+from atlas_lsp.companions.metrics import wording
+from atlas_lsp.companions.metrics.answer import answer
+from atlas_lsp.companions.metrics.endings import read_endings, records_its_ending
+from atlas_lsp.companions.metrics.files import Run, log_files, runs_in, theorems_in
+from atlas_lsp.companions.metrics.join import join, withheld_among
+from atlas_lsp.companions.metrics.openings import LogError
+from atlas_lsp.companions.metrics.results import Metrics, Theorem, Unread
 from atlas_lsp.text.display import count, printable, shorten
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
@@ -63,8 +63,8 @@ def _find_logs(folder: str) -> tuple[list[Run], list[tuple[Run, str]]]:
 
 def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) -> Metrics:
     # Imported late, since it needs the extra.
-    from atlas_lsp.search.measure import measure_theorems, read_run
-    from atlas_lsp.search.workers import worker_pool
+    from atlas_lsp.companions.metrics.measure import measure_theorems, read_run
+    from atlas_lsp.companions.metrics.workers import worker_pool
 
     runs, to_measure = _find_logs(arguments.run)
     console.refuse_to_overwrite(arguments.output, log_files(runs, to_measure))
@@ -110,7 +110,7 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
 
 def _render(report: Metrics, arguments: Namespace) -> str:
     if arguments.format == "html":
-        from atlas_lsp.pages.report import report_page
+        from atlas_lsp.companions.metrics.page import report_page
 
         return report_page(os.path.basename(os.path.abspath(arguments.run)), report)
     if arguments.format == "json":

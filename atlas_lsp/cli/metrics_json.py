@@ -1,8 +1,8 @@
 """Turns the metrics report into JSON. Programs rely on these field names."""
 
 from atlas_lsp.analysis.disclosure import seal_json
-from atlas_lsp.search import wording
-from atlas_lsp.search.results import (
+from atlas_lsp.companions.metrics import wording
+from atlas_lsp.companions.metrics.results import (
     Baseline,
     Basin,
     Distance,

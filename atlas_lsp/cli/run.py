@@ -7,8 +7,8 @@ from argparse import Namespace
 from datetime import UTC, datetime
 
 from atlas_lsp.cli.console import Console
-from atlas_lsp.cli.records import layout
-from atlas_lsp.cli.records.facts import Facts
+from atlas_lsp.companions.reference import layout
+from atlas_lsp.companions.reference.facts import Facts
 from atlas_lsp.text.display import count, printable
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.discovery import atlas_of

@@ -3,11 +3,10 @@
 from argparse import Namespace
 
 from atlas_lsp.analysis.disclosure import held_out_note, seal_json, seal_note
-from atlas_lsp.analysis.scores import CaseScore, case_score, scored_by_id, unscored
+from atlas_lsp.analysis.scores import CaseScore, case_json, case_score, scored_by_id, unscored
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.declarations import ranking_rows, recomputed
 from atlas_lsp.atlas.entries import Case
-from atlas_lsp.atlas.scoring import Breakdown, Outcome
+from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.cli.terminal import table
 from atlas_lsp.engine.case_view import ScoredView
@@ -58,29 +57,6 @@ def _report(snapshot: Snapshot, only: str | None) -> Json:
 
 def _with_standing(score: CaseScore) -> Json:
     return case_json(score) | {"held_out": score.is_held_out, "sealed": score.is_sealed}
-
-
-def case_json(score: CaseScore) -> Json:
-    """A scored case, in the reference scorer's words."""
-    return {
-        "case_id": score.case.id,
-        "problem_id": score.case.problem_id,
-        **recomputed(score.outcome),
-        "feature_overlap_count": score.overlap,
-        **hits_json(score.hits),
-        "retrieval_term_additions": score.term_additions,
-        "expectation_met": score.expectation_met,
-        "candidate_scores": ranking_rows(score.ranking),
-    }
-
-
-def hits_json(hits: Breakdown) -> Json:
-    """The three lists of hits, in the reference scorer's words."""
-    return {
-        "trigger_feature_hits": hits.trigger_hits,
-        "negative_trigger_hits": hits.negative_hits,
-        "retrieval_term_hits": hits.term_hits,
-    }
 
 
 def find_case(snapshot: Snapshot, name: str) -> Case:

@@ -5,10 +5,10 @@ import json
 import sys
 from argparse import Namespace
 
+from atlas_lsp.analysis.scores import hits_json
 from atlas_lsp.analysis.selector import Choice, Selector, Unselectable
 from atlas_lsp.atlas.declarations import ranking_rows, recomputed
 from atlas_lsp.cli.console import Console
-from atlas_lsp.cli.score import hits_json
 from atlas_lsp.importing.rows import ID_KEYS
 from atlas_lsp.text.values import Json, strings_in
 from atlas_lsp.workspace.load import Workspace

@@ -5,9 +5,9 @@ from functools import lru_cache
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from atlas_lsp.atlas.copies import Reference, Target
 from atlas_lsp.atlas.entries import Card, Case, Claim, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, CASES, LEDGER, PROBLEMS, TAG_RULES
+from atlas_lsp.atlas.linked import Reference, Target
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.atlas.scoring import Outcome, Scorer

@@ -11,7 +11,6 @@ from atlas_lsp.atlas.entries import CARD_TERM_FIELDS
 from atlas_lsp.atlas.files import (
     CARDS,
     CASES,
-    CLAIM,
     KIND_DEFINING,
     PROBLEMS,
     STRATEGY,
@@ -22,14 +21,13 @@ from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence
 from atlas_lsp.atlas.splits import HELD_OUT_KEY, known_splits
 from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.ledger import is_usable, search_of
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_open_problems
-from atlas_lsp.lemmas import judge, verdicts
+from atlas_lsp.ide.extensions import NAMES, RIGHT_VALUES
 from atlas_lsp.text.display import listing, printable, shorten
 from atlas_lsp.text.edits import to_json
 from atlas_lsp.text.file_kind import EACH, FileKind, as_pattern
 from atlas_lsp.text.tree import Path
-from atlas_lsp.text.values import Json, objects_in, strings_in
+from atlas_lsp.text.values import Json, strings_in
 
 # Stands where the cursor should stop. JSON text never holds it raw.
 STOP = "\0"
@@ -70,7 +68,9 @@ def offers(snapshot: Snapshot, slot: Slot) -> Iterator[Offer]:
         return
     context, atlas = snapshot.context, snapshot.atlas
     evidence = _evidence_so_far(atlas, slot.record) if slot.kind is CASES else None
-    right = _right_values(atlas, evidence, slot) if evidence else _of_cited_lemma(context, slot)
+    right = _right_values(atlas, evidence, slot) if evidence else {}
+    if slot.kind in RIGHT_VALUES:
+        right = RIGHT_VALUES[slot.kind](context, slot.record, slot.path)
     if evidence and atlas.holds_out(slot.record["problem_id"]):
         # Its own outcome may be declared, but no rival's score is shown.
         is_in_ranking = "candidate_scores" in slot.path
@@ -106,17 +106,6 @@ def _right_values(atlas: Atlas, evidence: Evidence, slot: Slot) -> Json:
         return right | {"candidate_scores": declarations.ranking_rows(ranking)}
     if inside[0] == "candidate_scores" and inside[1:] and isinstance(row := inside[1], int):
         return declarations.ranking_rows(ranking[row : row + 1])[0] if row < len(ranking) else {}
-    return {}
-
-
-def _of_cited_lemma(context: Context, slot: Slot) -> Json:
-    """The right domain and pin for the citation being written, if it cites a lemma."""
-    for index, citation in objects_in(slot.record if slot.kind == CARDS else None, "lemma_refs"):
-        name = citation.get("claim_id")
-        if slot.path[2:4] == ("lemma_refs", index) and isinstance(name, str):
-            verdict = judge(context.ledger.by_id.get(name))
-            if verdict and is_usable(context, verdict):
-                return {"target_domain": verdict.domain, "boundary_digest": verdict.digest}
     return {}
 
 
@@ -222,10 +211,8 @@ def _names(
         yield from (Offer("name", name) for name in atlas.scorer.ids)
         if _names_the_selection(slot):
             yield _MISS
-    elif category == CLAIM:
-        for verdict in sorted(verdicts(context.ledger), key=lambda v: not is_usable(context, v)):
-            standing = search_of(context, verdict).objection or verdict.gate.status
-            yield Offer("name", verdict.claim_id, None, f"{standing}: {verdict.statement}")
+    elif category in NAMES:
+        yield from (Offer("name", name, None, about) for name, about in NAMES[category](context))
     elif home := KIND_DEFINING.get(category):
         for name, entry in context.table(home).by_id.items():
             caption = entry.fields.get(home.caption_key)

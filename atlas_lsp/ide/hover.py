@@ -9,8 +9,7 @@ from atlas_lsp.atlas.files import PROBLEM, STRATEGY, TAG, TAG_RULES
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, Outcome
 from atlas_lsp.ide.cursor import Cursor, cursor_at
 from atlas_lsp.ide.explain import explain_case, note_held_out, warn_if_untrusted
-from atlas_lsp.ide.ledger import claim_at, explain_claim
-from atlas_lsp.ide.observed import Observe, explain_observed
+from atlas_lsp.ide.extensions import HOVER_PARTS
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_rules import explain_origin, explain_rule, show_statement
 from atlas_lsp.text.display import count
@@ -26,13 +25,8 @@ class Hover(NamedTuple):
     span: Span | None
 
 
-def hover(
-    snapshot: Snapshot, file: str, offset: int, *, markdown: bool, observe: Observe | None = None
-) -> Hover | None:
-    """Explains the key or name at an offset, and the case or claim around it.
-
-    With `observe`, a case also tells what a search did. None if there is nothing to say.
-    """
+def hover(snapshot: Snapshot, file: str, offset: int, *, markdown: bool) -> Hover | None:
+    """Explains the key or name at an offset, and the record around it. None if there is none."""
     cursor = cursor_at(snapshot, file, offset)
     if cursor is None:
         return None
@@ -48,17 +42,14 @@ def hover(
     if case:
         page.divide()
         explain_case(page, snapshot, case)
-        if observe:
-            explain_observed(page, snapshot, case, observe)
     if (rule := snapshot.context.table(TAG_RULES).entry_of(cursor.record)) and rule.id:
         if name is None:
             page.divide()
             _tag(page, snapshot, rule.id, None)
         if name in (None, (TAG, rule.id)):
             explain_rule(page, snapshot, rule)
-    if claim := claim_at(snapshot, cursor):
-        page.divide()
-        explain_claim(page, snapshot, claim)
+    for add_part in HOVER_PARTS:
+        add_part(page, snapshot, cursor)
     if not page.text():
         return None
     if case or (name and name.category in (STRATEGY, PROBLEM)):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.entries import Claim, Entry
+from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.files import CARDS, CASES, KIND_DEFINING, TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.engine.sealing import MOVED
+from atlas_lsp.ide.extensions import CAPTIONS
 from atlas_lsp.ide.tag_rules import rule_summary
-from atlas_lsp.lemmas import judge
 from atlas_lsp.text.display import count, printable, shorten
 from atlas_lsp.text.tree import Span
 
@@ -63,8 +63,8 @@ def symbols(snapshot: Snapshot, only_file: str | None = None, query: str = "") -
                 continue
             if kind is CASES:
                 detail = _outcome(snapshot, index)
-            elif isinstance(entry, Claim):
-                detail = verdict.gate.status if (verdict := judge(entry)) else "no verdict"
+            elif kind in CAPTIONS:
+                detail = CAPTIONS[kind](entry)
             else:
                 detail = _label(entry.fields.get(kind.caption_key))
             start, name_span = table.document.starts[index], snapshot.place_of(entry.record).span

@@ -3,7 +3,6 @@
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import DECLARED_FIELDS, Entry
 from atlas_lsp.atlas.files import REQUIRED, TAG_RULES
-from atlas_lsp.rules import lemmas
 from atlas_lsp.text.display import count, series
 
 
@@ -19,7 +18,9 @@ def unrefreshed(refreshed: Snapshot) -> str:
     if files := _unread_files(refreshed):
         sentences.append(f"{series(files)} cannot be read in full, so more may be stale.")
     counts = refreshed.counts
-    if stale := sum(counts[rule] for rule in counts if rule.is_stale or rule is lemmas.STALE):
+    if stale := sum(
+        counts[rule] for rule in counts if rule.is_stale or rule.code.endswith("_STALE")
+    ):
         sentences.append(f"{count(stale, 'stale value')} could not be refreshed.")
     return " ".join(sentences)
 

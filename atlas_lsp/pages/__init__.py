@@ -25,9 +25,9 @@ def text(words: str) -> str:
     return escape(printable(words))
 
 
-def page(title: str, body: str, sheet: str, script: str = "") -> str:
-    """A whole HTML document around `body`, with the asset `sheet` and the code `script` inline."""
-    style = asset("base.css") + asset(sheet)
+def page(title: str, body: str, own_style: str, script: str = "") -> str:
+    """A whole HTML document around `body`, with its style sheet and its script inline."""
+    style = asset("base.css") + own_style
     policy = f"default-src 'none'; base-uri 'none'; form-action 'none'; style-src {_hash(style)}"
     if script:
         policy += f"; script-src {_hash(script)}"
@@ -44,7 +44,7 @@ def board_page(board: Board) -> str:
     """The score board as one page, with its data embedded as JSON for its script to draw."""
     data = json.dumps(board, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     body = f'{asset("board/body.html")}<script type="application/json" id="data">{data}</script>'
-    return page(f"Score board: {board['title']}", body, "board/style.css", _board_script())
+    return page(f"Score board: {board['title']}", body, asset("board/style.css"), _board_script())
 
 
 def _board_script() -> str:

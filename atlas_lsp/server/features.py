@@ -2,7 +2,6 @@
 
 import threading
 from bisect import bisect_right
-from functools import partial
 from itertools import islice
 
 from lsprotocol import types
@@ -11,7 +10,6 @@ from atlas_lsp.analysis.snapshot import Place
 from atlas_lsp.atlas.files import CASE, CASES, CLAIM, STRATEGY
 from atlas_lsp.ide import navigation, outline
 from atlas_lsp.ide.hover import hover
-from atlas_lsp.search.logs import openings
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
@@ -37,10 +35,8 @@ def register(server: AtlasServer) -> None:
         known = (one for one in formats if isinstance(one, types.MarkupKind))
         markup = next(known, types.MarkupKind.PlainText)
         markdown = markup is types.MarkupKind.Markdown
-        run = view.snapshot.settings.search_run
-        observe = partial(openings, run) if run else None
         offset = view.offset(params.position)
-        found = hover(view.snapshot, view.file, offset, markdown=markdown, observe=observe)
+        found = hover(view.snapshot, view.file, offset, markdown=markdown)
         if found is None:
             return None
         return types.Hover(

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from atlas_lsp.companions.ledger.editor import pin
 from atlas_lsp.engine.findings import Finding, Safety
 from atlas_lsp.ide import fixes
-from atlas_lsp.ide.ledger import pin
 from atlas_lsp.server.language_server import AtlasServer, Purpose
 from atlas_lsp.server.rendering import SOURCE
 from atlas_lsp.server.session import ContentModified

@@ -3,7 +3,7 @@
 import os
 from functools import lru_cache
 
-from atlas_lsp.atlas.copies import Reference, Target
+from atlas_lsp.atlas.linked import Reference, Target
 from atlas_lsp.text.file import File
 from atlas_lsp.workspace import git
 from atlas_lsp.workspace.inputs import Inputs, Recorder

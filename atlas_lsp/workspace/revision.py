@@ -5,8 +5,8 @@ import posixpath
 import re
 import shutil
 
-from atlas_lsp.atlas.copies import Reference, Target
 from atlas_lsp.atlas.files import KIND_OF_FILE, MANIFEST, REQUIRED
+from atlas_lsp.atlas.linked import Reference, Target
 from atlas_lsp.text.file import MAX_BYTES, File, decode, oversized
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.git import git

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from atlas_lsp.analysis.evaluation import Tally
+from atlas_lsp.companions.proofs.figures import Tally
 from tests.support import CASES, card, case, cli, edit_json, problem, write_atlas
 
 HEAD = "theorem double (n : Nat) : 2 ∣ n + n :="

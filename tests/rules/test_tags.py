@@ -5,7 +5,7 @@ import json
 import pytest
 
 import atlas_lsp
-from atlas_lsp.cli.records.facts import Facts
+from atlas_lsp.companions.reference.facts import Facts
 from atlas_lsp.rules.cards import RICH_CARD
 from atlas_lsp.workspace.load import Workspace
 from tests.support import (

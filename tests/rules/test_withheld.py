@@ -8,10 +8,10 @@ from atlas_lsp.analysis.scores import unscored
 from atlas_lsp.cli import text
 from atlas_lsp.cli.findings_json import findings_json
 from atlas_lsp.cli.terminal import Paint
+from atlas_lsp.companions.ledger import verdicts
 from atlas_lsp.ide import outline
 from atlas_lsp.ide.board import board
 from atlas_lsp.ide.hover import hover
-from atlas_lsp.lemmas import verdicts
 from atlas_lsp.text.file import File
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.examine import examine

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 import atlas_lsp
-from atlas_lsp.lemmas import solver
+from atlas_lsp.companions.ledger import solver
 from tests.support import card
 
 LEDGER = "lemma_claims.json"

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from atlas_lsp.analysis.analyse import analyse, read_contents
-from atlas_lsp.atlas.copies import Target
+from atlas_lsp.atlas.linked import Target
 from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.engine.context import Settings
 from atlas_lsp.text.file import File

@@ -1,0 +1,45 @@
+"""What is known so far of a ledger's claims and citations. The slow part is left to the door."""
+
+from atlas_lsp.companions.ledger import Verdict, questions, verdicts
+from atlas_lsp.companions.ledger.results import Containment, Search
+from atlas_lsp.engine.context import Context, Question
+
+_UNDER_WAY = Search("not_searched", "still being searched")
+_FAILED = Search("not_decided", "not decided: the search ended with a fault")
+_UNSOLVED = Containment(
+    "Whether it lies within the lemma's could not be decided: the solver failed."
+)
+
+
+def search_of(context: Context, verdict: Verdict) -> Search:
+    """How the search for a counterexample to a claim ended, or why there was none."""
+    if not verdict.binds:
+        return Search("not_searched", "not searched, since it does not bind")
+    if _leaks(context, verdict.statement, verdict.domain):
+        return Search("not_searched", "not searched, since it holds a forbidden token")
+    claim = verdict.statement, verdict.domain, verdict.is_exhaustive
+    return context.answer(Question(questions.search, claim, _FAILED)) or _UNDER_WAY
+
+
+def is_usable(context: Context, verdict: Verdict) -> bool:
+    """Whether a claim binds, and nothing has been found against it."""
+    return verdict.binds and search_of(context, verdict).objection is None
+
+
+def searched_claims(context: Context, *, usable_only: bool) -> list[tuple[Verdict, Search]]:
+    """Each claim that can be read, in file order, with its search."""
+    wanted = [one for one in verdicts(context.ledger) if not usable_only or is_usable(context, one)]
+    return [(verdict, search_of(context, verdict)) for verdict in wanted]
+
+
+def containment_of(context: Context, own: str, target: str) -> Containment | None:
+    """Whether `target` lies within a lemma's `own` domain. None until the solver has said."""
+    if _leaks(context, own, target):
+        return questions.as_text(own, target)
+    question = Question(questions.containment, (own, target), _UNSOLVED)
+    return questions.plain_containment(own, target) or context.answer(question)
+
+
+def _leaks(context: Context, *texts: str) -> bool:
+    """A message quotes single words of what is read, and a piece of a token would not be masked."""
+    return any(map(context.settings.policy.might_hold_token, texts))

@@ -1,0 +1,111 @@
+"""What a run comes to, in the few sentences that its report opens with.
+
+Each term of art is explained here, since this is where a reader first meets it.
+"""
+
+from collections.abc import Iterator
+from statistics import median
+from typing import NamedTuple
+
+from atlas_lsp.companions.metrics.logs import WILD_TYPE
+from atlas_lsp.companions.metrics.results import Join, Metrics, Theorem
+from atlas_lsp.companions.metrics.wording import number, share
+from atlas_lsp.text.display import count
+
+_HIT = "A hit is a case whose selected card lists the kind of tactic that the proof opened with."
+_WILD_TYPE = "The wild type is the search as it is, with no intervention such as a blocked tactic."
+_K = (
+    "K is log₁₀ of a blind search's attempts over this one's: 0 is no saving, and 1 is tenfold.\n"
+    "The blind search draws at random by candidate tactic, or by family of tactics."
+)
+_WITHHELD = "A held-out theorem is in no figure here, unless a whole seal fixes its case."
+
+
+class Point(NamedTuple):
+    """A result in a sentence, and lines that qualify it or say what its words mean."""
+
+    result: str
+    notes: list[str]
+
+
+def answer(report: Metrics) -> list[Point]:
+    """The main results, the atlas's first. With several providers, each has its own."""
+    by_provider: dict[str | None, list[Theorem]] = {}
+    for theorem in report.theorems:
+        by_provider.setdefault(theorem.provider, []).append(theorem)
+    points = _explained([(join.provider, _hits(join)) for join in report.joins], _HIT)
+    first_total = len(points)
+    for measure, meaning in (_solved, _WILD_TYPE), (_saving, _K):
+        points += _explained([(name, measure(its)) for name, its in by_provider.items()], meaning)
+    withheld = f"Withheld: {count(report.withheld_theorems, 'theorem')}."
+    if report.withheld_theorems and report.theorems:
+        points[first_total].notes.append(f"{withheld} {_WITHHELD}")
+    elif report.withheld_theorems:
+        points.append(Point(withheld, [_WITHHELD]))
+    return points
+
+
+def _explained(points: list[tuple[str | None, Point]], meaning: str) -> list[Point]:
+    """Each provider's point under its name, and the meaning of their term with the first."""
+    return [
+        Point(
+            f"{provider}: {result}" if provider else result,
+            notes if index else [*meaning.splitlines(), *notes],
+        )
+        for index, (provider, (result, notes)) in enumerate(points)
+    ]
+
+
+def _hits(join: Join) -> Point:
+    notes = [] if join.trusted else ["Untrusted: the atlas leaks."]
+    cases, hits, best_card_hits = join.overall
+    if not cases:
+        return Point("No case could be set beside a proof, so none is a hit.", notes)
+    versus = "more than" if hits > best_card_hits else "fewer than"
+    versus = "as many as" if hits == best_card_hits else versus
+    if join.best_card:
+        notes.append(
+            f"Always choosing {join.best_card}, the best single card, "
+            f"would hit {share(best_card_hits, cases)}."
+        )
+    if left_out := len(join.unmatched_cases) + join.held_out_cases:
+        notes.append(f"Not counted: {count(left_out, 'other case')}, for the reasons below.")
+    result = f"The atlas hit {hits:,} of {count(cases, 'case')} ({hits / cases:.0%})"
+    return Point(f"{result}, {versus} the best single card.", notes)
+
+
+def _solved(theorems: list[Theorem]) -> Point:
+    wild: list[bool | None] = []
+    others: list[bool | None] = []
+    for theorem in theorems:
+        for name, variant in theorem.variants.items():
+            (wild if name == WILD_TYPE else others).append(variant.outcome.solved)
+    notes = []
+    if others:
+        searches = count(len(others), "search", "searches")
+        notes.append(f"With an intervention, {others.count(True):,} of {searches} found a proof.")
+    if unknown := (wild + others).count(None):
+        notes.append(f"The outcome of {count(unknown, 'search', 'searches')} is not recorded.")
+    if not any(solved is not None for solved in wild):
+        return Point("The logs do not say what the wild type solved.", notes)
+    solved = f"{wild.count(True):,} of {count(len(wild), 'theorem')}"
+    return Point(f"The wild type solved {solved}.", notes)
+
+
+def _saving(theorems: list[Theorem]) -> Point:
+    values = list(_wild_type_ks(theorems))
+    if not values:
+        return Point("The logs give no K for a whole proof by the wild type.", [])
+    k = median(values)
+    return Point(
+        f"A blind search would need {number(10**k)} times the attempts: K is {number(k)}.",
+        [f"This is the wild type's median K by family, over {count(len(values), 'theorem')}."],
+    )
+
+
+def _wild_type_ks(theorems: list[Theorem]) -> Iterator[float]:
+    """By family, which needs no trace. A K that leaves a step out is too low to count."""
+    for theorem in theorems:
+        wild = theorem.variants.get(WILD_TYPE)
+        if wild and wild.efficiency.valid and wild.efficiency.by_family:
+            yield wild.efficiency.by_family.k

@@ -1,0 +1,62 @@
+"""The tactic that a search's proof opened with, and whether the atlas foresaw it."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from atlas_lsp.analysis.disclosure import may_disclose
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.atlas.splits import HELD_OUT_KEY, is_held_out
+from atlas_lsp.companions.metrics.tactics import affords, is_blocked
+
+
+class Opening(NamedTuple):
+    """The first tactic of one provider's wild-type solution."""
+
+    provider: str | None
+    tactic: str | None  # None if the search found no proof.
+    blocked: list[str]  # The tactics that the run did not allow.
+
+
+class LogError(Exception):
+    """Says which file or folder of a run cannot be used, and why.
+
+    `search` raises it. It is declared here so that a hover can catch it without importing `search`.
+    """
+
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(path, cause)  # With both, it can be unpickled from a worker process.
+        self.path = path
+        self.cause = cause
+
+
+def is_left_out(snapshot: Snapshot, case: Case) -> bool:
+    """Whether a search of a case's problem must not be shown, as nobody may tune cards on it."""
+    if snapshot.seal and snapshot.seal.vouches_for(case):
+        return False
+    return not may_disclose(snapshot, case) or is_closed(snapshot.atlas, case.problem_id)
+
+
+def is_closed(atlas: Atlas, problem_id: str | None) -> bool:
+    """Whether a problem is held out. Where the atlas does not say which splits are, `test` is."""
+    says_nothing = atlas.problems.top_level.get(HELD_OUT_KEY) is None
+    splits = atlas.held_out | ({"test"} if says_nothing else frozenset())
+    return is_held_out(atlas.problems.by_id.get(problem_id or ""), splits)
+
+
+def is_hit(atlas: Atlas, strategy: str, tactic: str, blocked: Collection[str]) -> bool:
+    """Whether the strategy's card affords the tactic, by an affordance that the run allowed."""
+    allowed = [one for one in _affordances(atlas, strategy) if not is_blocked(one, blocked)]
+    return affords(allowed, tactic)
+
+
+def blocked_affordances(atlas: Atlas, strategy: str, blocked: Collection[str]) -> list[str]:
+    """The tactics of the strategy's card that the run did not allow."""
+    return [one for one in _affordances(atlas, strategy) if is_blocked(one, blocked)]
+
+
+def _affordances(atlas: Atlas, strategy: str) -> list[str]:
+    """The tactics of the strategy's card. A miss selects no card, so it has none."""
+    card = atlas.cards.by_id.get(strategy) if strategy in atlas.scorer.position else None
+    return [] if card is None else list(card.items("lean_tactic_affordances"))

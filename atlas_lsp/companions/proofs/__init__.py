@@ -1,0 +1,1 @@
+"""Sets an atlas's selections beside the proofs that were found."""

@@ -1,0 +1,162 @@
+"""`metrics` keeps to its time for each distance, and leaves no process behind."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support import COMMAND, FIXTURES, cli
+from tests.support.logs import write
+
+HANG_SECONDS = 30
+PARENTS = {
+    "wide": lambda _node: [0],
+    "deep": lambda node: [node - 1],
+    "dense": range,
+    "unconnected": lambda _node: [],
+}
+SPAWNING_COMMAND = """
+from atlas_lsp.cli.main import main
+from atlas_lsp.companions.metrics import workers
+
+if __name__ == "__main__":
+    workers._START_METHOD = "spawn"
+    main()
+"""
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+
+
+def write_graph(run, name, shape, size):
+    """Writes a variant whose labels are random, and the same for the same name."""
+    chance = random.Random(name)
+    nodes = [{"id": node, "goal_sig": str(chance.randrange(size))} for node in range(size)]
+    edges = [
+        {"source": parent, "target": node, "tactic": chance.choice(["simp", "ring", "rw"])}
+        for node in range(1, size)
+        for parent in PARENTS[shape](node)
+    ]
+    write(run / f"t/{name}_graph.json", {"nodes": nodes, "edges": edges})
+
+
+def command_with(method, folder):
+    """The command, with its workers started as on macOS and Windows if `method` is spawn."""
+    if method == "fork":
+        return [COMMAND]
+    script = folder / ".bin/command.py"
+    script.parent.mkdir()
+    script.write_text(SPAWNING_COMMAND)
+    return [sys.executable, script]
+
+
+def distances(run, seconds):
+    result = cli("metrics", run, "--ged-seconds", seconds, "--format", "json")
+    return json.loads(result.stdout)["theorems"][0]["distances"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "size"), [("wide", 40_000), ("deep", 20_000), ("unconnected", 20_000), ("dense", 70)]
+)
+def test_no_shape_of_graph_hangs(tmp_path, shape, size):
+    """At these sizes, a step that compares each edge with each would outlast the hang guard."""
+    for name in "a", "b":
+        write_graph(tmp_path, name, shape, size)
+    (pair,) = distances(tmp_path, 0.5)
+    assert 0 < pair["lower"] <= pair["upper"]
+
+
+def test_variants_with_one_graph_share_their_distances(tmp_path):
+    for name in "a", "b":
+        write_graph(tmp_path, name, "deep", 200)
+        for copy in range(40):
+            logs = tmp_path / "t"
+            (logs / f"{name}{copy}_graph.json").write_text(
+                (logs / f"{name}_graph.json").read_text()
+            )
+    bounds = {}
+    for pair in distances(tmp_path, 0.5):
+        bounds.setdefault(pair["a"][0] + pair["b"][0], set()).add((pair["lower"], pair["upper"]))
+    assert bounds["aa"] == bounds["bb"] == {(0, 0)}
+    ((lower, upper),) = bounds["ab"]
+    assert 0 < lower <= upper
+
+
+def living(session):
+    """The CPU ticks that each process of a session has used, by its id."""
+    found = {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            fields = path.read_text().rpartition(")")[2].split()
+        except OSError:
+            continue
+        if int(fields[3]) == session and fields[0] != "Z":
+            found[int(path.parent.name)] = int(fields[11])
+    return found
+
+
+def wait_for(condition):
+    give_up = time.monotonic() + HANG_SECONDS
+    while not (found := condition()):
+        assert time.monotonic() < give_up
+        time.sleep(0.05)
+    return found
+
+
+@pytest.fixture
+def busy(tmp_path):
+    """Starts a long measurement, and gives its process and the id of a worker that is solving."""
+    started = []
+
+    def start(method):
+        for name in "a", "b", "c":
+            write_graph(tmp_path, name, "deep", 300)
+        command = [*command_with(method, tmp_path), "metrics", tmp_path, "--ged-seconds", "600"]
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True)
+        started.append(process)
+
+        def solving():
+            ticks = living(process.pid)
+            return [pid for pid in ticks if pid != process.pid and ticks[pid] > 100]
+
+        return process, wait_for(solving)[0]
+
+    yield start
+    for process in started:
+        for pid in living(process.pid):
+            os.kill(pid, signal.SIGKILL)
+        process.communicate()
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("method", "name"),
+    [("fork", "SIGTERM"), ("fork", "SIGKILL"), ("fork", "SIGINT"), ("spawn", "SIGKILL")],
+)
+def test_the_workers_end_with_the_command(busy, method, name):
+    process, _ = busy(method)
+    process.send_signal(signal.Signals[name])
+    _, errors = process.communicate(timeout=HANG_SECONDS)
+    assert process.returncode != 0 and b"Traceback" not in errors
+    assert wait_for(lambda: not living(process.pid))
+
+
+@on_linux
+def test_a_worker_that_is_killed_is_a_clear_error(busy):
+    process, worker = busy("fork")
+    os.kill(worker, signal.SIGKILL)
+    _, errors = process.communicate(timeout=HANG_SECONDS)
+    assert process.returncode == 2 and b"a worker process was killed" in errors
+    assert wait_for(lambda: not living(process.pid))
+
+
+def test_a_spawned_worker_imports_nothing_from_the_working_folder(tmp_path):
+    for name in "multiprocessing", "token", "signal":
+        (tmp_path / f"{name}.py").write_text("open('ran', 'w')")
+    words = [*command_with("spawn", tmp_path), "metrics", FIXTURES / "search-run"]
+    result = subprocess.run(words, cwd=tmp_path, capture_output=True, timeout=120)
+    assert result.returncode == 0 and not (tmp_path / "ran").exists()
