@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import atlas_lsp
-from atlas_lsp.atlas.policy import ORACLE_KEYS, PROOF_BODY_KEYS
+from atlas_lsp.evidence.leaks.policy import ORACLE_KEYS, PROOF_BODY_KEYS
 from tests.support import (
     CARDS,
     CASES,

@@ -26,7 +26,7 @@ from atlas_lsp.analysis.scores import CaseScore, case_score, scored_by_id, unsco
 from atlas_lsp.analysis.selector import Selector, Unselectable
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.companions.ledger.searches import searched_claims
-from atlas_lsp.engine import sealing
+from atlas_lsp.evidence.seal import standing as sealing
 from atlas_lsp.workspace.errors import AtlasError as AtlasError
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.report import Located, Region, Report

@@ -9,6 +9,7 @@ from atlas_lsp.atlas.files import FILE_KINDS
 from atlas_lsp.atlas.linked import Reference, Target
 from atlas_lsp.engine.context import Answers, Contents, Settings, new_database
 from atlas_lsp.engine.linking import LINKERS
+from atlas_lsp.evidence.checks import GUARD
 from atlas_lsp.text.file import File
 
 NO_ANSWERS: Answers = MappingProxyType({})
@@ -38,7 +39,9 @@ def analyse(
     answers: Answers = NO_ANSWERS,
 ) -> Snapshot:
     """The snapshot of an atlas. It is the same with `earlier` as without, only sooner there."""
-    database = new_database(contents, settings, answers, earlier.database if earlier else None)
+    database = new_database(
+        contents, settings, GUARD, answers, earlier.database if earlier else None
+    )
     snapshot = Snapshot(contents, database)
     database.forget_earlier()
     return snapshot

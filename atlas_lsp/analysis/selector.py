@@ -7,7 +7,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down, query_terms
-from atlas_lsp.atlas.seal import sealed_order
+from atlas_lsp.evidence.seal.format import sealed_order
 from atlas_lsp.lean.not_lean import why_not_lean
 from atlas_lsp.lean.statement import Statement, read_statement
 from atlas_lsp.lean.tokens import LeanError

@@ -15,7 +15,7 @@ from atlas_lsp.engine.context import Contents, Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Later, Link, OfCase, Rule, Severity
 from atlas_lsp.engine.linking import LINKERS
 from atlas_lsp.engine.queries import Database
-from atlas_lsp.engine.sealing import seal_of
+from atlas_lsp.evidence.seal.standing import seal_of
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.document import Document
 from atlas_lsp.text.file_kind import FileKind
@@ -149,11 +149,7 @@ class Snapshot:
 
     def every_case(self) -> Iterator[tuple[Case, Outcome | None]]:
         """Each case and its outcome, in file order. Of an id defined twice, only the last."""
-        table = self.atlas.cases
-        pairs = zip(table.entries, self.outcomes, strict=True)
-        if len(table.by_id) == len(table.entries):
-            return pairs
-        return (pair for pair in pairs if table.by_id.get(pair[0].id or "") is pair[0])
+        return self._cases.every_case()
 
     def detail(self, finding: Finding) -> Detail:
         """A finding's message and links. Advice on a case names it, so it can be read alone."""

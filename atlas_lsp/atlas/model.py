@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from atlas_lsp.atlas.entries import Card, Case, Problem
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Scorer
-from atlas_lsp.atlas.splits import HeldOut, is_held_out
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.text.display import quote
 
@@ -32,7 +31,8 @@ class Atlas:
         cases: Table[Case],
         scorer: Scorer,
         tagging: "Tagging | None",
-        held_out: HeldOut,
+        held_out: frozenset[str],
+        is_held_out: Callable[[Problem | None, frozenset[str]], bool],
     ) -> None:
         self.cards = cards
         self.problems = problems
@@ -40,6 +40,7 @@ class Atlas:
         self.scorer = scorer
         self.tagging = tagging
         self.held_out = held_out
+        self._is_held_out = is_held_out
         self.card_ids = frozenset((UNKNOWN, *cards.by_id))  # All that a case may list.
 
     @cached_property
@@ -59,11 +60,13 @@ class Atlas:
     def open_problems(self) -> Sequence[Problem]:
         """The problems that are not held out. Counts, examples and advice draw only on these."""
         problems, splits = self.problems.entries, self.held_out
-        return [one for one in problems if not is_held_out(one, splits)] if splits else problems
+        return (
+            [one for one in problems if not self._is_held_out(one, splits)] if splits else problems
+        )
 
     def holds_out(self, problem_id: str | None) -> bool:
         """Whether a problem, and so each of its cases, is held out."""
-        return is_held_out(self.problems.by_id.get(problem_id or ""), self.held_out)
+        return self._is_held_out(self.problems.by_id.get(problem_id or ""), self.held_out)
 
     def evidence(self, case: Case) -> Evidence | None:
         """All that the case's score rests on. None if some of it is unknown."""

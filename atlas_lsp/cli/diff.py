@@ -3,24 +3,24 @@
 import os
 from argparse import Namespace
 
-from atlas_lsp.analysis.differences import (
+from atlas_lsp.analysis.scores import unscored
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.cli.console import Console, as_json
+from atlas_lsp.cli.diff_prose import Prose
+from atlas_lsp.evidence.disclosure import seal_json
+from atlas_lsp.evidence.splits.held_out import names_in
+from atlas_lsp.evidence.splits.open_cases import Rates
+from atlas_lsp.text.display import quote
+from atlas_lsp.text.values import Json
+from atlas_lsp.tuning.differences import (
     Cause,
     Difference,
     differences,
     seal_change,
     split_changes,
 )
-from atlas_lsp.analysis.disclosure import seal_json
-from atlas_lsp.analysis.retune import Retune, flips_among, retune
-from atlas_lsp.analysis.scores import unscored
-from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.atlas.splits import names_in
-from atlas_lsp.cli.console import Console, as_json
-from atlas_lsp.cli.diff_prose import Prose
-from atlas_lsp.engine.contests import Rates
-from atlas_lsp.text.display import quote
-from atlas_lsp.text.values import Json
+from atlas_lsp.tuning.retune import Retune, flips_among, retune
 from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace, require_lists

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from atlas_lsp.analysis.differences import Cause, Difference, seal_change, split_changes
-from atlas_lsp.analysis.disclosure import seal_note
-from atlas_lsp.analysis.retune import Retune, flips_among
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.splits import HELD_OUT_KEY, names_in
 from atlas_lsp.cli.terminal import Paint, table
+from atlas_lsp.evidence.disclosure import seal_note
+from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, names_in
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.ide.page import Page
 from atlas_lsp.text.display import count, percent
+from atlas_lsp.tuning.differences import Cause, Difference, seal_change, split_changes
+from atlas_lsp.tuning.retune import Retune, flips_among
 
 T = TypeVar("T")
 

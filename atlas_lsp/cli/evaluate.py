@@ -6,7 +6,6 @@ from functools import partial
 from textwrap import fill
 from typing import NamedTuple
 
-from atlas_lsp.analysis.disclosure import Disclosed, disclosed, seal_json, seal_note, why_withheld
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.cli.console import Console, as_json
@@ -21,6 +20,7 @@ from atlas_lsp.companions.proofs.figures import (
     tactics_of,
 )
 from atlas_lsp.companions.proofs.matching import MatchedProofs
+from atlas_lsp.evidence.disclosure import Disclosed, disclosed, seal_json, seal_note, why_withheld
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.importing.sources import files_in, not_read_note
 from atlas_lsp.lean.commands import THEOREMS
@@ -61,7 +61,7 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
         finally:
             for place, reason in proofs.skipped:
                 console.note(f"{place}: skipped: {reason}")
-        cases = disclosed(snapshot)
+        cases = disclosed(snapshot.context)
         splits = list(_splits(snapshot, cases, proofs.tactics))
     if arguments.format == "json":
         console.json(as_json(_to_json(snapshot, cases, splits, proofs)), arguments.output)
@@ -162,7 +162,7 @@ def _prose(
     notes += [
         "--check blocks this atlas, so its selections may still move."
     ] * snapshot.is_blocked()
-    notes += why_withheld(snapshot, cases)
+    notes += why_withheld(snapshot.context, cases)
     notes += [seal_note(snapshot.seal)] if snapshot.seal else []
     notes += _on_the_proofs(proofs)
     yield "\n".join(notes)

@@ -5,9 +5,9 @@ from functools import cache
 from itertools import repeat
 from json.encoder import encode_basestring_ascii as json_string
 
-from atlas_lsp.analysis.disclosure import seal_json
 from atlas_lsp.atlas.files import SEAL
 from atlas_lsp.engine.findings import Link, Rule
+from atlas_lsp.evidence.disclosure import seal_json
 from atlas_lsp.workspace.report import Locator, Region, Report
 
 _path_string = cache(json_string)

@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from atlas_lsp.atlas.files import PROBLEMS, TAG
-from atlas_lsp.atlas.pasted import might_be_telling, pasted_in, telling_words
-from atlas_lsp.atlas.policy import WITHHELD, Policy, public_nodes, withheld_spans
 from atlas_lsp.cli.terminal import width
+from atlas_lsp.evidence.leaks.pasted import might_be_telling, pasted_in, telling_words
+from atlas_lsp.evidence.leaks.policy import WITHHELD, Policy, public_nodes, withheld_spans
 from atlas_lsp.text.display import ELLIPSIS, printable
 from atlas_lsp.text.document import Document
 from atlas_lsp.text.record import Record

@@ -1,6 +1,5 @@
 """Turns the metrics report into JSON. Programs rely on these field names."""
 
-from atlas_lsp.analysis.disclosure import seal_json
 from atlas_lsp.companions.metrics import wording
 from atlas_lsp.companions.metrics.results import (
     Baseline,
@@ -15,6 +14,7 @@ from atlas_lsp.companions.metrics.results import (
     Trajectory,
     Variant,
 )
+from atlas_lsp.evidence.disclosure import seal_json
 from atlas_lsp.text.values import Json
 
 _BY_CANDIDATE, _BY_FAMILY = "blind_uniform_candidate", "blind_uniform_family"

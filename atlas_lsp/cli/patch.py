@@ -7,8 +7,8 @@ from itertools import chain
 from typing import Literal
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.policy import WITHHELD
 from atlas_lsp.cli.frames import secrets
+from atlas_lsp.evidence.leaks.policy import WITHHELD
 from atlas_lsp.text.display import printable
 from atlas_lsp.text.edits import Edit
 

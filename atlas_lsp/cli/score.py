@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 
-from atlas_lsp.analysis.disclosure import held_out_note, seal_json, seal_note
 from atlas_lsp.analysis.scores import CaseScore, case_json, case_score, scored_by_id, unscored
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
@@ -10,6 +9,7 @@ from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.cli.terminal import table
 from atlas_lsp.engine.case_view import ScoredView
+from atlas_lsp.evidence.disclosure import held_out_note, seal_json, seal_note
 from atlas_lsp.ide.explain import explain_case, warn_if_untrusted
 from atlas_lsp.ide.page import Page
 from atlas_lsp.text.display import count, quote
@@ -90,7 +90,9 @@ def _overview(page: Page, snapshot: Snapshot) -> None:
     tally = f"{len(shown) - misses:,} matched, {count(misses, 'miss', 'misses')}"
     tally += f", {held_out:,} held out" if held_out else ""
     rest = f", {len(left_out):,} with no score" if left_out else ""
-    notes = [f"{held_out_note(snapshot, held_out)} They are not counted further."] * bool(held_out)
+    notes = [f"{held_out_note(snapshot.context, held_out)} They are not counted further."] * bool(
+        held_out
+    )
     notes += [seal_note(snapshot.seal)] if snapshot.seal else []
     page.paragraph(
         "\n".join([*notes, f"{count(len(scored) + len(left_out), 'case')}: {tally}{rest}"])

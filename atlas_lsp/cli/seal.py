@@ -9,15 +9,15 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.files import SEAL, TAG_RULES
 from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.atlas.seal import new_seal
-from atlas_lsp.atlas.splits import known_splits, split_name, split_of
 from atlas_lsp.cli.console import Console
 from atlas_lsp.engine.case_view import ScoredView
 from atlas_lsp.engine.findings import Finding
-from atlas_lsp.rules.careless import possible_leaks
+from atlas_lsp.evidence.leaks.careless_rules import possible_leaks
+from atlas_lsp.evidence.seal.format import new_seal
+from atlas_lsp.evidence.seal.rules import NOT_SEALED, SEAL_BROKEN, split_in_words
+from atlas_lsp.evidence.splits.held_out import known_splits, split_name, split_of
+from atlas_lsp.evidence.splits.rules import splits_in_words
 from atlas_lsp.rules.hand_set import hand_set_decides
-from atlas_lsp.rules.seal import NOT_SEALED, SEAL_BROKEN, split_in_words
-from atlas_lsp.rules.splits import splits_in_words
 from atlas_lsp.text.display import count, listing, printable, quote, series
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.discovery import atlas_of

@@ -5,19 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from textwrap import fill
 
-from atlas_lsp.analysis.disclosure import seal_json, seal_note, why_withheld
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.analysis.statistics import Statistics, statistics
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.cli.console import Console, as_json
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.engine.findings import Severity
+from atlas_lsp.evidence.disclosure import seal_json, seal_note, why_withheld
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.rules.tuning import RATE_EXCEEDED
 from atlas_lsp.text.display import count, listing, percent, printable, shorten
 from atlas_lsp.text.values import Json
+from atlas_lsp.tuning.statistics import Statistics, statistics
 from atlas_lsp.workspace.load import Workspace
 
 _WIDTH = 100
@@ -85,7 +85,7 @@ class _Screen:
     def blocks(self) -> Iterator[str]:
         snapshot, figures = self._snapshot, self._figures
         yield self._paint("error", f"Untrusted: {UNTRUSTED}") if snapshot.leaks else ""
-        notes = why_withheld(snapshot, figures.cases)
+        notes = why_withheld(snapshot.context, figures.cases)
         notes += [seal_note(snapshot.seal)] if snapshot.seal else []
         yield "\n".join(filter(None, [self._splits(), *notes]))
         yield self._wrapped("Look first at", self._first())

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from atlas_lsp.cli.frames import frame
 from atlas_lsp.cli.terminal import Paint
-from atlas_lsp.engine.contests import open_outcomes, rates_of
 from atlas_lsp.engine.findings import Rule, Safety, Severity
+from atlas_lsp.evidence.splits.open_cases import open_outcomes, rates_of
 from atlas_lsp.text.display import count, listing, printable
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.report import Located, Report, in_order
@@ -72,7 +72,7 @@ def seals(report: Report) -> Iterator[str]:
     """Says which seal each sealed atlas has."""
     for atlas in report.atlases:
         if atlas.snapshot.seal:
-            from atlas_lsp.analysis.disclosure import seal_note
+            from atlas_lsp.evidence.disclosure import seal_note
 
             where = f"{printable(shown_path(atlas.folder))}: " * (len(report.atlases) > 1)
             yield where + seal_note(atlas.snapshot.seal)

@@ -1,8 +1,9 @@
 """Scores and checks the cases: all of them at first, and then those that an edit reached."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine import invalidation
@@ -23,6 +24,14 @@ class CaseResults(NamedTuple):
     atlas: Atlas
     outcomes: tuple[Outcome | None, ...]
     findings: tuple[Sequence[Finding], ...]
+
+    def every_case(self) -> Iterator[tuple[Case, Outcome | None]]:
+        """Each case and its outcome, in file order. Of an id defined twice, only the last."""
+        table = self.atlas.cases
+        pairs = zip(table.entries, self.outcomes, strict=True)
+        if len(table.by_id) == len(table.entries):
+            return pairs
+        return (pair for pair in pairs if table.by_id.get(pair[0].id or "") is pair[0])
 
     def view_of(self, record: object) -> CaseView:
         """The view of the case that was read from a record."""

@@ -9,12 +9,11 @@ from atlas_lsp.atlas.entries import Card, Case, Claim, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, CASES, LEDGER, PROBLEMS, TAG_RULES
 from atlas_lsp.atlas.linked import Reference, Target
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.atlas.scoring import Outcome, Scorer
-from atlas_lsp.atlas.splits import HeldOut, held_out_splits
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.cases import CaseResults, check_cases
+from atlas_lsp.engine.guard import Guard
 from atlas_lsp.engine.queries import Database, Reader, is_same
 from atlas_lsp.engine.tables import read_table
 from atlas_lsp.text.file import File
@@ -24,6 +23,7 @@ from atlas_lsp.text.record import Record
 if TYPE_CHECKING:  # Only an atlas with tag rules loads these, and with them the Lean reader.
     from atlas_lsp.atlas.tagging import Tagging
     from atlas_lsp.atlas.vocabulary import Flaw, Vocabulary
+    from atlas_lsp.evidence.leaks.policy import Policy
 
 E = TypeVar("E", bound=Entry)
 T = TypeVar("T")
@@ -36,7 +36,7 @@ _SCREENED_AT_ONCE = 500  # So many stay in the processor's cache while a screen 
 class Settings(NamedTuple):
     """The settings that apply to one atlas."""
 
-    policy: Policy
+    policy: "Policy"
     ignore: frozenset[str] = frozenset()
     strict: bool = False
     search_run: str | None = None  # For hovers only.
@@ -72,10 +72,14 @@ Answers = Mapping[Question[Any], object]
 
 
 def new_database(
-    contents: Contents, settings: Settings, answers: Answers, earlier: Database | None = None
+    contents: Contents,
+    settings: Settings,
+    guard: Guard,
+    answers: Answers,
+    earlier: Database | None = None,
 ) -> Database:
     """A database whose inputs are all that a `Context` can read."""
-    inputs: dict[Hashable, object] = {Settings: settings}
+    inputs: dict[Hashable, object] = {Settings: settings, Guard: guard}
     for part in contents.files, contents.targets, answers:
         inputs.update(part.items())
     return Database(inputs, Context, earlier)
@@ -138,9 +142,9 @@ class Context(Reader):
         return self.table(LEDGER)
 
     @property
-    def held_out(self) -> HeldOut:
+    def held_out(self) -> frozenset[str]:
         """The splits that nobody may tune on."""
-        splits: HeldOut = self._ask(Context._held_out)
+        splits: frozenset[str] = self._ask(Context._held_out)
         return splits
 
     @property
@@ -215,18 +219,23 @@ class Context(Reader):
 
     def supposing(self, files: Mapping[FileKind[Any], File]) -> "Context":
         """An atlas with the same settings that has just these files."""
-        return Context(new_database(Contents(files, {}), self.settings, {}))
+        return Context(new_database(Contents(files, {}), self.settings, self._guard, {}))
+
+    @property
+    def _guard(self) -> Guard:
+        guard: Guard = self._ask(None, Guard)
+        return guard
 
     # The queries behind the methods above. Each may revise its previous result.
 
     def _table(self, kind: FileKind[E]) -> Table[E]:
-        return read_table(kind, self.file(kind), self._previous, self.forbidden_keys)
+        return read_table(kind, self.file(kind), self._previous, self._guard, self.forbidden_keys)
 
     def _forbidden_keys(self) -> frozenset[str]:
         return self.settings.forbidden_keys
 
-    def _held_out(self) -> HeldOut:
-        return held_out_splits(self.problems)
+    def _held_out(self) -> frozenset[str]:
+        return self._guard.held_out_splits(self.problems)
 
     def _scorer(self) -> Scorer:
         strategies = [card.strategy for card in self.cards.by_id.values()]
@@ -257,7 +266,13 @@ class Context(Reader):
 
     def _case_results(self) -> CaseResults:
         atlas = Atlas(
-            self.cards, self.problems, self.cases, self.scorer, self.tagging, self.held_out
+            self.cards,
+            self.problems,
+            self.cases,
+            self.scorer,
+            self.tagging,
+            self.held_out,
+            self._guard.is_held_out,
         )
         return check_cases(atlas, self._previous)
 

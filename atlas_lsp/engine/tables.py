@@ -5,15 +5,13 @@ from typing import Any, TypeVar
 
 from atlas_lsp import schemas
 from atlas_lsp.atlas.entries import Entry
-from atlas_lsp.atlas.pasted import pasted_in, redacted, suspects_among
-from atlas_lsp.atlas.policy import WITHHELD, WITHHELD_KEYS
 from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.guard import Guard
 from atlas_lsp.schemas import Violation
 from atlas_lsp.text.differing import Splice
 from atlas_lsp.text.document import Document
 from atlas_lsp.text.file import File
 from atlas_lsp.text.file_kind import EACH, FileKind
-from atlas_lsp.text.keys import plain_spelling
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.values import Json, is_blank
 
@@ -27,13 +25,15 @@ def read_table(
     kind: FileKind[E],
     file: File | None,
     earlier: Table[E] | None,
+    guard: Guard | None = None,
     forbidden_keys: frozenset[str] = frozenset(),
 ) -> Table[E]:
     """The table of a file. Records that are the same as in `earlier` keep their entries.
 
-    `forbidden_keys` are those of the settings, whose values are withheld too.
+    `forbidden_keys` are those of the settings, whose values are withheld too. Only a file of our
+    own, or one that is never shown, may be read with no `guard`.
     """
-    withheld = WITHHELD_KEYS | forbidden_keys
+    withheld = guard.withheld_keys | forbidden_keys if guard else forbidden_keys
     old = earlier or Table(kind, None)
     if file is None or file.failure:
         return Table(kind, file, splice=Splice(0, len(old.entries), 0))
@@ -44,8 +44,8 @@ def read_table(
     fresh: list[E] = []
     for at in range(start, end, _VALIDATED_AT_ONCE):
         fresh += _entries(kind, document.records[at : min(end, at + _VALIDATED_AT_ONCE)])
-    if kind.is_evidence and fresh:
-        _redact(fresh, forbidden_keys)
+    if guard and kind.is_evidence and fresh:
+        guard.redact(fresh, forbidden_keys)
     return old.spliced(file, document, fresh)
 
 
@@ -59,21 +59,6 @@ def _entries(kind: FileKind[Any], records: Sequence[Record]) -> list[Any]:
         entry(record) if fits(value) else entry(record, *violations_in(record))
         for record, value in zip(records, values, strict=True)
     ]
-
-
-def _redact(entries: Sequence[Entry], forbidden_keys: frozenset[str]) -> None:
-    """Takes out of the entries' fields each proof, and each field of ours that is forbidden."""
-    for index in suspects_among([entry.record for entry in entries]):
-        entry = entries[index]
-        for path, _, stand_in in pasted_in(entry.record):
-            entry.redact(redacted(entry.fields, path, stand_in))
-            entry.id = entry.id and (WITHHELD if path == (entry.record.kind.id_key,) else entry.id)
-    record = entries[0].record
-    known = schemas.schema_at(record.kind, record.pattern()).get("properties", ())
-    if unwanted := {key for key in known if plain_spelling(key) in forbidden_keys}:
-        for entry in entries:
-            dropped = unwanted - entry.NEEDS
-            entry.redact({key: value for key, value in entry.fields.items() if key not in dropped})
 
 
 def violations_in(record: Record) -> tuple[list[Violation], Any]:

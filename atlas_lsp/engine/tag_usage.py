@@ -3,9 +3,7 @@
 from collections import Counter
 from itertools import chain
 
-from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Problem
-from atlas_lsp.atlas.files import PROBLEMS
-from atlas_lsp.atlas.splits import HeldOut, is_held_out
+from atlas_lsp.atlas.entries import CARD_TAG_FIELDS
 from atlas_lsp.engine.columns import problem_tags
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
@@ -19,18 +17,6 @@ def tags_of_cards(context: Context) -> frozenset[str]:
     return frozenset(
         tag for card in cards for field in CARD_TAG_FIELDS for tag in card.items(field)
     )
-
-
-@query
-def tags_of_open_problems(context: Context) -> frozenset[str]:
-    """Every tag that a problem has which is not held out."""
-    if not context.held_out:
-        return tags_of_problems(context)
-    return frozenset[str]().union(*filter(None, context.each(PROBLEMS, _if_open, context.held_out)))
-
-
-def _if_open(problem: Problem, splits: HeldOut) -> frozenset[str] | None:
-    return None if is_held_out(problem, splits) else problem.tags
 
 
 @query

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypedDict, TypeVar
 
-from atlas_lsp.analysis.disclosure import held_out_note, seal_note
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import scoring
 from atlas_lsp.atlas.entries import Case, Entry, Problem
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.atlas.splits import split_of
 from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.engine.findings import Finding, Severity
+from atlas_lsp.evidence.disclosure import held_out_note, seal_note
+from atlas_lsp.evidence.splits.held_out import split_of
 from atlas_lsp.ide.board_status import Status, status
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.text.display import printable, shorten
@@ -112,7 +112,7 @@ def board(snapshot: Snapshot, title: str) -> Board:
     ]
     held_out = len(snapshot.outcomes) - len(cases)
     no_rows = "It has no row here." if held_out == 1 else "They have no rows here."
-    notes = [f"{held_out_note(snapshot, held_out)} {no_rows}"] if held_out else []
+    notes = [f"{held_out_note(snapshot.context, held_out)} {no_rows}"] if held_out else []
     if snapshot.seal:
         notes.append(f"This atlas is sealed. {seal_note(snapshot.seal)}")
     return {

@@ -19,9 +19,10 @@ from atlas_lsp.atlas.files import (
 )
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence
-from atlas_lsp.atlas.splits import HELD_OUT_KEY, known_splits
 from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_open_problems
+from atlas_lsp.engine.tag_usage import tags_of_cards
+from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, known_splits
+from atlas_lsp.evidence.splits.open_cases import tags_of_open_problems
 from atlas_lsp.ide.extensions import NAMES, RIGHT_VALUES
 from atlas_lsp.text.display import listing, printable, shorten
 from atlas_lsp.text.edits import to_json

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.pasted import pasted_in
+from atlas_lsp.evidence.leaks.pasted import pasted_in
 from atlas_lsp.text.document import Document
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.tree import Node, Path, Span

@@ -1,6 +1,5 @@
 """Why a case has its score, for a hover and for `score --case`."""
 
-from atlas_lsp.analysis.disclosure import seal_note
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.arithmetic import formula
 from atlas_lsp.atlas.declarations import Ranking
@@ -18,7 +17,8 @@ from atlas_lsp.atlas.scoring import (
     break_down,
 )
 from atlas_lsp.atlas.sensitivity import MOST_TRIED, Sensitivity, sensitivity
-from atlas_lsp.atlas.splits import names_in
+from atlas_lsp.evidence.disclosure import seal_note
+from atlas_lsp.evidence.splits.held_out import names_in
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_rules import show_statement
 from atlas_lsp.text.display import count

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.policy import withheld_spans
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
+from atlas_lsp.evidence.leaks.policy import withheld_spans
 from atlas_lsp.text.appending import NewRecord, append_records
 from atlas_lsp.text.edits import Change, Edit, edits_for, to_json
 from atlas_lsp.text.record import Record

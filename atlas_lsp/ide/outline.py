@@ -9,7 +9,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.files import CARDS, CASES, KIND_DEFINING, TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN
-from atlas_lsp.engine.sealing import MOVED
+from atlas_lsp.evidence.seal.standing import MOVED
 from atlas_lsp.ide.extensions import CAPTIONS
 from atlas_lsp.ide.tag_rules import rule_summary
 from atlas_lsp.text.display import count, printable, shorten

@@ -7,10 +7,10 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Problem, TagRule
 from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import Evidence
-from atlas_lsp.atlas.splits import is_held_out
 from atlas_lsp.atlas.tagging import drift_of, lists_in_step, rules_behind
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
+from atlas_lsp.evidence.splits.held_out import is_held_out
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_reasons import Reasons
 from atlas_lsp.lean.statement import Statement

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.splits import HeldOut, is_held_out
+from atlas_lsp.evidence.splits.held_out import HeldOut, is_held_out
 from atlas_lsp.importing.ids import Assigned, name_of
 from atlas_lsp.importing.sources import Skipped
 from atlas_lsp.lean.sameness import Twins

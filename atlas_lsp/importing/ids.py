@@ -6,9 +6,9 @@ from itertools import count
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
-from atlas_lsp.atlas.splits import split_of
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.atlas.tagging import parse_statement
+from atlas_lsp.evidence.splits.held_out import split_of
 from atlas_lsp.importing.statements import Found
 from atlas_lsp.lean.statement import Statement
 

@@ -9,10 +9,10 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, REQUIRED, TAG_RULES
 from atlas_lsp.atlas.scoring import Evidence
-from atlas_lsp.atlas.splits import HELD_OUT_KEY, known_splits
 from atlas_lsp.atlas.tagging import Tagging, drift_of, lists_in_step
 from atlas_lsp.atlas.vocabulary import Vocabulary
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
+from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, known_splits
 from atlas_lsp.importing.guards import Guards
 from atlas_lsp.importing.ids import Assigned, existing_problems, with_new_ids
 from atlas_lsp.importing.sources import Skipped

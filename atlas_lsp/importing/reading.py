@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from atlas_lsp.atlas.policy import Policy
+from atlas_lsp.evidence.leaks.policy import Policy
 from atlas_lsp.importing.rows import Columns, UnknownColumns
 from atlas_lsp.importing.sources import Skipped, files_in, not_read_note
 from atlas_lsp.importing.split_names import is_test

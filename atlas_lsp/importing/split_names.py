@@ -4,7 +4,7 @@ import os
 import re
 from functools import lru_cache
 
-from atlas_lsp.atlas.splits import USUAL_SPLITS, split_name
+from atlas_lsp.evidence.splits.held_out import USUAL_SPLITS, split_name
 from atlas_lsp.workspace.paths import ancestors, is_within
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")

@@ -1,16 +1,16 @@
 """Declared and expected outcomes, set against the recomputed ones."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from atlas_lsp.atlas import arithmetic, declarations
 from atlas_lsp.atlas.entries import Case
-from atlas_lsp.atlas.files import CARDS, PROBLEMS
+from atlas_lsp.atlas.files import PROBLEMS
 from atlas_lsp.atlas.scoring import BONUS_CAP, MATCHED, MISSED, UNKNOWN
 from atlas_lsp.engine.case_view import CaseView, ScoredView
 from atlas_lsp.engine.checks import case_check, score_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, OfCase, Rule, Safety, Stage
+from atlas_lsp.engine.suggestions import card_links
 from atlas_lsp.text.display import count, describe, listing, quote
 from atlas_lsp.text.edits import Arrange, Assign, Remove, Replace
 from atlas_lsp.text.lookalikes import skeleton, unseen_difference
@@ -68,18 +68,6 @@ def evidence_links(case: Case, *strategies: object) -> list[Link]:
     assert case.problem_id
     tags = Link("The problem's tags", PROBLEMS, case.problem_id, ("feature_tags",))
     return [tags, *card_links(*strategies)] if strategies else [tags]
-
-
-def card_links(*strategies: object) -> list[Link]:
-    """A link to each of these cards, once."""
-    names = [name for name in strategies if isinstance(name, str) and name != UNKNOWN]
-    return list(map(card_link, dict.fromkeys(names)))
-
-
-@lru_cache(maxsize=4096)
-def card_link(name: str) -> Link:
-    """The link to a card."""
-    return Link(f"The card {quote(name)}", CARDS, name)
 
 
 def why_selected(view: ScoredView) -> str:

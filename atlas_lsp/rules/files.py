@@ -5,13 +5,13 @@ from typing import Any
 
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.files import FILE_KINDS, JOURNAL, PROBLEMS, REQUIRED, WITH_SCHEMA
-from atlas_lsp.atlas.pasted import bare_statement, may_hold_more, pasted_in
-from atlas_lsp.atlas.policy import is_withheld, public_nodes, public_part
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import atlas_check, check_text, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
-from atlas_lsp.rules.leakage import ANSWER_LEAK
+from atlas_lsp.evidence.leaks.pasted import bare_statement, may_hold_more, pasted_in
+from atlas_lsp.evidence.leaks.policy import is_withheld, public_nodes, public_part
+from atlas_lsp.evidence.leaks.rules import ANSWER_LEAK
 from atlas_lsp.text import faults
 from atlas_lsp.text.display import quote, series
 from atlas_lsp.text.edits import Rewrite, to_json

@@ -4,7 +4,7 @@ from atlas_lsp.atlas.files import CASES, PROBLEMS
 from atlas_lsp.engine.case_view import ScoredView
 from atlas_lsp.engine.checks import score_check
 from atlas_lsp.engine.findings import Detail, Finding, Link, OfCase, Rule, Severity
-from atlas_lsp.rules.declared import card_links
+from atlas_lsp.engine.suggestions import card_links
 from atlas_lsp.text.display import listing, quote, series
 
 HAND_SET_DECIDES = Rule(

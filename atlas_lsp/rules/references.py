@@ -9,13 +9,10 @@ from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.checks import case_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, OfCase, Rule, Safety
+from atlas_lsp.engine.suggestions import change_to, with_suggestion
 from atlas_lsp.text import faults
 from atlas_lsp.text.display import quote
-from atlas_lsp.text.edits import Replace
-from atlas_lsp.text.file_kind import FileKind
-from atlas_lsp.text.lookalikes import unseen_difference
 from atlas_lsp.text.record import Record
-from atlas_lsp.text.tree import Path
 
 UNKNOWN_ID = Rule(
     "MATH_STRATEGY_UNKNOWN_ID",
@@ -40,19 +37,6 @@ DUPLICATE_ID = Rule(
     example='[{"problem_id": "gauss"}, {"problem_id": "gauss"}]',
     cure="Rename or remove one of the two.",
 )
-
-
-def with_suggestion(message: str, kind: FileKind[Any], name: str, near: str | None) -> Detail:
-    """`message`, with the id that `name` probably meant if there is one."""
-    if near is None:
-        return Detail(message)
-    message += f" Did you mean {quote(near)}?{unseen_difference(name, near)}"
-    return Detail(message, [Link("The nearest id", kind, near)])
-
-
-def change_to(near: str | None, path: Path) -> Fix | None:
-    """The fix that writes the id that was probably meant, if there is one."""
-    return Fix(f"Change to {quote(near)}", Safety.unsafe, Replace(path, near)) if near else None
 
 
 @case_check

@@ -6,14 +6,14 @@ from typing import Any
 
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.files import WITH_RECORDS, WITH_SCHEMA
-from atlas_lsp.atlas.pasted import pasted_in
-from atlas_lsp.atlas.policy import is_withheld
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import entry_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Rule
 from atlas_lsp.engine.tables import violations_in
+from atlas_lsp.evidence.leaks.pasted import pasted_in
+from atlas_lsp.evidence.leaks.policy import is_withheld
 from atlas_lsp.schemas import Violation, schema_at, types_of
 from atlas_lsp.text.display import describe, quote, series
 from atlas_lsp.text.file_kind import FileKind

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, PROBLEMS, TAG_RULES
-from atlas_lsp.atlas.pasted import telling_words
-from atlas_lsp.atlas.policy import WITHHELD
 from atlas_lsp.engine.checks import atlas_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import (
@@ -21,10 +19,12 @@ from atlas_lsp.engine.findings import (
     Severity,
     Stage,
 )
-from atlas_lsp.engine.sealing import sealed_problems
+from atlas_lsp.engine.suggestions import change_to, with_suggestion
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
+from atlas_lsp.evidence.leaks.pasted import telling_words
+from atlas_lsp.evidence.leaks.policy import WITHHELD
+from atlas_lsp.evidence.seal.standing import sealed_problems
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING, MAX_RULES, MAX_TOKENS
-from atlas_lsp.rules.references import change_to, with_suggestion
 from atlas_lsp.text.appending import NewRecord
 from atlas_lsp.text.display import quote, series
 from atlas_lsp.text.edits import Assign, Replace

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from atlas_lsp.atlas.files import CASES
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.engine.checks import atlas_check
-from atlas_lsp.engine.contests import (
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Detail, Finding, Rule, Severity
+from atlas_lsp.engine.suggestions import card_links
+from atlas_lsp.evidence.splits.open_cases import (
     beaten_by,
     open_contests,
     open_outcomes,
     open_selections,
     rates_of,
+    tags_of_open_problems,
 )
-from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.findings import Detail, Finding, Rule, Severity
-from atlas_lsp.engine.tag_usage import tags_of_open_problems
-from atlas_lsp.rules.declared import card_links
 from atlas_lsp.rules.unused import unlisted_cards
 from atlas_lsp.text.display import count, listing, percent, quote
 

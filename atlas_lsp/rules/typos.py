@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from atlas_lsp.atlas.entries import Entry, Problem
 from atlas_lsp.atlas.files import CARDS, PROBLEMS, TAG_RULES, WITH_RECORDS
 from atlas_lsp.atlas.spelling import Speller
-from atlas_lsp.atlas.splits import HeldOut, misspelt_held_out_keys, misspelt_split_key
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import atlas_check, check_entries, entry_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity, Stage
-from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_open_problems
+from atlas_lsp.engine.tag_usage import tags_of_cards
+from atlas_lsp.evidence.splits.held_out import HeldOut, misspelt_held_out_keys, misspelt_split_key
+from atlas_lsp.evidence.splits.open_cases import tags_of_open_problems
 from atlas_lsp.rules.shape import key_speller
 from atlas_lsp.schemas import schema_at
 from atlas_lsp.text.display import quote

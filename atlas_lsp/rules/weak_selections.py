@@ -7,7 +7,8 @@ from atlas_lsp.atlas.scoring import BONUS_CAP, MISSED, UNKNOWN
 from atlas_lsp.engine.case_view import ScoredView
 from atlas_lsp.engine.checks import score_check
 from atlas_lsp.engine.findings import Detail, Finding, OfCase, Rule, Severity
-from atlas_lsp.rules.declared import card_link, evidence_links, why_selected
+from atlas_lsp.engine.suggestions import card_link
+from atlas_lsp.rules.declared import evidence_links, why_selected
 from atlas_lsp.text.display import listing, quote, series
 
 _MOST_LINKS = 5

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from atlas_lsp.analysis.analyse import analyse, read_contents
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import CARDS, KIND_OF_FILE, LEDGER, REQUIRED, SEAL, TAG_RULES
-from atlas_lsp.atlas.masking import Mask
 from atlas_lsp.engine.context import Question, Settings
 from atlas_lsp.engine.findings import Finding, Severity
+from atlas_lsp.evidence.leaks.masking import Mask
+from atlas_lsp.evidence.seal.rules import SEAL_BROKEN
 from atlas_lsp.rules.files import FILE_MISSING
-from atlas_lsp.rules.seal import SEAL_BROKEN
 from atlas_lsp.rules.tags import TAGS_STALE
 from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.workspace.discovery import atlas_of, find_atlases, is_atlas, walk
@@ -166,7 +166,7 @@ def _bars_selecting(snapshot: Snapshot, error: Finding) -> str | None:
     seal = snapshot.seal
     to_mend = seal.files_to_mend if seal else ()
     if seal and to_mend and (error.file in to_mend or error.rule is FILE_MISSING):
-        from atlas_lsp.analysis.disclosure import seal_state  # `--check` need not load it.
+        from atlas_lsp.evidence.disclosure import seal_state  # `--check` need not load it.
 
         return f"its seal {seal_state(seal)}"
     if error.file in (CARDS.file, TAG_RULES.file):

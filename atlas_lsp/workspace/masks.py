@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from atlas_lsp.atlas.masking import Mask
 from atlas_lsp.engine.findings import RULES
+from atlas_lsp.evidence.leaks.masking import Mask
 
 # GitHub's workflow commands are plain text, and would stop working with a word of these masked.
 _ANNOTATION_WORDS = (

@@ -8,10 +8,10 @@ from types import UnionType
 from typing import NamedTuple, cast
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
-from atlas_lsp.atlas.policy import Policy, Token
 from atlas_lsp.atlas.spelling import closest
 from atlas_lsp.engine.context import Settings
 from atlas_lsp.engine.findings import RULES, Severity
+from atlas_lsp.evidence.leaks.policy import Policy, Token
 from atlas_lsp.text import faults
 from atlas_lsp.text.display import quote, series
 from atlas_lsp.text.file import File

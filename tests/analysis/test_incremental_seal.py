@@ -7,7 +7,7 @@ import pytest
 
 from atlas_lsp.analysis.selector import Selector
 from atlas_lsp.atlas.files import TAG_RULES
-from atlas_lsp.atlas.seal import new_seal
+from atlas_lsp.evidence.seal.format import new_seal
 from tests.support import CARDS, CASES, PROBLEMS, ROOT
 from tests.support.lean import RULES
 from tests.support.memory import everything_in, snapshot_of

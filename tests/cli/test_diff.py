@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from hypothesis import given
 
-from atlas_lsp.analysis.differences import differences
+from atlas_lsp.tuning.differences import differences
 from tests.support import (
     CARDS,
     FIXTURES,

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 import atlas_lsp
-from atlas_lsp.atlas.seal import digest_of
+from atlas_lsp.evidence.seal.format import digest_of
 from atlas_lsp.workspace.writing import locked
 from tests.support import (
     CARDS,

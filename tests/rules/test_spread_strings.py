@@ -5,8 +5,8 @@ import json
 import pytest
 
 from atlas_lsp.atlas.files import PROBLEMS as KIND
-from atlas_lsp.atlas.policy import WITHHELD_KEYS
 from atlas_lsp.engine.findings import Safety
+from atlas_lsp.evidence.leaks.policy import WITHHELD_KEYS
 from atlas_lsp.text import faults
 from atlas_lsp.text.document import Document
 from atlas_lsp.text.edits import apply

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from atlas_lsp.analysis.analyse import analyse, read_contents
 from atlas_lsp.atlas.linked import Target
-from atlas_lsp.atlas.policy import Policy
 from atlas_lsp.engine.context import Settings
+from atlas_lsp.evidence.leaks.policy import Policy
 from atlas_lsp.text.file import File
 from tests.support import CASES, card, case, problem
 

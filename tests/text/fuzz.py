@@ -7,7 +7,7 @@ import atheris
 
 with atheris.instrument_imports(include=["atlas_lsp"]):
     from atlas_lsp.atlas.files import CASES
-    from atlas_lsp.atlas.policy import WITHHELD_KEYS, withheld_spans
+    from atlas_lsp.evidence.leaks.policy import WITHHELD_KEYS, withheld_spans
     from atlas_lsp.text import faults, reader
     from atlas_lsp.text.document import Document
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atlas_lsp.atlas.files import CASES
-from atlas_lsp.atlas.policy import WITHHELD_KEYS
+from atlas_lsp.evidence.leaks.policy import WITHHELD_KEYS
 from atlas_lsp.text import lines as lines_module
 from atlas_lsp.text import reader
 from atlas_lsp.text.document import Document

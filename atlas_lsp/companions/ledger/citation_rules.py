@@ -12,7 +12,7 @@ from atlas_lsp.companions.ledger.searches import containment_of, search_of
 from atlas_lsp.engine.checks import atlas_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity
-from atlas_lsp.rules.references import change_to, with_suggestion
+from atlas_lsp.engine.suggestions import change_to, with_suggestion
 from atlas_lsp.text.display import listing, quote
 from atlas_lsp.text.edits import Replace
 

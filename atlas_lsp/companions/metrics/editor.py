@@ -3,14 +3,9 @@
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.companions.metrics.logs import openings
-from atlas_lsp.companions.metrics.openings import (
-    LogError,
-    Opening,
-    blocked_affordances,
-    is_hit,
-    is_left_out,
-)
+from atlas_lsp.companions.metrics.openings import LogError, Opening, blocked_affordances, is_hit
 from atlas_lsp.companions.metrics.tactics import family
+from atlas_lsp.evidence.disclosure import withholds_search
 from atlas_lsp.ide.cursor import Cursor
 from atlas_lsp.ide.extensions import HOVER_PARTS
 from atlas_lsp.ide.page import Page
@@ -23,7 +18,7 @@ def _explain_observed(page: Page, snapshot: Snapshot, cursor: Cursor) -> None:
     if run is None or (case := atlas.cases.entry_of(cursor.record)) is None:
         return
     evidence = atlas.evidence(case)
-    if evidence is None or not case.problem_id or is_left_out(snapshot, case):
+    if evidence is None or not case.problem_id or withholds_search(snapshot.context, case):
         return
     selected = atlas.scorer.select(evidence).strategy
     try:

@@ -5,12 +5,7 @@ from collections.abc import Iterable
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.companions.metrics.openings import (
-    blocked_affordances,
-    is_closed,
-    is_hit,
-    is_left_out,
-)
+from atlas_lsp.companions.metrics.openings import blocked_affordances, is_hit
 from atlas_lsp.companions.metrics.results import (
     Ending,
     Join,
@@ -20,6 +15,7 @@ from atlas_lsp.companions.metrics.results import (
     UnmatchedCase,
 )
 from atlas_lsp.companions.metrics.tactics import family
+from atlas_lsp.evidence.disclosure import is_closed_to_searches, withholds_search
 
 
 def join(
@@ -41,7 +37,7 @@ def join(
     for case, outcome in snapshot.every_case():
         case_id, problem_id = case.id or "", case.problem_id
         problems_with_a_case.add(problem_id)
-        if is_left_out(snapshot, case):
+        if withholds_search(snapshot.context, case):
             held_out += 1
         elif outcome is None:
             unmatched.append(UnmatchedCase(case_id, problem_id, "the case has no score"))
@@ -90,14 +86,16 @@ def withheld_among(snapshot: Snapshot, theorems: Iterable[str]) -> set[str]:
     has_case_to_show: dict[str | None, bool] = {}
     for case, _ in snapshot.every_case():
         name = case.problem_id
-        has_case_to_show[name] = has_case_to_show.get(name) or not is_left_out(snapshot, case)
+        has_case_to_show[name] = has_case_to_show.get(name) or not withholds_search(
+            snapshot.context, case
+        )
 
     def is_withheld(name: str) -> bool:
         if name not in atlas.problems.by_id:
             # A syntax error may hide a held-out problem, and deleting a sealed one opens nothing.
             was_sealed = seal is not None and name in seal.problem_ids
             return was_sealed or not atlas.problems.knows_every_id
-        return not has_case_to_show.get(name, not is_closed(atlas, name))
+        return not has_case_to_show.get(name, not is_closed_to_searches(atlas, name))
 
     return set(filter(is_withheld, theorems))
 

@@ -3,11 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from atlas_lsp.analysis.disclosure import may_disclose
-from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.atlas.splits import HELD_OUT_KEY, is_held_out
 from atlas_lsp.companions.metrics.tactics import affords, is_blocked
 
 
@@ -29,20 +25,6 @@ class LogError(Exception):
         super().__init__(path, cause)  # With both, it can be unpickled from a worker process.
         self.path = path
         self.cause = cause
-
-
-def is_left_out(snapshot: Snapshot, case: Case) -> bool:
-    """Whether a search of a case's problem must not be shown, as nobody may tune cards on it."""
-    if snapshot.seal and snapshot.seal.vouches_for(case):
-        return False
-    return not may_disclose(snapshot, case) or is_closed(snapshot.atlas, case.problem_id)
-
-
-def is_closed(atlas: Atlas, problem_id: str | None) -> bool:
-    """Whether a problem is held out. Where the atlas does not say which splits are, `test` is."""
-    says_nothing = atlas.problems.top_level.get(HELD_OUT_KEY) is None
-    splits = atlas.held_out | ({"test"} if says_nothing else frozenset())
-    return is_held_out(atlas.problems.by_id.get(problem_id or ""), splits)
 
 
 def is_hit(atlas: Atlas, strategy: str, tactic: str, blocked: Collection[str]) -> bool:

@@ -5,7 +5,7 @@ docs/metrics.md defines each figure.
 
 from typing import Literal, NamedTuple
 
-from atlas_lsp.engine.sealing import Seal
+from atlas_lsp.evidence.seal.standing import Seal
 
 CLUSTER_CUT = 3.0  # The distance, inclusive, within which variants share an attractor.
 # Any other status, such as that of a run still going, may mean that logs are lacking.

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from atlas_lsp.analysis.disclosure import seal_note
 from atlas_lsp.companions.metrics.results import (
     Baseline,
     Basin,
@@ -16,6 +15,7 @@ from atlas_lsp.companions.metrics.results import (
     Theorem,
     Trajectory,
 )
+from atlas_lsp.evidence.disclosure import seal_note
 from atlas_lsp.text.display import ELLIPSIS, count, listing, quote
 
 Rows = list[list[str]]

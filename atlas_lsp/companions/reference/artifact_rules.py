@@ -16,7 +16,7 @@ from atlas_lsp.companions.reference.manifest_rules import PREFIX, at_field, stat
 from atlas_lsp.engine.checks import atlas_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Link, Rule
-from atlas_lsp.rules.leakage import forbidden_keys_in, is_forbidden_key
+from atlas_lsp.evidence.leaks.rules import forbidden_keys_in, is_forbidden_key
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.tree import Path

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from atlas_lsp.atlas.linked import Reference, Target
-from atlas_lsp.atlas.policy import WITHHELD_KEYS
+from atlas_lsp.evidence.leaks.policy import WITHHELD_KEYS
 from atlas_lsp.text.document import Document
 from atlas_lsp.text.file import File
 from atlas_lsp.text.file_kind import FileKind

@@ -13,7 +13,8 @@ from atlas_lsp.companions.reference.cases import RECOMPUTED, full_cases
 from atlas_lsp.companions.reference.fixture_rules import offences
 from atlas_lsp.companions.reference.manifest import manifest_rows
 from atlas_lsp.engine.findings import Rule
-from atlas_lsp.rules import cards, files, leakage, references
+from atlas_lsp.evidence.leaks import rules as leakage
+from atlas_lsp.rules import cards, files, references
 from atlas_lsp.text.values import Json, objects_in, strings_in
 
 # A file with only a syntax error is still scanned for tokens.

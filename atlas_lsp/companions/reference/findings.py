@@ -4,14 +4,15 @@ from typing import Any
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import FIXTURES, MANIFEST
-from atlas_lsp.atlas.pasted import pasted_in
-from atlas_lsp.atlas.policy import WITHHELD
 from atlas_lsp.companions.reference import manifest_rules as sources
 from atlas_lsp.companions.reference.fixture_rules import NOT_OBSERVED, offences
 from atlas_lsp.companions.reference.manifest import manifest_rows
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import RULES, Finding, Rule, Severity
-from atlas_lsp.rules import cards, declared, leakage, references
+from atlas_lsp.evidence.leaks import rules as leakage
+from atlas_lsp.evidence.leaks.pasted import pasted_in
+from atlas_lsp.evidence.leaks.policy import WITHHELD
+from atlas_lsp.rules import cards, declared, references
 from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.text.values import Json
 

@@ -9,7 +9,7 @@ from atlas_lsp.engine.checks import file_check, run_checks
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Rule
 from atlas_lsp.engine.queries import query
-from atlas_lsp.rules.leakage import forbidden_keys_in
+from atlas_lsp.evidence.leaks.rules import forbidden_keys_in
 from atlas_lsp.rules.references import UNKNOWN_ID
 from atlas_lsp.text.file_kind import FileKind
 

@@ -2,7 +2,7 @@
 
 from atlas_lsp.companions.reference.cases import MODEL
 from atlas_lsp.companions.reference.facts import Facts, status
-from atlas_lsp.rules import leakage
+from atlas_lsp.evidence.leaks import rules as leakage
 from atlas_lsp.text.values import Json
 
 _STEM = "mathematical_strategy_atlas"

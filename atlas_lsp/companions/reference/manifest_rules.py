@@ -11,8 +11,8 @@ from atlas_lsp.engine.checks import atlas_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety
 from atlas_lsp.engine.queries import query
+from atlas_lsp.evidence.leaks.rules import tokens_in_record, tokens_in_text
 from atlas_lsp.rules.files import FILE_UNREADABLE, LIMIT_EXCEEDED
-from atlas_lsp.rules.leakage import tokens_in_record, tokens_in_text
 from atlas_lsp.text import faults
 from atlas_lsp.text.display import describe, quote, series
 from atlas_lsp.text.edits import Assign

@@ -5,7 +5,6 @@ from typing import Any
 
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Entry
 from atlas_lsp.atlas.files import CARDS, EVIDENCE, PROBLEMS, TAG_RULES
-from atlas_lsp.atlas.pasted import pasted_in, telling_words
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.checks import atlas_check, case_check, check_text, entry_check, file_check
@@ -14,7 +13,8 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
 from atlas_lsp.engine.queries import query
 from atlas_lsp.engine.tag_usage import tag_counts, tags_of_cards, tags_of_problems
-from atlas_lsp.rules.leakage import ANSWER_LEAK, POSSIBLE_LEAK, forbidden_keys
+from atlas_lsp.evidence.leaks.pasted import pasted_in, telling_words
+from atlas_lsp.evidence.leaks.rules import ANSWER_LEAK, POSSIBLE_LEAK, forbidden_keys
 from atlas_lsp.text.display import count, listing, quote
 from atlas_lsp.text.edits import Replace
 from atlas_lsp.text.tree import Path

@@ -5,7 +5,12 @@ from typing import Any
 
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import PROBLEMS
-from atlas_lsp.atlas.splits import (
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.checks import check_entries, file_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
+from atlas_lsp.engine.suggestions import change_to
+from atlas_lsp.evidence.splits.held_out import (
     HELD_OUT_KEY,
     HeldOut,
     is_unknown,
@@ -17,11 +22,6 @@ from atlas_lsp.atlas.splits import (
     split_of,
     splits_near,
 )
-from atlas_lsp.atlas.table import Table
-from atlas_lsp.engine.checks import check_entries, file_check
-from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
-from atlas_lsp.rules.references import change_to
 from atlas_lsp.text.display import listing, quote, series
 from atlas_lsp.text.edits import RenameKey
 from atlas_lsp.text.lookalikes import unseen_difference

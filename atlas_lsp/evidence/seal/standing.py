@@ -7,7 +7,11 @@ from atlas_lsp.atlas.entries import Case, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, SEAL, TAG_RULES
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Evidence, Outcome
-from atlas_lsp.atlas.seal import (
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.queries import query
+from atlas_lsp.engine.tables import violations_in
+from atlas_lsp.evidence.seal.format import (
     CARD_PARTS,
     VERSION,
     card_row,
@@ -18,11 +22,7 @@ from atlas_lsp.atlas.seal import (
     statement_digest,
     statement_evidence,
 )
-from atlas_lsp.atlas.splits import split_of
-from atlas_lsp.atlas.table import Table
-from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.queries import query
-from atlas_lsp.engine.tables import violations_in
+from atlas_lsp.evidence.splits.held_out import split_of
 from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.text.values import Json, objects_in, strings_in
 

@@ -3,14 +3,19 @@
 from collections import Counter
 from typing import NamedTuple
 
-from atlas_lsp.analysis.disclosure import Disclosed, disclosed
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine.case_view import ScoredView
-from atlas_lsp.engine.contests import Rates, beaten_by, open_contests, rates_of
-from atlas_lsp.engine.tag_usage import tags_of_open_problems
+from atlas_lsp.evidence.disclosure import Disclosed, disclosed
+from atlas_lsp.evidence.splits.open_cases import (
+    Rates,
+    beaten_by,
+    open_contests,
+    rates_of,
+    tags_of_open_problems,
+)
 from atlas_lsp.lean.tagger import tags_named_in
 
 
@@ -46,7 +51,7 @@ class Statistics(NamedTuple):
 
 def statistics(snapshot: Snapshot) -> Statistics:
     """The figures of an atlas."""
-    atlas, scorer, cases = snapshot.atlas, snapshot.atlas.scorer, disclosed(snapshot)
+    atlas, scorer, cases = snapshot.atlas, snapshot.atlas.scorer, disclosed(snapshot.context)
     every = [pair for own in cases.shown.values() for pair in own]
     wins = Counter(outcome.strategy for _, outcome in every if outcome)
     losers = [name for name in scorer.ids if not wins[name]]

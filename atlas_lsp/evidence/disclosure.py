@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.atlas.splits import names_in, split_of
-from atlas_lsp.engine.sealing import Seal
+from atlas_lsp.engine.context import Context
+from atlas_lsp.evidence.seal.standing import Seal, seal_of
+from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, is_held_out, names_in, split_of
 from atlas_lsp.text.display import count, quote, series
 from atlas_lsp.text.values import Json
 
@@ -31,24 +32,24 @@ class Disclosed(NamedTuple):
         return sorted(filter(None, self.withheld))
 
 
-def may_disclose(snapshot: Snapshot, case: Case) -> bool:
+def may_disclose(context: Context, case: Case) -> bool:
     """Whether a report may count a case: one that a whole seal fixes, or else an open one."""
-    atlas, seal = snapshot.atlas, snapshot.seal
+    atlas, seal = context.atlas, seal_of(context)
     if seal and seal.vouches_for(case):
         return True
     if seal and (row := seal.rows.get(case.id or "")) and row.fields["split"] in atlas.held_out:
         return False  # Moving it to another split opens nothing.
-    is_after_seal = seal is not None and _split(snapshot, case) in seal.whole_splits
+    is_after_seal = seal is not None and _split(context, case) in seal.whole_splits
     return not (is_after_seal or atlas.holds_out(case.problem_id))
 
 
-def disclosed(snapshot: Snapshot) -> Disclosed:
+def disclosed(context: Context) -> Disclosed:
     """An atlas's cases, sorted into those that a report shows and those that it only counts."""
-    found, whole = Disclosed({}, {}, {}), snapshot.seal.whole_splits if snapshot.seal else ()
-    rows = snapshot.seal.rows if snapshot.seal else {}
-    for case, outcome in snapshot.every_case():
-        split = _split(snapshot, case)
-        if may_disclose(snapshot, case):
+    found, seal = Disclosed({}, {}, {}), seal_of(context)
+    whole, rows = (seal.whole_splits, seal.rows) if seal else ((), {})
+    for case, outcome in context.case_results.every_case():
+        split = _split(context, case)
+        if may_disclose(context, case):
             found.shown.setdefault(split, []).append((case, outcome))
         else:
             split = rows[case.id].fields["split"] if case.id in rows else split
@@ -57,12 +58,12 @@ def disclosed(snapshot: Snapshot) -> Disclosed:
     return found
 
 
-def _split(snapshot: Snapshot, case: Case) -> str | None:
-    problem = snapshot.atlas.problems.by_id.get(case.problem_id or "")
+def _split(context: Context, case: Case) -> str | None:
+    problem = context.atlas.problems.by_id.get(case.problem_id or "")
     return split_of(problem) if problem else None
 
 
-def why_withheld(snapshot: Snapshot, cases: Disclosed, show: Show = quote) -> list[str]:
+def why_withheld(context: Context, cases: Disclosed, show: Show = quote) -> list[str]:
     """A sentence for each split of which a report leaves cases out."""
 
     def subject(split: str | None, number: int) -> str:
@@ -70,7 +71,7 @@ def why_withheld(snapshot: Snapshot, cases: Disclosed, show: Show = quote) -> li
             f"{count(number, 'case')} {f'of the split {show(split)}' if split else 'with no split'}"
         )
 
-    seal, until = snapshot.seal, "until it is sealed"
+    seal, until = seal_of(context), "until it is sealed"
     if seal and not seal.is_whole:
         until = f"while the seal {seal_state(seal)}"
     return [
@@ -85,9 +86,9 @@ def why_withheld(snapshot: Snapshot, cases: Disclosed, show: Show = quote) -> li
     ]
 
 
-def held_out_note(snapshot: Snapshot, number: int, show: Show = quote) -> str:
+def held_out_note(context: Context, number: int, show: Show = quote) -> str:
     """Says why a view for tuning gives only the number of some cases."""
-    names = [show(name) for name in names_in(snapshot.atlas.held_out)]
+    names = [show(name) for name in names_in(context.atlas.held_out)]
     where = f" in {series(names)}" if names else ""
     return f"{count(number, 'case')}{where} {'is' if number == 1 else 'are'} held out from tuning."
 
@@ -121,3 +122,17 @@ def seal_json(seal: Seal | None) -> Json | None:
         "format_version": seal.version,
         "files_to_mend": list(seal.files_to_mend),
     }
+
+
+def withholds_search(context: Context, case: Case) -> bool:
+    """Whether a search of a case's problem must not be shown, as nobody may tune cards on it."""
+    if (seal := seal_of(context)) and seal.vouches_for(case):
+        return False
+    return not may_disclose(context, case) or is_closed_to_searches(context.atlas, case.problem_id)
+
+
+def is_closed_to_searches(atlas: Atlas, problem_id: str | None) -> bool:
+    """Whether a problem is held out. Where the atlas does not say which splits are, `test` is."""
+    says_nothing = atlas.problems.top_level.get(HELD_OUT_KEY) is None
+    splits = atlas.held_out | ({"test"} if says_nothing else frozenset())
+    return is_held_out(atlas.problems.by_id.get(problem_id or ""), splits)

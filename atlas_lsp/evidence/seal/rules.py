@@ -5,15 +5,15 @@ from typing import Any
 
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import SEAL
-from atlas_lsp.atlas.seal import VERSION
-from atlas_lsp.atlas.splits import HeldOut, is_held_out, split_of
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import file_check
 from atlas_lsp.engine.columns import problems_named
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Later, Link, Rule, Severity
-from atlas_lsp.engine.sealing import GONE, UNCHECKED, Departure, seal_of, stored_seal
-from atlas_lsp.rules.seal_causes import Causes
+from atlas_lsp.evidence.seal.causes import Causes
+from atlas_lsp.evidence.seal.format import VERSION
+from atlas_lsp.evidence.seal.standing import GONE, UNCHECKED, Departure, seal_of, stored_seal
+from atlas_lsp.evidence.splits.held_out import HeldOut, is_held_out, split_of
 from atlas_lsp.text.display import count, quote
 from atlas_lsp.text.record import Record
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from atlas_lsp.atlas.entries import Case, Problem
 from atlas_lsp.atlas.files import CASES, PROBLEMS
 from atlas_lsp.atlas.scoring import Outcome, Scorer
-from atlas_lsp.atlas.splits import HeldOut, is_held_out
 from atlas_lsp.engine.columns import problem_ids, problem_tags, problems_named
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
+from atlas_lsp.engine.tag_usage import tags_of_problems
+from atlas_lsp.evidence.splits.held_out import HeldOut, is_held_out
 from atlas_lsp.text.differing import differing
 
 # A problem's tags, the candidates if a case lists any, and what it selects.
@@ -114,3 +115,15 @@ def beaten_by(
             if candidates is None or name in candidates:
                 beaten[name][winner] += number
     return beaten
+
+
+@query
+def tags_of_open_problems(context: Context) -> frozenset[str]:
+    """Every tag that a problem has which is not held out."""
+    if not context.held_out:
+        return tags_of_problems(context)
+    return frozenset[str]().union(*filter(None, context.each(PROBLEMS, _if_open, context.held_out)))
+
+
+def _if_open(problem: Problem, splits: HeldOut) -> frozenset[str] | None:
+    return None if is_held_out(problem, splits) else problem.tags

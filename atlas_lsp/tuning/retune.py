@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from atlas_lsp.analysis.differences import Cause, Difference, differences, held_out_on_either_side
-from atlas_lsp.analysis.renames import Renames, find_renames
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.splits import is_held_out
-from atlas_lsp.engine.contests import Rates, rates_of
+from atlas_lsp.evidence.splits.held_out import is_held_out
+from atlas_lsp.evidence.splits.open_cases import Rates, rates_of
+from atlas_lsp.tuning.differences import Cause, Difference, differences, held_out_on_either_side
+from atlas_lsp.tuning.renames import Renames, find_renames
 
 
 class Retune(NamedTuple):

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from atlas_lsp.analysis.renames import NO_RENAMES, Renames
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, Scorer, break_down, query_terms
-from atlas_lsp.atlas.splits import is_held_out, split_of
+from atlas_lsp.evidence.splits.held_out import is_held_out, split_of
+from atlas_lsp.tuning.renames import NO_RENAMES, Renames
 
 Movement = Literal["flipped", "rescored", "added", "removed"]
 MOVEMENTS: tuple[Movement, ...] = ("flipped", "rescored", "added", "removed")

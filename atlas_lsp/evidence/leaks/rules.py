@@ -7,7 +7,12 @@ from typing import Any, NamedTuple
 
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.files import CASES, FILE_KINDS, PROBLEMS
-from atlas_lsp.atlas.policy import (
+from atlas_lsp.atlas.scoring import BONUS_CAP
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.checks import check_text, file_check
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
+from atlas_lsp.evidence.leaks.policy import (
     ANSWER_KEYS,
     ORACLE_KEYS,
     PROOF_BODY_KEYS,
@@ -16,11 +21,6 @@ from atlas_lsp.atlas.policy import (
     Token,
     public_part,
 )
-from atlas_lsp.atlas.scoring import BONUS_CAP
-from atlas_lsp.atlas.table import Table
-from atlas_lsp.engine.checks import check_text, file_check
-from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
 from atlas_lsp.text.display import printable, quote, shorten
 from atlas_lsp.text.edits import Remove
 from atlas_lsp.text.file_kind import FileKind

@@ -7,11 +7,24 @@ from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.entries import Case, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, SEAL, TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN
-from atlas_lsp.atlas.seal import card_row, order_of, rule_row, sealed_order, statement_evidence
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Link
-from atlas_lsp.engine.sealing import MOVED, REORDERED, RETAGGED, Departure, Seal, changed_parts
-from atlas_lsp.rules.declared import card_links
+from atlas_lsp.engine.suggestions import card_links
+from atlas_lsp.evidence.seal.format import (
+    card_row,
+    order_of,
+    rule_row,
+    sealed_order,
+    statement_evidence,
+)
+from atlas_lsp.evidence.seal.standing import (
+    MOVED,
+    REORDERED,
+    RETAGGED,
+    Departure,
+    Seal,
+    changed_parts,
+)
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.values import objects_in
 

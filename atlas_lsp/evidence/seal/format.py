@@ -13,7 +13,7 @@ from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.entries import Card, Case, Problem, TagRule
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Evidence, Outcome, Scorer
-from atlas_lsp.atlas.splits import split_of
+from atlas_lsp.evidence.splits.held_out import split_of
 from atlas_lsp.text.file import File
 from atlas_lsp.text.values import Json
 

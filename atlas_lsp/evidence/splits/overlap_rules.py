@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from atlas_lsp.atlas.entries import Case, Problem
 from atlas_lsp.atlas.files import PROBLEMS
-from atlas_lsp.atlas.splits import is_held_out
 from atlas_lsp.engine.checks import atlas_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Stage
-from atlas_lsp.engine.sealing import sealed_problems
+from atlas_lsp.evidence.seal.standing import sealed_problems
+from atlas_lsp.evidence.splits.held_out import is_held_out
 from atlas_lsp.text.display import count, quote
 from atlas_lsp.text.removing import Removal
 

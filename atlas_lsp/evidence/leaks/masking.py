@@ -9,7 +9,7 @@ import re
 from collections.abc import Container, Iterable
 from functools import cached_property, lru_cache
 
-from atlas_lsp.atlas.policy import WITHHELD, plain_starts
+from atlas_lsp.evidence.leaks.policy import WITHHELD, plain_starts
 from atlas_lsp.text.display import ELLIPSIS, printable
 
 # A shortened text may end in the start of a token. Fewer characters than this give nothing away.

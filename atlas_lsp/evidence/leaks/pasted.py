@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from atlas_lsp._lazy import regex
 from atlas_lsp.atlas.files import CASES, PROBLEMS
-from atlas_lsp.atlas.policy import WITHHELD, is_withheld
+from atlas_lsp.evidence.leaks.policy import WITHHELD, is_withheld
 from atlas_lsp.text.lookalikes import skeleton
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.tree import Path

@@ -1,0 +1,23 @@
+"""What the engine must keep out of view. The package `evidence` decides that, and gives it here."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from atlas_lsp.atlas.entries import Entry, Problem
+from atlas_lsp.atlas.table import Table
+
+
+class Guard(NamedTuple):
+    """The decisions that apply before any check runs.
+
+    Attributes:
+        withheld_keys: The keys whose values no message may show, in their plain spelling.
+        redact: Takes out of new entries what no feature may see, given the settings' own keys.
+        held_out_splits: The splits that a file of problems holds out.
+        is_held_out: Whether a problem is in one of some splits.
+    """
+
+    withheld_keys: frozenset[str]
+    redact: Callable[[Sequence[Entry], frozenset[str]], None]
+    held_out_splits: Callable[[Table[Problem]], frozenset[str]]
+    is_held_out: Callable[[Problem | None, frozenset[str]], bool]

@@ -1,0 +1,1 @@
+"""What counts as a leak, the checks that find one, and keeping it out of every output."""
