@@ -92,7 +92,7 @@ def _set_paths_aside(parser: ArgumentParser, words: list[str]) -> tuple[list[str
     if "--changed" in others and end == len(words):
         for word in others[others.index("--changed") + 1 :]:
             if word.startswith("-") and word != "-" and os.path.lexists(word):
-                if word.partition("=")[0] in parser._option_string_actions:
+                if word.partition("=")[0] in parser._option_string_actions:  # noqa: SLF001
                     parser.error(f"{word!r} is both an option and a file; put -- before the files")
                 others.remove(word)
                 paths.append(word)

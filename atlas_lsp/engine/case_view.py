@@ -1,7 +1,7 @@
 """All that a check of one case is given."""
 
 from atlas_lsp.atlas.declarations import Ranking
-from atlas_lsp.atlas.entries import Case, Problem
+from atlas_lsp.atlas.entries import Card, Case, Problem
 from atlas_lsp.atlas.model import Atlas, HandSet
 from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down, hit_kind
 
@@ -13,11 +13,17 @@ class CaseView:
     method here may need a line there, and nothing that is written with the class ever does.
     """
 
-    __slots__ = ("_atlas", "case")
+    __slots__ = ("_atlas", "cards_read", "case")
 
     def __init__(self, atlas: Atlas, case: Case) -> None:
         self._atlas = atlas
         self.case = case
+        self.cards_read: tuple[str, ...] = ()
+
+    def card(self, name: str) -> Card | None:
+        """A card with all its fields. The case is checked again whenever that card is edited."""
+        self.cards_read += (name,)
+        return self._atlas.cards.by_id.get(name)
 
     @property
     def problem(self) -> Problem | None:
@@ -63,6 +69,7 @@ class ScoredView(CaseView):
     def __init__(self, atlas: Atlas, case: Case, outcome: Outcome) -> None:
         self._atlas = atlas
         self.case = case
+        self.cards_read = ()
         self.outcome = outcome
 
     @property

@@ -24,6 +24,7 @@ class CaseResults(NamedTuple):
     atlas: Atlas
     outcomes: tuple[Outcome | None, ...]
     findings: tuple[Sequence[Finding], ...]
+    cards_read: dict[Case, tuple[str, ...]]  # Of the cases for which a check asked for a card.
 
     def every_case(self) -> Iterator[tuple[Case, Outcome | None]]:
         """Each case and its outcome, in file order. Of an id defined twice, only the last."""
@@ -46,6 +47,7 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
     """The results for an atlas. A case that no edit since `earlier` reached keeps its own."""
     cases = atlas.cases.entries
     reached: Iterable[int]
+    cards_read: dict[Case, tuple[str, ...]] = {}
     if earlier:
         start, old_end, new_end = (
             (0, 0, 0) if atlas.cases is earlier.atlas.cases else atlas.cases.splice
@@ -54,6 +56,14 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
         outcomes[start:old_end] = [None] * (new_end - start)
         findings[start:old_end] = [()] * (new_end - start)
         reached = {*range(start, new_end), *invalidation.cases_reached(earlier.atlas, atlas)}
+        if earlier.cards_read:
+            was, now = earlier.atlas.cards.by_id, atlas.cards.by_id
+            for index, case in enumerate(cases):
+                names = earlier.cards_read.get(case, ())
+                if any(was.get(name) is not now.get(name) for name in names):
+                    reached.add(index)
+                elif names:
+                    cards_read[case] = names
     else:
         outcomes, findings, reached = [None] * len(cases), [()] * len(cases), range(len(cases))
     evidence_of, select = atlas.evidence, atlas.scorer.select
@@ -75,7 +85,9 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
             for check in checks_of_scored:
                 for finding in check(view):
                     found.append(finding)
+        if view.cards_read:
+            cards_read[case] = view.cards_read
         if found and atlas.held_out and atlas.holds_out(case.problem_id):
             found = [finding for finding in found if finding.rule.guards_evidence]
         outcomes[index], findings[index] = outcome, found or ()
-    return CaseResults(atlas, tuple(outcomes), tuple(findings))
+    return CaseResults(atlas, tuple(outcomes), tuple(findings), cards_read)

@@ -2,7 +2,8 @@
 
 | Decorator | The check is given | It runs again when |
 |---|---|---|
-| `atlas_check` | A `Context` | Something that it read through the context has changed |
+| `evidence.atlas_check` | An `OpenView`, with nothing held out | What it read has changed |
+| `unrestricted_check` | A `Context`, which has them all | Likewise |
 | `file_check` | A `Context` and one file's table | Likewise |
 | `entry_check` | One entry | That record has changed |
 | `case_check` | One case's `CaseView` | An edit can have changed that view |
@@ -34,8 +35,11 @@ EntryCheck = TypeVar("EntryCheck", bound=Callable[[Any], Iterable[Finding]])
 ATLAS_CHECKS: list[tuple[AtlasCheck, FileKind[Any] | None]] = []
 
 
-def atlas_check(check: AtlasCheck) -> AtlasCheck:
-    """Declares a check that may read anything in the atlas."""
+def unrestricted_check(check: AtlasCheck) -> AtlasCheck:
+    """Declares a check that sees held-out cases and problems too, as one that finds errors must.
+
+    Advice that counts or lists them invites tuning on them, so it is written as an `atlas_check`.
+    """
     ATLAS_CHECKS.append((check, None))
     return check
 
@@ -145,7 +149,7 @@ def _cases(context: Context) -> Iterable[Finding]:
 
 @query
 def _grouped(context: Context, check: AtlasCheck) -> Grouped:
-    previous: Grouped = context._previous or Grouped()
+    previous: Grouped = context.previous or Grouped()
     findings = check(context)
     if ignored := context.settings.ignore:
         findings = [finding for finding in findings if finding.rule.code not in ignored]

@@ -97,28 +97,28 @@ class Context(Reader):
     @property
     def settings(self) -> Settings:
         """The atlas's settings."""
-        settings: Settings = self._ask(None, Settings)
+        settings: Settings = self.ask(None, Settings)
         return settings
 
     @property
     def forbidden_keys(self) -> frozenset[str]:
         """That one setting, for a reader that need not run again when another changes."""
-        keys: frozenset[str] = self._ask(Context._forbidden_keys)
+        keys: frozenset[str] = self.ask(Context._forbidden_keys)
         return keys
 
     def file(self, kind: FileKind[Any]) -> File | None:
         """The file of a kind, or None if the atlas has none."""
-        file: File | None = self._ask(None, kind)
+        file: File | None = self.ask(None, kind)
         return file
 
     def target(self, reference: Reference) -> Target:
         """Where a row of the manifest leads."""
-        target: Target = self._ask(None, reference)
+        target: Target = self.ask(None, reference)
         return target
 
     def table(self, kind: FileKind[E]) -> Table[E]:
         """The entries of a file. An absent file has an empty table."""
-        table: Table[E] = self._ask(Context._table, kind)
+        table: Table[E] = self.ask(Context._table, kind)
         return table
 
     @property
@@ -144,31 +144,31 @@ class Context(Reader):
     @property
     def held_out(self) -> frozenset[str]:
         """The splits that nobody may tune on."""
-        splits: frozenset[str] = self._ask(Context._held_out)
+        splits: frozenset[str] = self.ask(Context._held_out)
         return splits
 
     @property
     def scorer(self) -> Scorer:
         """The scorer. It stays the same object while no card's scoring part changes."""
-        scorer: Scorer = self._ask(Context._scorer)
+        scorer: Scorer = self.ask(Context._scorer)
         return scorer
 
     @property
     def tagging(self) -> "Tagging | None":
         """What the tag rules say of each problem. None if the atlas has no rules file."""
-        tagging: Tagging | None = self._ask(Context._tagging)
+        tagging: Tagging | None = self.ask(Context._tagging)
         return tagging
 
     @property
     def flaws(self) -> "list[Flaw]":
         """What keeps tag rules from being used."""
-        flaws: list[Flaw] = self._ask(Context._read_rules)[1]
+        flaws: list[Flaw] = self.ask(Context._read_rules)[1]
         return flaws
 
     @property
     def case_results(self) -> CaseResults:
         """The three files together, with each case's outcome and findings."""
-        results: CaseResults = self._ask(Context._case_results)
+        results: CaseResults = self.ask(Context._case_results)
         return results
 
     @property
@@ -179,7 +179,7 @@ class Context(Reader):
     @property
     def outcomes(self) -> tuple[Outcome | None, ...]:
         """Each case's outcome, in step with `cases.entries`. None is a case with no score."""
-        outcomes: tuple[Outcome | None, ...] = self._ask(Context._outcomes)
+        outcomes: tuple[Outcome | None, ...] = self.ask(Context._outcomes)
         return outcomes
 
     def case_at(self, record: Record | None) -> CaseView:
@@ -199,17 +199,17 @@ class Context(Reader):
         While the results stay the same, so does the tuple, and a check that reads only that rests.
         An entry that `screen(entries, *given)` leaves out has the result None.
         """
-        results: tuple[T | None, ...] = self._ask(Context._each, kind, function, screen, given)
+        results: tuple[T | None, ...] = self.ask(Context._each, kind, function, screen, given)
         return results
 
     def all_readable(self, kind: FileKind[Any]) -> bool:
         """The table's `all_readable`, for a check that need not run again at each edit there."""
-        readable: bool = self._ask(Context._all_readable, kind)
+        readable: bool = self.ask(Context._all_readable, kind)
         return readable
 
     def answer(self, question: Question[T]) -> T | None:
         """The answer to a slow question, or None until a door has solved it and analysed again."""
-        answer: T | None = self._ask(Context._answer, question)
+        answer: T | None = self.ask(Context._answer, question)
         return answer
 
     def questions(self) -> list[Question[Any]]:
@@ -223,13 +223,13 @@ class Context(Reader):
 
     @property
     def _guard(self) -> Guard:
-        guard: Guard = self._ask(None, Guard)
+        guard: Guard = self.ask(None, Guard)
         return guard
 
     # The queries behind the methods above. Each may revise its previous result.
 
     def _table(self, kind: FileKind[E]) -> Table[E]:
-        return read_table(kind, self.file(kind), self._previous, self._guard, self.forbidden_keys)
+        return read_table(kind, self.file(kind), self.previous, self._guard, self.forbidden_keys)
 
     def _forbidden_keys(self) -> frozenset[str]:
         return self.settings.forbidden_keys
@@ -239,7 +239,7 @@ class Context(Reader):
 
     def _scorer(self) -> Scorer:
         strategies = [card.strategy for card in self.cards.by_id.values()]
-        previous: Scorer | None = self._previous
+        previous: Scorer | None = self.previous
         return previous.revised(strategies) if previous else Scorer(strategies)
 
     def _read_rules(self) -> "tuple[Vocabulary, list[Flaw]]":
@@ -248,18 +248,18 @@ class Context(Reader):
         return read_vocabulary(self.table(TAG_RULES))
 
     def _vocabulary(self) -> "Vocabulary":
-        new: Vocabulary = self._ask(Context._read_rules)[0]
-        old: Vocabulary | None = self._previous
+        new: Vocabulary = self.ask(Context._read_rules)[0]
+        old: Vocabulary | None = self.previous
         return old if old and old.rules == new.rules and old.judges_as(new) else new
 
     def _tagging(self) -> "Tagging | None":
-        if not self._ask(Context._has, TAG_RULES):
+        if not self.ask(Context._has, TAG_RULES):
             return None
         from atlas_lsp.atlas.tagging import parse_statement, tag_problems
 
-        vocabulary = self._ask(Context._vocabulary)
+        vocabulary = self.ask(Context._vocabulary)
         statements = self.each(PROBLEMS, parse_statement)
-        return tag_problems(vocabulary, self.problems, statements, self._previous)
+        return tag_problems(vocabulary, self.problems, statements, self.previous)
 
     def _has(self, kind: FileKind[Any]) -> bool:
         return self.file(kind) is not None
@@ -274,10 +274,10 @@ class Context(Reader):
             self.held_out,
             self._guard.is_held_out,
         )
-        return check_cases(atlas, self._previous)
+        return check_cases(atlas, self.previous)
 
     def _outcomes(self) -> tuple[Outcome | None, ...]:
-        new, old = self.case_results.outcomes, self._previous
+        new, old = self.case_results.outcomes, self.previous
         return old if old == new else new
 
     def _each(
@@ -287,7 +287,7 @@ class Context(Reader):
         screen: Screen | None,
         given: tuple[Hashable, ...],
     ) -> tuple[T | None, ...]:
-        table, previous = self.table(kind), self._previous
+        table, previous = self.table(kind), self.previous
         # This reads only the table, so it runs again just when that is made from the one before.
         start, old_end, new_end = table.splice if previous else (0, 0, len(table.entries))
         entries = table.entries[start:new_end]
@@ -308,5 +308,5 @@ class Context(Reader):
         return self.table(kind).all_readable
 
     def _answer(self, question: Question[T]) -> T | None:
-        answer: T | None = self._ask(None, question)
+        answer: T | None = self.ask(None, question)
         return answer

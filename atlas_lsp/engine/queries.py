@@ -30,21 +30,21 @@ class Database:
         earlier: "Database | None" = None,
     ) -> None:
         # An input that is equal to the earlier one keeps that one's object, as results do.
-        was = earlier._inputs if earlier else {}
-        self._inputs: Mapping[Hashable, object] = {
+        was = earlier.inputs if earlier else {}
+        self.inputs: Mapping[Hashable, object] = {
             name: was[name] if name in was and was[name] == value else value
             for name, value in inputs.items()
         }
         self._reader = reader
-        self._memos: dict[Call, _Memo] = {}
-        self._earlier = earlier._memos if earlier else {}
+        self.memos: dict[Call, _Memo] = {}
+        self._earlier = earlier.memos if earlier else {}
 
     def result(self, call: Call) -> Any:
         """What a call gives for these inputs."""
         if call[0] is None:
-            return self._inputs.get(call[1])
-        if (memo := self._memos.get(call)) is None:
-            memo = self._memos[call] = self._renewed(call, self._earlier.get(call))
+            return self.inputs.get(call[1])
+        if (memo := self.memos.get(call)) is None:
+            memo = self.memos[call] = self._renewed(call, self._earlier.get(call))
         return memo.result
 
     def _renewed(self, call: Call, old: _Memo | None) -> _Memo:
@@ -63,7 +63,7 @@ class Database:
 
     def calls_of(self, function: Callable[..., Any]) -> Iterator[tuple[Call, Any]]:
         """The arguments and the result of each call of a query so far."""
-        for call, memo in list(self._memos.items()):
+        for call, memo in list(self.memos.items()):
             if call[0] is function:
                 yield call[1:], memo.result
 
@@ -92,9 +92,10 @@ class Reader:
     ) -> None:
         self._database: Database | None = database
         self._reads = reads
-        self._previous = previous  # For a query that can revise its last result.
+        self.previous = previous  # The query's own last result, if it would rather revise that.
 
-    def _ask(self, *call: Any) -> Any:
+    def ask(self, *call: Any) -> Any:
+        """The result of a query, given its function and arguments, or an input after None."""
         if self._database is None:
             raise RuntimeError("A read after its check has ended could go stale. Read it sooner.")
         result = self._database.result(call)
@@ -104,7 +105,7 @@ class Reader:
 
     def close(self) -> None:
         """Refuses further reads, which nothing would note."""
-        self._database = self._previous = None
+        self._database = self.previous = None
 
 
 R = TypeVar("R", bound=Reader)
@@ -119,7 +120,7 @@ def query(function: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P
     @wraps(function)
     def ask(reader: R, /, *arguments: P.args, **named: P.kwargs) -> T:
         assert not named, "a query takes its arguments by position"
-        result: T = reader._ask(function, *arguments)
+        result: T = reader.ask(function, *arguments)
         return result
 
     return ask

@@ -6,7 +6,7 @@ from typing import Any
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.files import FILE_KINDS, JOURNAL, PROBLEMS, REQUIRED, WITH_SCHEMA
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.engine.checks import atlas_check, check_text, file_check
+from atlas_lsp.engine.checks import check_text, file_check, unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
 from atlas_lsp.evidence.leaks.pasted import bare_statement, may_hold_more, pasted_in
@@ -68,7 +68,7 @@ WRITE_UNFINISHED = Rule(
 )
 
 
-@atlas_check
+@unrestricted_check
 def unfinished_write(context: Context) -> Iterator[Finding]:
     """Reports the journal that a stopped write leaves."""
     if context.file(JOURNAL):
@@ -79,7 +79,7 @@ def unfinished_write(context: Context) -> Iterator[Finding]:
         yield Finding(WRITE_UNFINISHED, JOURNAL.file, (), message, span=(0, 0))
 
 
-@atlas_check
+@unrestricted_check
 def missing_files(context: Context) -> Iterator[Finding]:
     """Reports each absent file once, at the start of a sibling."""
     present = [kind.file for kind in REQUIRED if context.file(kind)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, CARD_TERM_FIELDS, Card, Entry
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, TAG_RULES
-from atlas_lsp.engine.checks import atlas_check, entry_check
+from atlas_lsp.engine.checks import entry_check, unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity, Stage
 from atlas_lsp.text.display import quote, series
@@ -98,7 +98,7 @@ def _odd_words(entry: Entry) -> list[tuple[Entry, Path, str]] | None:
     return [one for one in odd if not re.search("[\b\f\n\r\t][A-Za-z]", one[2])] or None
 
 
-@atlas_check
+@unrestricted_check
 def lookalike_terms(context: Context) -> Iterator[Finding]:
     """Reports each query term or expansion term whose unseen oddity loses a hit."""
     for kind in CARDS, PROBLEMS, CASES:

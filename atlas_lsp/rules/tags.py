@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, PROBLEMS, TAG_RULES
-from atlas_lsp.engine.checks import atlas_check
+from atlas_lsp.engine.checks import unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import (
     Detail,
@@ -81,7 +81,7 @@ NOT_BARE = Rule(
 )
 
 
-@atlas_check
+@unrestricted_check
 def stale_tags(context: Context) -> Iterator[Finding]:
     """Reports, once for each problem, all that it lists or lacks against the rules."""
     if (tagging := context.tagging) is None:
@@ -131,7 +131,7 @@ def _bring_in_step(context: Context, finding: Finding) -> Fix:
     return Fix("Update the derived tags and terms", Safety.unsafe, Assign((), lists))
 
 
-@atlas_check
+@unrestricted_check
 def undefined_tags(context: Context) -> Iterator[Finding]:
     """Reports each use of a tag that the vocabulary lacks."""
     rules = context.table(TAG_RULES)
@@ -178,7 +178,7 @@ def _explain_undefined(tag: str, near: str | None) -> Detail:
     return with_suggestion(message, TAG_RULES, tag, near)
 
 
-@atlas_check
+@unrestricted_check
 def invalid_rules(context: Context) -> Iterator[Finding]:
     """Reports what keeps a rule from being used."""
     table = context.table(TAG_RULES)
@@ -191,7 +191,7 @@ def invalid_rules(context: Context) -> Iterator[Finding]:
         yield Finding(RULE_INVALID, rule.record, path, detail, change_to(near, path))
 
 
-@atlas_check
+@unrestricted_check
 def odd_statements(context: Context) -> Iterator[Finding]:
     """Reports each statement that cannot be read, or that holds more than a statement."""
     if (tagging := context.tagging) is None:

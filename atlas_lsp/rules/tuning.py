@@ -5,19 +5,13 @@ from collections.abc import Iterator
 
 from atlas_lsp.atlas.files import CASES
 from atlas_lsp.atlas.scoring import UNKNOWN
-from atlas_lsp.engine.checks import atlas_check
-from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Rule, Severity
 from atlas_lsp.engine.suggestions import card_links
 from atlas_lsp.evidence.splits.open_cases import (
     beaten_by,
-    open_contests,
-    open_outcomes,
-    open_selections,
     rates_of,
-    tags_of_open_problems,
 )
-from atlas_lsp.rules.unused import unlisted_cards
+from atlas_lsp.evidence.splits.open_view import OpenView, atlas_check
 from atlas_lsp.text.display import count, listing, percent, quote
 
 _RIVALS_SHOWN = 4
@@ -41,21 +35,21 @@ RATE_EXCEEDED = Rule(
 
 
 @atlas_check
-def never_winning(context: Context) -> Iterator[Finding]:
+def never_winning(view: OpenView) -> Iterator[Finding]:
     """Reports each card that wins no open case, with the cards that win in its place."""
     # Asked for even while a case is half typed, since a query that is not asked is forgotten.
-    selected, scorer = open_selections(context), context.scorer
-    if not context.all_readable(CASES):
+    selected, scorer = view.selections, view.scorer
+    if not view.all_cases_readable:
         return
     winning = set(selected)
     if None in winning or not (losers := set(scorer.ids) - winning):
         return
-    losers -= unlisted_cards(context)
-    tags = tags_of_open_problems(context)
+    losers -= view.unlisted_cards
+    tags = view.tags
     triggered = [name for name in losers if scorer.strategy(name).triggers & tags]
-    beaten = beaten_by(scorer, open_contests(context), triggered) if triggered else {}
-    noun = "open case" if context.held_out else "case"
-    for name, card in context.cards.by_id.items():
+    beaten = beaten_by(scorer, view.contests, triggered) if triggered else {}
+    noun = "open case" if view.holds_some_out else "case"
+    for name, card in view.cards.by_id.items():
         winners = beaten.get(name, Counter())
         if name in losers and card.readable and (winners or len(selected) >= len(scorer.ids)):
             rivals = [rival for rival, _ in winners.most_common(_RIVALS_SHOWN)]
@@ -74,20 +68,20 @@ def _why_it_loses(winners: Counter[str]) -> str:
 
 
 @atlas_check
-def rates(context: Context) -> Iterator[Finding]:
+def rates(view: OpenView) -> Iterator[Finding]:
     """Reports a rate of misses or of ties that is above its setting."""
-    settings = context.settings
+    settings = view.settings
     if settings.max_miss_rate is None and settings.max_tie_rate is None:
         return
-    cases, misses, ties = rates_of(open_outcomes(context))
+    cases, misses, ties = rates_of(view.outcomes)
     for setting, limit, number, noun in [
         ("max_miss_rate", settings.max_miss_rate, misses, "misses"),
         ("max_tie_rate", settings.max_tie_rate, ties, "ties"),
     ]:
-        if limit is not None and number and number / cases > limit and context.cases.envelope:
+        if limit is not None and number and number / cases > limit and view.cases_envelope:
             message = (
                 f"The rate of {noun} is {percent(number, cases)} ({number:,} of {cases:,}), and "
                 f"{setting} is {limit:g}. `atlas-lsp stats` shows what to look at first."
             )
             path = (CASES.list_key,)
-            yield Finding(RATE_EXCEEDED, context.cases.envelope, path, message, on_key=True)
+            yield Finding(RATE_EXCEEDED, view.cases_envelope, path, message, on_key=True)

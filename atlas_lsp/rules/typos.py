@@ -9,7 +9,7 @@ from atlas_lsp.atlas.entries import Entry, Problem
 from atlas_lsp.atlas.files import CARDS, PROBLEMS, TAG_RULES, WITH_RECORDS
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.engine.checks import atlas_check, check_entries, entry_check, file_check
+from atlas_lsp.engine.checks import check_entries, entry_check, file_check, unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity, Stage
 from atlas_lsp.engine.tag_usage import tags_of_cards
@@ -54,7 +54,7 @@ class _Typo(NamedTuple):
     near: str
 
 
-@atlas_check
+@unrestricted_check
 def misspelt_tags(context: Context) -> Iterator[Finding]:
     """Reports a problem's tag that just misses a card's, and a card's that misses a problem's."""
     if context.file(TAG_RULES):

@@ -64,7 +64,7 @@ class Document:
         changed_from, _, changed_to = differing(old.text, self.text, kept, _CHUNK)
         self.changed = changed_from, changed_to
         shift = len(self.text) - len(old.text)
-        start = old._first_affected(changed_from) if first == old.starts[0] else 0
+        start = old.first_affected(changed_from) if first == old.starts[0] else 0
         starts = [*old.starts[:start], old.starts[start] if start else first]
         fresh: list[Record] = []
         resume = len(old.records)
@@ -89,7 +89,7 @@ class Document:
             for index, record in enumerate(fresh, start):
                 self.index[record] = self.index.pop(old.records[index])
 
-    def _first_affected(self, offset: int) -> int:
+    def first_affected(self, offset: int) -> int:
         """The index of the first record that a change at `offset` could make read differently."""
         first = min(len(self.records) - 1, max(0, bisect_left(self.starts, offset) - 1))
         for record in self.faulty:

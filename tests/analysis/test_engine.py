@@ -14,6 +14,7 @@ from atlas_lsp.engine import cases, checks, findings
 from atlas_lsp.engine.findings import Detail, Finding, Later, OfCase, Rule
 from atlas_lsp.engine.queries import query
 from atlas_lsp.engine.tag_usage import tags_of_problems
+from atlas_lsp.evidence.splits.open_view import OpenView, atlas_check
 from tests.support import CASES, PROBLEMS, atlas_texts, card, case, problem
 from tests.support.memory import everything_in, snapshot_of
 
@@ -30,7 +31,7 @@ def rule():
 
 
 def from_outcomes(rule):
-    @checks.atlas_check
+    @checks.unrestricted_check
     def check(context):
         wins = Counter(outcome.strategy for outcome in context.outcomes if outcome)
         for one in context.cards.entries:
@@ -46,7 +47,7 @@ def from_tag_usage(rule):
 
 
 def from_a_closure_over_another_file(rule):
-    @checks.atlas_check
+    @checks.unrestricted_check
     def check(context):
         uses = Counter(one.problem_id for one in context.cases.entries)
 
@@ -61,9 +62,22 @@ def from_a_query_of_raw_json(rule):
     def notes(context):
         return tuple(one.fields.get("note") for one in context.problems.entries)
 
-    @checks.atlas_check
+    @checks.unrestricted_check
     def check(context):
         yield Finding(rule, CASES, (), repr(notes(context)))
+
+
+def from_the_selected_card(rule):
+    @checks.score_check
+    def check(view):
+        selected = view.card(view.outcome.strategy)
+        yield Finding(rule, view.case.record, (), repr(selected and selected.fields))
+
+
+def from_the_open_view(rule):
+    @atlas_check
+    def check(view):
+        yield Finding(rule, CASES, (), repr([(one.id, outcome) for one, outcome in view.cases]))
 
 
 def from_all_that_a_case_shows(rule):
@@ -84,7 +98,10 @@ def random_parts(chance):
     tags, terms, names = ["nat", "sum", "even"], ["if", "iff", "mod"], ["a", "b", "c"]
     lists = [{}, {"candidate_strategy_ids": some(names)}]
     return [
-        [card(name, some(tags), some(tags), some(terms)) for name in some(names)],
+        [
+            card(n, some(tags), some(tags), some(terms), title=str(chance.random()))
+            for n in some(names)
+        ],
         [problem(name, some(tags), some(terms), note=chance.choice([1, True])) for name in "pq"],
         [case(name, chance.choice("pq"), **chance.choice(lists)) for name in "xyz"],
     ]
@@ -97,6 +114,8 @@ def random_parts(chance):
         from_tag_usage,
         from_a_closure_over_another_file,
         from_a_query_of_raw_json,
+        from_the_selected_card,
+        from_the_open_view,
         from_all_that_a_case_shows,
     ],
 )
@@ -114,7 +133,7 @@ def test_a_rule_across_files_never_goes_stale(rule, declare):
 
 def test_a_check_runs_again_only_when_what_it_read_has_changed(rule):
     runs = []
-    checks.atlas_check(lambda context: runs.append(tags_of_problems(context)) or ())
+    checks.unrestricted_check(lambda context: runs.append(tags_of_problems(context)) or ())
     texts = atlas_texts()
     snapshot = snapshot_of(texts)
     for file, old, new in (CASES, '"c"', '"d"'), (PROBLEMS, "range", "r"), (PROBLEMS, "sum", "x"):
@@ -123,8 +142,29 @@ def test_a_check_runs_again_only_when_what_it_read_has_changed(rule):
     assert runs == [{"nat", "sum"}, {"nat", "x"}]
 
 
+def test_a_new_rule_that_lists_all_it_can_reach_names_nothing_held_out(rule):
+    @atlas_check
+    def check(view):
+        cases = [one.id for one, _ in view.cases]
+        yield Finding(rule, CASES, (), f"cases {cases}, problems {[p.id for p in view.problems]}")
+        public = [name for name in vars(OpenView) if not name.startswith("_")]
+        yield Finding(rule, CASES, (), repr([shown(getattr(view, name)) for name in public]))
+
+    def shown(value):
+        if isinstance(value, list | tuple):
+            return list(map(shown, value))
+        return getattr(value, "fields", None) or getattr(value, "text", None) or value
+
+    problems = [problem("open"), problem("secret", ["secret_tag"], split="test")]
+    whole = {"held_out_splits": ["test"], "problems": problems}
+    snapshot = snapshot_of(atlas_texts(None, whole, [case("c", "open"), case("secret", "secret")]))
+    listed, everything = (one.detail for one in snapshot.findings_of(lambda other: other is rule))
+    assert listed == "cases ['c'], problems ['open']"
+    assert "'open'" in everything and "secret" not in everything
+
+
 def test_a_read_after_the_check_has_ended_is_refused(rule):
-    @checks.atlas_check
+    @checks.unrestricted_check
     def check(context):
         yield Finding(rule, CASES, (), Later(lambda: Detail(str(context.cards.by_id)), ()))
 
@@ -138,7 +178,7 @@ from atlas_lsp.engine.context import Question
 from atlas_lsp.engine.findings import RULES, Finding
 from tests.support.slow import shout
 
-@checks.atlas_check
+@checks.unrestricted_check
 def slow(context):
     for case in context.cases.entries:
         if answer := context.answer(Question(shout, (case.id,), "FAILED")):

@@ -9,7 +9,7 @@ from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.companions.ledger import Citation, Verdict, citations, judge
 from atlas_lsp.companions.ledger.rules import STALE, does_not_bind
 from atlas_lsp.companions.ledger.searches import containment_of, search_of
-from atlas_lsp.engine.checks import atlas_check
+from atlas_lsp.engine.checks import unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity
 from atlas_lsp.engine.suggestions import change_to, with_suggestion
@@ -53,7 +53,7 @@ _MINUS = regex(r"(\b\w+|[)\]|'′])(\s*[-−](?!>)\s*)(?=(\w*))")
 _DIVIDES = regex(r"/(?!\\)|÷|⁻¹")
 
 
-@atlas_check
+@unrestricted_check
 def cited_lemmas(context: Context) -> Iterator[Finding]:
     """Reports each citation that its claim does not bear out."""
     ledger = context.ledger

@@ -13,7 +13,7 @@ from atlas_lsp.companions.reference.copies import (
 )
 from atlas_lsp.companions.reference.manifest import manifest_rows
 from atlas_lsp.companions.reference.manifest_rules import PREFIX, at_field, stated
-from atlas_lsp.engine.checks import atlas_check
+from atlas_lsp.engine.checks import unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Link, Rule
 from atlas_lsp.evidence.leaks.rules import forbidden_keys_in, is_forbidden_key
@@ -124,7 +124,7 @@ MAPPING_NO_CARD = _no_card("SKILL_MAPPING", "A row of strategy_card_mapping")
 PROVENANCE_NO_CARD = _no_card("SKILL_SOURCE_CARD", "One of a cell's source_strategy_cards")
 
 
-@atlas_check
+@unrestricted_check
 def artifacts(context: Context) -> Iterator[Finding]:
     """Reports hindsight in the three known copies, and where they disagree among themselves."""
     rows = manifest_rows(context)
@@ -212,7 +212,7 @@ def _skills(envelope: Record, card_ids: set[str] | None) -> Iterator[Finding]:
             yield from _has_card(PROVENANCE_NO_CARD, envelope, path, name, card_ids)
 
 
-@atlas_check
+@unrestricted_check
 def copied_cards(context: Context) -> Iterator[Finding]:
     """Reports copied cards that the atlas's own cannot have been drawn from."""
     copy = artifacts_among(manifest_rows(context)).get(CARDS_ARTIFACT)

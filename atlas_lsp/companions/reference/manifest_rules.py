@@ -7,7 +7,7 @@ from atlas_lsp.atlas.files import KIND_OF_FILE, MANIFEST
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.companions.reference.copies import ARTIFACTS, Copy, Row
 from atlas_lsp.companions.reference.manifest import copies, manifest_rows
-from atlas_lsp.engine.checks import atlas_check, file_check
+from atlas_lsp.engine.checks import file_check, unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety
 from atlas_lsp.engine.queries import query
@@ -131,7 +131,7 @@ def stated(fields: Json, field: str) -> str:
     return f"{field} is {describe(fields[field]) if field in fields else 'absent'}"
 
 
-@atlas_check
+@unrestricted_check
 def tokens_in_copies(context: Context) -> Iterator[Finding]:
     """Reports forbidden tokens in the copied files. The atlas's own files are scanned anyway."""
     for copy, as_json in copies(context).items():

@@ -7,7 +7,13 @@ from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Entry
 from atlas_lsp.atlas.files import CARDS, EVIDENCE, PROBLEMS, TAG_RULES
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.case_view import CaseView
-from atlas_lsp.engine.checks import atlas_check, case_check, check_text, entry_check, file_check
+from atlas_lsp.engine.checks import (
+    case_check,
+    check_text,
+    entry_check,
+    file_check,
+    unrestricted_check,
+)
 from atlas_lsp.engine.columns import problem_tags
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
@@ -69,7 +75,7 @@ def _pasted_proofs(entry: Entry) -> Iterator[Finding]:
         yield Finding(ANSWER_LEAK, record, path, message, reduce if form == "statement" else None)
 
 
-@atlas_check
+@unrestricted_check
 def telling_tags(context: Context) -> Iterator[Finding]:
     """Reports each use, by a card or a problem, of a tag that tells how a problem was solved."""
     for kind, fields, used in [
@@ -112,7 +118,7 @@ def single_candidate(view: CaseView) -> Sequence[Finding]:
     return [Finding(SINGLE_CANDIDATE, view.case.record, ("candidate_strategy_ids",), message)]
 
 
-@atlas_check
+@unrestricted_check
 def memorising_cards(context: Context) -> Iterator[Finding]:
     """Reports the cards that have many triggers which each pick out one problem."""
     for card in context.cards.entries:

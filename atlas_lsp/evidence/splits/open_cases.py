@@ -82,7 +82,7 @@ def _outcomes_and_selections(
     context: Context,
 ) -> tuple[tuple[Outcome | None, ...], tuple[str | None, ...]]:
     """Revised where the outcomes differ: going through them all is an eighth of an edit."""
-    (old, selected), new = context._previous or ((), ()), context.outcomes
+    (old, selected), new = context.previous or ((), ()), context.outcomes
     start, old_end, new_end = differing(old, new)
     fresh = tuple([outcome.strategy if outcome else None for outcome in new[start:new_end]])
     if fresh != selected[start:old_end]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from atlas_lsp.atlas.entries import Case, Problem
 from atlas_lsp.atlas.files import PROBLEMS
-from atlas_lsp.engine.checks import atlas_check
+from atlas_lsp.engine.checks import unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Stage
 from atlas_lsp.evidence.seal.standing import sealed_problems
@@ -24,7 +24,7 @@ SPLIT_OVERLAP = Rule(
 )
 
 
-@atlas_check
+@unrestricted_check
 def overlapping_splits(context: Context) -> Iterator[Finding]:
     """Reports each open problem that has a held-out twin."""
     held_out = context.held_out
