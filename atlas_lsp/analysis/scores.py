@@ -1,52 +1,85 @@
-"""Each case's result in full, for the doors that report scores."""
+"""Each case's result in full, under the reference scorer's names for its parts."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import starmap
+from typing import Any, Literal
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas import declarations
-from atlas_lsp.atlas.declarations import ranking_rows, recomputed
-from atlas_lsp.atlas.entries import Card, Case
-from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down
-from atlas_lsp.text.values import Json
+from atlas_lsp.atlas.declarations import Ranking, recomputed, unmet_expectations
+from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, Scorer, break_down
 
 
-class CaseScore(NamedTuple):
-    """A case, what it selects and why. A miss has no `card`, and no hits."""
+@dataclass(frozen=True, slots=True)
+class CandidateScore:
+    """One card's score for a case."""
 
-    case: Case
-    evidence: Evidence
-    outcome: Outcome
-    card: Card | None
-    hits: Breakdown
-    ranking: declarations.Ranking
-    is_held_out: bool
-    is_sealed: bool
-
-    @property
-    def overlap(self) -> int:
-        """How many of the problem's tags are in the selected card's `match_features`."""
-        return self.card.overlap(self.evidence.tags) if self.card else 0
-
-    @property
-    def term_additions(self) -> list[str]:
-        """The words that the selected card adds to a search's query."""
-        return self.card.term_additions if self.card else []
-
-    @property
-    def expectation_met(self) -> bool:
-        """Whether each of the case's expected fields is right."""
-        return not declarations.unmet_expectations(self.case, self.outcome)
+    strategy_id: str
+    score: int
 
 
-def case_score(snapshot: Snapshot, case: Case, outcome: Outcome) -> CaseScore:
+@dataclass(frozen=True, slots=True)
+class ScoredCase:
+    """A case's recomputed selection, the hits behind it, and its candidates, best first."""
+
+    case_id: str
+    problem_id: str
+    selected_strategy_id: str
+    score: int
+    classifier: Literal["matched_strategy", "STRATEGY_SELECTION_MISS"]
+    retrieval_bonus: int
+    feature_overlap_count: int
+    trigger_feature_hits: tuple[str, ...]
+    negative_trigger_hits: tuple[str, ...]
+    retrieval_term_hits: tuple[str, ...]
+    retrieval_term_additions: tuple[str, ...]
+    expectation_met: bool
+    candidate_scores: tuple[CandidateScore, ...]
+    held_out: bool = False
+    sealed: bool = False
+
+
+# A ranking is mostly the same few rows, and making each anew would double a selection's time.
+_candidate_score = lru_cache(maxsize=1 << 14)(CandidateScore)
+
+
+def hit_fields(hits: Breakdown) -> dict[str, tuple[str, ...]]:
+    """The three lists of what scored for or against a card."""
+    return {
+        "trigger_feature_hits": tuple(hits.trigger_hits),
+        "negative_trigger_hits": tuple(hits.negative_hits),
+        "retrieval_term_hits": tuple(hits.term_hits),
+    }
+
+
+def outcome_fields(
+    scorer: Scorer, evidence: Evidence, outcome: Outcome, ranking: Ranking
+) -> dict[str, Any]:
+    """The fields that a scored case and a selection share, less those that need the card."""
+    hits = Breakdown(UNKNOWN, [], [], [])
+    if outcome.score:
+        hits = break_down(scorer.strategy(outcome.strategy), evidence)
+    rows = tuple(starmap(_candidate_score, ranking))
+    return {**recomputed(outcome), **hit_fields(hits), "candidate_scores": rows}
+
+
+def scored_case(snapshot: Snapshot, case: Case, outcome: Outcome) -> ScoredCase:
     """All that there is to say of a case's outcome."""
     atlas = snapshot.atlas
     evidence = atlas.evidence(case)
     assert evidence
     card = atlas.cards.by_id[outcome.strategy] if outcome.score else None
-    hits = break_down(card.strategy, evidence) if card else Breakdown(UNKNOWN, [], [], [])
-    standing = atlas.holds_out(case.problem_id), snapshot.is_sealed(case)
-    return CaseScore(case, evidence, outcome, card, hits, atlas.scorer.ranking(evidence), *standing)
+    return ScoredCase(
+        case_id=case.id or "",
+        problem_id=case.problem_id or "",
+        feature_overlap_count=card.overlap(evidence.tags) if card else 0,
+        retrieval_term_additions=tuple(card.term_additions if card else ()),
+        expectation_met=not unmet_expectations(case, outcome),
+        held_out=atlas.holds_out(case.problem_id),
+        sealed=snapshot.is_sealed(case),
+        **outcome_fields(atlas.scorer, evidence, outcome, atlas.scorer.ranking(evidence)),
+    )
 
 
 def scored_by_id(snapshot: Snapshot) -> list[tuple[Case, Outcome]]:
@@ -59,26 +92,3 @@ def unscored(snapshot: Snapshot) -> list[Case]:
     """The cases that have no score, in file order."""
     pairs = zip(snapshot.atlas.cases.entries, snapshot.outcomes, strict=True)
     return [case for case, outcome in pairs if outcome is None]
-
-
-def case_json(score: CaseScore) -> Json:
-    """A scored case, in the reference scorer's words."""
-    return {
-        "case_id": score.case.id,
-        "problem_id": score.case.problem_id,
-        **recomputed(score.outcome),
-        "feature_overlap_count": score.overlap,
-        **hits_json(score.hits),
-        "retrieval_term_additions": score.term_additions,
-        "expectation_met": score.expectation_met,
-        "candidate_scores": ranking_rows(score.ranking),
-    }
-
-
-def hits_json(hits: Breakdown) -> Json:
-    """The three lists of hits, in the reference scorer's words."""
-    return {
-        "trigger_feature_hits": hits.trigger_hits,
-        "negative_trigger_hits": hits.negative_hits,
-        "retrieval_term_hits": hits.term_hits,
-    }

@@ -1,12 +1,14 @@
 """Selects a strategy for a new problem, with the tagger and the scorer that check the atlas."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
+from atlas_lsp.analysis.scores import CandidateScore, outcome_fields
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.files import TAG_RULES
-from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down, query_terms
+from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, query_terms
 from atlas_lsp.evidence.seal.format import sealed_order
 from atlas_lsp.lean.not_lean import why_not_lean
 from atlas_lsp.lean.statement import Statement, read_statement
@@ -19,7 +21,34 @@ class Unselectable(Exception):
     """Nothing can be selected from what was given. The message says why."""
 
 
-class Advice(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The strategy for one problem, why it won, and what its card advises.
+
+    A miss selects "unknown", and has no hits, no plan, no tactics and no script. `sealed` says that
+    the statement is a sealed problem's, and that the seal fixes this very answer to it.
+    """
+
+    selected_strategy_id: str
+    score: int
+    classifier: Literal["matched_strategy", "STRATEGY_SELECTION_MISS"]
+    retrieval_bonus: int
+    feature_overlap_count: int
+    trigger_feature_hits: tuple[str, ...]
+    negative_trigger_hits: tuple[str, ...]
+    retrieval_term_hits: tuple[str, ...]
+    retrieval_term_additions: tuple[str, ...]
+    candidate_scores: tuple[CandidateScore, ...]
+    feature_tags: tuple[str, ...]
+    retrieval_query_terms: tuple[str, ...]
+    proof_plan_template: str
+    lean_tactic_affordances: tuple[str, ...]
+    seal_digest: str | None = None
+    sealed: bool = False
+    lean_script: str = ""
+
+
+class _Advice(NamedTuple):
     """What a card gives a prover, apart from its score."""
 
     match_features: frozenset[str] = frozenset()
@@ -27,23 +56,6 @@ class Advice(NamedTuple):
     plan: str = ""
     tactics: tuple[str, ...] = ()
     script: str = ""
-
-
-class Choice(NamedTuple):
-    """A selection, with the tags and terms that it rests on."""
-
-    tags: list[str]
-    terms: list[str]
-    outcome: Outcome
-    hits: Breakdown
-    ranking: Ranking
-    advice: Advice
-    is_sealed: bool  # The statement is in the seal, which fixes this very answer to it.
-
-    @property
-    def overlap(self) -> int:
-        """How many of the tags are in the selected card's `match_features`."""
-        return len(self.advice.match_features.intersection(self.tags))
 
 
 class _SealedStatements:
@@ -88,7 +100,7 @@ class Selector:
         self.seal_digest = snapshot.seal.digest if snapshot.seal else None
         self._sealed = _SealedStatements(snapshot)
         self._advice = {
-            name: Advice(
+            name: _Advice(
                 frozenset(card.items("match_features")),
                 tuple(card.term_additions),
                 card.fields.get("proof_plan_template") or "",
@@ -104,7 +116,7 @@ class Selector:
         tags: Sequence[str] | None,
         terms: Sequence[str],
         candidates: Sequence[str] | None,
-    ) -> Choice:
+    ) -> Selection:
         """Selects from a statement's derived tags and terms, and those that are given besides."""
         if statement is None and tags is None:
             raise Unselectable("there is neither a statement nor a list of tags")
@@ -123,13 +135,20 @@ class Selector:
         every_term = query_terms([*derived_terms, *terms])
         evidence = Evidence(frozenset(every_tag), every_term, candidates)
         outcome = scorer.select(evidence)
-        hits, advice = Breakdown(UNKNOWN, [], [], []), Advice()
-        if outcome.score:
-            hits = break_down(scorer.strategy(outcome.strategy), evidence)
-            advice = self._advice[outcome.strategy]
+        advice = self._advice[outcome.strategy] if outcome.score else _Advice()
         ranking = scorer.ranking(evidence)
-        is_sealed = read is not None and self._sealed.fix(read, outcome, ranking)
-        return Choice(every_tag, every_term, outcome, hits, ranking, advice, is_sealed)
+        return Selection(
+            feature_overlap_count=len(advice.match_features.intersection(every_tag)),
+            retrieval_term_additions=advice.term_additions,
+            feature_tags=tuple(every_tag),
+            retrieval_query_terms=tuple(every_term),
+            proof_plan_template=advice.plan,
+            lean_tactic_affordances=advice.tactics,
+            lean_script=advice.script,
+            seal_digest=self.seal_digest,
+            sealed=read is not None and self._sealed.fix(read, outcome, ranking),
+            **outcome_fields(scorer, evidence, outcome, ranking),
+        )
 
     def _derive(self, text: str) -> tuple[Statement, list[str], list[str]]:
         """A statement as it is read, and the tags and terms that the rules give it."""

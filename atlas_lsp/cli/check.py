@@ -2,52 +2,39 @@
 
 import sys
 from argparse import Namespace
-from contextlib import ExitStack
 
 from atlas_lsp.cli import text
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint
-from atlas_lsp.text.display import printable
-from atlas_lsp.workspace.load import Workspace
-from atlas_lsp.workspace.paths import shown_path
+from atlas_lsp.operations.calling import current_workspace
+from atlas_lsp.operations.checking import check_atlases
 from atlas_lsp.workspace.report import Report
 
-# The process ends without freeing what is here, which takes a fortieth of a large check.
-_KEPT: list[Report] = []
 
-
-def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+def run(arguments: Namespace, console: Console) -> int:
     """Checks the atlases, fixes them if asked to, and reports. Gives 1 if they are blocked."""
     form = "diff" if arguments.diff else arguments.format
     fixing = arguments.fix or arguments.diff
-    notes: list[str] = []
-    output, paint = "", Paint(to_terminal=arguments.output is None)
-    with console.progress("Looking for atlases") as status, ExitStack() as locks:
-        find = workspace.atlases_touched if arguments.changed else workspace.atlases_below
-        folders, atlases = find(arguments.paths or ["."]), []
-        if fixing and not arguments.diff:
-            from atlas_lsp.workspace.writing import locked  # A plain check loads no writer.
+    paint = Paint(to_terminal=arguments.output is None)
+    with console.progress("Looking for atlases"):
+        report, plan = check_atlases(
+            arguments.paths or ["."],
+            changed=arguments.changed,
+            strict=arguments.strict,
+            fix=arguments.fix,
+            unsafe_fixes=arguments.unsafe_fixes,
+            diff=arguments.diff,
+        )
+        current_workspace().activity = "Writing the report"
+        if plan and arguments.diff:
+            from atlas_lsp.cli.patch import patch
 
-            locks.enter_context(locked(*folders, tell=console.note))
-        for number, folder in enumerate(folders, 1):
-            status.text = f"Checking {number}/{len(folders)}: {printable(shown_path(folder))}"
-            atlases.append(workspace.check(folder))
-        if fixing:
-            from atlas_lsp.cli import fix
+            to_terminal = sys.stdout.isatty() and not arguments.output
+            output = "".join(patch(*change, to_terminal=to_terminal) for change in plan.changes())
+        else:
+            output = _render(report, form, paint)
 
-            status.text = "Fixing"
-            plan = fix.Plan(atlases, workspace, unsafe=arguments.unsafe_fixes)
-            notes += plan.notes(applied=not arguments.diff)
-            if arguments.diff:
-                output = plan.preview(to_terminal=sys.stdout.isatty() and not arguments.output)
-            else:
-                console.refuse_to_overwrite(arguments.output)
-                atlases = plan.write()
-        status.text = "Writing the report"
-        report = Report(atlases, strict=arguments.strict)
-        _KEPT.append(report)
-        output = output if arguments.diff else _render(report, form, paint)
-
+    notes = list(plan.notes(applied=not arguments.diff)) if plan else []
     if not arguments.unsafe_fixes and (fixing or form == "text"):
         notes += text.fix_advice(report, safe=not fixing)
     notes += [*text.seals(report), *text.policies(report)]

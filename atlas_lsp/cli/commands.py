@@ -9,7 +9,7 @@ OUTPUT_HELP = "write the report to FILE; without --format, its suffix gives the 
 
 
 class Command(NamedTuple):
-    """A command. `module` in this package runs it, with `run(arguments, workspace, console)`."""
+    """A command. `module` in this package runs it, with `run(arguments, console)`."""
 
     module: str
     summary: str
@@ -107,16 +107,22 @@ def _keywords(parser: ArgumentParser) -> None:
     )
 
 
-def _columns(parser: ArgumentParser, *fields: str) -> None:
-    def column(written: str) -> tuple[str, str]:
-        field, _, name = (part.strip() for part in written.partition("="))
-        if field not in fields or not name:
-            raise ArgumentTypeError(f"expected FIELD=COLUMN, with one of {', '.join(fields)}")
-        return field, name
+def _column(written: str) -> tuple[str, str]:
+    field, _, name = (part.strip() for part in written.partition("="))
+    if not name:
+        raise ArgumentTypeError("expected FIELD=COLUMN, such as problem_id=full_name")
+    return field, name
 
-    about = f"read FIELD from another column; may be repeated. The fields: {', '.join(fields)}"
+
+def _columns(parser: ArgumentParser, example: str) -> None:
+    about = f"read a field, such as {example} or problem_id, from another column; may be repeated"
     parser.add_argument(
-        "--column", dest="columns", action="append", type=column, metavar="FIELD=COLUMN", help=about
+        "--column",
+        dest="columns",
+        action="append",
+        type=_column,
+        metavar="FIELD=COLUMN",
+        help=about,
     )
 
 
@@ -126,6 +132,7 @@ def _seal(parser: ArgumentParser) -> None:
     split = "seal this split; may be repeated (default: the held-out ones, or else all cases)"
     add("--split", dest="splits", action="append", type=_word, metavar="NAME", help=split)
     add("--reseal", action="store_true", help="replace the seal, and keep its digest on record")
+    _format(parser, "text", "json")
 
 
 def _evaluate(parser: ArgumentParser) -> None:
@@ -137,7 +144,7 @@ def _evaluate(parser: ArgumentParser) -> None:
     tactics = "also show, for each card, the hits of each tactic that any card lists"
     parser.add_argument("--tactics", action="store_true", help=tactics)
     _keywords(parser)
-    _columns(parser, "formal_proof", "formal_statement", "problem_id", "name", "id", "success")
+    _columns(parser, "formal_proof")
     _format(parser, "text", "json")
     _output(parser)
 
@@ -148,15 +155,17 @@ def _import(parser: ArgumentParser) -> None:
     add("sources", nargs="+", metavar="SOURCE", help=sources)
     add("--into", required=True, metavar="DIR", help="the atlas, or a new folder to start one in")
     split = "give every problem this split; it is no filter (default: their row's or path's)"
-    add("--split", type=lambda name: _word(name).lower(), metavar="NAME", help=split)
+    add("--split", type=_word, metavar="NAME", help=split)
     _keywords(parser)
-    _columns(parser, "formal_statement", "problem_id", "name", "id", "split")
+    _columns(parser, "formal_statement")
     add("--dry-run", action="store_true", help="say what would be done, and write nothing")
+    _format(parser, "text", "json")
 
 
 def _declare(parser: ArgumentParser) -> None:
     _atlas(parser)
     parser.add_argument("--case", metavar="ID", help="only this case")
+    _format(parser, "text", "json")
 
 
 def _init(parser: ArgumentParser) -> None:

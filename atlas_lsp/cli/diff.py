@@ -1,119 +1,179 @@
-"""`atlas-lsp diff`: lists the cases whose outcome differs between two atlases."""
+"""`atlas-lsp diff`: what a change does to an atlas, as text or as Markdown."""
 
-import os
 from argparse import Namespace
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+from typing import TypeVar
 
-from atlas_lsp.analysis.scores import unscored
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.cli.console import Console, as_json
-from atlas_lsp.cli.diff_prose import Prose
-from atlas_lsp.evidence.disclosure import seal_json
-from atlas_lsp.evidence.splits.held_out import names_in
-from atlas_lsp.evidence.splits.open_cases import Rates
-from atlas_lsp.text.display import quote
-from atlas_lsp.text.values import Json
-from atlas_lsp.tuning.differences import (
-    Cause,
-    Difference,
-    differences,
-    seal_change,
-    split_changes,
-)
+from atlas_lsp.cli.console import Console
+from atlas_lsp.cli.terminal import Paint, table
+from atlas_lsp.evidence.disclosure import seal_note
+from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, names_in
+from atlas_lsp.ide.explain import UNTRUSTED
+from atlas_lsp.ide.page import Page
+from atlas_lsp.operations.diff import diff, side_of
+from atlas_lsp.text.display import count, percent
+from atlas_lsp.tuning.differences import Cause, Difference, seal_change, split_changes
 from atlas_lsp.tuning.retune import Retune, flips_among, retune
-from atlas_lsp.workspace.discovery import atlas_of
-from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.load import Workspace, require_lists
-from atlas_lsp.workspace.report import Locator
-from atlas_lsp.workspace.revision import split_revision
+
+T = TypeVar("T")
+
+# With these the whole fits a screen, and so a comment on a pull request.
+_FEW_MOVES, _FEW_CAUSES, _FEW_CASES, _FEW_RENAMES = 6, 4, 2, 5
+_ALL_OF = 10  # So few changes are shown in full.
 
 
-def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
-    """Scores both sides and reports what differs. Gives exit status 0, even if some cases do."""
-    with console.progress("Scoring both sides"):
-        old, new = _side(workspace, arguments.old), _side(workspace, arguments.new)
-        summary = retune(old, new)
+def run(arguments: Namespace, console: Console) -> int:
+    """Reports what differs. The exit status is 0, even if some cases do."""
     if arguments.format == "json":
-        report = {"trusted": not (old.leaks or new.leaks), **_standing_json(old, new)}
-        report |= {"withheld_cases": summary.withheld, "summary": _summary_json(summary)}
-        report["changes"] = list(map(_to_json, differences(old, new)))
-        console.json(as_json(report), arguments.output)
-    else:
-        prose = Prose(summary, markdown=arguments.format == "markdown", shows_all=arguments.all)
-        console.text(prose.text(old, new) + "\n", arguments.output)
+        with console.progress("Scoring both sides"):
+            result = diff(arguments.old, arguments.new)
+        console.result(result, arguments.output)
+        return 0
+    # The text lists the cases under their main causes, which the result only counts.
+    with console.progress("Scoring both sides"):
+        old, new = side_of(arguments.old), side_of(arguments.new)
+        summary = retune(old, new)
+    prose = _Prose(summary, markdown=arguments.format == "markdown", shows_all=arguments.all)
+    console.text(prose.text(old, new) + "\n", arguments.output)
     return 0
 
 
-def _side(workspace: Workspace, written: str) -> Snapshot:
-    """The atlas that a folder or `REV:FOLDER` names, if every one of its cases has a score."""
-    atlas: Locator
-    if os.path.lexists(written) or not (in_git := split_revision(written)):
-        atlas = workspace.check(atlas_of(written))
-    else:
-        atlas = workspace.at_revision(*in_git)
-    require_lists(atlas, written)
-    snapshot = atlas.snapshot
-    if left_out := unscored(snapshot):
-        case = left_out[0]
-        name = f"case {quote(case.id)}" if case.id else "a case"
-        reason = f"{name} has no score, since {snapshot.atlas.why_unscored(case)}"
-        raise AtlasError(f"{written} cannot be scored: {reason}")
-    document = snapshot.atlas.cases.document
-    if document and not document.complete:
-        raise AtlasError(f"{written} cannot be scored: its list of cases cannot be read in full")
-    return snapshot
+class _Prose:
+    """Writes a retune on a page. Unless it `shows_all`, a long list is cut to its first few."""
+
+    def __init__(self, retune: Retune, *, markdown: bool, shows_all: bool) -> None:
+        self._retune = retune
+        self._markdown = markdown
+        self._page = Page(markdown=markdown)
+        self._shows_all = shows_all
+        self._shows_cases = shows_all or len(retune.changes) <= _ALL_OF
+        self._is_cut = False
+
+    def text(self, old: Snapshot, new: Snapshot) -> str:
+        """The whole report."""
+        page, retune = self._page, self._retune
+        if old.leaks or new.leaks:
+            page.paragraph(f"⚠ {page.strong('Untrusted:')} {UNTRUSTED}")
+        self._rates()
+        self._standing(old, new)
+        self._renames()
+        if not retune.changes:
+            page.paragraph(
+                f"No {'open ' * bool(retune.withheld)}case changed its selection or its score."
+            )
+        self._moves()
+        self._causes()
+        for movement in "added", "removed":
+            if group := [change for change in retune.changes if change.movement == movement]:
+                self._list(
+                    f"{movement.capitalize()}: {count(len(group), 'case')}", self._cases(group)
+                )
+        if self._is_cut:
+            page.paragraph(f"{page.code('--all')} lists every move, cause and case.")
+        return page.text()
+
+    def _list(self, heading: str, items: Sequence[str]) -> None:
+        self._page.paragraph(
+            "\n".join([self._page.strong(heading), *(f"- {item}" for item in items)])
+        )
+
+    def _few(self, items: Sequence[T], most: int, show: Callable[[T], str]) -> list[str]:
+        """A line for each of the first few items, the last of which counts the rest."""
+        if self._shows_all or len(items) <= most:
+            return list(map(show, items))
+        self._is_cut = True
+        *first, last = map(show, items[:most])
+        return [*first, f"{last}, and {len(items) - most:,} more"]
+
+    def _rates(self) -> None:
+        retune = self._retune
+        rows = [("", "Cases", "Misses", "Ties")]
+        for side, (cases, *numbers) in ("Before", retune.before), ("After", retune.after):
+            misses, ties = (f"{n:,} ({percent(n, cases)})" if n else "0" for n in numbers)
+            rows.append((side, f"{cases:,}", misses, ties))
+        if self._markdown:
+            rows.insert(1, ("---", "--:", "--:", "--:"))
+            self._page.paragraph("\n".join(f"| {' | '.join(row)} |" for row in rows))
+        else:
+            self._page.paragraph(table(rows, right=[1, 2, 3], paint=Paint(to_terminal=False)))
+        if retune.withheld:
+            held_out = count(retune.withheld, "case")
+            self._page.paragraph(f"Not compared: {held_out} held out from tuning, on either side.")
+
+    def _standing(self, old: Snapshot, new: Snapshot) -> None:
+        """What changed of the splits and the seal. A reviewer must see that before any case."""
+        page = self._page
+        if change := seal_change(old, new):
+            was = f" It was {page.code(old.seal.digest or '?')}." if old.seal else ""
+            page.paragraph(page.strong(f"The seal was {change}.") + was)
+        if new.seal:
+            page.paragraph(seal_note(new.seal))
+        if old.atlas.held_out != new.atlas.held_out:
+            was, now = (page.codes(names_in(side.atlas.held_out)) or "none" for side in (old, new))
+            page.paragraph(f"{page.strong(f'{page.code(HELD_OUT_KEY)} changed:')} {was} → {now}")
+        moved, moves = split_changes(old, new), dict[str, list[str]]()
+        for name, *splits in map(astuple, moved):
+            move = " → ".join(page.code(split) if split else "no split" for split in splits)
+            moves.setdefault(move, []).append(name)
+        if moved:
+            most = len(moved) if self._shows_all else _FEW_RENAMES
+            lines = self._few(
+                [*moves], _FEW_MOVES, lambda one: f"{one}: {page.codes(moves[one], most)}"
+            )
+            self._list(f"Split changed: {count(len(moved), 'problem')}", lines)
+
+    def _renames(self) -> None:
+        code, (cards, tags) = self._page.code, self._retune.renames
+        every = [
+            f"{noun} {code(was)} was renamed to {code(now)}"
+            for noun, names in (("Card", cards), ("Tag", tags))
+            for was, now in names.items()
+        ]
+        self._page.bullets(self._few(every, _FEW_RENAMES, str))
+
+    def _moves(self) -> None:
+        code, moves = self._page.code, self._retune.moves
+        lines = [f"{code(was)} → {code(now)}: {number:,}" for (was, now), number in moves]
+        if moves:
+            flips = count(flips_among(self._retune.changes), "case")
+            shown = lines if self._shows_cases else lines[:_FEW_MOVES]
+            if rest := moves[len(shown) :]:
+                self._is_cut = True
+                shown.append(f"{count(len(rest), 'other move')}: {sum(n for _, n in rest):,}")
+            self._list(f"Selection flipped: {flips}", shown)
+
+    def _causes(self) -> None:
+        groups = list(self._retune.by_cause.items())
+        shown = groups if self._shows_cases else groups[:_FEW_CAUSES]
+        for cause, changes in shown:
+            words = cause.words(self._page.code)
+            self._list(
+                f"{words[0].upper()}{words[1:]}: {_tally(changes)}", self._cases(changes, cause)
+            )
+        if rest := [change for _, changes in groups[len(shown) :] for change in changes]:
+            self._is_cut = True
+            self._page.paragraph(
+                f"{count(len(groups) - len(shown), 'other cause')}: {_tally(rest)}"
+            )
+
+    def _cases(self, changes: list[Difference], cause: Cause | None = None) -> list[str]:
+        code = self._page.code
+
+        def line(change: Difference) -> str:
+            sides = [
+                f"{code(one.strategy)} ({one.score})" for one in (change.old, change.new) if one
+            ]
+            others = [one for one in change.causes if one != cause and self._shows_cases]
+            also = others if self._shows_all else others[:_FEW_RENAMES]
+            besides = "".join(f"\n  - also, {one.words(code)}" for one in also)
+            return f"{code(change.case_id)}: {' → '.join(sides)}{besides}"
+
+        return self._few(changes, len(changes) if self._shows_cases else _FEW_CASES, line)
 
 
-def _cause_json(cause: Cause) -> Json:
-    kind, strategy, item, _ = cause
-    return {"kind": kind, "strategy_id": strategy, "item": item, "message": cause.words(quote)}
-
-
-def _summary_json(summary: Retune) -> Json:
-    def rates(of: Rates) -> Json:
-        return {"case_count": of.cases, "miss_count": of.misses, "tie_count": of.ties}
-
-    cards, tags = (
-        [{"old": was, "new": now} for was, now in names.items()] for names in summary.renames
-    )
-    return {
-        "old": rates(summary.before),
-        "new": rates(summary.after),
-        "moves": [{"old": was, "new": now, "case_count": n} for (was, now), n in summary.moves],
-        "causes": [
-            _cause_json(cause) | {"case_count": len(changes), "flip_count": flips_among(changes)}
-            for cause, changes in summary.by_cause.items()
-        ],
-        "renamed_cards": cards,
-        "renamed_tags": tags,
-    }
-
-
-def _to_json(change: Difference) -> Json:
-    def outcome(of: Outcome | None) -> Json | None:
-        return of and {"selected_strategy_id": of.strategy, "score": of.score}
-
-    return {
-        "case_id": change.case_id,
-        "change": change.movement,
-        "old": outcome(change.old),
-        "new": outcome(change.new),
-        "causes": list(map(_cause_json, change.causes)),
-    }
-
-
-def _standing_json(old: Snapshot, new: Snapshot) -> Json:
-    """What changed of the splits and the seal."""
-    return {
-        "withheld_splits": names_in(old.atlas.held_out | new.atlas.held_out),
-        "held_out_splits": {
-            "old": names_in(old.atlas.held_out),
-            "new": names_in(new.atlas.held_out),
-        },
-        "split_changes": [change._asdict() for change in split_changes(old, new)],
-        "seal": {
-            "change": seal_change(old, new),
-            "old": seal_json(old.seal),
-            "new": seal_json(new.seal),
-        },
-    }
+def _tally(changes: list[Difference]) -> str:
+    flips = flips_among(changes)
+    parts = {"flipped": flips, "re-scored": len(changes) - flips}
+    return ", ".join(f"{number:,} {word}" for word, number in parts.items() if number)

@@ -1,13 +1,16 @@
-"""Findings as JSON text, written directly: encoding dictionaries would double the time."""
+"""The JSON of `--check`, with its findings written directly.
 
-import json
+It is `as_json(check(…))` to the letter. Making a dataclass of each finding and range first would
+take `--check --format json` past its limit in the benchmark.
+"""
+
 from functools import cache
 from itertools import repeat
 from json.encoder import encode_basestring_ascii as json_string
 
-from atlas_lsp.atlas.files import SEAL
+from atlas_lsp.cli.serialising import as_json
 from atlas_lsp.engine.findings import Link, Rule
-from atlas_lsp.evidence.disclosure import seal_json
+from atlas_lsp.operations.check import result_of
 from atlas_lsp.workspace.report import Locator, Region, Report
 
 _path_string = cache(json_string)
@@ -23,16 +26,12 @@ def findings_json(report: Report) -> str:
         own = _members(message, path, pointer, atlas.region(place))
         related = ", ".join(filter(None, map(_related, repeat(atlas), links)))
         rows.append(f'{{{_rule_members(finding.rule)}, {own}, "related": [{related}]}}')
-    status = "blocked" if report.blocked else "pass"
-    seals = [
-        {"path": atlas.paths[SEAL.file], **seal}
-        for atlas in report.atlases
-        if (seal := seal_json(atlas.snapshot.seal))
-    ]
-    used = {"policies": list(filter(None, report.policies())), "seals": seals}
-    about = {"version": 1, "status": status} | {key: own for key, own in used.items() if own}
-    opening = f'{json.dumps(about)[:-1]}, "findings": ['
-    return "".join([opening, "\n  ", ",\n  ".join(rows), "\n]}\n"] if rows else [opening, "]}\n"])
+    if not rows:
+        return as_json(result_of(report, ()))
+    listed = ",\n  ".join(rows)
+    return as_json(result_of(report, ())).replace(
+        '"findings": []', f'"findings": [\n  {listed}\n]', 1
+    )
 
 
 @cache

@@ -2,28 +2,23 @@
 
 from argparse import Namespace
 
-from atlas_lsp.atlas.files import LEDGER
-from atlas_lsp.cli.console import Console, as_json
-from atlas_lsp.companions.ledger import Verdict, solver
-from atlas_lsp.companions.ledger.results import Search
-from atlas_lsp.companions.ledger.searches import searched_claims
+from atlas_lsp.cli.console import Console
+from atlas_lsp.companions.ledger import solver
+from atlas_lsp.operations.lemmas import Claim, read_ledger
 from atlas_lsp.text.display import count, printable, shorten
-from atlas_lsp.text.values import Json
-from atlas_lsp.workspace.load import Workspace
 
 
-def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+def run(arguments: Namespace, console: Console) -> int:
     """Prints the claims with their verdicts. Gives exit status 0, even if the ledger has errors."""
     with console.progress("Searching the claims"):
-        snapshot = workspace.with_ledger(arguments.path)
-    claims = searched_claims(snapshot.context, usable_only=arguments.binding_only)
-    errors = snapshot.error_count(LEDGER.file)
+        ledger = read_ledger(arguments.path, binding_only=arguments.binding_only)
     if arguments.format == "json":
-        console.json(as_json({"claims": [_to_json(*one) for one in claims], "error_count": errors}))
+        console.result(ledger)
         return 0
-    for verdict, found in claims:
-        console.line(_block(verdict, found, whole_digest=arguments.binding_only))
-    usable = sum(verdict.binds and not found.objection for verdict, found in claims)
+    claims, errors = ledger.claims, ledger.error_count
+    for claim in claims:
+        console.line(_block(claim, whole_digest=arguments.binding_only))
+    usable = sum(claim.is_binding and not claim.objection for claim in claims)
     tally = f"{count(usable, 'lemma')} may be used"
     tally += "" if arguments.binding_only else f", of {count(len(claims), 'claim')}"
     console.line(f"{tally}. Receipts are sealed, not checked, and a search can only refute.")
@@ -36,30 +31,14 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     return 0
 
 
-def _block(verdict: Verdict, found: Search, *, whole_digest: bool) -> str:
-    status, directive, _ = verdict.gate
-    digest = verdict.digest if whole_digest else shorten(verdict.digest, 12)
+def _block(claim: Claim, *, whole_digest: bool) -> str:
+    digest = claim.boundary_digest if whole_digest else shorten(claim.boundary_digest, 12)
     lines = [
-        f"{verdict.claim_id}  {status}  {directive}  {digest}",
-        f"  statement  {verdict.statement}",
-        f"  domain     {verdict.domain}",
-        f"  search     {found.summary}",
+        f"{claim.claim_id}  {claim.status}  {claim.directive}  {digest}",
+        f"  statement  {claim.statement}",
+        f"  domain     {claim.domain}",
+        f"  search     {claim.search_summary}",
     ]
-    if found.objection:
-        lines.append(f"  not usable, since {found.why_unusable} ({found.objection})")
+    if claim.objection:
+        lines.append(f"  not usable, since {claim.objection_reason} ({claim.objection})")
     return "".join(f"{printable(line).rstrip()}\n" for line in lines)
-
-
-def _to_json(verdict: Verdict, found: Search) -> Json:
-    return {
-        "claim_id": verdict.claim_id,
-        "statement": verdict.statement,
-        "domain": verdict.domain,
-        "status": verdict.gate.status,
-        "is_binding": verdict.binds,
-        "directive": verdict.gate.directive,
-        "boundary_digest": verdict.digest,
-        "search": found.result,
-        "search_summary": found.summary,
-        "objection": found.objection,
-    }

@@ -8,7 +8,6 @@ from importlib import import_module
 from typing import NoReturn
 
 from atlas_lsp.cli.arguments import parse
-from atlas_lsp.cli.start_up import load_validator
 
 
 def main() -> NoReturn:
@@ -24,26 +23,26 @@ def main() -> NoReturn:
             from atlas_lsp.server.app import serve
 
             serve()
-        status = _run(arguments)
+        gc.disable()  # Nearly all that a command allocates lives until it ends.
+        status = run(arguments)
     except KeyboardInterrupt:
         status = 130
     # Freeing a large atlas object by object would only delay the prompt.
     os._exit(status)
 
 
-def _run(arguments: Namespace) -> int:
-    gc.disable()  # Nearly all that a command allocates lives until it ends.
-    load_validator()
-    import atlas_lsp.companions  # noqa: F401
+def run(arguments: Namespace) -> int:
+    """Runs one command, and gives its exit status."""
     from atlas_lsp.cli.console import Console
+    from atlas_lsp.operations.calling import working_in
     from atlas_lsp.workspace.errors import AtlasError, describe_bug
     from atlas_lsp.workspace.load import Workspace
 
-    workspace = Workspace()
+    workspace = Workspace(getattr(arguments, "output", None))
     console = Console(workspace)
     try:
-        command = import_module(f"atlas_lsp.cli.{arguments.module}")
-        status: int = command.run(arguments, workspace, console)
+        with working_in(workspace):
+            status: int = import_module(f"atlas_lsp.cli.{arguments.module}").run(arguments, console)
         return status
     except BrokenPipeError:
         return 141

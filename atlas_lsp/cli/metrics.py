@@ -7,8 +7,9 @@ from concurrent.futures import BrokenExecutor
 from importlib.util import find_spec
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.cli.console import Console, as_json
+from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.metrics_json import report_json
+from atlas_lsp.cli.serialising import as_json
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.companions.metrics import wording
 from atlas_lsp.companions.metrics.answer import answer
@@ -17,9 +18,9 @@ from atlas_lsp.companions.metrics.files import Run, log_files, runs_in, theorems
 from atlas_lsp.companions.metrics.join import join, withheld_among
 from atlas_lsp.companions.metrics.openings import LogError
 from atlas_lsp.companions.metrics.results import Metrics, Theorem, Unread
+from atlas_lsp.operations.calling import current_workspace
 from atlas_lsp.text.display import count, printable, shorten
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import shown_path
 
 _NO_EXTRA = (
@@ -28,8 +29,9 @@ _NO_EXTRA = (
 )
 
 
-def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+def run(arguments: Namespace, console: Console) -> int:
     """Measures the logs and writes the report. Gives exit status 1 if some could not be read."""
+    workspace = current_workspace()
     if not (find_spec("networkx") and find_spec("scipy")):
         raise AtlasError(_NO_EXTRA)
     snapshot = workspace.to_score(arguments.atlas).snapshot if arguments.atlas else None
@@ -67,7 +69,7 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
     from atlas_lsp.companions.metrics.workers import worker_pool
 
     runs, to_measure = _find_logs(arguments.run)
-    console.refuse_to_overwrite(arguments.output, log_files(runs, to_measure))
+    current_workspace().require_output_is_no_input(log_files(runs, to_measure))
     endings, errors = read_endings(runs, to_measure)
     withheld: set[str] = set()
     if snapshot:
@@ -86,7 +88,7 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
 
     theorems: list[Theorem] = []
     total = len(to_measure)
-    with worker_pool() as pool, console.progress(f"Measuring theorem 1 of {total}") as status:
+    with worker_pool() as pool, console.progress(f"Measuring theorem 1 of {total}"):
         results = measure_theorems(
             pool,
             to_measure,
@@ -94,7 +96,7 @@ def _measure(arguments: Namespace, snapshot: Snapshot | None, console: Console) 
             with_pictures=arguments.format == "html",
         )
         for done, result in enumerate(results, 1):
-            status.text = f"Measuring theorem {min(done + 1, total)} of {total}"
+            current_workspace().activity = f"Measuring theorem {min(done + 1, total)} of {total}"
             if isinstance(result, LogError):
                 errors.append(result)
             else:

@@ -14,7 +14,7 @@ from atlas_lsp.companions.metrics.results import (
     Trajectory,
     Variant,
 )
-from atlas_lsp.evidence.disclosure import seal_json
+from atlas_lsp.evidence.seal.summary import summary_of
 from atlas_lsp.text.values import Json
 
 _BY_CANDIDATE, _BY_FAMILY = "blind_uniform_candidate", "blind_uniform_family"
@@ -189,7 +189,7 @@ def _join(join: Join) -> Json:
         ],
         "unmatched_theorems": join.unmatched_theorems,
         "test_cases_left_out": join.held_out_cases,
-        "seal": seal_json(join.seal),
+        "seal": summary_of(join.seal),
     }
 
 

@@ -3,13 +3,9 @@
 from argparse import Namespace
 from textwrap import fill, indent
 
-from atlas_lsp.atlas.spelling import closest
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint
-from atlas_lsp.engine.findings import RULES, Rule, Safety
-from atlas_lsp.text.display import quote
-from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.load import Workspace
+from atlas_lsp.operations.rules import RuleDescription, list_rules
 
 _PREAMBLE = """\
 # Rules
@@ -18,18 +14,13 @@ _PREAMBLE = """\
 
 An error blocks the atlas and cannot be switched off. The rest is advice, which changes no score
 and can be [ignored](ci.md#settings). `atlas-lsp rule CODE` prints any entry below."""
-_FIXES = {
-    Safety.safe: "`--fix` mends it where that is safe.",
-    Safety.unsafe: "There is an unsafe fix.",
-    Safety.manual: "The editor offers a fix, one at a time.",
-}
 
 
-def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+def run(arguments: Namespace, console: Console) -> int:
     """Prints the rule that was named, or else all of them. Gives exit status 0."""
-    every = sorted(RULES.values(), key=lambda rule: (rule.severity, rule.code))
+    every = list_rules(arguments.code)
     if arguments.code is not None:
-        rule = _find(arguments.code)
+        (rule,) = every
         console.line(_markdown(rule) if arguments.format == "markdown" else _text(rule))
     elif arguments.format == "markdown":
         console.line("\n\n".join([_PREAMBLE, *map(_markdown, every)]))
@@ -39,33 +30,19 @@ def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
     return 0
 
 
-def _find(code: str) -> Rule:
-    wanted = code.upper().replace("-", "_")
-    for prefix in ("", "ATLAS_", "MATH_STRATEGY_", "MATH_STRATEGY_SOURCE_", "LEMMA_"):
-        if prefix + wanted in RULES:
-            return RULES[prefix + wanted]
-    near = closest(wanted, RULES)
-    hint = f"did you mean {near}?" if near else "`atlas-lsp rule` lists them"
-    raise AtlasError(f"there is no rule {quote(code)}; {hint}")
-
-
-def _heading(rule: Rule) -> str:
+def _heading(rule: RuleDescription) -> str:
     paint = Paint()
-    return f"{paint('bold', rule.code)} ({paint(rule.severity.name, rule.severity.name)})"
+    return f"{paint('bold', rule.code)} ({paint(rule.severity, rule.severity)})"
 
 
-def _cure(rule: Rule) -> str:
-    return rule.cure if rule.fix is None else f"{rule.cure} {_FIXES[rule.fix]}"
-
-
-def _text(rule: Rule) -> str:
-    parts = [rule.summary, f"Why: {rule.why}", f"Example: {rule.example}", f"Cure: {_cure(rule)}"]
+def _text(rule: RuleDescription) -> str:
+    parts = [rule.summary, f"Why: {rule.why}", f"Example: {rule.example}", f"Cure: {rule.cure}"]
     return "\n\n".join([_heading(rule), *(fill(part, 80) for part in parts)])
 
 
-def _markdown(rule: Rule) -> str:
+def _markdown(rule: RuleDescription) -> str:
     example = f"`{rule.example}`" if rule.example[0] in '{["' else rule.example
     return (
-        f"## {rule.code}\n\n*{rule.severity.name.capitalize()}.* {rule.summary} {rule.why}\n\n"
-        f"- Example: {example}\n- Cure: {_cure(rule)}"
+        f"## {rule.code}\n\n*{rule.severity.capitalize()}.* {rule.summary} {rule.why}\n\n"
+        f"- Example: {example}\n- Cure: {rule.cure}"
     )

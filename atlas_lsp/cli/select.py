@@ -5,28 +5,27 @@ import json
 import sys
 from argparse import Namespace
 
-from atlas_lsp.analysis.scores import hits_json
-from atlas_lsp.analysis.selector import Choice, Selector, Unselectable
-from atlas_lsp.atlas.declarations import ranking_rows, recomputed
 from atlas_lsp.cli.console import Console
+from atlas_lsp.cli.serialising import as_json, fields_of
 from atlas_lsp.importing.rows import ID_KEYS
+from atlas_lsp.operations.select import LoadedAtlas, load
 from atlas_lsp.text.values import Json, strings_in
-from atlas_lsp.workspace.load import Workspace
+from atlas_lsp.workspace.errors import AtlasError
 
 
-def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+def run(arguments: Namespace, console: Console) -> int:
     """Runs the command until its input ends. A bad line is answered, and is no failure."""
-    selector = workspace.selector(arguments.path)
+    atlas = load(arguments.path)
     gc.enable()  # This command may run for days.
     if sys.stdin.isatty():
         console.note('Type one JSON object a line, such as {"formal_statement": "…"}.')
     for number, line in enumerate(sys.stdin.buffer, 1):
         if line.strip():
-            console.fixed_json(json.dumps({"version": 1} | _answer(selector, line, number)) + "\n")
+            console.fixed_json(as_json(_answer(atlas, line, number), on_one_line=True))
     return 0
 
 
-def _answer(selector: Selector, line: bytes, number: int) -> Json:
+def _answer(atlas: LoadedAtlas, line: bytes, number: int) -> Json:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError):
@@ -38,37 +37,22 @@ def _answer(selector: Selector, line: bytes, number: int) -> Json:
     try:
         statement = row.get("formal_statement")
         if statement is None and row.get("feature_tags") is None:
-            raise Unselectable("it has neither formal_statement nor feature_tags")
+            raise AtlasError("it has neither formal_statement nor feature_tags")
         if not isinstance(statement, str | None):
-            raise Unselectable("formal_statement must be a string")
+            raise AtlasError("formal_statement must be a string")
         tags, terms, candidates = (
             _strings(row, key)
             for key in ("feature_tags", "retrieval_query_terms", "candidate_strategy_ids")
         )
-        choice = selector.select(statement, tags, terms or (), candidates)
-        return ids | _to_json(choice) | {"seal_digest": selector.seal_digest}
-    except Unselectable as error:
+        return ids | fields_of(
+            atlas.select(statement, tags=tags, terms=terms, candidates=candidates)
+        )
+    except AtlasError as error:
         return ids | {"error": f"line {number}: {error}"}
 
 
 def _strings(row: Json, key: str) -> list[str] | None:
     value = row.get(key)
     if value is not None and value != strings_in(value):
-        raise Unselectable(f"{key} must be a list of strings")
+        raise AtlasError(f"{key} must be a list of strings")
     return value
-
-
-def _to_json(choice: Choice) -> Json:
-    return {
-        **recomputed(choice.outcome),
-        "feature_overlap_count": choice.overlap,
-        **hits_json(choice.hits),
-        "retrieval_term_additions": choice.advice.term_additions,
-        "candidate_scores": ranking_rows(choice.ranking),
-        "feature_tags": choice.tags,
-        "retrieval_query_terms": choice.terms,
-        "proof_plan_template": choice.advice.plan,
-        "lean_tactic_affordances": choice.advice.tactics,
-        "lean_script": choice.advice.script,
-        "sealed": choice.is_sealed,
-    }

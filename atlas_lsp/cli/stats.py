@@ -3,74 +3,50 @@
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 from textwrap import fill
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import UNKNOWN
-from atlas_lsp.cli.console import Console, as_json
+from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.engine.findings import Severity
-from atlas_lsp.evidence.disclosure import seal_json, seal_note, why_withheld
+from atlas_lsp.evidence.disclosure import seal_note, why_withheld
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.lean.statement import Statement
+from atlas_lsp.operations.calling import current_workspace
+from atlas_lsp.operations.stats import stats
 from atlas_lsp.rules.tuning import RATE_EXCEEDED
 from atlas_lsp.text.display import count, listing, percent, printable, shorten
-from atlas_lsp.text.values import Json
 from atlas_lsp.tuning.statistics import Statistics, statistics
-from atlas_lsp.workspace.load import Workspace
 
 _WIDTH = 100
 _FEW_ROWS, _FEW_NAMES, _FEW_SPLITS = 4, 5, 6
 
 
-def run(arguments: Namespace, workspace: Workspace, console: Console) -> int:
+def run(arguments: Namespace, console: Console) -> int:
     """Prints the figures of one atlas. Gives exit status 0, whatever `--check` would find."""
-    with console.progress("Scoring"):
-        snapshot = workspace.to_score(arguments.path).snapshot
-        figures = statistics(snapshot)
     if arguments.format == "json":
-        console.json(as_json(_to_json(snapshot, figures)), arguments.output)
-    else:
-        paint = Paint(to_terminal=arguments.output is None)
-        blocks = _Screen(snapshot, figures, paint, shows_all=arguments.all).blocks()
-        console.text("\n\n".join(filter(None, blocks)) + "\n", arguments.output)
+        with console.progress("Scoring"):
+            result = stats(arguments.path)
+        console.result(result, arguments.output)
+        return 0
+    # The text also quotes cases and their statements, which the result only counts.
+    with console.progress("Scoring"):
+        snapshot = current_workspace().to_score(arguments.path).snapshot
+        figures = statistics(snapshot)
+    paint = Paint(to_terminal=arguments.output is None)
+    blocks = _Summary(snapshot, figures, paint, shows_all=arguments.all).blocks()
+    console.text("\n\n".join(filter(None, blocks)) + "\n", arguments.output)
     return 0
-
-
-def _to_json(snapshot: Snapshot, figures: Statistics) -> Json:
-    return {
-        "trusted": not snapshot.leaks,
-        "seal": seal_json(snapshot.seal),
-        "withheld_splits": figures.cases.withheld_splits,
-        "withheld_cases": sum(figures.cases.withheld.values()),
-        "unsealed_cases": sum(figures.cases.unsealed.values()),
-        "unscored_cases": len(figures.unscored),
-        "splits": [
-            {
-                "split": name,
-                "case_count": cases,
-                "miss_count": misses,
-                "tie_count": ties,
-                "hand_set_count": hand_set,
-            }
-            for name, (cases, misses, ties), hand_set in figures.splits
-        ],
-        "strategies": [{"strategy_id": name, "wins": wins} for name, wins in figures.wins.items()],
-        "ties": [
-            {"strategy_ids": list(cards), "case_count": len(cases)}
-            for cards, cases in figures.ties.items()
-        ],
-        "unread_tags": figures.unread_tags,
-        "silent_triggers": figures.silent_triggers,
-    }
 
 
 def _name(text: str | None) -> str:
     return printable(shorten(text or "?", 60))
 
 
-class _Screen:
+class _Summary:
     """The text format. Unless it `shows_all`, each list is cut so that the whole fits a screen."""
 
     def __init__(
@@ -118,9 +94,9 @@ class _Screen:
             (
                 _name(name or "(none)"),
                 f"{cases:,}",
-                *(share(n, cases) for n in (misses, ties, hand_set)),
+                *(share(number, cases) for number in numbers),
             )
-            for name, (cases, misses, ties), hand_set in splits[: self._few(splits, _FEW_SPLITS)]
+            for name, cases, *numbers in map(astuple, splits[: self._few(splits, _FEW_SPLITS)])
         ]
         heading = "SPLIT", "CASES", "MISSES", "TIES", "HAND-SET"
         return table([heading, *rows], right=[1, 2, 3, 4], paint=self._paint) if rows else ""
@@ -135,7 +111,7 @@ class _Screen:
         ):
             return f"the {count(errors, 'error')} that --check lists. These figures may move."
         cards, tied = next(iter(figures.ties.items()), ((), []))
-        hand_set = sum(split.hand_set for split in figures.splits)
+        hand_set = sum(split.hand_set_count for split in figures.splits)
         if hand_set > max(len(tied), len(figures.misses)):
             return (
                 f"the {count(hand_set, 'selection')} that the statement alone would not give. "

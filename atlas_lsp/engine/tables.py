@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from atlas_lsp import schemas
+import atlas_lsp.schemas as schemas
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.guard import Guard

@@ -10,7 +10,6 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.evidence.seal.standing import Seal, seal_of
 from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, is_held_out, names_in, split_of
 from atlas_lsp.text.display import count, quote, series
-from atlas_lsp.text.values import Json
 
 Show = Callable[[str], str]  # Presents a user's text.
 
@@ -109,19 +108,6 @@ def seal_note(seal: Seal) -> str:
     old = "" if seal.fixes_orders else " It is of format version 1, and fixes only the winners."
     cases = count(len(seal.rows), "case")
     return f"Seal {seal.number}, of {cases}, {seal_state(seal)}: {seal.digest}.{earlier}{old}"
-
-
-def seal_json(seal: Seal | None) -> Json | None:
-    """A seal, as every JSON output gives it."""
-    return seal and {
-        "digest": seal.digest,
-        "number": seal.number,
-        "earlier_digests": seal.earlier_digests,
-        "case_count": len(seal.rows),
-        "is_whole": seal.is_whole,
-        "format_version": seal.version,
-        "files_to_mend": list(seal.files_to_mend),
-    }
 
 
 def withholds_search(context: Context, case: Case) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from atlas_lsp import schemas
+import atlas_lsp.schemas as schemas
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import declarations
 from atlas_lsp.atlas.entries import CARD_TERM_FIELDS

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from atlas_lsp import schemas
+import atlas_lsp.schemas as schemas
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Card, Problem
 from atlas_lsp.atlas.files import PROBLEM, STRATEGY, TAG, TAG_RULES

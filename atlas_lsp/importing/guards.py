@@ -49,7 +49,7 @@ class Guards:
                 "it has the name of a held-out problem, and no split of its own: "
                 "give its split with --split"
             )
-        return Skipped(theorem.place, f"{quote(theorem.name)}: {why}") if why else None
+        return Skipped(theorem.place, why, theorem.name) if why else None
 
     def stored_twins(self) -> list[str]:
         """The open problems of the atlas that a held-out theorem of this import is the same as."""

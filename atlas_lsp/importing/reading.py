@@ -1,7 +1,7 @@
 """Reads all the sources of one import, and gives their theorems their splits."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from atlas_lsp.evidence.leaks.policy import Policy
@@ -11,6 +11,7 @@ from atlas_lsp.importing.split_names import is_test
 from atlas_lsp.importing.statements import Found, StatementReader
 from atlas_lsp.text.display import count, quote, series
 from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.load import Workspace
 
 
 class Reading(NamedTuple):
@@ -27,7 +28,7 @@ def read_sources(
     keywords: Collection[str],
     columns: Columns,
     policy: Policy,
-    on_progress: Callable[[str], None],
+    workspace: Workspace,
 ) -> Reading:
     """All that the sources hold. Raises `AtlasError` if one of them holds nothing."""
     files, not_read = files_in(sources)
@@ -36,7 +37,9 @@ def read_sources(
     for number, file in enumerate(files, 1):
         for one in reader.read(file):
             yields[file.source] += 1
-            on_progress(f"Reading file {number:,} of {len(files):,}: {yields.total():,} theorems")
+            workspace.activity = (
+                f"Reading file {number:,} of {len(files):,}: {yields.total():,} theorems"
+            )
             if isinstance(one, Skipped):
                 reading.skipped.append(one)
             elif policy.find(f"{one.name} {one.statement.text} {one.split}"):
@@ -45,7 +48,7 @@ def read_sources(
                 reading.theorems.append(one)
     for one in reading.skipped:
         if isinstance(one, UnknownColumns) and not reading.theorems:
-            raise AtlasError(f"{one.place}: {one.reason}")
+            raise AtlasError(f"{one.place}: {one.cause}")
     reading.notes.extend(_left_out(+reader.left_out, keywords))
     if not_read:
         reading.notes.append(not_read_note(not_read))

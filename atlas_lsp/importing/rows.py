@@ -9,14 +9,17 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from atlas_lsp.importing.sources import Skipped, Text
-from atlas_lsp.text.display import listing, printable, quote, shorten
+from atlas_lsp.text.display import listing, printable, quote, series, shorten
 from atlas_lsp.text.file import MAX_BYTES
 from atlas_lsp.text.record import SPACE, skip_value
 from atlas_lsp.text.values import Json
+from atlas_lsp.workspace.errors import AtlasError
 
 ID_KEYS = ("problem_id", "name", "id")
 # For a field that we read, the column that has it. `--column FIELD=COLUMN` gives these.
 Columns = Mapping[str, str]
+STATEMENT_FIELDS = ("formal_statement", *ID_KEYS, "split")
+PROOF_FIELDS = ("formal_proof", "formal_statement", *ID_KEYS, "success")
 
 _NEXT_ROW = re.compile(r"[\r\n](?=\{)|\Z")
 _LIKE_A_COLUMN = re.compile(r"[\w .-]{1,40}")
@@ -33,6 +36,16 @@ class Row(NamedTuple):
         """The first of these fields that is a text or a whole number and is not blank, or ""."""
         values = map(self.fields.get, keys)
         return next((str(v) for v in values if type(v) in (str, int) and str(v).strip()), "")
+
+
+def require_known(columns: Columns | None, fields: Sequence[str]) -> Columns:
+    """The columns that a user mapped. Raises `AtlasError` if one is for an unknown field."""
+    for field in columns or ():
+        if field not in fields:
+            raise AtlasError(
+                f"no column can stand for {quote(field)}: the fields are {series(list(fields))}"
+            )
+    return columns or {}
 
 
 class UnknownColumns(Skipped):

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.importing.split_names import split_of_path
-from atlas_lsp.text.display import listing, printable
+from atlas_lsp.text.display import listing, printable, quote
 from atlas_lsp.text.faults import LFS_POINTER, LFS_START
 from atlas_lsp.text.lines import Lines
 from atlas_lsp.workspace.disk import Disk, cause
@@ -51,11 +52,16 @@ class Listed(NamedTuple):
     not_read: list[str]
 
 
-class Skipped(NamedTuple):
-    """A theorem, a row or the rest of a file that was not read, and why."""
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A theorem, a row or the rest of a file that was not read: its file and line, and why."""
 
     place: str
-    reason: str
+    cause: str
+    name: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.place}: skipped: {f'{quote(self.name)}: ' if self.name else ''}{self.cause}"
 
 
 class Text(NamedTuple):

@@ -14,7 +14,6 @@ from atlas_lsp.lean.not_lean import why_not_lean
 from atlas_lsp.lean.scopes import name_too_long
 from atlas_lsp.lean.statement import Statement, parse_bare
 from atlas_lsp.lean.tokens import LeanError, normalised
-from atlas_lsp.text.display import quote
 
 _NEEDS_MORE = tuple(",=≠<≤>≥→↔∧∨¬∈∣^")
 _MAY_BE_A_PROBLEM = ("example", "instance")
@@ -66,12 +65,14 @@ class StatementReader:
                 why = f"{one.cause}, so the rest of the file was not read"
                 yield Skipped(opened.place(one.offset), why)
             elif isinstance(one.statement, LeanError):
-                yield _skipped(opened.place(one.statement.offset), one.name, one.statement.cause)
+                yield Skipped(
+                    opened.place(one.statement.offset), one.statement.cause, one.name or None
+                )
             else:
                 name, place = one.name or stem, opened.place(one.name_span.start)
                 read = _statement(one.statement, is_declared=True)
                 if isinstance(read, str):
-                    yield _skipped(place, name, read)
+                    yield Skipped(place, read, name or None)
                 else:
                     yield Found(name, read, source.split, place, opened.text)
 
@@ -80,25 +81,21 @@ class StatementReader:
         if len(name) > MAX_NAME:
             return Skipped(row.place, name_too_long().cause)
         if not isinstance(written, str) or not written.strip():
-            return _skipped(row.place, name, "this row has no formal_statement")
+            return Skipped(row.place, "this row has no formal_statement", name or None)
         try:
             found = extract(written, self._keywords)
         except LeanError as error:
-            return _skipped(row.place, name, error.cause)
+            return Skipped(row.place, error.cause, name or None)
         if not (name := name or found.name):
             cure = "say which column has it with --column problem_id=COLUMN"
             return Skipped(row.place, f"this row has no problem_id, name or id: {cure}")
         if isinstance(read := _statement(found.statement, is_declared=bool(found.name)), str):
-            return _skipped(row.place, name, read)
+            return Skipped(row.place, read, name or None)
         header = row.text("header")
         surroundings = f"{header}\n{written}" if found.extras else header
         return Found(
             name, read, split_in(row.fields.get("split")) or split, row.place, surroundings
         )
-
-
-def _skipped(place: str, name: str, reason: str) -> Skipped:
-    return Skipped(place, f"{quote(name)}: {reason}" if name else reason)
 
 
 def _statement(text: str, *, is_declared: bool) -> Statement | str:

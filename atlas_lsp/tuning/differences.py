@@ -1,6 +1,7 @@
 """The cases whose outcome differs between two atlases, and what caused each difference."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
@@ -74,7 +75,8 @@ class _Side(NamedTuple):
         return self.evidence.candidates is None or strategy in self.evidence.candidates
 
 
-class SplitChange(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class SplitChange:
     """A problem that is in another split than it was."""
 
     problem_id: str

@@ -1,6 +1,7 @@
 """How an atlas does as a whole: its misses, its ties, its idle cards and its idle tags."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
@@ -10,7 +11,6 @@ from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine.case_view import ScoredView
 from atlas_lsp.evidence.disclosure import Disclosed, disclosed
 from atlas_lsp.evidence.splits.open_cases import (
-    Rates,
     beaten_by,
     open_contests,
     rates_of,
@@ -19,12 +19,15 @@ from atlas_lsp.evidence.splits.open_cases import (
 from atlas_lsp.lean.tagger import tags_named_in
 
 
-class SplitFigures(NamedTuple):
-    """One split's rates, and how many of its selections its statements alone would not give."""
+@dataclass(frozen=True, slots=True)
+class SplitFigures:
+    """One split's cases. `hand_set_count` select another card than their statement alone would."""
 
-    name: str | None
-    rates: Rates
-    hand_set: int
+    split: str | None
+    case_count: int
+    miss_count: int
+    tie_count: int
+    hand_set_count: int
 
 
 class Statistics(NamedTuple):
@@ -83,4 +86,4 @@ def _figures(
 ) -> SplitFigures:
     views = [ScoredView(snapshot.atlas, case, outcome) for case, outcome in cases if outcome]
     hand_set = sum(view.rests_on_hand_set() for view in views)
-    return SplitFigures(name, rates_of([outcome for _, outcome in cases]), hand_set)
+    return SplitFigures(name, *rates_of([outcome for _, outcome in cases]), hand_set)

@@ -1,18 +1,16 @@
-"""From paths on disk to snapshots, for callers that run once: the command line and the library."""
+"""From paths on disk to snapshots, for an operation that runs once."""
 
 import os
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
 
 from atlas_lsp.analysis.analyse import analyse, read_contents
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.files import CARDS, KIND_OF_FILE, LEDGER, REQUIRED, SEAL, TAG_RULES
+from atlas_lsp.atlas.files import KIND_OF_FILE, REQUIRED
 from atlas_lsp.engine.context import Question, Settings
-from atlas_lsp.engine.findings import Finding, Severity
 from atlas_lsp.evidence.leaks.masking import Mask
-from atlas_lsp.evidence.seal.rules import SEAL_BROKEN
 from atlas_lsp.rules.files import FILE_MISSING
-from atlas_lsp.rules.tags import TAGS_STALE
 from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.workspace.discovery import atlas_of, find_atlases, is_atlas, walk
 from atlas_lsp.workspace.disk import Disk, still_holds
@@ -31,18 +29,22 @@ from atlas_lsp.workspace.settings import (
     settings_for,
 )
 
-if TYPE_CHECKING:
-    from atlas_lsp.analysis.selector import Selector
-
 
 class Workspace:
-    """Loads atlases for one run, and remembers their policies, so that its output is masked.
+    """Loads atlases for one operation, and remembers their policies, so that its output is masked.
 
-    Until `met_token`, no token has been in a file or a path, so none can be in a result.
+    Attributes:
+        met_token: Whether a forbidden token may have been read. Until then no result can hold one.
+        activity: What the operation is doing now, for a progress line.
+        tell: Takes a remark for a user who is waiting. The library's says nothing.
+        output: The file that the caller will write the result to, which must not be an input.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, output: str | None = None) -> None:
         self.disk = Disk()
+        self.activity = ""
+        self.tell: Callable[[str], None] = lambda _: None
+        self.output = output
         self.met_token = False
         self._tokens = BUILT_IN_POLICY.token_texts
         self._answers: dict[Question[Any], object] = {}
@@ -57,6 +59,13 @@ class Workspace:
         yield from paths
         folders = {above for path in paths for above in ancestors(os.path.dirname(path))}
         yield from (os.path.join(folder, ".gitignore") for folder in folders)
+
+    def require_output_is_no_input(self, other_inputs: Iterable[str] = ()) -> None:
+        """Raises `AtlasError` if `output` is a file that was read, or is one of `other_inputs`."""
+        if self.output not in (None, "-"):
+            from atlas_lsp.workspace.outputs import require_no_input  # Few commands write a file.
+
+            require_no_input(self.output or "", chain(self.files_read(), other_inputs))
 
     def settings(self, folder: str) -> Settings:
         """The settings that apply in a folder, which need not be an atlas."""
@@ -94,28 +103,6 @@ class Workspace:
         atlas = self.check(atlas_of(path))
         require_lists(atlas, "the atlas")
         return atlas
-
-    def with_ledger(self, path: str) -> Snapshot:
-        """The one atlas that a path stands for, if its list of claims can be read."""
-        atlas = self.check(atlas_of(path, holding=LEDGER.file))
-        _require_list(atlas, LEDGER, "the ledger cannot be read")
-        return atlas.snapshot
-
-    def selector(self, path: str) -> "Selector":
-        """The selector of the one atlas that a path stands for, if it can be trusted."""
-        from atlas_lsp.analysis.selector import Selector  # Spares others the Lean reader.
-
-        atlas = self.check(atlas_of(path))
-        _require_list(atlas, CARDS, "the atlas cannot select")
-        errors = atlas.snapshot.findings_of(lambda rule: rule.severity is Severity.error)
-        errors.sort(key=lambda finding: (not finding.rule.is_leak, finding.rule is not SEAL_BROKEN))
-        for finding in errors:
-            if why := _bars_selecting(atlas.snapshot, finding):
-                first = atlas.locate(finding)
-                raise AtlasError(
-                    f"the atlas cannot select, as {why}: {first.position}: {first.message}"
-                )
-        return Selector(atlas.snapshot)
 
     def at_revision(self, revision: str, folder: str) -> Locator:
         """An atlas as git has it, under today's settings."""
@@ -157,27 +144,6 @@ class Workspace:
         return sorted(touched.values())
 
 
-def _bars_selecting(snapshot: Snapshot, error: Finding) -> str | None:
-    """Why no prover may select from an atlas that has this error, if that is so."""
-    if error.rule.is_leak:
-        return "it leaks"
-    if error.rule is SEAL_BROKEN or error.file == SEAL.file:
-        return "its seal is broken"
-    seal = snapshot.seal
-    to_mend = seal.files_to_mend if seal else ()
-    if seal and to_mend and (error.file in to_mend or error.rule is FILE_MISSING):
-        from atlas_lsp.evidence.disclosure import seal_state  # `--check` need not load it.
-
-        return f"its seal {seal_state(seal)}"
-    if error.file in (CARDS.file, TAG_RULES.file):
-        return "it has an error"
-    if seal is None:
-        return None
-    # A prover derives the tags anew, and would log the digest with selections that are not sealed.
-    is_sealed = error.rule is TAGS_STALE and error.record and error.record.id in seal.problem_ids
-    return "the tags of a sealed problem are stale" if is_sealed else None
-
-
 def _search_roots(paths: Sequence[str]) -> set[str]:
     """The folders to search for atlases that might read one of these paths."""
     tops = {repository_of(os.getcwd()) or os.getcwd()}
@@ -208,10 +174,10 @@ def require_unchanged(examined: Examined, undone: str) -> None:
 def require_lists(atlas: Locator, name: str) -> None:
     """Raises `AtlasError` unless the lists of cards, problems and cases can all be read."""
     for kind in REQUIRED:
-        _require_list(atlas, kind, f"{name} cannot be scored")
+        require_list(atlas, kind, f"{name} cannot be scored")
 
 
-def _require_list(atlas: Locator, kind: FileKind[Any], failure: str) -> None:
+def require_list(atlas: Locator, kind: FileKind[Any], failure: str) -> None:
     """Raises `AtlasError` if a file's list cannot be read, since it would pass for empty."""
     document = atlas.snapshot.documents.get(kind.file)
     if document and document.has_list:

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from hypothesis import given
 
-from atlas_lsp.cli import fix
 from atlas_lsp.engine.findings import Safety
+from atlas_lsp.operations import fixing as fix
 from atlas_lsp.text.edits import apply
 from atlas_lsp.text.file import File
 from atlas_lsp.workspace.disk import Disk

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from atlas_lsp.companions.proofs.figures import Tally
+from atlas_lsp.companions.proofs.figures import lift_interval
 from tests.support import CASES, card, case, cli, edit_json, problem, write_atlas
 
 HEAD = "theorem double (n : Nat) : 2 ∣ n + n :="
@@ -161,6 +161,6 @@ def test_the_interval_holds_the_true_lift_19_times_in_20(size, right):
         fitting = [one == (chance.random() < right) for one in selected]
         hits = sum(one == other for one, other in zip(selected, fitting, strict=True))
         pairs = sum(selected.count(one) * fitting.count(one) for one in (True, False))
-        low, high = Tally(size, hits, pairs / size).lift_interval
+        low, high = lift_interval(size, hits, pairs / size)
         held += low <= right / 0.5 <= high
     assert held >= 0.93 * 400

@@ -2,12 +2,13 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import sqrt
-from typing import NamedTuple
 
+from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.atlas.scoring import UNKNOWN
+from atlas_lsp.atlas.scoring import UNKNOWN, Outcome
 from atlas_lsp.lean.proofs import first_word
 
 _ORDERS = 100  # Of the selections, and of the proofs. Each pair of orders is one shuffle.
@@ -15,81 +16,137 @@ SHUFFLES = _ORDERS * _ORDERS
 _Z = 1.96  # 95% of a normal distribution is within so many standard deviations.
 
 Words = frozenset[str]
+_Judged = Sequence[tuple[str, Words]]  # For each case, its card and the tactics of its proof.
 
 
-class Tally(NamedTuple):
-    """Some cases, how many are hits, and how many would be if proofs were dealt at random."""
+@dataclass(frozen=True, slots=True)
+class CardHits:
+    """The cases that select a card, how many are hits, and how many would be by chance."""
 
+    strategy_id: str
     case_count: int
     hits: int
     chance: float
 
-    @property
-    def lift(self) -> float | None:
-        """The hits over those of chance. None where no proof could have been a hit."""
-        return self.hits / self.chance if self.chance else None
 
-    @property
-    def lift_interval(self) -> tuple[float, float] | None:
-        """Wilson's 95% interval for the hits, corrected for continuity, over those of chance."""
-        if not self.chance:
-            return None
-        cases = self.case_count
+@dataclass(frozen=True, slots=True)
+class TacticHits:
+    """The hits that a card would have, had it listed just one tactic. It may list it or not."""
 
-        def end(side: int) -> float:
-            hits = min(cases, max(0, self.hits + side / 2))
-            spread = _Z * sqrt(hits * (cases - hits) / cases + _Z**2 / 4)
-            return max(0, hits + _Z**2 / 2 + side * spread) * cases / (cases + _Z**2) / self.chance
-
-        return end(-1), end(1)
+    strategy_id: str
+    tactic: str
+    is_listed: bool
+    hits: int
+    chance: float
 
 
-class BestSingle(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class BestSingle:
     """The card that would hit most if it were always selected, and its hits."""
 
     strategy_id: str
     hits: int
 
 
-class Evaluation(NamedTuple):
-    """One split's tally, and that of each strategy which it selects, in the cards' order."""
+@dataclass(frozen=True, slots=True)
+class SplitEvaluation:
+    """One split's figures. A hit is a case whose proof uses a tactic that its card lists.
 
-    overall: Tally
+    Attributes:
+        chance: The hits to expect if the same selections were dealt to the same proofs at random.
+        lift: The hits over those of chance. None where no proof could have been a hit.
+        p_value: The share of shuffles with at least as many hits.
+        cases_of_counted_problems: The further cases of problems that have been counted once.
+        tactics: Empty unless it was asked for.
+    """
+
+    split: str | None
+    case_count: int
+    hits: int
+    chance: float
+    lift: float | None
+    lift_interval: tuple[float, float] | None
     p_value: float
-    strategies: dict[str, Tally]
-    tactics: dict[str, dict[str, Tally]]  # For each of those cards, had it listed just one tactic.
-    best_single: BestSingle | None  # None if there is no card.
+    best_single: BestSingle | None
+    sealed: bool
+    cases_without_proof: int
+    cases_without_score: int
+    cases_of_counted_problems: int
+    strategies: tuple[CardHits, ...]
+    tactics: tuple[TacticHits, ...]
 
 
-def evaluate(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> Evaluation:
-    """Judges some cases, each given as its selection and the words of its proof."""
+def evaluate_split(
+    atlas: Atlas,
+    split: str | None,
+    cases: Sequence[tuple[Case, Outcome | None]],
+    proofs: Mapping[str, Words],
+    *,
+    sealed: bool,
+    by_tactic: bool,
+) -> SplitEvaluation | None:
+    """Judges a split's cases, given the tactics of each problem's proof. None if none has both."""
+    in_order = sorted(cases, key=lambda pair: pair[0].id or "")
+    proved = [(case.problem_id or "", one) for case, one in in_order if case.problem_id in proofs]
+    scored = [(problem, outcome.strategy) for problem, outcome in proved if outcome]
+    # One proof is one observation, however many cases its problem has. The first case counts.
+    first: dict[str, str] = {}
+    for problem, strategy in scored:
+        first.setdefault(problem, strategy)
+    if not (judged := [(strategy, proofs[problem]) for problem, strategy in first.items()]):
+        return None
+    cards, p_value = _by_card(atlas, judged)
+    hits, chance = sum(one.hits for one in cards), sum(one.chance for one in cards)
+    return SplitEvaluation(
+        split=split,
+        case_count=len(judged),
+        hits=hits,
+        chance=chance,
+        lift=hits / chance if chance else None,
+        lift_interval=lift_interval(len(judged), hits, chance) if chance else None,
+        p_value=p_value,
+        best_single=_best_single(atlas, judged),
+        sealed=sealed,
+        cases_without_proof=len(cases) - len(proved),
+        cases_without_score=len(proved) - len(scored),
+        cases_of_counted_problems=len(scored) - len(judged),
+        strategies=cards,
+        tactics=_by_tactic(atlas, judged) if by_tactic else (),
+    )
+
+
+def lift_interval(cases: int, hits: int, chance: float) -> tuple[float, float]:
+    """Wilson's 95% interval for the hits, corrected for continuity, over those of chance."""
+
+    def end(side: int) -> float:
+        moved = min(cases, max(0, hits + side / 2))
+        spread = _Z * sqrt(moved * (cases - moved) / cases + _Z**2 / 4)
+        return max(0, moved + _Z**2 / 2 + side * spread) * cases / (cases + _Z**2) / chance
+
+    return end(-1), end(1)
+
+
+def _by_card(atlas: Atlas, cases: _Judged) -> tuple[tuple[CardHits, ...], float]:
+    """The hits of each card that is selected, in the cards' order, and the p-value of them all."""
     selected = Counter(strategy for strategy, _ in cases)
     names = [name for name in (*atlas.scorer.ids, UNKNOWN) if name in selected]
-    place = {name: number for number, name in enumerate(names)}
+    bit_of = {name: 1 << number for number, name in enumerate(names)}
     tactics = {name: tactics_of(atlas, name) for name in names}
-    # For each case a bit a strategy: for the one that it selects, and for those that would hit.
-    selections = [1 << place[strategy] for strategy, _ in cases]
+    # Each case has one bit for the card that it selects, and one for each card that would hit.
+    selections = [bit_of[strategy] for strategy, _ in cases]
     proofs = [
-        sum(1 << place[name] for name in names if not tactics[name].isdisjoint(words))
+        sum(bit_of[name] for name in names if not tactics[name].isdisjoint(words))
         for _, words in cases
     ]
-    strategies = {}
-    for name, bit in zip(names, (1 << number for number in range(len(names))), strict=True):
-        hits = sum(
-            one == bit and bool(other & bit) for one, other in zip(selections, proofs, strict=True)
-        )
+    hits = Counter(one & other for one, other in zip(selections, proofs, strict=True))
+    cards = []
+    for name, bit in bit_of.items():
         pairs = selected[name] * sum(bool(one & bit) for one in proofs)
-        strategies[name] = Tally(selected[name], hits, pairs / len(cases))
-    tallies = strategies.values()
-    overall = Tally(
-        len(cases), sum(one.hits for one in tallies), sum(one.chance for one in tallies)
-    )
-    p_value = _p_value(selections, proofs, len(names))
-    by_tactic, best = _by_tactic(atlas, cases), _best_single(atlas, cases)
-    return Evaluation(overall, p_value, strategies, by_tactic, best)
+        cards.append(CardHits(name, selected[name], hits[bit], pairs / len(cases)))
+    return tuple(cards), _p_value(selections, proofs, len(names))
 
 
-def _best_single(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> BestSingle | None:
+def _best_single(atlas: Atlas, cases: _Judged) -> BestSingle | None:
     """Of several cards that would hit as often, it is the earliest."""
     proofs, always = Counter(words for _, words in cases), []
     for name in atlas.scorer.ids:
@@ -99,19 +156,18 @@ def _best_single(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> BestSingle
     return max(always, key=lambda one: one.hits, default=None)
 
 
-def _by_tactic(atlas: Atlas, cases: Sequence[tuple[str, Words]]) -> dict[str, dict[str, Tally]]:
-    """Only tactics that some card lists are tried, so that no word of a proof comes out."""
-    known = every_tactic(atlas)
+def _by_tactic(atlas: Atlas, cases: _Judged) -> tuple[TacticHits, ...]:
     selected = Counter(strategy for strategy, _ in cases if strategy != UNKNOWN)
-    uses = Counter(word for _, words in cases for word in words & known)
-    hits = Counter((strategy, word) for strategy, words in cases for word in words & known)
-    return {
-        name: {
-            word: Tally(number, hits[name, word], number * uses[word] / len(cases))
-            for word in sorted(known)
-        }
+    uses = Counter(word for _, words in cases for word in words)
+    hits = Counter((strategy, word) for strategy, words in cases for word in words)
+    known, own = sorted(every_tactic(atlas)), {name: tactics_of(atlas, name) for name in selected}
+    return tuple(
+        TacticHits(
+            name, word, word in own[name], hits[name, word], number * uses[word] / len(cases)
+        )
         for name, number in selected.items()
-    }
+        for word in known
+    )
 
 
 def every_tactic(atlas: Atlas) -> Words:

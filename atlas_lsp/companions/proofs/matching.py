@@ -1,19 +1,20 @@
 """Gives each problem of an atlas its first finished proof: one of its name and its statement."""
 
 import re
-from collections.abc import Callable, Collection, Set
+from collections.abc import Collection, Iterator, Set
 
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.companions.proofs.reading import Attempt, attempts_in
 from atlas_lsp.importing.ids import name_of
 from atlas_lsp.importing.rows import Columns, UnknownColumns
-from atlas_lsp.importing.sources import Skipped, files_in
+from atlas_lsp.importing.sources import Skipped, files_in, not_read_note
 from atlas_lsp.lean.finished import Proved
 from atlas_lsp.lean.sameness import identity_of
 from atlas_lsp.lean.statement import Statement
-from atlas_lsp.text.display import quote
+from atlas_lsp.text.display import count, listing, quote
 from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.load import Workspace
 
 _SAMPLE_NUMBER = re.compile(r"_g[0-9]+\Z")  # Goedel-Prover calls its tries ID_g0, ID_g1 and so on.
 
@@ -55,25 +56,46 @@ class MatchedProofs:
         nearest = self._problems.speller.nearest
         return {name: near for name in sorted(self.unmatched) if (near := nearest(name))}
 
-    def example_of(self, names: Collection[str]) -> str:
+    def _example_of(self, names: Collection[str]) -> str:
         """One of some unmatched names for a message, with the id that it may stand for."""
         for name, near in self.near_ids().items():
             if name in names:
                 return f"{quote(name)}, which is near to the id {quote(near)}"
         return quote(min(names))
 
-    def read(self, source: str, on_progress: Callable[[str], None]) -> None:
+    def notes(self) -> Iterator[str]:
+        """What the sources held that was not counted, or was counted on trust."""
+        if different := self.different_statements:
+            yield (
+                f"Not counted: the proofs for {count(len(different), 'problem')}, which prove "
+                f"another statement than the atlas has: {listing(map(quote, different))}."
+            )
+        if self.unfinished:
+            yield f"Not counted: {count(self.unfinished, 'failed or unfinished attempt')}."
+        if self.unmatched:
+            number, example = len(self.unmatched), self._example_of(self.unmatched)
+            yield f"No problem has the id of {count(number, 'proof')}, such as {example}."
+        if self.by_id_alone:
+            yield (
+                f"Matched by id alone, with no statement to compare: "
+                f"{count(len(self.by_id_alone), 'proof')}."
+            )
+        if self.not_read:
+            yield not_read_note(self.not_read)
+
+    def read(self, source: str, workspace: Workspace) -> None:
         """Takes in a source. Raises `AtlasError` if no proof in it has a problem's name."""
         files, not_read = files_in([source])
         self.not_read += not_read
         strangers, has_match = set(), False
         for file in files:
             for one in attempts_in(file, *self._options):
-                on_progress(f"Reading proofs: {len(self.tactics):,} so far")
+                workspace.activity = f"Reading proofs: {len(self.tactics):,} so far"
                 if isinstance(one, UnknownColumns) and len(files) == 1:
-                    raise AtlasError(f"{one.place}: {one.reason}")
+                    raise AtlasError(f"{one.place}: {one.cause}")
                 if isinstance(one, Skipped):
                     self.skipped.append(one)
+                    workspace.tell(str(one))
                 elif name := self._id_for(one.name):
                     has_match = self._take(one, name) or has_match
                 elif not one.theorems:
@@ -89,7 +111,7 @@ class MatchedProofs:
         if not has_match:
             raise AtlasError(
                 f"no proof in {source} matches a problem: the atlas has no id such as "
-                f"{self.example_of(strangers)}"
+                f"{self._example_of(strangers)}"
             )
 
     def _id_for(self, name: str) -> str | None:

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from atlas_lsp.analysis.scores import case_json, case_score, hits_json
+from atlas_lsp.analysis.scores import hit_fields, scored_case
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import declarations, scoring
 from atlas_lsp.atlas.entries import DECLARED_FIELDS, Case
@@ -25,12 +25,15 @@ def full_cases(snapshot: Snapshot, scored: list[tuple[Case, Outcome]]) -> list[J
 
 
 def _full_case(snapshot: Snapshot, order: dict[str, int], case: Case, outcome: Outcome) -> Json:
-    atlas, score = snapshot.atlas, case_score(snapshot, case, outcome)
-    evidence, ranking = score.evidence, score.ranking
+    atlas, score = snapshot.atlas, scored_case(snapshot, case, outcome)
+    evidence = atlas.evidence(case)
+    assert evidence
+    ranking = atlas.scorer.ranking(evidence)
+    ours_alone = "held_out", "sealed"
     unmet = declarations.unmet_expectations(case, outcome)
     listed = atlas.scorer.ids if case.candidates is None else case.candidates
     return (
-        case_json(score)
+        {name: getattr(score, name) for name in score.__match_args__ if name not in ours_alone}
         | _declarations(case, outcome, ranking)
         | {
             "body_redacted": True,
@@ -55,7 +58,7 @@ def _full_case(snapshot: Snapshot, order: dict[str, int], case: Case, outcome: O
 def _candidate(atlas: Atlas, name: str, order: int, evidence: Evidence) -> Json:
     card = atlas.cards.by_id[name]
     breakdown = scoring.break_down(card.strategy, evidence)
-    hits = hits_json(breakdown)
+    hits = hit_fields(breakdown)
     counts = {f"{field.removesuffix('s')}_count": len(found) for field, found in hits.items()}
     return hits | {
         "strategy_id": name,

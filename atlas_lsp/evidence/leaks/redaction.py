@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from atlas_lsp import schemas
+import atlas_lsp.schemas as schemas
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.evidence.leaks.pasted import pasted_in, redacted, suspects_among
 from atlas_lsp.evidence.leaks.policy import WITHHELD

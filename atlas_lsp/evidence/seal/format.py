@@ -167,3 +167,16 @@ def new_seal(
         "cases": sorted(rows, key=itemgetter("case_id")),
     }
     return seal | {"digest": digest_of(seal)}
+
+
+def laid_out(seal: Json) -> str:
+    """The seal with a line for each row, so that a new one makes a diff that can be read."""
+    encode = json.JSONEncoder(separators=(",", ":")).encode  # Most of a row is a list of scores.
+
+    def member(key: str, value: object) -> str:
+        if not (value and isinstance(value, list)):
+            return f'  "{key}": {encode(value)}'
+        rows = ",\n".join(f"    {encode(row)}" for row in value)
+        return f'  "{key}": [\n{rows}\n  ]'
+
+    return "{\n" + ",\n".join(member(*pair) for pair in seal.items()) + "\n}\n"

@@ -1,11 +1,13 @@
-"""`--check --fix`: plans the fixes of a run, and previews or writes them."""
+"""Plans the fixes of a check in memory, and writes them."""
 
 import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from atlas_lsp.cli.patch import patch
+from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.engine.findings import Safety
 from atlas_lsp.text.display import count, printable
+from atlas_lsp.text.edits import Edit
 from atlas_lsp.workspace.fixing import Fixer
 from atlas_lsp.workspace.load import Workspace, require_unchanged
 from atlas_lsp.workspace.paths import shown_path
@@ -13,7 +15,17 @@ from atlas_lsp.workspace.report import CheckedAtlas
 from atlas_lsp.workspace.writing import write_together
 
 
-class Plan:
+class FileChange(NamedTuple):
+    """The edits to the file at `path`, which is `name` in its atlas, and that atlas either side."""
+
+    path: str
+    name: str
+    old: Snapshot
+    new: Snapshot
+    edits: list[Edit]
+
+
+class FixPlan:
     """The fixes to some atlases, made in memory."""
 
     def __init__(self, atlases: list[CheckedAtlas], workspace: Workspace, *, unsafe: bool) -> None:
@@ -55,15 +67,11 @@ class Plan:
             for folder, atlas in self._atlases.items()
         ]
 
-    def preview(self, *, to_terminal: bool) -> str:
-        """The fixes as a unified diff."""
-        patches = []
+    def changes(self) -> Iterator[FileChange]:
+        """Each file that the fixes change."""
         for folder, name, edits in sorted(self._fixer.edits.values()):
-            atlas, fixed = self._atlases[folder], self._fixer.snapshot(folder)
+            atlas = self._atlases[folder]
             path = os.path.join(atlas.folder, name)
             # No tool patches through a link.
             shown = shown_path(os.path.realpath(path) if os.path.islink(path) else path)
-            patches.append(
-                patch(shown, name, atlas.snapshot, fixed, edits, to_terminal=to_terminal)
-            )
-        return "".join(patches)
+            yield FileChange(shown, name, atlas.snapshot, self._fixer.snapshot(folder), edits)

@@ -1,0 +1,7 @@
+"""One typed function for each command. They are the library, and the command line calls them.
+
+An operation prints nothing. It gives frozen dataclasses whose fields are those of the command's
+JSON, and raises `AtlasError` where the command exits with 2.
+"""
+
+import atlas_lsp.companions  # noqa: F401  (Importing it declares the companions' checks.)

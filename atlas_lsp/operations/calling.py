@@ -1,0 +1,71 @@
+"""What every operation shares: its workspace, and masking what it gives back."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, cast
+
+from atlas_lsp.workspace.disk import cause
+from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.load import Workspace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+AnyPath = str | os.PathLike[str]
+
+_WORKSPACE: ContextVar[Workspace] = ContextVar("workspace")
+
+
+def current_workspace() -> Workspace:
+    """The workspace of the operation that this thread is running."""
+    return _WORKSPACE.get()
+
+
+@contextmanager
+def working_in(workspace: Workspace) -> Iterator[None]:
+    """Has operations use this workspace, as the command line does to show their progress."""
+    token = _WORKSPACE.set(workspace)
+    try:
+        yield
+    finally:
+        _WORKSPACE.reset(token)
+
+
+def operation(function: Callable[P, T]) -> Callable[P, T]:
+    """Gives a function a workspace, and masks forbidden tokens in its result and in its error."""
+
+    @wraps(function)
+    def call(*arguments: P.args, **named: P.kwargs) -> T:
+        workspace = _WORKSPACE.get(None) or Workspace()
+        try:
+            with working_in(workspace):
+                result = function(*arguments, **named)
+        except AtlasError as error:
+            raise AtlasError(workspace.mask().text(str(error))) from None
+        except OSError as error:
+            message = f"{error.filename or 'input or output'}: {cause(error)}"
+            raise AtlasError(workspace.mask().text(message)) from None
+        return cast(T, _masked(result, workspace.mask().text)) if workspace.met_token else result
+
+    return call
+
+
+def _masked(value: Any, mask: Callable[[str], str]) -> Any:
+    if isinstance(value, str):
+        return mask(value)
+    if isinstance(value, tuple):
+        return tuple(_masked(item, mask) for item in value)
+    if isinstance(value, dict):
+        return {_masked(key, mask): _masked(item, mask) for key, item in value.items()}
+    if fields := getattr(value, "__dataclass_fields__", None):
+        return type(value)(**{name: _masked(getattr(value, name), mask) for name in fields})
+    return value
+
+
+def one_or_many(given: AnyPath | Iterable[AnyPath] | None) -> list[str]:
+    """The values of an argument whose flag may be repeated. One value needs no list round it."""
+    many = [given] if isinstance(given, str | os.PathLike) else given or ()
+    return [os.fspath(one) for one in many]

@@ -1,0 +1,65 @@
+"""`check`: every finding in some atlases, and the verdict."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Literal
+
+from atlas_lsp.atlas.files import SEAL
+from atlas_lsp.evidence.seal.summary import Seal, summary_of
+from atlas_lsp.operations.calling import AnyPath, one_or_many, operation
+from atlas_lsp.operations.checking import check_atlases
+from atlas_lsp.operations.findings import Finding, finding_of
+from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.workspace.report import Report
+
+
+@dataclass(frozen=True, slots=True)
+class SealAtPath(Seal):
+    """The seal of one of several atlases, with the path of its file."""
+
+    path: str = field(kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    """What `check` gives: the verdict, and the findings by path, position and code.
+
+    `policies` are the policy files that were used, and `seals` those of the sealed atlases.
+    """
+
+    status: Literal["pass", "blocked"]
+    findings: tuple[Finding, ...]
+    policies: tuple[str, ...] = ()
+    seals: tuple[SealAtPath, ...] = ()
+
+
+@operation
+def check(
+    path: AnyPath | Iterable[AnyPath] = ".",
+    *,
+    strict: bool = False,
+    changed: bool = False,
+    fix: bool = False,
+    unsafe_fixes: bool = False,
+) -> CheckResult:
+    """Checks every atlas at or below one or more paths, as `atlas-lsp --check` does.
+
+    Bad input gives findings. Raises `AtlasError` if there is no atlas or its settings are broken.
+    """
+    if unsafe_fixes and not fix:
+        raise AtlasError("unsafe_fixes needs fix")
+    report, _ = check_atlases(
+        one_or_many(path), changed=changed, strict=strict, fix=fix, unsafe_fixes=unsafe_fixes
+    )
+    return result_of(report, tuple(map(finding_of, report.located())))
+
+
+def result_of(report: Report, findings: tuple[Finding, ...]) -> CheckResult:
+    """The result of a check, with these as its findings."""
+    seals = tuple(
+        SealAtPath(**asdict(seal), path=atlas.paths[SEAL.file])
+        for atlas in report.atlases
+        if (seal := summary_of(atlas.snapshot.seal))
+    )
+    policies = tuple(filter(None, report.policies()))
+    return CheckResult("blocked" if report.blocked else "pass", findings, policies, seals)
