@@ -20,7 +20,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from atlas_lsp.atlas.entries import Entry
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.cases import CASE_CHECKS, SCORE_CHECKS, CaseCheck, ScoreCheck
-from atlas_lsp.engine.context import Context, Screen
+from atlas_lsp.engine.context import Context, Prefilter
 from atlas_lsp.engine.findings import Finding
 from atlas_lsp.engine.groups import Group, Grouped
 from atlas_lsp.engine.queries import query
@@ -59,14 +59,14 @@ def _on_table(check: FileCheck, kind: FileKind[Any], context: Context) -> Iterab
 
 
 def entry_check(
-    *kinds: FileKind[Any], screen: Screen | None = None
+    *kinds: FileKind[Any], prefilter: Prefilter | None = None
 ) -> Callable[[EntryCheck], EntryCheck]:
-    """Declares a check of one entry of these kinds of file. For `screen`, see `Context.each`."""
+    """Declares a check of one entry of these kinds of file. For `prefilter`, see `Context.each`."""
 
     def declare(check: EntryCheck) -> EntryCheck:
         @file_check(*kinds)
         def on_every_entry(context: Context, table: Table[Any]) -> Iterable[Finding]:
-            return check_entries(context, table.kind, check, screen=screen)
+            return check_entries(context, table.kind, check, prefilter=prefilter)
 
         return check
 
@@ -90,11 +90,11 @@ def check_entries(
     kind: FileKind[Any],
     check: Callable[..., Iterable[Finding]],
     *given: Hashable,
-    screen: Screen | None = None,
+    prefilter: Prefilter | None = None,
 ) -> Iterable[Finding]:
     """The findings of `check(entry, *given)`: for an atlas check that goes entry by entry."""
     listed = cast(Callable[..., tuple[Finding, ...]], _Listed(check))
-    return _entry_findings(context, kind, listed, screen, given)
+    return _entry_findings(context, kind, listed, prefilter, given)
 
 
 @query
@@ -102,10 +102,10 @@ def _entry_findings(
     context: Context,
     kind: FileKind[Any],
     check: Callable[..., tuple[Finding, ...]],
-    screen: Screen | None,
+    prefilter: Prefilter | None,
     given: tuple[Hashable, ...],
 ) -> tuple[Finding, ...]:
-    each = context.each(kind, check, *given, screen=screen)
+    each = context.each(kind, check, *given, prefilter=prefilter)
     return tuple(chain.from_iterable(filter(None, each)))
 
 
@@ -114,12 +114,12 @@ def check_text(
     kind: FileKind[Any],
     check: Callable[..., Iterable[Finding]],
     *given: Hashable,
-    screen: Screen,
+    prefilter: Prefilter,
 ) -> Iterable[Finding]:
     """As `check_entries`, with the envelope as one more entry, so that all the text is seen."""
     envelope = context.table(kind).envelope
-    around = _envelope_findings(context, envelope, check, screen, given) if envelope else ()
-    return chain(around, check_entries(context, kind, check, *given, screen=screen))
+    around = _envelope_findings(context, envelope, check, prefilter, given) if envelope else ()
+    return chain(around, check_entries(context, kind, check, *given, prefilter=prefilter))
 
 
 @query
@@ -127,10 +127,10 @@ def _envelope_findings(
     _: Context,
     envelope: Record,
     check: Callable[..., Iterable[Finding]],
-    screen: Screen,
+    prefilter: Prefilter,
     given: tuple[Hashable, ...],
 ) -> tuple[Finding, ...]:
-    suspects = screen([Entry(envelope, ())], *given)
+    suspects = prefilter([Entry(envelope, ())], *given)
     return tuple(finding for entry in suspects for finding in check(entry, *given))
 
 

@@ -29,8 +29,8 @@ E = TypeVar("E", bound=Entry)
 T = TypeVar("T")
 
 # Picks, from many entries at once, all that could give a result. It is only there for speed.
-Screen = Callable[..., Iterable[Any]]
-_SCREENED_AT_ONCE = 500  # So many stay in the processor's cache while a screen goes over them.
+Prefilter = Callable[..., Iterable[Any]]
+_PREFILTER_BATCH = 500  # Few enough entries to stay in the cache of the processor.
 
 
 class Settings(NamedTuple):
@@ -191,15 +191,15 @@ class Context(Reader):
         kind: FileKind[E],
         function: Callable[..., T],
         *given: Hashable,
-        screen: Screen | None = None,
+        prefilter: Prefilter | None = None,
     ) -> tuple[T | None, ...]:
         """`function(entry, *given)` for each entry, worked out anew only for those that changed.
 
         Whatever else `function` depends on must be `given`, or be bound in it as in a closure.
         While the results stay the same, so does the tuple, and a check that reads only that rests.
-        An entry that `screen(entries, *given)` leaves out has the result None.
+        An entry that `prefilter(entries, *given)` leaves out has the result None.
         """
-        results: tuple[T | None, ...] = self.ask(Context._each, kind, function, screen, given)
+        results: tuple[T | None, ...] = self.ask(Context._each, kind, function, prefilter, given)
         return results
 
     def all_readable(self, kind: FileKind[Any]) -> bool:
@@ -284,7 +284,7 @@ class Context(Reader):
         self,
         kind: FileKind[E],
         function: Callable[..., T],
-        screen: Screen | None,
+        prefilter: Prefilter | None,
         given: tuple[Hashable, ...],
     ) -> tuple[T | None, ...]:
         table, previous = self.table(kind), self.previous
@@ -292,9 +292,9 @@ class Context(Reader):
         start, old_end, new_end = table.splice if previous else (0, 0, len(table.entries))
         entries = table.entries[start:new_end]
         fresh: tuple[T | None, ...]
-        if screen and entries:
-            starts = range(0, len(entries), _SCREENED_AT_ONCE)
-            picked = (screen(entries[at : at + _SCREENED_AT_ONCE], *given) for at in starts)
+        if prefilter and entries:
+            starts = range(0, len(entries), _PREFILTER_BATCH)
+            picked = (prefilter(entries[at : at + _PREFILTER_BATCH], *given) for at in starts)
             found = {entry: function(entry, *given) for entry in chain.from_iterable(picked)}
             fresh = tuple(map(found.get, entries)) if found else _nothing(len(entries))
         else:

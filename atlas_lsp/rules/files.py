@@ -137,7 +137,7 @@ def _spread_string(record: Record, span: Span) -> Finding:
 @file_check(*WITH_SCHEMA)
 def repeated_keys(context: Context, table: Table[Any]) -> Iterable[Finding]:
     """Reports each key that its object has had before."""
-    return check_text(context, table.kind, _repeated_keys, screen=_with_repeats)
+    return check_text(context, table.kind, _repeated_keys, prefilter=_with_repeats)
 
 
 def _with_repeats(entries: Sequence[Entry]) -> list[Entry]:

@@ -74,7 +74,7 @@ def _with_repeats(entries: Sequence[Entry]) -> set[Entry]:
     return found
 
 
-@entry_check(*WITH_RECORDS, screen=_with_repeats)
+@entry_check(*WITH_RECORDS, prefilter=_with_repeats)
 def repeated_items(entry: Entry) -> Iterator[Finding]:
     """Reports each item of a list that is the same as an earlier one."""
     record = entry.record

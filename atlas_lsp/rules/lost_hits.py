@@ -51,7 +51,7 @@ def _with_backslashes(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if "\\" in entry.record.text]
 
 
-@entry_check(CARDS, PROBLEMS, CASES, TAG_RULES, screen=_with_backslashes)
+@entry_check(CARDS, PROBLEMS, CASES, TAG_RULES, prefilter=_with_backslashes)
 def single_backslashes(entry: Entry) -> Iterator[Finding]:
     """Reports each word in which JSON has swallowed a backslash and a letter."""
     record = entry.record
@@ -102,7 +102,7 @@ def _odd_words(entry: Entry) -> list[tuple[Entry, Path, str]] | None:
 def lookalike_terms(context: Context) -> Iterator[Finding]:
     """Reports each query term or expansion term whose unseen oddity loses a hit."""
     for kind in CARDS, PROBLEMS, CASES:
-        for odd in filter(None, context.each(kind, _odd_words, screen=_with_odd_text)):
+        for odd in filter(None, context.each(kind, _odd_words, prefilter=_with_odd_text)):
             for entry, path, word in odd:
                 if loss := _lost_hit(context, entry, word):
                     plain = as_seen(word)

@@ -43,7 +43,7 @@ def _with_violations(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if entry.violations]
 
 
-@entry_check(*WITH_RECORDS, screen=_with_violations)
+@entry_check(*WITH_RECORDS, prefilter=_with_violations)
 def record_shape(entry: Entry) -> Iterator[Finding]:
     """Reports where a record departs from its schema."""
     return _findings(entry.record, entry.violations or ())

@@ -151,7 +151,7 @@ def _with_odd_keys(entries: Sequence[Entry], *_: object) -> list[Entry]:
     return [entry for entry in entries if not odd.isdisjoint(entry.fields)] if odd else []
 
 
-@entry_check(*(kind for kind in WITH_RECORDS if kind is not PROBLEMS), screen=_with_odd_keys)
+@entry_check(*(kind for kind in WITH_RECORDS if kind is not PROBLEMS), prefilter=_with_odd_keys)
 def misspelt_keys(entry: Entry) -> Iterator[Finding]:
     """Reports a record's unknown keys that are a slip away from known ones."""
     return _key_findings(entry.record, (), entry.record.value)
@@ -161,7 +161,7 @@ def misspelt_keys(entry: Entry) -> Iterator[Finding]:
 def misspelt_problem_keys(context: Context, _: Table[Any]) -> Iterable[Finding]:
     """Reports the same of a problem, but for a key that is an error since it would hold it out."""
     splits = context.held_out
-    return check_entries(context, PROBLEMS, _problem_keys, splits, screen=_with_odd_keys)
+    return check_entries(context, PROBLEMS, _problem_keys, splits, prefilter=_with_odd_keys)
 
 
 def _problem_keys(problem: Problem, splits: HeldOut) -> Iterator[Finding]:

@@ -55,7 +55,7 @@ _PASTED = {
 @file_check(*EVIDENCE)
 def pasted_proofs(context: Context, table: Table[Any]) -> Iterable[Finding]:
     """Reports each string that holds a proof."""
-    return check_text(context, table.kind, _pasted_proofs, screen=_with_pasted)
+    return check_text(context, table.kind, _pasted_proofs, prefilter=_with_pasted)
 
 
 def _with_pasted(entries: Sequence[Entry]) -> Sequence[Entry]:

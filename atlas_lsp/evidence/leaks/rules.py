@@ -221,7 +221,7 @@ def is_forbidden_key(step: str | int) -> bool:
 def forbidden_keys(context: Context, table: Table[Any]) -> Iterable[Finding]:
     """Reports forbidden keys and flags, at any depth."""
     more = context.forbidden_keys
-    return check_text(context, table.kind, _forbidden_keys, more, screen=_with_watched_keys)
+    return check_text(context, table.kind, _forbidden_keys, more, prefilter=_with_watched_keys)
 
 
 def forbidden_keys_in(record: Record) -> list[Finding]:
@@ -287,7 +287,7 @@ def _with_watched_keys(entries: Sequence[Entry], more: frozenset[str]) -> list[E
 def forbidden_tokens(context: Context, table: Table[Any]) -> Iterable[Finding]:
     """Reports the policy's tokens, in keys and in values."""
     policy = context.settings.policy
-    return check_text(context, table.kind, _tokens, policy, screen=_with_tokens)
+    return check_text(context, table.kind, _tokens, policy, prefilter=_with_tokens)
 
 
 def _with_tokens(entries: Sequence[Entry], policy: Policy) -> Sequence[Entry]:

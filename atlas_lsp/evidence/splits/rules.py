@@ -91,7 +91,7 @@ def misspelt_split_keys(context: Context, problems: Table[Any]) -> Iterator[Find
         assert problems.envelope
         yield _misspelt(problems.envelope, key, HELD_OUT_KEY, '"test" and what it names are')
     if splits := context.held_out:
-        yield from check_entries(context, PROBLEMS, _of_problem, splits, screen=_with_no_split)
+        yield from check_entries(context, PROBLEMS, _of_problem, splits, prefilter=_with_no_split)
 
 
 def _with_no_split(problems: Sequence[Problem], _: HeldOut) -> list[Problem]:
