@@ -3,7 +3,17 @@ import resource
 
 import pytest
 
-from tests.support import SHARED, TOKEN, card, case, cli, copy_atlas, needs_shared, problem
+from tests.support import (
+    SHARED,
+    TOKEN,
+    card,
+    case,
+    cli,
+    copy_atlas,
+    installed,
+    needs_shared,
+    problem,
+)
 from tests.support.bundle import NEGATIVES, write_bundle
 
 RESULT = "mathematical_strategy_atlas_result.json"
@@ -21,8 +31,8 @@ def read(path):
     return json.loads(path.read_text())
 
 
-def run(command, folder, *more, **options):
-    return cli(command, "--input", folder.name, "--out", "out", *more, cwd=folder.parent, **options)
+def run(command, folder, *more, how=cli, **options):
+    return how(command, "--input", folder.name, "--out", "out", *more, cwd=folder.parent, **options)
 
 
 @needs_shared
@@ -92,12 +102,15 @@ def test_runs_repeat_to_the_byte_and_a_failed_write_loses_nothing(tmp_path):
         return {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
 
     folder, epoch = write_bundle(tmp_path / "atlas"), {"SOURCE_DATE_EPOCH": "86400"}
-    assert run("run", folder, env=epoch).returncode == 0
+    assert run("run", folder, how=installed, env=epoch).returncode == 0
     first = written()
-    run("run", folder, env=epoch)
+    run("run", folder, how=installed, env=epoch)
     assert written() == first and b"1970-01-02T00:00:00+00:00" in first[RESULT]
     full = run(
-        "run", folder, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))
+        "run",
+        folder,
+        how=installed,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)),
     )
     assert full.returncode == 2 and "cannot be written" in full.stderr
     assert written() == first

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from tests.support import CARDS, CASES, PROBLEMS, atlas_texts, card, case, cli, problem
+from tests.support import CARDS, CASES, PROBLEMS, atlas_texts, card, case, cli, installed, problem
 from tests.support.repository import git
 
 FIX = "--check", "--fix", "--unsafe-fixes"
@@ -80,7 +80,7 @@ def test_init_on_a_full_disk_leaves_nothing_and_can_run_again(tmp_path):
     def nearly_full():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
-    result = cli("init", tmp_path / "new/atlas", preexec_fn=nearly_full)
+    result = installed("init", tmp_path / "new/atlas", preexec_fn=nearly_full)
     assert result.returncode == 2 and "cannot be written" in result.stderr
     assert os.listdir(tmp_path) == [] and cli("init", tmp_path / "new/atlas").returncode == 0
 

@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 import atlas_lsp
-from tests.support import FIXTURES, ROOT, cli, copy_atlas
+from tests.support import FIXTURES, ROOT, copy_atlas, installed
 from tests.support.ledger import (
     EXHAUSTIVE,
     LEDGER,
@@ -33,10 +33,10 @@ def test_the_command_refutes_with_no_solver_and_hands_nothing_false_on(tmp_path,
     lacking = {"PYTHONPATH": str(tmp_path)}
     ledger = copy_atlas(FIXTURES / "ledger", tmp_path / "atlas") / LEDGER
     ledger.write_text(ledger.read_text("utf-8").replace("n < 40", "n < 41"), "utf-8")
-    handed = cli("lemmas", ledger.parent, "--binding-only", env=lacking).stdout
+    handed = installed("lemmas", ledger.parent, "--binding-only", env=lacking).stdout
     assert "square_nonnegative" in handed and "euler" not in handed
     assert "with no solver installed" in handed and "by the solver" not in handed
-    report = json.loads(cli("--check", ledger.parent, "--format", "json", env=lacking).stdout)
+    report = json.loads(installed("--check", ledger.parent, "--format", "json", env=lacking).stdout)
     found = {one["code"]: one for one in report["findings"]}
     assert "at n = 40" in found["LEMMA_REFUTED"]["message"]
     assert found["LEMMA_UNCHECKED"]["severity"] == "info"

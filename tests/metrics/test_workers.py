@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import COMMAND, FIXTURES, cli
+from tests.support import COMMAND, FIXTURES, installed
 from tests.support.logs import write
 
 HANG_SECONDS = 30
@@ -55,7 +55,7 @@ def command_with(method, folder):
 
 
 def distances(run, seconds):
-    result = cli("metrics", run, "--ged-seconds", seconds, "--format", "json")
+    result = installed("metrics", run, "--ged-seconds", seconds, "--format", "json")
     return json.loads(result.stdout)["theorems"][0]["distances"]
 
 

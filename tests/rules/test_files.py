@@ -7,7 +7,17 @@ import resource
 import pytest
 
 import atlas_lsp
-from tests.support import CARDS, CASES, PROBLEMS, atlas_texts, case, cli, findings, summary
+from tests.support import (
+    CARDS,
+    CASES,
+    PROBLEMS,
+    atlas_texts,
+    case,
+    cli,
+    findings,
+    installed,
+    summary,
+)
 
 CLEAN = atlas_texts(cases=[case("é😀", score=1, pre_oracle=True), case("d")])[CASES]
 CLEAN = CLEAN.replace("\\u00e9\\ud83d\\ude00", "é😀")
@@ -119,14 +129,16 @@ def two_gibibytes():
 def test_a_huge_file_is_refused_unread(atlas):
     folder = atlas()
     os.truncate(folder / CASES, 8 << 30)
-    shown = cli("--check", folder, preexec_fn=two_gibibytes).stdout
+    shown = installed("--check", folder, preexec_fn=two_gibibytes).stdout
     assert "ATLAS_LIMIT_EXCEEDED" in shown and "256 MiB" in shown
 
 
 @pytest.mark.parametrize("head", ["", '{"cases": [', '{"cases": [{"case_id": "c", "x": '])
 @pytest.mark.parametrize("opening", ["[", '{"case_id":[', '{"a":'])
 def test_a_million_brackets_are_refused(atlas, head, opening):
-    shown = cli("--check", atlas(cases=head + opening * 10**6), preexec_fn=two_gibibytes).stdout
+    shown = installed(
+        "--check", atlas(cases=head + opening * 10**6), preexec_fn=two_gibibytes
+    ).stdout
     assert "ATLAS_LIMIT_EXCEEDED" in shown and "100 levels" in shown
 
 

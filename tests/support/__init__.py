@@ -1,19 +1,16 @@
-"""Small atlases, and the doors that tests go through."""
+"""Small atlases, and what tests ask of them."""
 
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import atlas_lsp
+from tests.support.commands import COMMAND, cli, installed  # noqa: F401
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "fixtures"
 SHARED = ROOT.parent / "shared"
-COMMAND = str(Path(sys.executable).with_name("atlas-lsp"))
 CARDS, PROBLEMS, CASES = "strategy_atlas.json", "problem_features.json", "hypothesis_cases.json"
 TOKEN = "SYNTHETIC_RAW_SEED_BODY" + "_SENTINEL"
 
@@ -85,20 +82,6 @@ def edit_json(path, change):
     data = json.loads(path.read_text(encoding="utf-8"))
     change(data)
     path.write_text(json.dumps(data, indent=2), encoding="utf-8")
-
-
-def cli(*words, cwd=None, env=None, **options):
-    result = subprocess.run(
-        [COMMAND, *map(str, words)],
-        cwd=cwd,
-        env=os.environ | (env or {}),
-        capture_output=True,
-        encoding="utf-8",
-        timeout=120,
-        **options,
-    )
-    assert "Traceback" not in result.stderr and "a bug in" not in result.stderr, result.stderr
-    return result
 
 
 def findings(folder, severities=("error",)):
