@@ -107,7 +107,7 @@ test("an atlasLsp.path that is not the server draws one notice", async (t) => {
   const programs = ["/bin/true", "/bin/false", "/bin/cat", join(BIN, "python")];
   setPath(folder, programs[0]);
   const { page, home } = await openVsCode(t, folder);
-  const { status, command, notice, notices } = driver(page);
+  const { status, command, notices } = driver(page);
 
   for (const [index, program] of programs.entries()) {
     setPath(folder, program);
@@ -120,7 +120,8 @@ test("an atlasLsp.path that is not the server draws one notice", async (t) => {
     await command("Notifications: Clear All Notifications");
   }
   await command("Atlas: Open Score Board");
-  await notice("is not the atlas-lsp server", { button: "Open Setting", picture: "wrong path" });
+  // Not by way of `notice`, whose Escape would close the settings.
+  await page.locator(".notification-toast").getByRole("button", { name: "Open Setting" }).click();
   await page.locator(".settings-editor .setting-item", { hasText: "Atlas Lsp: Path" }).waitFor();
   setPath(folder, join(BIN, "atlas-lsp"));
   await status("1 error");
