@@ -38,7 +38,7 @@ def analyse(
     earlier: Snapshot | None = None,
     answers: Answers = NO_ANSWERS,
 ) -> Snapshot:
-    """The snapshot of an atlas. It is the same with `earlier` as without, only sooner there."""
+    """Runs every check on an atlas. Giving `earlier` saves time and never changes the result."""
     database = new_database(
         contents, settings, GUARD, answers, earlier.database if earlier else None
     )

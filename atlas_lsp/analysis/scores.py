@@ -40,7 +40,7 @@ class ScoredCase:
     sealed: bool = False
 
 
-# A ranking is mostly the same few rows, and making each anew would double a selection's time.
+# Rankings mostly repeat the same few rows, and a frozen dataclass is slow to make.
 _candidate_score = lru_cache(maxsize=1 << 14)(CandidateScore)
 
 
@@ -56,7 +56,7 @@ def hit_fields(hits: Breakdown) -> dict[str, tuple[str, ...]]:
 def outcome_fields(
     scorer: Scorer, evidence: Evidence, outcome: Outcome, ranking: Ranking
 ) -> dict[str, Any]:
-    """The fields that a scored case and a selection share, less those that need the card."""
+    """The fields that `ScoredCase` and a selection share and that need no whole card."""
     hits = Breakdown(UNKNOWN, [], [], [])
     if outcome.score:
         hits = break_down(scorer.strategy(outcome.strategy), evidence)
@@ -65,7 +65,7 @@ def outcome_fields(
 
 
 def scored_case(snapshot: Snapshot, case: Case, outcome: Outcome) -> ScoredCase:
-    """All that there is to say of a case's outcome."""
+    """A case's outcome in full, with its hits and its ranking."""
     atlas = snapshot.atlas
     evidence = atlas.evidence(case)
     assert evidence

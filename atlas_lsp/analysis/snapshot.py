@@ -1,4 +1,4 @@
-"""All that is known of one atlas at one moment, and the one place that locates a finding."""
+"""The result of analysing one atlas, and the code that gives a finding its place and words."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -24,7 +24,7 @@ from atlas_lsp.text.tree import Path, Span
 
 
 class Place(NamedTuple):
-    """A stretch of a file, which is named from the atlas's folder."""
+    """A span of a file. The file's name is relative to the atlas's folder."""
 
     file: str
     span: Span
@@ -63,7 +63,8 @@ class Snapshot:
             document.kind: document for document in documents if document
         }
         self.files: Final = MappingProxyType(files)
-        # A manifest can list one of the atlas's own files, and then the name stays with that one.
+        # A manifest can list one of the atlas's own files. Reversing lets the atlas's own document
+        # win.
         self.documents: Final = MappingProxyType(
             {document.kind.file: document for document in reversed(documents) if document}
         )
@@ -109,7 +110,7 @@ class Snapshot:
         return any(rule.is_leak for rule in self.counts)
 
     def most_urgent(self, file: str, room: int) -> list[Finding]:
-        """As many of a file's findings as there is room for: errors first, and then in order."""
+        """Up to `room` of a file's findings: the most severe first, and then in file order."""
         shown: list[Finding] = []
         for severity in Severity:
             left = room - len(shown)
@@ -137,14 +138,14 @@ class Snapshot:
         return any(self.blocks(rule, strict=strict) for rule in self.counts)
 
     def open_cases(self) -> Iterator[tuple[Case, Outcome | None]]:
-        """`every_case`, less the held-out ones. Counts, examples and advice draw only on these."""
+        """The cases that are not held out. Counts, examples and advice may use only these."""
         atlas, every = self.atlas, self.every_case()
         return (
             (p for p in every if not atlas.holds_out(p[0].problem_id)) if atlas.held_out else every
         )
 
     def is_sealed(self, case: Case) -> bool:
-        """Whether the seal has a case, as it is now or otherwise."""
+        """Whether the seal lists a case, even if the case has changed since."""
         return self.seal is not None and case.id in self.seal.rows
 
     def every_case(self) -> Iterator[tuple[Case, Outcome | None]]:

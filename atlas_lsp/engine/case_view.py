@@ -1,4 +1,4 @@
-"""All that a check of one case is given."""
+"""The view of one case that a case check or a score check is given."""
 
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.entries import Card, Case, Problem
@@ -9,8 +9,8 @@ from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break
 class CaseView:
     """One case, its problem, and how the cards score for it.
 
-    `invalidation` finds the cases for which an edit can change an answer of this class. So a new
-    method here may need a line there, and nothing that is written with the class ever does.
+    The module `invalidation` works out for which cases an edit can change this class's answers. A
+    new method here may need support there. A check that only uses this class never does.
     """
 
     __slots__ = ("_atlas", "cards_read", "case")
@@ -74,7 +74,7 @@ class ScoredView(CaseView):
 
     @property
     def evidence(self) -> Evidence:
-        """All that the score rests on."""
+        """The tags, terms and candidates that the case is scored on."""
         case = self.case
         evidence = self._atlas.evidence_for(case.problem_id or "", case.terms, case.candidates)
         assert evidence
@@ -85,12 +85,12 @@ class ScoredView(CaseView):
         return self._atlas.scorer.ranking(self.evidence)
 
     def nearest_candidate(self) -> Breakdown | None:
-        """What hits the best of the candidates that have a trigger hit, if any has."""
+        """The hits of the best candidate that has a trigger hit. None if no candidate has one."""
         nearest = self._atlas.scorer.nearest(self.evidence)
         return None if nearest is None else self.breakdown(nearest)
 
     def tied(self) -> list[str]:
-        """The winner, and then each other candidate with its score."""
+        """The winner, followed by the other candidates that have the same score."""
         return self._atlas.scorer.with_score(self.evidence, self.outcome.score)
 
     def breakdown(self, strategy: str) -> Breakdown:
@@ -122,7 +122,7 @@ class ScoredView(CaseView):
         return atlas.scorer.select(Evidence(tags, atlas.tagging.vocabulary.terms_of(tags), None))
 
     def rests_on_hand_set(self) -> bool:
-        """Whether the statement alone would select otherwise, and no unknown candidate is why."""
+        """Whether the statement alone selects another card, for a reason other than a bad id."""
         if self._atlas.tagging is None or (derived := self.derived_outcome()) is None:
             return False
         return derived.strategy != self.outcome.strategy and not self.unknown_candidates()
@@ -139,7 +139,7 @@ class ScoredView(CaseView):
         return scorer.select(evidence, whole_words=True)
 
     def fragments(self) -> dict[str, str]:
-        """The terms that hit the selected card only inside a word, each with what holds it."""
+        """The terms that hit the selected card only inside a word, each with that word."""
         card = self._atlas.cards.by_id[self.outcome.strategy]
         hits = break_down(card.strategy, self.evidence).term_hits
         return {t: card.word_around(t) for t in hits if hit_kind(t, card.strategy) == "fragment"}

@@ -1,4 +1,4 @@
-"""Scores and checks the cases: all of them at first, and then those that an edit reached."""
+"""Scores and checks the cases: all of them at first, then only the cases that an edit affects."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class CaseResults(NamedTuple):
     atlas: Atlas
     outcomes: tuple[Outcome | None, ...]
     findings: tuple[Sequence[Finding], ...]
-    cards_read: dict[Case, tuple[str, ...]]  # Of the cases for which a check asked for a card.
+    cards_read: dict[Case, tuple[str, ...]]  # The cards that each case's checks asked for.
 
     def every_case(self) -> Iterator[tuple[Case, Outcome | None]]:
         """Each case and its outcome, in file order. Of an id defined twice, only the last."""
@@ -44,7 +44,7 @@ class CaseResults(NamedTuple):
 
 
 def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
-    """The results for an atlas. A case that no edit since `earlier` reached keeps its own."""
+    """Scores and checks an atlas's cases, reusing the results in `earlier` that still hold."""
     cases = atlas.cases.entries
     reached: Iterable[int]
     cards_read: dict[Case, tuple[str, ...]] = {}
@@ -67,7 +67,7 @@ def check_cases(atlas: Atlas, earlier: CaseResults | None) -> CaseResults:
     else:
         outcomes, findings, reached = [None] * len(cases), [()] * len(cases), range(len(cases))
     evidence_of, select = atlas.evidence, atlas.scorer.select
-    # An edit to a rule reaches many cases, and moves no score.
+    # An edit to a tag rule affects many cases but changes no score, so scoring can be skipped.
     scores_stand = (
         earlier and earlier.atlas.cards is atlas.cards and earlier.atlas.problems is atlas.problems
     )

@@ -3,7 +3,7 @@
 | Decorator | The check is given | It runs again when |
 |---|---|---|
 | `evidence.atlas_check` | An `OpenView`, with nothing held out | What it read has changed |
-| `unrestricted_check` | A `Context`, which has them all | Likewise |
+| `unrestricted_check` | A `Context`, with the held-out cases too | Likewise |
 | `file_check` | A `Context` and one file's table | Likewise |
 | `entry_check` | One entry | That record has changed |
 | `case_check` | One case's `CaseView` | An edit can have changed that view |
@@ -31,7 +31,7 @@ AtlasCheck = Callable[[Context], Iterable[Finding]]
 FileCheck = Callable[[Context, Table[Any]], Iterable[Finding]]
 EntryCheck = TypeVar("EntryCheck", bound=Callable[[Any], Iterable[Finding]])
 
-# Each check, with the kind of file without which it has nothing to say.
+# Each check, with the kind of file that it needs. The check is skipped if that file is absent.
 ATLAS_CHECKS: list[tuple[AtlasCheck, FileKind[Any] | None]] = []
 
 
@@ -92,7 +92,7 @@ def check_entries(
     *given: Hashable,
     prefilter: Prefilter | None = None,
 ) -> Iterable[Finding]:
-    """The findings of `check(entry, *given)`: for an atlas check that goes entry by entry."""
+    """Runs `check(entry, *given)` on each entry of a file, rerunning it only on changed entries."""
     listed = cast(Callable[..., tuple[Finding, ...]], _Listed(check))
     return _entry_findings(context, kind, listed, prefilter, given)
 
@@ -116,7 +116,7 @@ def check_text(
     *given: Hashable,
     prefilter: Prefilter,
 ) -> Iterable[Finding]:
-    """As `check_entries`, with the envelope as one more entry, so that all the text is seen."""
+    """Like `check_entries`, but also checks the envelope: the file's text around its list."""
     envelope = context.table(kind).envelope
     around = _envelope_findings(context, envelope, check, prefilter, given) if envelope else ()
     return chain(around, check_entries(context, kind, check, *given, prefilter=prefilter))

@@ -1,4 +1,7 @@
-"""One field of every entry. A check that reads only these is not rerun when another changes."""
+"""Queries for one field of every entry.
+
+A check that reads only these fields is not rerun when another field changes.
+"""
 
 from operator import attrgetter
 

@@ -1,4 +1,4 @@
-"""What a check of the whole atlas reads through."""
+"""The `Context`, through which every check of the whole atlas reads its data."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import lru_cache
@@ -14,7 +14,7 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.cases import CaseResults, check_cases
 from atlas_lsp.engine.guard import Guard
-from atlas_lsp.engine.queries import Database, Reader, is_same
+from atlas_lsp.engine.queries import Database, QueryReader, is_same
 from atlas_lsp.engine.tables import read_table
 from atlas_lsp.text.file import File
 from atlas_lsp.text.file_kind import FileKind
@@ -28,7 +28,8 @@ if TYPE_CHECKING:  # Only an atlas with tag rules loads these, and with them the
 E = TypeVar("E", bound=Entry)
 T = TypeVar("T")
 
-# Picks, from many entries at once, all that could give a result. It is only there for speed.
+# A quick pass over many entries that returns the ones worth a full check. It may return too many,
+# but must never leave out an entry that would give a result.
 Prefilter = Callable[..., Iterable[Any]]
 _PREFILTER_BATCH = 500  # Few enough entries to stay in the cache of the processor.
 
@@ -87,12 +88,12 @@ def new_database(
 
 @lru_cache(maxsize=8)
 def _nothing(entries: int) -> tuple[None, ...]:
-    """What most checks find in most files. Sharing it saves 2 MiB at 10,000 cases."""
+    """The usual result of a check: nothing for any entry. Sharing one tuple saves memory."""
     return (None,) * entries
 
 
-class Context(Reader):
-    """One atlas, as a check or a query sees it. Every read is noted, so none can go stale."""
+class Context(QueryReader):
+    """One atlas, as a check or a query sees it. Every read is recorded, so no result goes stale."""
 
     @property
     def settings(self) -> Settings:
@@ -102,7 +103,7 @@ class Context(Reader):
 
     @property
     def forbidden_keys(self) -> frozenset[str]:
-        """That one setting, for a reader that need not run again when another changes."""
+        """The setting `forbidden_keys` alone, so that its readers ignore changes to the others."""
         keys: frozenset[str] = self.ask(Context._forbidden_keys)
         return keys
 
@@ -161,19 +162,19 @@ class Context(Reader):
 
     @property
     def flaws(self) -> "list[Flaw]":
-        """What keeps tag rules from being used."""
+        """The errors that keep tag rules from being used."""
         flaws: list[Flaw] = self.ask(Context._read_rules)[1]
         return flaws
 
     @property
     def case_results(self) -> CaseResults:
-        """The three files together, with each case's outcome and findings."""
+        """The atlas, with each case's outcome and findings."""
         results: CaseResults = self.ask(Context._case_results)
         return results
 
     @property
     def atlas(self) -> Atlas:
-        """The three files together."""
+        """The cards, problems and cases together."""
         return self.case_results.atlas
 
     @property
@@ -196,29 +197,29 @@ class Context(Reader):
         """`function(entry, *given)` for each entry, worked out anew only for those that changed.
 
         Whatever else `function` depends on must be `given`, or be bound in it as in a closure.
-        While the results stay the same, so does the tuple, and a check that reads only that rests.
+        If no result changes, the same tuple is returned and a check that reads it is not rerun.
         An entry that `prefilter(entries, *given)` leaves out has the result None.
         """
         results: tuple[T | None, ...] = self.ask(Context._each, kind, function, prefilter, given)
         return results
 
     def all_readable(self, kind: FileKind[Any]) -> bool:
-        """The table's `all_readable`, for a check that need not run again at each edit there."""
+        """The table's `all_readable` alone, so that its readers ignore other edits to the file."""
         readable: bool = self.ask(Context._all_readable, kind)
         return readable
 
     def answer(self, question: Question[T]) -> T | None:
-        """The answer to a slow question, or None until a door has solved it and analysed again."""
+        """The answer to a slow question, or None until the caller of the analysis has solved it."""
         answer: T | None = self.ask(Context._answer, question)
         return answer
 
     def questions(self) -> list[Question[Any]]:
         """The slow questions that checks have asked so far, answered or not."""
-        assert self._database and self._reads is None, "this is for the doors, and no check"
+        assert self._database and self._reads is None, "a check may not list the questions"
         return [question for (question,), _ in self._database.calls_of(Context._answer)]
 
     def supposing(self, files: Mapping[FileKind[Any], File]) -> "Context":
-        """An atlas with the same settings that has just these files."""
+        """The context of an imagined atlas that has our settings and only these files."""
         return Context(new_database(Contents(files, {}), self.settings, self._guard, {}))
 
     @property
@@ -288,7 +289,8 @@ class Context(Reader):
         given: tuple[Hashable, ...],
     ) -> tuple[T | None, ...]:
         table, previous = self.table(kind), self.previous
-        # This reads only the table, so it runs again just when that is made from the one before.
+        # This query reads only the table, so whenever it reruns, `table.splice` describes the
+        # change since `previous`.
         start, old_end, new_end = table.splice if previous else (0, 0, len(table.entries))
         entries = table.entries[start:new_end]
         fresh: tuple[T | None, ...]

@@ -1,4 +1,4 @@
-"""What a rule is, and what it reports."""
+"""Rules, the findings that they report, and the fixes that findings offer."""
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
@@ -30,10 +30,10 @@ class Safety(IntEnum):
 
 
 class Stage(IntEnum):
-    """The order in which fixes are made, since each stage rests on those before it."""
+    """The order in which fixes are made. A stage's fixes depend on those of earlier stages."""
 
     reading = 0
-    removals = 1  # Alone in its stage, so that no other fix holds back a part of one.
+    removals = 1  # A stage of its own, so that an overlapping fix cannot leave a removal half done.
     evidence = 2
     tags = 3
     declarations = 4
@@ -43,11 +43,14 @@ RULES: dict[str, "Rule"] = {}
 
 
 class Rule:
-    """One kind of finding. Declaring it lists it in `atlas-lsp rule`, the docs and SARIF.
+    """One kind of finding. Declaring a rule lists it in `atlas-lsp rule`, the docs and SARIF.
 
-    `fix` is the safest that its fixes can be. A finding of a rule that `is_leak` makes the scores
-    untrusted, and one that `is_stale` is mended by refreshing stale declarations. Advice on a
-    held-out case invites tuning, and so is dropped unless its rule `guards_evidence`.
+    Attributes:
+        fix: The safety of the rule's safest fix, if it has fixes.
+        is_leak: Whether a finding makes the atlas's scores untrusted.
+        is_stale: Whether refreshing stale declarations mends a finding.
+        guards_evidence: Whether the rule also reports on held-out cases. Other advice on those
+            cases is dropped, because it invites tuning on them.
     """
 
     def __init__(
@@ -82,13 +85,13 @@ class Rule:
 class Fix(NamedTuple):
     """A change to the record that a finding is in, or new or removed records in any file.
 
-    An editor also offers the fix that may be made `instead`, for a finding that has two readings.
+    `instead` is an alternative that an editor also offers, when a finding has two likely causes.
     """
 
     title: str
     safety: Safety
     change: Change | NewRecord | Removal
-    instead: Any = None  # A Fix. A quoted annotation would be compiled at each start.
+    instead: "Fix | None" = None
 
 
 class Link(NamedTuple):
@@ -127,7 +130,7 @@ class OfCase:
 
 
 class Finding(NamedTuple):
-    """Something that a rule has to say of a place: `path` in a record, or a file by its name.
+    """What a rule reports about one place: `path` in a record, or a file given by its name.
 
     The range is the value at `path`, or a whole record's id, unless `at`, `on_key` or `span` says
     otherwise. `fix` may be a function of a context and the finding. It is called each time that

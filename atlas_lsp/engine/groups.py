@@ -1,4 +1,4 @@
-"""Sorts a check's findings by file and severity, and after an edit only those that differ."""
+"""Groups a check's findings by file and severity. After an edit, only changed ones are moved."""
 
 from collections import Counter
 from itertools import compress
@@ -20,7 +20,7 @@ class Group(NamedTuple):
     counts: Counter[Rule] = Counter()  # noqa: RUF012
 
     def spliced(self, at: int, gone: int, added: list[Finding]) -> "Group":
-        """The group with `gone` findings from `at` on replaced by others."""
+        """A copy of the group in which `added` replaces the `gone` findings from index `at`."""
         old = self.findings
         lost, gained = (Counter(map(_RULE, part)) for part in (old[at : at + gone], added))
         findings = (*old[:at], *added, *old[at + gone :])
@@ -35,7 +35,7 @@ class Grouped(NamedTuple):
     numbers: tuple[int, ...] = ()
 
     def revised(self, findings: tuple[Finding, ...]) -> "Grouped":
-        """The same for other findings. Those that are equal to ours keep our objects."""
+        """The groups for a new list of findings. Unchanged findings keep their old objects."""
         if not (findings or self.findings):
             return self
         start, end, new_end = differing(self.findings, findings)
@@ -43,7 +43,8 @@ class Grouped(NamedTuple):
         if start == end and not fresh:
             return self
         number_of = {group[:2]: number for number, group in enumerate(self.groups)}
-        # An edit to a card reaches cases all over the file, so most of `fresh` are ours already.
+        # An edit to a card affects cases all over the file, so `fresh` is long, but most of its
+        # findings already have a group.
         known = dict(zip(map(id, self.findings[start:end]), self.numbers[start:end], strict=True))
         numbers = [
             known[identity]

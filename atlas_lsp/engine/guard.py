@@ -1,4 +1,4 @@
-"""What the engine must keep out of view. The package `evidence` decides that, and gives it here."""
+"""The hooks by which the package `evidence` tells the engine what to keep out of view."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -7,7 +7,9 @@ from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Strategy, hit_kind
 
-_FEW = 8  # With more cards moved or reworded than this, telling the cases apart saves no time.
+# If more cards than this were moved or reworded, checking every case again is as quick as finding
+# the affected ones.
+_FEW = 8
 _TAGS, _TERMS = attrgetter("tags"), attrgetter("terms")
 _NOTHING = Strategy("", frozenset(), frozenset(), "")
 
@@ -52,7 +54,7 @@ def _through_problems(old: Atlas, new: Atlas) -> list[int]:
     touched = {*was, *now}
     if was == now and before.knows_every_id == after.knows_every_id:
         return _cases_of(touched, new)
-    # What is said of an unknown id depends on all the known ones.
+    # The suggestion for an unknown id depends on all the known ids.
     return _cases_of(touched | (new.cases.index(_problem).keys() - after.by_id.keys()), new)
 
 
@@ -70,7 +72,7 @@ def _through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
     renewed: set[str] = set()  # Cards that came, went, moved, broke or were mended.
     for name in before.keys() | after.keys():
         was, now = before.get(name), after.get(name)
-        if was and name in moved:  # Order breaks ties, so this is as if it went and came.
+        if was and name in moved:  # Order breaks ties, so treat a move as removal and addition.
             tags |= was.strategy.triggers | was.strategy.negatives
             expansions.append((was.strategy, _NOTHING))
             was = None
@@ -100,12 +102,12 @@ def _through_cards(old: Atlas, new: Atlas) -> Sequence[int]:
 
 
 def _candidates(case: Case) -> Sequence[str | None]:
-    """None stands for all the cards."""
+    """A case's keys in the index of candidates. The key None means that all cards compete."""
     return (None,) if case.candidates is None else case.candidates
 
 
 def _moved(before: list[str], after: list[str]) -> list[str]:
-    """Names without which two orders agree: the fewest, if one block was moved."""
+    """The names that moved between two orders. If one block moved, the list is minimal."""
     differing = [index for index, name in enumerate(before) if name != after[index]]
     if not differing:
         return []
@@ -115,7 +117,7 @@ def _moved(before: list[str], after: list[str]) -> list[str]:
 
 
 def _terms_affected(atlas: Atlas, expansions: list[tuple[Strategy, Strategy]]) -> set[str]:
-    """The query terms that hit otherwise after some expansion changed from one to another."""
+    """The query terms whose hits differ between the old and the new expansion of some card."""
     if not expansions:
         return set()
     terms = _every_term(atlas)

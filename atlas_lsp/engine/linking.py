@@ -23,7 +23,7 @@ class Linker(NamedTuple):
 
     Attributes:
         references: The paths that the atlas's own files give. Each is read before the analysis.
-        files: Those of the files there that the snapshot should hold.
+        files: The referenced files that the snapshot should hold, so that findings can be in them.
     """
 
     references: Callable[[Mapping[FileKind[Any], File]], Iterable[Reference]]

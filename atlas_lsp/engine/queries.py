@@ -1,7 +1,7 @@
-"""Functions whose results are kept for as long as all that they read stays the same.
+"""Queries: functions whose results are reused for as long as their inputs stay the same.
 
-A query reads only through its `Reader`, which notes each read. In the next `Database`, its result
-is used again if every one of those reads gives the same object, and is worked out anew otherwise.
+A query reads only through its `QueryReader`, which records each read. The next `Database` reuses
+the query's result if every recorded read gives the same object, and reruns the query otherwise.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -26,10 +26,10 @@ class Database:
     def __init__(
         self,
         inputs: Mapping[Hashable, object],
-        reader: "type[Reader]",
+        reader: "type[QueryReader]",
         earlier: "Database | None" = None,
     ) -> None:
-        # An input that is equal to the earlier one keeps that one's object, as results do.
+        # Reads are compared by identity, so an unchanged input must keep its earlier object.
         was = earlier.inputs if earlier else {}
         self.inputs: Mapping[Hashable, object] = {
             name: was[name] if name in was and was[name] == value else value
@@ -68,12 +68,12 @@ class Database:
                 yield call[1:], memo.result
 
     def forget_earlier(self) -> None:
-        """Lets go of the earlier results, so that databases never form a chain."""
+        """Drops the earlier database's results, so that old databases can be freed."""
         self._earlier = {}
 
 
 def is_same(old: object, new: object) -> bool:
-    """Whether a result that was worked out anew can keep its old object, and spare its readers.
+    """Whether a recomputed result is unchanged, so that the queries that read it need not rerun.
 
     Plain equality would not do: it takes the JSON value `1` for `true`.
     """
@@ -84,37 +84,40 @@ def is_same(old: object, new: object) -> bool:
     return isinstance(old, frozenset | str | int) and old == new
 
 
-class Reader:
-    """Asks queries of a database. With `reads`, it notes there what it was told."""
+class QueryReader:
+    """Asks queries of a database, and records each call and its result in `reads` if given."""
 
     def __init__(
         self, database: Database, reads: dict[Call, Any] | None = None, previous: Any = None
     ) -> None:
         self._database: Database | None = database
         self._reads = reads
-        self.previous = previous  # The query's own last result, if it would rather revise that.
+        # The query's last result, which it may update instead of starting anew.
+        self.previous = previous
 
     def ask(self, *call: Any) -> Any:
-        """The result of a query, given its function and arguments, or an input after None."""
+        """Reads a query as `ask(function, *arguments)`, or an input as `ask(None, name)`."""
         if self._database is None:
-            raise RuntimeError("A read after its check has ended could go stale. Read it sooner.")
+            raise RuntimeError(
+                "A context was read after its check ended. Read it inside the check."
+            )
         result = self._database.result(call)
         if self._reads is not None:
             self._reads[call] = result
         return result
 
     def close(self) -> None:
-        """Refuses further reads, which nothing would note."""
+        """Refuses further reads, since they would no longer be recorded."""
         self._database = self.previous = None
 
 
-R = TypeVar("R", bound=Reader)
+R = TypeVar("R", bound=QueryReader)
 
 
 def query(function: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P], T]:
     """Makes a function of a context and hashable arguments into a query.
 
-    This only ever saves time. A plain function is as correct, since its caller notes its reads.
+    This only ever saves time. A plain function is as correct, since its caller records its reads.
     """
 
     @wraps(function)

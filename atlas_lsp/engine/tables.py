@@ -17,7 +17,8 @@ from atlas_lsp.text.values import Json, is_blank
 
 E = TypeVar("E", bound=Entry)
 
-# Records are validated this many in a call: few calls, yet none that holds up other threads.
+# Records are validated in batches: large enough to be quick, small enough not to hold up other
+# threads.
 _VALIDATED_AT_ONCE = 2000
 
 
@@ -62,16 +63,17 @@ def _entries(kind: FileKind[Any], records: Sequence[Record]) -> list[Any]:
 
 
 def violations_in(record: Record) -> tuple[list[Violation], Any]:
-    """Where a record departs from its schema, and its value less the optional nulls.
+    """A record's schema violations, and its value without the optional fields that are null.
 
-    What other rules report is left out.
+    Violations that another rule reports are left out.
     """
     if record.broken:
         return [], None
     kind, pattern = record.kind, record.pattern()
     value = schemas.without_nulls(kind, schemas.schema_at(kind, pattern), record.value)
     blanks: Json = {} if record.is_envelope else getattr(kind.entry, "BLANKS", {})
-    # Every card of the older format lacks fields. Seeing it here spares the import of jsonschema.
+    # Cards of the older format lack some fields. Passing them here avoids importing jsonschema,
+    # which is slow.
     if schemas.validator(kind, pattern)(blanks | value if isinstance(value, dict) else value):
         return [], value
     found = []
@@ -85,7 +87,7 @@ def violations_in(record: Record) -> tuple[list[Violation], Any]:
 
 
 def _has_its_own_rule(violation: Violation, blanks: Json) -> bool:
-    """An empty card field, a wrong cap, or a score such as 14.9 that equals no score."""
+    """Whether another rule reports this: an empty card field, a wrong cap or a fractional score."""
     path, value, schema, _ = violation
     if len(path) == 1 and path[0] in blanks:
         return is_blank(value) or value == []

@@ -1,4 +1,4 @@
-"""Which tags are in use. Most edits leave these sets as they were, and their readers at rest."""
+"""Which tags are in use. Most edits leave these sets unchanged, so their readers are not rerun."""
 
 from collections import Counter
 from itertools import chain

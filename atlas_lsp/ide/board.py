@@ -18,17 +18,17 @@ from atlas_lsp.lean.statement import Statement
 from atlas_lsp.text.display import printable, shorten
 from atlas_lsp.text.record import Record
 
-# A lead that query terms alone could undo.
+# A lead of at most this is narrow: query terms alone could undo it.
 _NARROW = scoring.BONUS_CAP
 _LONGEST_STATEMENT = 1200
-# Messages are slow to word and no two are alike, so later findings get their rule's summary.
+# Messages are slow to make and take room, so findings beyond this many get their rule's summary.
 _MOST_MESSAGES = 2000
 
 K = TypeVar("K", bound=Hashable)
 
 
 class CaseRow(TypedDict, total=False):
-    """A row of the board. A case with no score has a `reason` in place of the rest."""
+    """A row of the board. A case with no score has a `reason` instead of its score's fields."""
 
     number: int  # Its place among the rows.
     id: str
@@ -43,7 +43,8 @@ class CaseRow(TypedDict, total=False):
     score: int
     lead: int
     listed: bool
-    # A card's place, then its score, best first. With no list, the cards left out score 0.
+    # Pairs of a card's index and its score, flattened, best first. If the case lists no candidates,
+    # cards that score 0 are left out.
     cells: list[int]
     tags: list[int]  # Those that some card reads. For a miss, all of them.
     terms: list[int]
@@ -59,14 +60,14 @@ class StrategyColumn(TypedDict):
     negatives: list[int]
 
 
-class Term(TypedDict):
+class QueryTerm(TypedDict):
     """A query term, and the places of the cards that it hits."""
 
     text: str
     hits: list[int]
 
 
-class Remark(TypedDict):
+class FindingRow(TypedDict):
     """A finding, in words."""
 
     severity: str
@@ -75,7 +76,7 @@ class Remark(TypedDict):
 
 
 class Board(Status):
-    """All that the page shows. Tags and terms go by number, so two stay distinct when withheld."""
+    """The page's data. Tags and terms are numbered, so that two masked ones stay distinct."""
 
     title: str
     notes: list[str]
@@ -83,9 +84,9 @@ class Board(Status):
     strategies: list[StrategyColumn]
     cases: list[CaseRow]
     tags: list[str]
-    terms: list[Term]
+    terms: list[QueryTerm]
     ties: list[list[int]]  # The places of the cards that share a winning score.
-    findings: list[Remark]
+    findings: list[FindingRow]
 
 
 class _Numbering(dict[K, int]):
@@ -135,7 +136,7 @@ def board(snapshot: Snapshot, title: str) -> Board:
 def record_on_board(
     snapshot: Snapshot, what: str, label: str, nth: int, mask: Callable[[str], str]
 ) -> Record | None:
-    """The case or card that a board labels so, wherever it is by now. None if it has gone.
+    """The record of the case or card that has this label on a board. None if it is gone.
 
     Two ids can have one label, as when they are cut short or `mask` hides them, and `nth` says
     which of those is meant.
@@ -157,7 +158,7 @@ def _shown_cases(snapshot: Snapshot) -> list[tuple[Case, Outcome | None]]:
 
 
 class _Rows:
-    """Makes the rows, and numbers what they share as it is met."""
+    """Makes the rows, and numbers the tags, terms, ties and findings that rows share."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.tags, self.terms = _Numbering[str](), _Numbering[str]()

@@ -15,7 +15,7 @@ _MOST_LISTED = 200
 _SCORED_LISTS = {"trigger_features", "negative_triggers", "retrieval_expansion_terms"}
 
 
-class Verdict(TypedDict):
+class CheckVerdict(TypedDict):
     """What `--check` says of an atlas."""
 
     blocked: bool
@@ -31,7 +31,7 @@ class Blocker(TypedDict):
     message: str
 
 
-class Status(Verdict):
+class Status(CheckVerdict):
     """The part of a board that is always current, even while its scores are out of date."""
 
     trusted: bool
@@ -39,7 +39,7 @@ class Status(Verdict):
     outdated: str  # Why scores are missing, if a file is half typed. Otherwise empty.
 
 
-def verdict(snapshot: Snapshot) -> Verdict:
+def verdict(snapshot: Snapshot) -> CheckVerdict:
     """The verdict on an atlas, under its settings."""
     errors, warnings = (
         sum(number for rule, number in snapshot.counts.items() if rule.severity is severity)
@@ -60,11 +60,12 @@ def status(snapshot: Snapshot) -> Status:
 
 
 def _blockers(snapshot: Snapshot) -> list[Blocker]:
-    """The first of the findings that the verdict counts.
+    """The first of the findings that fail the check, including those of held-out cases.
 
-    So the total is accounted for, and leaves no remainder that could only be of held-out cases.
-    A message can name a held-out case and give its selection. In the files where one might, every
-    finding has its rule's summary, so that the held-out ones do not stand out by their wording.
+    Leaving out the held-out ones would reveal their number, as the difference from the verdict's
+    total. But a message can name a held-out case and give its selection. So in the files where that
+    can happen, every finding shows its rule's summary instead, and the held-out ones do not stand
+    out.
     """
     if not snapshot.is_blocked():
         return []

@@ -86,7 +86,7 @@ def complete(snapshot: Snapshot, file: str, offset: int) -> Completions | None:
 
 
 def _shortlist(every: Iterator[Offer], typed: str) -> tuple[list[Offer], bool]:
-    """All of a short list, for the editor to filter. Of a long one, the best for what is typed."""
+    """The offers to send: all of a short list, or the best matches from a long one."""
     first = list(islice(every, MOST_OFFERS + 1))
     if len(first) <= MOST_OFFERS:
         return first, False
@@ -104,7 +104,7 @@ def _shortlist(every: Iterator[Offer], typed: str) -> tuple[list[Offer], bool]:
 def _repair(
     document: Document, caret: Caret, span: Span, comma_at: int | None, after: str
 ) -> tuple[str, Document]:
-    """What must follow a completion, found by trying it; and the file as it would then read."""
+    """Finds by trial the text that must follow a completion, and the document it would give."""
     stand_in = '""' if not caret.is_key or after == ":" else '"": 0'
     if not caret.is_key and caret.path == (0,):
         stand_in = "{}"

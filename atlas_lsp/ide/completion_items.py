@@ -37,7 +37,7 @@ STOP = "\0"
 class Offer(NamedTuple):
     """One completion. `label` is what the list shows, and `text` is the JSON that it inserts.
 
-    An "idea" is offered where the author makes up a name, and is as free to type any other.
+    An "idea" only suggests a name that the author is making up, so any other name is as good.
     """
 
     kind: Literal["key", "name", "idea", "value", "record"]
@@ -226,7 +226,7 @@ def _names_the_selection(slot: Slot) -> bool:
 
 
 def _ranked_cards(atlas: Atlas, slot: Slot, evidence: Evidence) -> Iterator[Offer]:
-    """The cards by their scores in a case, after its winner."""
+    """The cards as offers for a case: the winner first, then the others by score."""
     among_all = evidence._replace(candidates=None)
     scores = dict(atlas.scorer.ranking(among_all))
     # A list of candidates that is still being written must not keep the best card out.

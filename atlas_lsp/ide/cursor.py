@@ -1,4 +1,4 @@
-"""What is at an offset."""
+"""Finds the record, JSON node and name at an offset of a file."""
 
 from typing import NamedTuple
 

@@ -34,7 +34,7 @@ def warn_if_untrusted(page: Page, snapshot: Snapshot) -> None:
 
 
 def note_held_out(page: Page, snapshot: Snapshot) -> None:
-    """Adds to `page` that its counts and examples are of the open problems, if some are not."""
+    """Adds to `page` a note that held-out splits are left out of its counts and examples."""
     if splits := snapshot.atlas.held_out:
         names = page.codes(names_in(splits)) or "any split, while that list has an error"
         page.paragraph(f"Held out from tuning, and so not counted or shown: {names}.")

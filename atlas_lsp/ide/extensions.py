@@ -1,4 +1,4 @@
-"""Where a companion adds to hovers, symbols and completion. Its module `editor` fills these."""
+"""Hooks by which a companion's module `editor` adds to hovers, symbols and completion."""
 
 from collections.abc import Callable, Iterable
 from typing import Any

@@ -50,7 +50,7 @@ def planned(snapshot: Snapshot, finding: Finding, fix: Fix) -> list[Planned]:
 
 
 def _removals(snapshot: Snapshot, fixes: list[Fix]) -> list[Planned]:
-    """The fixes that remove records, as one for each file. They are counted in the first."""
+    """Merges the fixes that remove records into one per file. The first carries the count."""
     by_file: dict[str, list[Record]] = {}
     for fix in fixes:
         for record in fix.change.records if isinstance(fix.change, Removal) else ():

@@ -35,7 +35,7 @@ def definition(snapshot: Snapshot, name: Name) -> list[Place]:
 
 
 def _tables_with(snapshot: Snapshot, category: str) -> list[Table[Any]]:
-    """The files that are there and can hold a name of this category. No copied source can."""
+    """The tables of the existing files that can hold a name of this category."""
     kinds = [kind for kind in FILE_KINDS if category in kind.names.values()]
     return [table for table in map(snapshot.context.table, kinds) if table.file]
 
@@ -102,7 +102,10 @@ def require_renamable(snapshot: Snapshot, name: Name) -> None:
             record = entry.record
             mistyped = entry.violations and record.value != entry.fields
             if mistyped and name.text in record.text:
-                raise Refusal(f"{file} has a value of the wrong type beside a use. Mend it first.")
+                raise Refusal(
+                    f"A record in {file} that mentions {quote(name.text)} has a value of "
+                    "the wrong type, so a use there could be missed. Mend it first."
+                )
         if document and table.kind.must_draw and name.text not in document.text:
             continue
         if document is None or document.faults() or (table.kind.list_key and not document.has_list):
@@ -121,7 +124,8 @@ def rename(snapshot: Snapshot, name: Name, new: str) -> dict[str, list[Edit]]:
         raise Refusal(f'"{UNKNOWN}" is reserved: it stands for a miss.')
     if snapshot.settings.policy.find(new):
         raise Refusal("The new name holds a forbidden token.")
-    # A mere use counts too: it would start to mean this name, and that could change a score.
+    # The new name must not even be used: such a use would start to mean the renamed thing, and
+    # could change a score.
     for (where, _), _ in occurrences(snapshot, name._replace(text=new)):
         if new != name.text and not KIND_OF_FILE[where].is_frozen:
             raise Refusal(f"The {name.category} name {quote(new)} is already taken in {where}.")

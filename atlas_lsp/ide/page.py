@@ -12,7 +12,7 @@ _HARMLESS = re.compile(r"(?!.*(?:www\.|://|\S\())[^\W_](?:[^\W_]|[ ,.;:'\"()+=/?
 class Page:
     """Builds a hover or a terminal's text block by block, as Markdown or as plain text.
 
-    Text from a file must go through `code`, `codes` or `prose`. The rest is trusted.
+    Text from a file must go through `code`, `codes` or `prose`. Any other text is taken as markup.
     """
 
     def __init__(self, *, markdown: bool) -> None:

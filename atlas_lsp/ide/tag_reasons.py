@@ -43,12 +43,12 @@ class Reasons:
         return "; ".join(clauses)
 
     def _fails(self, tag: str) -> str:
-        """That another tag does not hold, with what the text has to do with that."""
+        """A clause that says that another tag does not hold, and why not."""
         why = " and ".join(self._of_the_text(*self._facts(tag)))
         return f"the tag {self._page.code(tag)} does not hold" + (f" ({why})" if why else "")
 
     def _facts(self, tag: str) -> tuple[list[Witness], dict[Pattern, str]]:
-        """What decides a tag and each that holds on the way, and how their patterns are written."""
+        """The tests that decide a tag and the tags it reads, and their patterns as written."""
         found: dict[Witness, None] = {}
         written: dict[Pattern, str] = {}
         due = [tag]

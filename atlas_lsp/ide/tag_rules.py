@@ -22,7 +22,11 @@ _PROBLEMS_SHOWN = 5
 
 
 class Standing(NamedTuple):
-    """For each rule: the problems that it holds for, those out of step, and the cases at stake."""
+    """Counts by rule, for code lenses and hovers.
+
+    `holds` counts the problems that the rule holds for. `out_of_step` counts the problems whose
+    listed tags disagree with the rule. `flips` counts the selections that a refresh would change.
+    """
 
     holds: Counter[str]
     out_of_step: Counter[str]
@@ -31,7 +35,7 @@ class Standing(NamedTuple):
 
 @query
 def standing(context: Context) -> Standing:
-    """How every rule stands. A flip is a selection that changes once its problem is in step."""
+    """The counts for every tag rule, over the open problems."""
     atlas, found = context.atlas, Standing(Counter(), Counter(), Counter())
     if (tagging := atlas.tagging) is None:
         return found

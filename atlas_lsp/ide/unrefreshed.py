@@ -1,4 +1,4 @@
-"""What a refresh of stale tags and declarations cannot vouch for."""
+"""Describes what is still stale or unchecked after a refresh of tags and declarations."""
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import DECLARED_FIELDS, Entry
@@ -31,7 +31,7 @@ def _unchecked_cases(snapshot: Snapshot) -> int:
 
 
 def _unchecked_problems(snapshot: Snapshot) -> int:
-    """A problem with no statement is not among them, since all its tags are hand-set."""
+    """How many problems' tags are unchecked. A problem with no statement has none to check."""
     if (tagging := snapshot.atlas.tagging) is None:
         return 0
     rows = zip(tagging.problems.entries, tagging.statements, tagging.derived, strict=True)
@@ -52,7 +52,7 @@ def _has_rejected(entry: Entry, *fields: str) -> bool:
 
 
 def _unread_files(snapshot: Snapshot) -> list[str]:
-    """The files that may hide records. A ledger that stands alone lacks none."""
+    """The files that cannot be read in full. A folder with only a ledger has none."""
     tables = [snapshot.context.table(kind) for kind in (*REQUIRED, TAG_RULES)]
     if not any(table.file for table in tables):
         return []

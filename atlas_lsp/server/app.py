@@ -18,7 +18,7 @@ from atlas_lsp.server import (
     rename,
     uris,
 )
-from atlas_lsp.server.configuration import Configuration
+from atlas_lsp.server.configuration import ClientSettings
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.main_loop import MainLoop
 from atlas_lsp.server.parent import end_with
@@ -28,7 +28,7 @@ from atlas_lsp.server.watchers import Watchers
 def serve() -> None:
     """Serves an editor on standard input and output, and ends the process when it is done."""
     gc.set_threshold(50_000, 20, 20)  # A large atlas is a million objects, none in a cycle.
-    # A request needs the interpreter several times over, and waits this long for it each time
+    # A request takes the interpreter's lock several times, and waits this long for it each time
     # while another thread analyses.
     sys.setswitchinterval(0.001)
     _share_one_heap()
@@ -38,7 +38,7 @@ def serve() -> None:
 def _share_one_heap() -> None:
     """Stops glibc from giving each thread a heap, in which old copies of a large file linger.
 
-    Only one thread runs at a time anyway. At 10,000 cases this saves a tenth of the memory.
+    Only one thread runs at a time anyway. Sharing one heap saves memory on a large atlas.
     """
     if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
         most_arenas = -8  # M_ARENA_MAX
@@ -55,7 +55,7 @@ async def _serve() -> None:
 
 
 def _follow_lifecycle(server: AtlasServer) -> None:
-    session, configuration = server.session, Configuration(server)
+    session, configuration = server.session, ClientSettings(server)
     roots: list[str] = []
 
     @server.on(types.INITIALIZE)

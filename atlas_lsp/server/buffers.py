@@ -31,7 +31,7 @@ OpenBuffers = Mapping[str, Buffer]
 
 
 class Buffers:
-    """The open documents. `now` is replaced and never changed, so that a job can keep it."""
+    """The open documents. `now` is replaced, never changed in place, so a job can keep it."""
 
     def __init__(self) -> None:
         self.encoding = "utf-16"

@@ -27,14 +27,14 @@ class Job(NamedTuple):
     encoding: str
     answers: Answers
     shows_related: bool
-    root: str  # The folder that `--check` would be given to find it. That may be its own.
+    root: str  # The folder from which `--check` would find the atlas, for `exclude`.
 
     def files(self) -> dict[str, File]:
         """The unsaved texts, as an analysis takes them."""
         return {key: buffer.file for key, buffer in self.buffers.items()}
 
 
-class Text(NamedTuple):
+class AnalysedText(NamedTuple):
     """One of an atlas's files as it was analysed, with the buffer that stood in for it if any."""
 
     uri: str
@@ -43,38 +43,38 @@ class Text(NamedTuple):
 
 
 class Posting(NamedTuple):
-    """What an atlas has to say of one URI. `buffer` is the document that is open under it."""
+    """An atlas's diagnostics for one URI. `buffer` is the document open under that URI."""
 
     diagnostics: str
     buffer: Buffer | None = None
 
 
-class Checked(NamedTuple):
+class CheckResult(NamedTuple):
     """The result of a job. Nothing in it changes, so requests can read it on any thread."""
 
     job: Job
     examined: Examined
-    texts: Mapping[str, Text]
+    texts: Mapping[str, AnalysedText]
     rendered: Mapping[str, Diagnostics]
     postings: Mapping[str, Posting]
 
     @property
     def tokens(self) -> frozenset[str]:
-        """What may not be shown of this atlas."""
+        """The forbidden tokens of this atlas, which must be masked in output."""
         snapshot = self.examined.snapshot
         return (snapshot.settings.policy if snapshot else BUILT_IN_POLICY).token_texts
 
 
-def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
-    """Runs a job, and reuses all that it can of the atlas's earlier one."""
+def check(job: Job, disk: Disk, earlier: CheckResult | None) -> CheckResult:
+    """Checks an atlas, and reuses what it can of the earlier result."""
     old_snapshot = earlier.examined.snapshot if earlier else None
     examined = examine(job.folder, disk, job.files(), old_snapshot, job.answers, job.root)
     if (snapshot := examined.snapshot) is None:
         assert examined.failure
         if examined.excluded or MARKERS.isdisjoint(examined.inputs.trails):  # Or it is gone.
-            return Checked(job, examined, {}, {}, {})
+            return CheckResult(job, examined, {}, {}, {})
         posting = Posting(render_failure(examined.failure))
-        return Checked(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})
+        return CheckResult(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})
     texts = _texts(job, examined, snapshot, earlier.texts if earlier else {})
     sources = {
         name: Source(text.uri, text.lines, snapshot.documents.get(name))
@@ -89,21 +89,21 @@ def check(job: Job, disk: Disk, earlier: Checked | None) -> Checked:
         own = buffer if buffer and buffer.key == examined.inputs.trails[name][0] else None
         uri = own.uri if own else uris.join(job.uri, name)
         postings[uri] = Posting(rendered[name].text, own)
-    return Checked(job, examined, texts, rendered, postings)
+    return CheckResult(job, examined, texts, rendered, postings)
 
 
 def _texts(
-    job: Job, examined: Examined, snapshot: Snapshot, earlier: Mapping[str, Text]
-) -> dict[str, Text]:
+    job: Job, examined: Examined, snapshot: Snapshot, earlier: Mapping[str, AnalysedText]
+) -> dict[str, AnalysedText]:
     texts = {}
     for name, file in snapshot.files.items():
         trail = examined.inputs.trails[name]
         if buffer := next(filter(None, map(job.buffers.get, trail)), None):
-            texts[name] = Text(buffer.uri, buffer.lines, buffer)
+            texts[name] = AnalysedText(buffer.uri, buffer.lines, buffer)
         else:
             old = earlier.get(name)
             lines = old.lines if old and old.lines.text is file.text else None
-            texts[name] = Text(
+            texts[name] = AnalysedText(
                 uris.join(job.uri, name), lines or Lines(file.text, job.encoding), None
             )
     return texts

@@ -39,7 +39,7 @@ class _Bulk(NamedTuple):
         return lambda finding: finding.file == view.file
 
     def count(self, view: View) -> int:
-        """How many fixes it has, up to one more than a small action can."""
+        """How many fixes the action has. Counting stops once it is too large to send at once."""
         fixable = fixes.fixable(view.snapshot, self.most, self.wanted(view))
         return len(list(islice(fixable, quick_fixes.MOST_FIXES + 1)))
 
@@ -67,7 +67,7 @@ _BULKS = [_FIX_ALL, _REFRESH]
 
 
 def advertise(server: AtlasServer) -> None:
-    """Names the kinds of action at `initialize`, which only a client with literals may be told."""
+    """Lists the kinds of action in the answer to `initialize`, if the client supports kinds."""
     if server.supports(_LITERALS):
         kinds = [_QUICK, *(bulk.kind for bulk in _BULKS)]
         options = types.CodeActionOptions(code_action_kinds=kinds, resolve_provider=True)
@@ -160,11 +160,11 @@ def _register_command(server: AtlasServer, bulk: _Bulk) -> None:
 
 
 def _plan_refresh(server: AtlasServer, view: View) -> Encoded:
-    """A refresh for the extension to make, since only it can know that the edit went through.
+    """Plans a refresh for the extension to apply, since only it can tell if the edit worked.
 
-    It has the edit, how many values that changes in each file, and what it cannot vouch for.
-    `buffers` are the open files that it was worked out from. Its values are right on disk only if
-    those are saved too.
+    The plan has the edit, the number of values that it changes in each file, and in `rest` what
+    could not be refreshed. `buffers` lists the open files that the plan was based on. The new
+    values are right on disk only if those files are saved too.
     """
     edit, fixer = _bulk_edit(server, view, _REFRESH)
     texts = {checked.job.folder: checked.texts for checked in (view.checked, *view.sharers)}
@@ -193,7 +193,8 @@ def _bulk_action(
 
     Editors ask at each move of the cursor, so a large edit is made only once it is wanted.
     """
-    # A request for all the source actions only fills a menu. One for this kind means to run it.
+    # A request for all source actions only fills a menu. A request for this kind means that the
+    # client is about to run it.
     is_run = any(kind != "source" and bulk.kind.startswith(kind) for kind in _only(params) if kind)
     if not (number := bulk.count(view)):
         if is_run:
@@ -233,6 +234,6 @@ def _bulk_edit(server: AtlasServer, view: View, bulk: _Bulk) -> tuple[types.Work
 
 
 def _warn_of_rest(server: AtlasServer, bulk: _Bulk, after: Snapshot) -> None:
-    """Keeps a refresh that missed something from passing for a whole one."""
+    """Warns the user if a refresh left something stale or unchecked."""
     if rest := bulk.whole_atlas and unrefreshed(after):
         server.show(types.MessageType.Warning, rest)

@@ -13,7 +13,7 @@ from atlas_lsp.text.display import printable, shorten
 from atlas_lsp.text.edits import to_json
 
 _ITEM = "text_document.completion.completion_item"
-# A JSON server beside us has its items sorted by their labels, and "!" comes before their quote.
+# Sorts our items above those of the editor's JSON server, whose labels start with a quote.
 _FIRST = "!"
 # Every client knows the kinds from Text to Reference, and these are among them.
 _ITEM_KINDS = {

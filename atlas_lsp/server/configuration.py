@@ -10,8 +10,8 @@ from atlas_lsp.server.language_server import AtlasServer
 _SECTION = "atlasLsp"
 
 
-class Configuration:
-    """Keeps `server.options` up to date. What the client answers outranks what it sent."""
+class ClientSettings:
+    """Keeps `server.options` up to date. Settings that we asked for override unasked ones."""
 
     def __init__(self, server: AtlasServer) -> None:
         self._server = server
@@ -25,7 +25,7 @@ class Configuration:
         self._server.set_options(options)
 
     def subscribe(self) -> None:
-        """Asks to be told of changes, since some clients tell only those who do."""
+        """Subscribes to changes of settings, since some clients send none otherwise."""
         if self._server.supports("workspace.did_change_configuration.dynamic_registration"):
             method = types.WORKSPACE_DID_CHANGE_CONFIGURATION
             options = types.DidChangeConfigurationRegistrationOptions(_SECTION)
@@ -45,7 +45,7 @@ class Configuration:
             self._server.set_options(self._sent | self._options_in(section))
 
     def _options_in(self, settings: object) -> dict[str, bool]:
-        """The options that we know. They come bare, or in our section."""
+        """The options that we know in some settings: at the top level, or under our section."""
         section = settings.get(_SECTION, settings) if isinstance(settings, dict) else None
         given = section.items() if isinstance(section, dict) else ()
         return {name: on for name, on in given if name in self._sent and isinstance(on, bool)}

@@ -1,4 +1,4 @@
-"""Takes enumeration values that lsprotocol does not know, as the specification asks.
+"""Accepts enumeration values that lsprotocol does not know, as the LSP specification asks.
 
 Such a value stays the number or string that it was. It equals no member, so it is ignored, and it
 goes back unchanged in whatever is echoed.

@@ -1,11 +1,11 @@
-"""All that can happen to the server. The main loop takes these one at a time."""
+"""The events that the server reacts to. The main loop takes them one at a time."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from atlas_lsp.engine.context import Question
-from atlas_lsp.server.checking import Checked
+from atlas_lsp.server.checking import CheckResult
 from atlas_lsp.server.open_atlas import OpenAtlas
 
 
@@ -31,12 +31,12 @@ class CheckEnded:
     """An atlas was checked, or the check met a bug."""
 
     atlas: OpenAtlas
-    result: Checked | Exception
+    result: CheckResult | Exception
 
 
 @dataclass(frozen=True)
 class SearchEnded:
-    """A search found these atlases, each with its URI. If it was `complete`, there is no other."""
+    """A search found these atlases, each with its URI. `complete` means it covered all roots."""
 
     found: Mapping[str, str]
     complete: bool

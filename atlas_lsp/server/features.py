@@ -67,7 +67,7 @@ def _are_few_hints(view: View, params: types.InlayHintParams) -> bool:
 
 
 def _are_few_cases(view: View, span: Span) -> bool:
-    """Whether a stretch touches just cases, and no more of them than fill a screen."""
+    """Whether a span covers only cases, and at most about one editor window of them."""
     document = view.snapshot.atlas.cases.document
     if view.file != CASES.file or document is None:
         return False

@@ -1,4 +1,4 @@
-"""The object that handlers are registered on. It runs each request on its view."""
+"""The server object, on which handlers are registered. It gives each request a `View`."""
 
 import asyncio
 import threading
@@ -27,15 +27,15 @@ from atlas_lsp.workspace.paths import comparable
 Handler = Callable[..., Any]
 T = TypeVar("T")
 
-_MOST_ATTEMPTS = 3  # At an edit, while its files keep changing on disk.
+_MOST_ATTEMPTS = 3  # How often an edit is worked out again while its files change on disk.
 
 
 class Purpose(Enum):
-    """What a request wants a view for. To edit, it sees closed files as they are right now."""
+    """What a request wants a view for. For an edit, closed files are first compared with disk."""
 
     read = auto()
     edit = auto()
-    edit_widely = auto()  # Worth a look at the disk for every atlas that shares a file.
+    edit_widely = auto()  # Also looks on disk for every other atlas that shares a file.
 
 
 def refused(reason: str) -> JsonRpcException:
@@ -117,7 +117,7 @@ class AtlasServer(LanguageServer):
         """Registers a handler of a view and its parameters. Outside an atlas the answer is null.
 
         `purpose` tells from the parameters what the view is for. A request that `is_quick` is
-        answered on the loop, since the way to a thread and back would take as long again.
+        answered on the loop, since handing it to a thread would cost as much as answering it.
         """
 
         def register(handler: Handler) -> None:
@@ -139,7 +139,10 @@ class AtlasServer(LanguageServer):
         def register(handler: Handler) -> None:
             async def answer(uri: object = None, *rest: object) -> Any:
                 if (result := await handler(uri, *rest) if isinstance(uri, str) else None) is None:
-                    raise JsonRpcInvalidParams("That is no file of an atlas that can be checked.")
+                    raise JsonRpcInvalidParams(
+                        "The command's first argument must be the URI of a file in an atlas "
+                        "whose settings can be read."
+                    )
                 return result
 
             self.command(name)(self._as_task(answer))
@@ -187,7 +190,10 @@ class AtlasServer(LanguageServer):
             require_unedited(checked, asked.buffers)
             others = tuple(one for one in sharers if one and one.examined.snapshot)
             if len(others) < len(sharers) and purpose is Purpose.edit_widely:
-                raise refused("An atlas that shares a file with this one cannot be checked.")
+                raise refused(
+                    "Another atlas shares a file with this one and cannot be checked, "
+                    "so the edit could harm it. Mend that atlas's settings first."
+                )
             view = View(checked, checked.examined.snapshot, own, threading.Event(), others)
             try:
                 job = partial(work, view)
@@ -264,7 +270,7 @@ class AtlasServer(LanguageServer):
 
 
 def _as_response(error: Exception) -> JsonRpcException:
-    """The error that a failed handler is answered with. It repeats no text."""
+    """The error response for a failed handler. It omits the exception's text, which may leak."""
     if isinstance(error, JsonRpcException):
         return error
     if isinstance(error, ContentModified | AtlasError):

@@ -1,4 +1,4 @@
-"""Takes one event at a time, and starts work once no event is left, so that a burst is one job."""
+"""The main loop. It starts work only when no event is left, so a burst of edits is one check."""
 
 import asyncio
 import os
@@ -11,7 +11,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from atlas_lsp.server import events
-from atlas_lsp.server.checking import Checked
+from atlas_lsp.server.checking import CheckResult
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.publisher import Publisher
@@ -61,7 +61,7 @@ class MainLoop:
                 if isinstance(message, dict) and "id" in message:
                     await asyncio.sleep(0)  # A request's task notes the text that it is about.
             case events.CheckEnded():
-                # Freeing the earlier check is a twelfth of an edit, so the client is served first.
+                # Freeing the earlier result takes time, so keep it until the client is served.
                 earlier = event.atlas.checked
                 self._check_ended(event)
                 await asyncio.sleep(0)  # Waiting requests take this check before a later one.
@@ -104,7 +104,7 @@ class MainLoop:
         if (failure := event.result.examined.failure) and event.result.postings:
             self._announce(f"{failure.path}: {failure_message(failure)}")
 
-    def _publish(self, atlas: OpenAtlas, checked: Checked | None) -> None:
+    def _publish(self, atlas: OpenAtlas, checked: CheckResult | None) -> None:
         self._publisher.publish(atlas, checked)
         self._news[atlas] = None
 
@@ -119,7 +119,7 @@ class MainLoop:
 
     def _shutdown_handler(self) -> Any:
         async def before_shutdown(_: None) -> None:
-            """pygls cancels what is unanswered after this, so that is answered first."""
+            """Answers the open requests, which pygls would cancel once this handler returns."""
             await self._answered()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._idle.wait(), _GRACE_SECONDS)

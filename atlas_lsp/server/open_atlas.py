@@ -8,15 +8,16 @@ from typing import Any
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.engine.context import Question
-from atlas_lsp.server.checking import Checked
+from atlas_lsp.server.checking import CheckResult
 from atlas_lsp.workspace.paths import comparable
 
-_SPARE_ANSWERS = 100  # To questions that are no longer asked, as an undo will ask them again.
+# How many answers to questions that are no longer asked are kept, since an undo asks them again.
+_SPARE_ANSWERS = 100
 
 
 @dataclass(eq=False)
 class OpenAtlas:
-    """The state of one atlas. Only the loop touches it. Moments are ticks of the session's clock.
+    """One atlas's state, used only on the loop. A moment is a tick of the session's clock.
 
     Attributes:
         folder: Its path, with no link in it.
@@ -26,7 +27,7 @@ class OpenAtlas:
         checked: Its last check.
         outdated_at: The first moment at which an input changed that `checked` has not seen.
         urgent: Whether the user is working in it.
-        changes_meanwhile: While a check runs, each change, since its inputs are not known yet.
+        changes_meanwhile: The changes during the running check, whose inputs are not yet known.
         waiters: The requests that wait for the next check.
         answers: What slow questions have been answered so far.
     """
@@ -35,7 +36,7 @@ class OpenAtlas:
     uri: str
     discovered: bool = False
     requests: int = 0
-    checked: Checked | None = None
+    checked: CheckResult | None = None
     outdated_at: int | None = 0
     urgent: bool = False
     changes_meanwhile: list[tuple[int, Set[str]]] | None = None
@@ -68,7 +69,10 @@ class OpenAtlas:
         return self.changes_meanwhile is not None
 
     def reads(self, keys: Set[str]) -> bool:
-        """Whether its last check read one of these paths. Without one, any in its folder counts."""
+        """Whether the last check read one of these paths.
+
+        Before the first check, every path in the atlas's folder counts.
+        """
         if self.checked:
             return self.checked.examined.inputs.include(keys)
         return any(self.key in (key, os.path.dirname(key)) for key in keys)
@@ -83,7 +87,7 @@ class OpenAtlas:
             self.outdated_at = moment
         return True
 
-    def finish(self, checked: Checked | None) -> None:
+    def finish(self, checked: CheckResult | None) -> None:
         """Takes the result of the running check, which is None if it failed."""
         self.checked = checked
         missed = [moment for moment, keys in self.changes_meanwhile or () if self.reads(keys)]

@@ -31,7 +31,7 @@ def register(server: AtlasServer) -> None:
 
     @server.on_request("atlas-lsp/atlases")
     async def on_atlases(_: object) -> list[Json]:
-        """Every atlas. Unlike the status, it waits for those still to be found or first checked."""
+        """Lists every atlas, after waiting for the search and for each one's first check."""
         session = server.session
         await session.searched.wait()
         for atlas in session.shown():
@@ -49,7 +49,7 @@ def register(server: AtlasServer) -> None:
             # The transport leaves fields such as "id" alone, which here hold a user's text.
             return Encoded(mask_for(view.checked.tokens).json(server.protocol.encode(data).text))
 
-        # Its verdict must be that of the files as they are now, though no watcher has spoken.
+        # `Purpose.edit` rereads the disk, so the verdict is current even without a file watcher.
         return await server.with_view(uri, draw, Purpose.edit)
 
     @server.on_command("atlas-lsp.locate")
@@ -57,7 +57,7 @@ def register(server: AtlasServer) -> None:
         def locate(view: View) -> Encoded:
             return server.protocol.encode(_locate(view, what, label, nth))
 
-        # The editor will open the file as it is now, though no watcher has spoken.
+        # `Purpose.edit` rereads the disk, so the place is right in the file that the editor opens.
         return await server.with_view(uri, locate, Purpose.edit)
 
 

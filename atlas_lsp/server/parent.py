@@ -9,7 +9,10 @@ _TICK_SECONDS = 0.25
 
 
 def end_with(process: int) -> None:
-    """Watches a process on a thread. One that is dead from the start is on another machine."""
+    """Ends this process when another one ends.
+
+    A process that is not alive at the start is taken to be on another machine, and is ignored.
+    """
     was_parent = os.getppid() == process
 
     def watch() -> None:

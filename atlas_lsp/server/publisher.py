@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from lsprotocol import types
 
 from atlas_lsp.atlas.files import MARKERS
-from atlas_lsp.server.checking import Checked, Posting
+from atlas_lsp.server.checking import CheckResult, Posting
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.transport import Transport
 from atlas_lsp.workspace.settings import BUILT_IN_POLICY
 
 
 class Publisher:
-    """Keeps what each atlas says of each URI, since several can speak of one, such as settings."""
+    """Merges the atlases' diagnostics by URI, since atlases can share a file such as settings."""
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
@@ -22,13 +22,13 @@ class Publisher:
         self._shares: dict[str, dict[OpenAtlas, str]] = {}
         self._tokens: dict[OpenAtlas, frozenset[str]] = {}
 
-    def publish(self, atlas: OpenAtlas, checked: Checked | None) -> None:
-        """Replaces all that an atlas says. An edited file is always sent, and comes last."""
+    def publish(self, atlas: OpenAtlas, checked: CheckResult | None) -> None:
+        """Replaces an atlas's diagnostics. An edited file's are always sent, and sent last."""
         before, now = self._postings.pop(atlas, {}), checked.postings if checked else {}
         old_tokens = self._tokens.pop(atlas, None)
         if checked and now:
             self._postings[atlas], self._tokens[atlas] = now, checked.tokens
-        # The same diagnostics read otherwise under another mask.
+        # If the forbidden tokens changed, unchanged diagnostics must be masked and sent again.
         if anew := self._tokens.get(atlas) != old_tokens:
             self._transport.tokens = BUILT_IN_POLICY.token_texts.union(*set(self._tokens.values()))
         for uri in sorted(before.keys() - now.keys()):

@@ -33,7 +33,7 @@ class _QuickFix(NamedTuple):
 
     @property
     def checksum(self) -> int:
-        """Tells it from the other fixes at its place. It fits LSP's integers."""
+        """Identifies the fix among those at its place, as a number that fits LSP's integers."""
         return zlib.crc32(ascii(self.edits).encode()) >> 1
 
     def edit(self, server: AtlasServer, view: View) -> types.WorkspaceEdit:

@@ -1,7 +1,7 @@
-"""Diagnostics as JSON text.
+"""Renders diagnostics as JSON text.
 
-A keystroke moves a thousand of them, so each is kept and shifted. That takes 6 ms, where making
-them anew takes 34 ms, and more again through lsprotocol's types.
+One keystroke can move a thousand diagnostics. Keeping each one's text and shifting its range is
+several times quicker than making it again, or than going through lsprotocol's types.
 """
 
 import json
@@ -66,7 +66,7 @@ class _Edits(NamedTuple):
     """What edits did to the files that some diagnostics have ranges in."""
 
     shifts: dict[str, _Shift]  # Most keystrokes move nothing outside their record, and need none.
-    replaced: set[Record | None]  # What has a range in one of these is rendered anew.
+    replaced: set[Record | None]  # A diagnostic with a range in one of these is rendered again.
 
 
 class Diagnostics(NamedTuple):

@@ -1,4 +1,4 @@
-"""Starts the work that is due, off the loop. Each piece comes back as an event."""
+"""Starts the work that is due on threads. Each result comes back to the loop as an event."""
 
 import asyncio
 import os
@@ -20,7 +20,8 @@ from atlas_lsp.workspace.paths import is_within
 _MOST_IN_BACKGROUND = 2
 _MOST_CHECKS = 6
 THREADS = _MOST_CHECKS + 3 + 8  # A search, a sweep and a solver, and some requests.
-# A sweep looks at every input of every atlas, so one serves all the saves in this time.
+# A sweep compares every input of every atlas with the disk. The delay lets one sweep serve many
+# saves.
 _SWEEP_DELAY_SECONDS = 0.3
 
 

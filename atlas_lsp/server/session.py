@@ -11,7 +11,7 @@ from lsprotocol import types
 from atlas_lsp.atlas.files import KIND_OF_FILE, MARKERS
 from atlas_lsp.server import uris
 from atlas_lsp.server.buffers import Buffer, Buffers, OpenBuffers
-from atlas_lsp.server.checking import Checked
+from atlas_lsp.server.checking import CheckResult
 from atlas_lsp.server.events import Event, WorkWanted
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.workspace.discovery import is_atlas
@@ -135,7 +135,7 @@ class Session:
         self.outdate(keys, urgent=urgent)
 
     def found(self, atlases: Mapping[str, str], *, complete: bool) -> None:
-        """A search ended. After a `complete` one, an atlas that it did not find has no place."""
+        """Takes a search's result. After a `complete` one, an atlas not found is dropped."""
         keys, changed = set(map(comparable, atlases)), set()
         for folder, uri in atlases.items():
             atlas = self._add(folder, uri)
@@ -187,7 +187,7 @@ class Session:
 
     @contextmanager
     def keeping(self, atlas: OpenAtlas) -> Iterator[None]:
-        """Keeps an atlas for a request. If nothing else wants it, it goes with the last one."""
+        """Keeps an atlas during a request, and drops it afterwards if nothing else needs it."""
         atlas.requests += 1
         try:
             yield
@@ -196,7 +196,7 @@ class Session:
             if self._drop_if_unwanted(atlas):
                 self._post(WorkWanted())
 
-    async def checked(self, atlas: OpenAtlas, tick: int) -> Checked | None:
+    async def checked(self, atlas: OpenAtlas, tick: int) -> CheckResult | None:
         """A check of an atlas that has seen all that changed up to `tick`. None if it failed."""
         while atlas.outdated_at is not None and atlas.outdated_at <= tick:
             if self.atlases.get(atlas.key) is not atlas:
@@ -225,7 +225,7 @@ class Session:
         return self.outdate({buffer.key, buffer.target}, urgent=True)
 
     def _look_at_disk(self) -> None:
-        """A client with no watchers tells of changes on disk in no other way than by its work."""
+        """Looks for changes on disk, since a client with no file watchers never reports them."""
         if len(self.atlases) <= _FEW_ATLASES:
             self.look_again(self.atlases.values())
         else:
@@ -243,7 +243,7 @@ class Session:
         return self.atlases[key]
 
     def _adopt(self, uri: str, key: str) -> None:
-        """A file that the user turns to brings its atlas, inside the workspace or not."""
+        """Adds the atlas of a file that the user opened, even outside the workspace."""
         folder, name = os.path.dirname(uris.to_path(uri) or key), os.path.basename(key)
         if name in MARKERS or (name in KIND_OF_FILE and is_atlas(folder)):
             self._add(os.path.realpath(folder), "").uri = uris.parent(uri)
@@ -265,8 +265,8 @@ class Session:
         return True
 
 
-def require_unedited(checked: Checked, buffers: OpenBuffers) -> None:
-    """Raises `ContentModified` if a check is of other texts than these buffers had."""
+def require_unedited(checked: CheckResult, buffers: OpenBuffers) -> None:
+    """Raises `ContentModified` if the checked texts differ from those in `buffers`."""
     for name, text in checked.texts.items():
         trail = checked.examined.inputs.trails[name]
         then = next(filter(None, map(buffers.get, trail)), None)

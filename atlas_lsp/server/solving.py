@@ -16,7 +16,8 @@ from atlas_lsp.workspace.errors import log_bug
 # A check costs more the more questions there are, so the time grows with them.
 _BATCH_SECONDS = 0.5
 _BATCH_SECONDS_PER_QUESTION = 0.001
-# A question that is no longer asked has this long to end: a new worker takes as long to start.
+# A question that is no longer asked may run this much longer before its worker is killed, since
+# starting a new worker takes about as long.
 _GRACE_SECONDS = 0.5
 
 

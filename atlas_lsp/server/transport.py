@@ -51,17 +51,17 @@ class Protocol(LanguageServerProtocol):
 
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: Any) -> None:
-        """Calls our handler alone."""
+        """Calls only our handler, so that pygls keeps no copy of the document."""
         self.fm.features[types.TEXT_DOCUMENT_DID_OPEN](params)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: Any) -> None:
-        """Calls our handler alone."""
+        """Calls only our handler, so that pygls keeps no copy of the document."""
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: Any) -> None:
-        """Calls our handler alone."""
+        """Calls only our handler, so that pygls keeps no copy of the document."""
         self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
 
     @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
@@ -119,7 +119,7 @@ class Transport:
         self._frame(mask_for(tokens or self.tokens).json(message, protocol_fields=_UNMASKED))
 
     def emit_page(self, opening: str, html: str, tokens: frozenset[str] | None) -> None:
-        """Sends a response that ends in a page. Its script may spell a token, and is left whole."""
+        """Sends a response whose result is an HTML page. The page's own script is not masked."""
         self._frame(f"{opening}{json.dumps(mask_for(tokens or self.tokens).markup(html))}}}")
 
     def _frame(self, masked: str) -> None:
@@ -162,14 +162,20 @@ class Transport:
         elif method is None or method == types.CANCEL_REQUEST:
             self._handle(message)
         elif self.shut_down or (self._initialized and method == types.INITIALIZE):
-            self._refuse(message, codes.InvalidRequest, "The server takes no such request now.")
+            self._refuse(
+                message,
+                codes.InvalidRequest,
+                "The server has been shut down."
+                if self.shut_down
+                else "The server is already initialized.",
+            )
         elif not self._initialized and method != types.INITIALIZE:
             self._refuse(message, codes.ServerNotInitialized, "The server is not initialized.")
         elif self._handle({"params": None} | message):
             self._initialized, self.shut_down = True, method == types.SHUTDOWN
 
     def _handle(self, message: Json) -> bool:
-        """Tells whether the message was valid."""
+        """Passes a message to pygls, and returns whether its parameters were valid."""
         try:
             structured = self._protocol.structure_message(message | {"jsonrpc": "2.0"})
         except JsonRpcException:
@@ -188,7 +194,10 @@ class Transport:
 
 
 def read_input(post: Callable[..., None]) -> None:
-    """Posts the client's messages until its stream ends. Those that came together stay so."""
+    """Reads the client's messages and posts them to the loop, until the stream ends.
+
+    Messages that arrive in one read are posted together, so that a burst of edits starts one check.
+    """
     pending = bytearray()
     while chunk := _read_some():
         pending += chunk

@@ -8,7 +8,7 @@ _DRIVE = re.compile(r"/[A-Za-z]:(?=/|$)")
 
 
 def to_path(uri: str) -> str | None:
-    """The path of a URI. None for a document that is no file, such as a side of a `git:` diff."""
+    """The path of a URI. None if it is not a file, such as one side of a `git:` diff."""
     try:
         # A file's URI has no query or fragment, so a bare ? or # is part of its name.
         parts = urlsplit(uri.replace("#", "%23").replace("?", "%3F"))

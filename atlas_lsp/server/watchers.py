@@ -52,7 +52,7 @@ class Watchers:
             ending = re.split(r"[^\w.-]|(?=\.)", name)[-1]
             if any(is_within(path, root) for root in self._roots):
                 yield None, ending
-            # Some clients watch all that is below a folder, so none is watched on mere suspicion.
+            # Some clients watch a folder recursively, so do not watch one for an absent file.
             elif folder == atlas.key or os.path.lexists(path):
                 yield folder, ending
 

@@ -1,4 +1,4 @@
-"""Edits as LSP has them. One to a closed file is only ever for the file as it is now."""
+"""Converts edits to LSP's form. A closed file is edited only if it is unchanged on disk."""
 
 import asyncio
 import os
@@ -22,9 +22,10 @@ _NOT_APPLIED = (
 
 
 async def apply_edit(server: AtlasServer, params: Encoded) -> bool:
-    """Has the client make an edit, and tells the user if it does not. False if it declined in time.
+    """Asks the client to apply an edit, and tells the user if the client declines.
 
-    The request is refused if the client cannot be asked to make edits.
+    Returns False only if the client declines before the wait ends. The request is refused if the
+    client does not support `workspace/applyEdit`.
     """
     if not server.supports("workspace.apply_edit"):
         raise refused("This editor takes no edits from a command. Use the code action instead.")

@@ -23,7 +23,7 @@ def is_atlas(folder: str) -> bool:
 
 
 def linked_to(folder: str, others: Iterable[str]) -> set[str]:
-    """The atlases that share a file with one through links, or with one of those, and so on."""
+    """The `others` that share a file with `folder` through links, directly or indirectly."""
 
     def targets(of: str) -> set[str]:
         paths = [os.path.join(of, name) for name in KIND_OF_FILE]
@@ -88,7 +88,7 @@ def walk(root: str, within: str | None = None) -> list[str]:
 
 
 def _is_plainly_bare(top: str, root: str) -> bool:
-    """Whether a glance shows that no folder from `top` down is an atlas, but for `root`."""
+    """Whether a short walk proves that there is no atlas at or below `top`, other than `root`."""
     for number, (folder, inner, files) in enumerate(os.walk(top)):
         if number == _FEW_FOLDERS or (folder != root and not MARKERS.isdisjoint(files + inner)):
             return False

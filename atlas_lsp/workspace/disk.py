@@ -1,4 +1,4 @@
-"""Reads files, and keeps each until it changes."""
+"""Reads files from disk, and caches each file until it changes."""
 
 import os
 import stat
@@ -6,7 +6,7 @@ import stat
 from atlas_lsp.text.file import MAX_BYTES, File, decode, oversized
 from atlas_lsp.workspace.paths import comparable
 
-# What tells one state of a path from another. None is a path with nothing at it.
+# A file's inode, size and times, which show whether it has changed. None means that it is absent.
 Stamp = tuple[int, ...] | None
 DANGLING: Stamp = ()  # A link to nothing.
 _FAILED: Stamp = (0,)

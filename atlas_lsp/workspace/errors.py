@@ -1,4 +1,4 @@
-"""Failures that are no finding."""
+"""Failures that stop an operation, as opposed to findings, which an operation reports."""
 
 import os
 import sys
@@ -9,8 +9,8 @@ class AtlasError(Exception):
 
 
 def describe_bug(error: BaseException) -> str:
-    """What to say of an exception: its place, and not its text, which might hold a leak."""
-    import traceback
+    """A message for an unexpected exception. It omits the exception's text, which may be a leak."""
+    import traceback  # Slow to import, and needed only after a bug.
 
     frames = traceback.extract_tb(error.__traceback__)[-3:]
     places = " < ".join(f"{os.path.basename(f.filename)}:{f.lineno}" for f in reversed(frames))

@@ -1,4 +1,4 @@
-"""Analyses one folder under its settings. Every door does it through here."""
+"""Analyses one folder under its settings, for the command line, the server and the library."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from atlas_lsp.workspace.inputs import Buffers, Inputs, Recorder
 from atlas_lsp.workspace.settings import SettingsError, is_excluded, settings_for
 
 
-class Reading(NamedTuple):
+class FolderReading(NamedTuple):
     """All that an analysis of a folder needs from disk, or the error in its settings."""
 
     inputs: Inputs
@@ -29,7 +29,7 @@ class Examined(NamedTuple):
     excluded: bool = False
 
 
-def read_folder(folder: str, disk: Disk, buffers: Buffers, top: str | None = None) -> Reading:
+def read_folder(folder: str, disk: Disk, buffers: Buffers, top: str | None = None) -> FolderReading:
     """Reads a folder's settings and files, and parses no record. For `top`, see `is_excluded`."""
     recorder = Recorder(disk, buffers)
     source = AtlasFolder(folder, recorder)
@@ -38,8 +38,8 @@ def read_folder(folder: str, disk: Disk, buffers: Buffers, top: str | None = Non
     try:
         settings = settings_for(folder, recorder)
     except SettingsError as error:
-        return Reading(source.inputs(), error.with_traceback(None), excluded)
-    return Reading(source.inputs(), (contents, settings), excluded)
+        return FolderReading(source.inputs(), error.with_traceback(None), excluded)
+    return FolderReading(source.inputs(), (contents, settings), excluded)
 
 
 def examine(

@@ -1,4 +1,4 @@
-"""Applies fixes in memory until none is left, judged against every atlas that reads the file."""
+"""Applies fixes in memory until none is left, without harming another atlas that shares a file."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -18,7 +18,8 @@ from atlas_lsp.workspace.examine import Examined, examine
 from atlas_lsp.workspace.inputs import Buffers
 
 _MOST_PASSES = 100
-# A trial analyses another atlas once more. Past this many, a doubtful fix is simply left out.
+# Testing a fix against another atlas costs a whole analysis. After this many such trials, fixes
+# that would need one are left out.
 _MOST_TRIALS = 50
 
 
@@ -101,7 +102,7 @@ class Fixer:
         return set()
 
     def _take(self, key: str, fixes: list[Planned]) -> list[Edit]:
-        """The edits of the fixes that do not touch another. The rest wait for the next pass."""
+        """The edits of the fixes that do not overlap. Overlapping fixes wait for the next pass."""
         edits: list[Edit] = []
         for planned in sorted(fixes, key=lambda one: one.edits):
             if not edits or edits[-1].end < planned.edits[0].start:
@@ -130,14 +131,16 @@ class Fixer:
         examined = examine(folder, self._disk, buffers, self.snapshot(folder))
         vanished = self._atlases[folder].inputs.trails.keys() - examined.inputs.trails.keys()
         if examined.failure or not vanished.isdisjoint(KIND_OF_FILE):
-            raise AtlasError("the atlas changed while it was being read, so nothing was fixed")
+            raise AtlasError(
+                "the atlas changed while it was being read, so nothing was fixed. Try again"
+            )
         self._note_files(examined)
         return examined
 
     def _accepted(
         self, folder: str, name: str, fixes: list[Planned], most: Safety
     ) -> list[Planned]:
-        """The fixes to one file that every other atlas that reads it can live with."""
+        """The fixes to one file that harm no other atlas that reads the file."""
         key = self._atlases[folder].inputs.target(name)
         for other, its_name in self._readers[key].items():
             if other == folder:
@@ -158,7 +161,7 @@ class Fixer:
         return fixes
 
     def _is_harmless(self, other: str, folder: str, planned: Planned) -> bool:
-        """Whether a fix that `other` has no use for leaves its scores alone, and draws nothing."""
+        """Whether a fix leaves the scores of the atlas `other` alone, and adds no fault there."""
         self._trials += 1
         if self._trials > _MOST_TRIALS:
             return False

@@ -11,7 +11,7 @@ from atlas_lsp.workspace.paths import ancestors, is_within
 
 
 class AtlasFolder:
-    """Gives an analysis its files. `path` has no link in it."""
+    """Gives an analysis the files of the atlas at `path`, whose links must be resolved."""
 
     def __init__(self, path: str, recorder: Recorder) -> None:
         self._path = path

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from atlas_lsp.workspace.paths import repository_of
 
-# A hook is given these for its own repository, and they would lead git astray in any other.
+# git sets these variables for a hook. They would point git at the wrong repository elsewhere.
 _OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _SUBMODULE = "160000 "
 
@@ -55,20 +55,20 @@ def listing_of(folder: str) -> Listing | None:
 def git_folder(top: str) -> str:
     """Where git keeps its own files for a work tree."""
     path = os.path.join(top, ".git")
-    if os.path.isfile(path):  # That of a linked work tree or a submodule is elsewhere.
+    if os.path.isfile(path):  # In a linked work tree or a submodule, it names the folder.
         with suppress(OSError), open(path, "rb") as file:
             return os.path.join(top, os.fsdecode(file.readline()).removeprefix("gitdir:").strip())
     return path
 
 
 def left_out(top: str, paths: tuple[str, ...]) -> list[str]:
-    """Those of some paths that git tracks, and that a sparse checkout has left out."""
+    """The `paths` that git tracks but that a sparse checkout has left out."""
     rows = _rows(git(top, "ls-files", "-z", "-t", "--", *paths))
     return [os.path.normpath(os.path.join(top, row[2:])) for row in rows if row[0] == "S"]
 
 
 def is_converted(path: str) -> bool:
-    """Whether a file that has CRLF line endings here gets them from git, and has LF elsewhere."""
+    """Whether git's checkout gave a file its CRLF line endings, so that it has LF elsewhere."""
     folder, name = os.path.split(path)
     if repository_of(folder) is None:
         return False

@@ -1,4 +1,4 @@
-"""Notes every path that an analysis looks at, so that nothing else has to guess them again."""
+"""Records every path that an analysis looks at, so that other features know what it depends on."""
 
 import os
 from collections.abc import Mapping, Set
@@ -18,7 +18,7 @@ class Inputs(NamedTuple):
     """
 
     stamps: Mapping[str, Stamp]  # The state of each path that was looked at on disk.
-    paths: Set[str]  # The keys of those, of every link on their way, and of unsaved files.
+    paths: Set[str]  # The keys of stamped paths, links on their way, and unsaved files.
     folders: Set[str]  # The keys of all the folders above `paths`.
     trails: Mapping[str, list[str]]  # For each file of the atlas, the keys from it to its target.
 
@@ -31,7 +31,7 @@ class Inputs(NamedTuple):
         return [path for path, stamp in self.stamps.items() if stamp_of(path) != stamp]
 
     def target(self, name: str) -> str:
-        """The key of the file that one of the atlas's names leads to, which others may share."""
+        """The key of the real file behind one of the atlas's names. Atlases may share that file."""
         return self.trails[name][-1]
 
 
@@ -70,7 +70,7 @@ class Recorder:
         return [path for path, stamp in self._stamps.items() if stamp is None]
 
     def inputs(self, names: Mapping[str, str]) -> Inputs:
-        """The list so far. `names` gives the path of each of the atlas's files."""
+        """Everything recorded so far. `names` gives the path of each of the atlas's files."""
         keys = {path: list(map(comparable, trail)) for path, trail in self._trails.items()}
         paths = {key for trail in keys.values() for key in trail} | self._folder_links
         folders: set[str] = set()
@@ -95,7 +95,7 @@ class Recorder:
                 real = os.path.normpath(os.path.join(self._real_folder(parent), name))
                 if os.path.islink(real):
                     self._folder_links.add(real)
-                    self._real_folders[folder] = real  # Where a loop of links comes to rest.
+                    self._real_folders[folder] = real  # Ends the recursion if links form a loop.
                     real = self._real_folder(os.path.join(os.path.dirname(real), os.readlink(real)))
             self._real_folders[folder] = real
         return self._real_folders[folder]

@@ -1,4 +1,4 @@
-"""The record of a write of several files, by which the next writer completes it after a kill.
+"""The journal, which lets the next writer complete a write of several files that was killed.
 
 A writer first puts each new file beside its place, as a draft. It then writes the journal, renames
 the drafts, and removes the journal. So an atlas can be half written only while it has a journal.
@@ -88,13 +88,13 @@ def clear(folder: str) -> None:
 
 
 def _read(folder: str) -> dict[str, Change]:
-    """A journal that is cut short is empty, since no rename comes before its end."""
+    """The changes in a journal. A truncated one has none, as renaming starts after it is whole."""
     if not os.path.isfile(journal_of(folder)):
         return {}
     with open(journal_of(folder), "rb") as file:
         try:
             rows = json.load(file).items()
-            # It may have come with a clone, so it is trusted to name no other file.
+            # A journal may come from a cloned repository, so accept only an atlas's own files.
             return {name: Change(**row) for name, row in rows if name in KIND_OF_FILE}
         except (ValueError, TypeError, AttributeError, RecursionError):
             return {}

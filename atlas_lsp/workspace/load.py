@@ -1,4 +1,4 @@
-"""From paths on disk to snapshots, for an operation that runs once."""
+"""Loads atlases from disk for an operation that runs once, unlike the server."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -54,7 +54,7 @@ class Workspace:
         return mask_for(self._tokens)
 
     def files_read(self) -> Iterator[str]:
-        """The files that this run has rested on so far, with the ignore files that git may read."""
+        """The files that this run has read so far, and the ignore files that git may have read."""
         paths = self.disk.paths()
         yield from paths
         folders = {above for path in paths for above in ancestors(os.path.dirname(path))}
@@ -75,7 +75,7 @@ class Workspace:
 
     def check(self, folder: str, earlier: Snapshot | None = None) -> CheckedAtlas:
         """Analyses an atlas, with each slow question solved."""
-        # An analysis costs a little for each answer, so it gets none of another atlas's.
+        # Each answer adds to the cost of an analysis, so pass only this atlas's answers.
         answers = self._answers_for(earlier) if earlier else {}
         while True:
             examined = examine(os.path.realpath(folder), self.disk, {}, earlier, answers)
@@ -112,7 +112,7 @@ class Workspace:
         return Locator(source.path, analyse(read_contents(source), self.settings(source.path)))
 
     def atlases_below(self, paths: Sequence[str]) -> list[str]:
-        """The atlases at or below these paths. `exclude` spares one that is named outright."""
+        """The atlases at or below these paths. `exclude` does not apply to one named directly."""
         recorder = Recorder(self.disk, {})
         found: dict[str, str] = {}
         for path in paths:
@@ -124,7 +124,10 @@ class Workspace:
         folders = sorted(found.values())
         if not folders:
             listed = ", ".join(paths)
-            raise AtlasError(f"every atlas at or below {listed} is excluded by the settings")
+            raise AtlasError(
+                f"every atlas at or below {listed} is excluded by the settings. "
+                "Name an atlas's own folder, or change the setting `exclude`"
+            )
         return folders
 
     def atlases_touched(self, changed: Sequence[str]) -> list[str]:
@@ -161,14 +164,16 @@ def _search_roots(paths: Sequence[str]) -> set[str]:
 
 
 def require_unchanged(examined: Examined, undone: str) -> None:
-    """Raises `AtlasError` if anything that an analysis read has changed, as an edit rests on it."""
+    """Raises `AtlasError` if an input changed after an analysis, which makes its edits unsafe."""
     files = examined.snapshot.files.items() if examined.snapshot else ()
     own = {
         os.path.join(examined.folder, name): file for name, file in files if name in KIND_OF_FILE
     }
     differing = [path for path, file in own.items() if not still_holds(path, file)]
     for path in differing + examined.inputs.changed():
-        raise AtlasError(f"{shown_path(path)} changed since it was read, so nothing was {undone}")
+        raise AtlasError(
+            f"{shown_path(path)} changed since it was read, so nothing was {undone}. Try again"
+        )
 
 
 def require_lists(atlas: Locator, name: str) -> None:
@@ -178,7 +183,7 @@ def require_lists(atlas: Locator, name: str) -> None:
 
 
 def require_list(atlas: Locator, kind: FileKind[Any], failure: str) -> None:
-    """Raises `AtlasError` if a file's list cannot be read, since it would pass for empty."""
+    """Raises `AtlasError` if a file's list cannot be read, so that it is not taken as empty."""
     document = atlas.snapshot.documents.get(kind.file)
     if document and document.has_list:
         return

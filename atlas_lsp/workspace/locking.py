@@ -43,7 +43,7 @@ def folders_locked(folders: Iterable[str], on_wait: Callable[[str], None]) -> It
     wanted = {_identity(folder): folder for folder in folders}
     _allow_descriptors(len(wanted))
     with ExitStack() as locks:
-        # All take their locks in one order, so no two can wait for each other.
+        # Every process takes its locks in the same order, which prevents deadlock.
         for identity in sorted(wanted.keys() - _HELD.folders):
             folder = wanted[identity]
             opened = locks.enter_context(_lock(folder, on_wait))
@@ -87,7 +87,7 @@ if sys.platform == "win32":
         return True
 
     def _allow_descriptors(number: int) -> None:
-        """Windows lets a process open thousands of files."""
+        """Does nothing, since Windows already lets a process open thousands of files."""
 
 else:
     import fcntl
@@ -113,7 +113,7 @@ else:
             os.close(descriptor)
 
     def _allow_descriptors(number: int) -> None:
-        """Each lock is an open file, and a repository can have more atlases than may be open."""
+        """Raises the limit on open files if needed, since each atlas's lock is an open file."""
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         if soft != resource.RLIM_INFINITY and number > max(soft - _SPARE_DESCRIPTORS, 1):
             with suppress(ValueError, OSError):

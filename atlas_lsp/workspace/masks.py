@@ -1,4 +1,4 @@
-"""The mask that a door puts on its output."""
+"""The mask that hides forbidden tokens in the output of the command line, server and library."""
 
 from functools import lru_cache
 
@@ -14,5 +14,5 @@ _ANNOTATION_WORDS = (
 
 @lru_cache(maxsize=64)
 def mask_for(tokens: frozenset[str]) -> Mask:
-    """The mask for some tokens. It leaves alone the words of ours that programs go by."""
+    """The mask for some tokens. It leaves rule codes and other words that programs parse intact."""
     return Mask(tokens, (*RULES, *_ANNOTATION_WORDS))

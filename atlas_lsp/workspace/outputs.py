@@ -14,7 +14,10 @@ def require_no_input(output: str, inputs: Iterable[str]) -> None:
     Files are compared, and not their names, since links and letter case give one file many names.
     """
     if any(map(_has_an_atlas_name, (output, os.path.realpath(output)))):
-        raise AtlasError(f"{output} is the name of an atlas's file, so nothing was written there")
+        raise AtlasError(
+            f"{output} is the name of an atlas's file, so nothing was written there. "
+            "Name another file for the output"
+        )
     if not os.path.isfile(output):
         return
     for path in inputs:

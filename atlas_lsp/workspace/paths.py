@@ -18,7 +18,7 @@ def ancestors(folder: str) -> Iterator[str]:
 
 
 def comparable(path: str) -> str:
-    """A path in the one spelling that the system has for all those that it takes as the same.
+    """Normalises a path, so that names which the system treats as the same compare equal.
 
     Windows ignores letter case, and gives the target of a link a prefix. macOS ignores the Unicode
     form, which an editor and the disk often disagree on.
@@ -35,9 +35,9 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def key_of(path: str) -> str:
-    """The one spelling of a path, by which it is compared and looked up.
+    """A path's key: the normal form by which it is compared and looked up.
 
-    The folders above it are resolved, but a link keeps a key apart from its target's.
+    Links in the folders above are resolved. A path that is itself a link keeps a key of its own.
     """
     folder, name = os.path.split(os.path.abspath(path))
     return comparable(os.path.join(os.path.realpath(folder), name))

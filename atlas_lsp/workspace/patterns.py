@@ -58,7 +58,7 @@ def ignores_in(folder: str) -> Ignores:
 
 
 def is_ignored(path: str, ignores: Ignores) -> bool:
-    """Whether the nearest patterns that speak of a path ignore it. A folder's ends in a slash."""
+    """Whether the nearest matching pattern ignores a path. A folder's path must end in a slash."""
     for base, matches in reversed(ignores):
         if (answer := matches(path[len(base) :].lstrip(os.sep))) is not None:
             return answer

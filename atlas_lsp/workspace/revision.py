@@ -34,7 +34,10 @@ class GitFolder:
         if (top := git(".", "rev-parse", "--show-toplevel")) is None:
             if shutil.which("git") is None:
                 raise AtlasError("git is needed to read a revision, and is not on PATH")
-            raise AtlasError(f"{revision}:{folder} is no folder, and this is no git repository")
+            raise AtlasError(
+                f"{revision}:{folder} is not a folder, and cannot be read as a revision "
+                "because the working folder is not in a git repository"
+            )
         tree = git(".", "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
         if tree is None:
             raise AtlasError(f"git knows no revision {revision}")
@@ -71,7 +74,7 @@ class GitFolder:
         if not (found := _ANSWER.match(answer or b"")):
             return None
         if found["link"]:
-            # Where the link is the folder's, nothing tells that it has an optional file.
+            # If the bad link is the folder and not the file, the file may not exist at all.
             is_own = git(".", "cat-file", "-e", f"{self._tree}:{path}") is not None
             failure = _BAD_LINKS.get(found["link"])
             return File("", failure=failure) if failure and is_own else None

@@ -44,7 +44,7 @@ _FORMS: dict[str, tuple[type | UnionType, str]] = {
 
 
 class SettingsError(AtlasError):
-    """Broken settings. Nothing is checked under them, as the scan might be weaker than asked."""
+    """The settings are broken. No check runs, since the leak scan could be weaker than intended."""
 
     def __init__(self, path: str, cause: str, line: int = 1) -> None:
         super().__init__(f"{shown_path(path)}:{line}: {cause}")
@@ -87,10 +87,10 @@ def settings_for(folder: str, recorder: Recorder) -> Settings:
 
 
 def is_excluded(folder: str, recorder: Recorder, top: str | None = None) -> bool:
-    """Whether a search from `top` leaves a folder out. By default it starts at the repository's.
+    """Whether `exclude` hides a folder from a search that starts at `top`, or at the repository.
 
-    The settings that apply in `top` count, and all that are on the way down from there. Broken
-    ones exclude nothing.
+    The settings that apply in `top` count, and so do all settings between `top` and the folder.
+    Broken settings exclude nothing.
     """
     if top and is_within(top, folder):
         return False  # It was named outright.
@@ -196,9 +196,9 @@ def _objection(key: str, value: object) -> str | None:
         if code not in RULES:
             near_code = closest(code.upper(), RULES)
             hint = f'Did you mean "{near_code}"?' if near_code else "See `atlas-lsp rule`."
-            return f"ignore lists {quote(code)}, which is no rule. {hint}"
+            return f"ignore lists {quote(code)}, which is not a rule's code. {hint}"
         if RULES[code].severity is Severity.error:
-            return f"ignore lists {code}, but an error cannot be switched off"
+            return f"ignore lists {code}, but an error cannot be switched off. Remove it"
     return None
 
 

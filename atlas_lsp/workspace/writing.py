@@ -89,9 +89,9 @@ def _complete(atlas: str, tell: Tell, *, starts_over: bool) -> bool:
 
 
 def write_together(files: Mapping[str, bytes]) -> None:
-    """Writes all of these files of atlases or none. After a kill, the next writer writes the rest.
+    """Writes all of these atlas files or none. If it is killed, the next writer completes it.
 
-    Each is first written in full beside its place, which is where a full disk would show.
+    Each file is first written in full as a draft, so a full disk fails before anything is replaced.
     """
     by_atlas: dict[str, dict[str, bytes]] = {}
     for path, data in files.items():
@@ -142,7 +142,7 @@ def write_report(path: str, data: bytes) -> None:
 
 @contextmanager
 def _signals_deferred() -> Iterator[None]:
-    """Lets a request to end wait until the files are whole, as far as one thread can ask for it."""
+    """Delays signals that would end the process until the files are whole, in this thread only."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -159,7 +159,7 @@ def _failure(path: str, error: OSError) -> AtlasError:
 
 
 def _require_writable(path: str) -> None:
-    """Replacing a file needs no right to write it, and root has every right, so this asks."""
+    """Refuses a read-only file, which a rename would replace and which root could write."""
     if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
         raise AtlasError(f"{shown_path(path)} is read-only, so nothing was written")
 
@@ -193,7 +193,7 @@ def _draft(draft: str, data: bytes, like: str | None, tidy: ExitStack) -> None:
 
 
 def _copy_owner(real: str, draft: str) -> None:
-    """Only root can give a file away, but a member of its group can keep the group."""
+    """Gives the draft the real file's owner and group, as far as this user is allowed to."""
     status = os.stat(real)
     for owner in (-1, status.st_uid) if hasattr(os, "chown") else ():
         with suppress(OSError):

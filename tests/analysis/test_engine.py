@@ -168,7 +168,7 @@ def test_a_read_after_the_check_has_ended_is_refused(rule):
     def check(context):
         yield Finding(rule, CASES, (), Later(lambda: Detail(str(context.cards.by_id)), ()))
 
-    with pytest.raises(RuntimeError, match="could go stale"):
+    with pytest.raises(RuntimeError, match="after its check ended"):
         everything_in(snapshot_of(atlas_texts()))
 
 
