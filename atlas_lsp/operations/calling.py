@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
+from atlas_lsp.evidence.leaks.masking import Mask
 from atlas_lsp.workspace.disk import cause
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
@@ -48,20 +49,26 @@ def operation(function: Callable[P, T]) -> Callable[P, T]:
         except OSError as error:
             message = f"{error.filename or 'input or output'}: {cause(error)}"
             raise AtlasError(workspace.mask().text(message)) from None
-        return cast(T, _masked(result, workspace.mask().text)) if workspace.met_token else result
+        return cast(T, _masked(result, workspace.mask())) if workspace.met_token else result
 
     return call
 
 
-def _masked(value: Any, mask: Callable[[str], str]) -> Any:
+def _masked(value: Any, mask: Mask) -> Any:
     if isinstance(value, str):
-        return mask(value)
+        return mask.text(value)
     if isinstance(value, tuple):
         return tuple(_masked(item, mask) for item in value)
     if isinstance(value, dict):
         return {_masked(key, mask): _masked(item, mask) for key, item in value.items()}
     if fields := getattr(value, "__dataclass_fields__", None):
-        return type(value)(**{name: _masked(getattr(value, name), mask) for name in fields})
+        held = {name: getattr(value, name) for name in fields}
+        # A page is masked as markup, which leaves its own style sheet and script whole.
+        masked = {
+            name: mask.markup(item) if name == "html" and item else _masked(item, mask)
+            for name, item in held.items()
+        }
+        return type(value)(**masked)
     return value
 
 

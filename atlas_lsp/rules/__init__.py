@@ -24,7 +24,6 @@ __all__ = [
     "lists",
     "lost_hits",
     "references",
-    "seal_causes",
     "shape",
     "tags",
     "tuning",
