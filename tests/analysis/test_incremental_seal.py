@@ -52,7 +52,7 @@ def changed(text, file, chance):
 
 def handed_to_a_prover(snapshot, statements):
     select, cards = Selector(snapshot).select, snapshot.atlas.cards.by_id
-    orders = [select(one, None, (), None).ranking for one in statements]
+    orders = [select(one, None, (), None).candidate_scores for one in statements]
     return orders, {name: card.fields.get("lean_script") for name, card in cards.items()}
 
 

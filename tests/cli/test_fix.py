@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from atlas_lsp.engine.findings import Safety
-from atlas_lsp.operations import fixing as fix
+from atlas_lsp.operations.fixing import FixPlan
 from atlas_lsp.text.edits import apply
 from atlas_lsp.text.file import File
 from atlas_lsp.workspace.disk import Disk
@@ -79,7 +79,7 @@ def test_a_doubtful_fix_is_not_made(atlas, fields):
 def test_nothing_is_written_if_a_file_changed_since_it_was_read(atlas):
     folder = atlas(cases=[case(score=1)])
     workspace = Workspace()
-    plan = fix.Plan([workspace.check(str(folder))], workspace, unsafe=True)
+    plan = FixPlan([workspace.check(str(folder))], workspace, unsafe=True)
     atlas(cases=[case(score=2)])
     with pytest.raises(AtlasError, match="changed since it was read"):
         plan.write()

@@ -50,7 +50,7 @@ def test_a_real_source_comes_in_bare_and_select_agrees_with_each_case(tmp_path, 
     for scored in atlas_lsp.score(tmp_path).scored_cases:
         selection = atlas.select(problems[scored.problem_id]["formal_statement"])
         shared = set(selection.__slots__) & set(scored.__slots__)
-        assert len(shared) == 10
+        assert len(shared) == 11
         assert all(getattr(selection, name) == getattr(scored, name) for name in shared)
 
 
