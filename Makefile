@@ -25,7 +25,9 @@ demo: $(INSTALLED)
 	@echo; echo "This atlas is broken on purpose, so the check exits with 1:"
 	$(BIN)/atlas-lsp --check fixtures/broken; test $$? -eq 1
 
+# Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile the package.
 test: $(INSTALLED)-dev
+	$(BIN)/python -m compileall -q atlas_lsp
 	$(BIN)/pytest --quiet --numprocesses auto
 
 lint: $(INSTALLED)-dev

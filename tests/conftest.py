@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 import atlas_lsp.companions  # noqa: F401  (Some tests start an analysis themselves.)
 from tests.support import COMMAND, write_atlas
 from tests.support.client import USUAL, Client, merged
+from tests.support.forking import stop_forking
 
 # A shell starts a background job with SIGINT ignored, and each command would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -21,6 +22,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_sessionfinish():
+    stop_forking()
+
+
 @pytest.fixture
 def atlas(tmp_path):
     """Writes an atlas, and gives its folder."""
@@ -29,10 +34,13 @@ def atlas(tmp_path):
 
 @pytest.fixture
 def launch():
-    """Starts servers that are not yet initialized. None of them may log a bug."""
+    """Starts servers that are not yet initialized. None of them may log a bug.
+
+    They are forks, unless a command is given. `[COMMAND, "--stdio"]` is the installed program.
+    """
     clients = []
 
-    def start(command=(COMMAND, "--stdio"), env=None):
+    def start(command=None, env=None):
         clients.append(Client(command, env))
         return clients[-1]
 

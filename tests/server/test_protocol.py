@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support import CARDS, CASES, PROBLEMS, atlas_texts, case, write_atlas
+from tests.support import CARDS, CASES, COMMAND, PROBLEMS, atlas_texts, case, write_atlas
 
 STALE = [case(score=1)]
 RIGHT = [case(score=9)]
@@ -154,8 +154,8 @@ def test_nested_atlases_are_independent_and_checked_at_start(serve, tmp_path):
 
 
 @pytest.mark.parametrize(("shut_down", "status"), [(True, 0), (False, 1)])
-def test_exit_ends_the_process(serve, shut_down, status):
-    client = serve()
+def test_exit_ends_the_process(launch, shut_down, status):
+    client = launch([COMMAND, "--stdio"]).initialize()
     if shut_down:
         assert client.request("shutdown") is None
         assert client.exchange("textDocument/hover", {})["error"]["code"] == -32600
@@ -163,12 +163,12 @@ def test_exit_ends_the_process(serve, shut_down, status):
     assert (client.process.wait(timeout=2), client.stderr()) == (status, "")
 
 
-def test_the_end_of_input_or_of_the_parent_ends_the_process(serve):
-    client = serve()
+def test_the_end_of_input_or_of_the_parent_ends_the_process(launch):
+    client = launch([COMMAND, "--stdio"]).initialize()
     client.process.stdin.close()
     assert client.process.wait(timeout=2) == 1
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
-        client = serve(processId=parent.pid)
+        client = launch([COMMAND, "--stdio"]).initialize(processId=parent.pid)
         parent.kill()
     assert client.process.wait(timeout=2) == 1
 

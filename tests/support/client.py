@@ -8,6 +8,8 @@ import tempfile
 import threading
 from pathlib import Path
 
+from tests.support.forking import ForkedServer
+
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 BREAK = re.compile(r"\r\n?|\n")
 
@@ -45,11 +47,15 @@ def uri_of(target):
 
 
 class Client:
-    def __init__(self, command, env=None):
+    def __init__(self, command=None, env=None):
+        """Starts the server that `command` runs. With none, it forks ours, which is quicker."""
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log, env=env
-        )
+        if command is None:
+            self.process = ForkedServer(self.log, env)
+        else:
+            self.process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log, env=env
+            )
         self.inbox = queue.SimpleQueue()
         self.seen = []
         self.published = {}
