@@ -158,7 +158,7 @@ class Selector:
             statement = read_statement(text)
         except LeanError as error:
             raise Unselectable(f"the statement cannot be read: {error.cause}") from None
-        if cause := why_not_lean(statement.text, is_declared=True):
+        if cause := why_not_lean(statement.text):
             raise Unselectable(cause)
         tags = vocabulary.tagger.tags(statement)
         return statement, vocabulary.in_order(tags), vocabulary.terms_of(tags)

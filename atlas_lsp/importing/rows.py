@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from atlas_lsp.evidence.splits.held_out import USUAL_SPLITS
 from atlas_lsp.importing.sources import Skipped, Text
+from atlas_lsp.importing.split_names import is_test
 from atlas_lsp.text.display import listing, printable, quote, series, shorten
 from atlas_lsp.text.file import MAX_BYTES
 from atlas_lsp.text.record import SPACE, skip_value
@@ -146,12 +148,15 @@ def _json_rows(source: Text, sought: set[str]) -> Iterator[Row | Skipped]:
 
 
 def _wrapped_rows(value: Json, sought: set[str]) -> list[Json]:
-    """The rows of an object such as `{"results": […]}`. Empty if it is a row itself."""
+    """The rows of an object such as `{"results": […]}` or `{"test": […]}`, unless it is a row."""
     if any(key.lower() in sought or key in ID_KEYS for key in value):
         return []
-    lists = [one for one in value.values() if isinstance(one, list)]
-    of_objects = [one for one in lists if all(isinstance(item, dict) for item in one)]
-    return max(of_objects, key=len, default=[])
+    rows: list[Json] = []
+    for key, items in value.items():
+        if isinstance(items, list) and all(isinstance(item, dict) for item in items):
+            is_split = key.lower() in USUAL_SPLITS or is_test(key)
+            rows += ({"split": key} | item for item in items) if is_split else items
+    return rows
 
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:

@@ -33,7 +33,10 @@ def split_of_path(path: str, source: str) -> str | None:
     """
     top = os.path.dirname(path) if path == source else source
     folders = [folder for folder in ancestors(os.path.dirname(path)) if is_within(folder, top)]
-    return _nearest(folders) or _of_file_name(path) or _nearest(_folders_above(top))
+    named = _of_file_name(path)
+    if named == "test" and not path.lower().endswith(".lean"):
+        return named  # As in `dev/test.jsonl`, where the folder is a place to work and no split.
+    return _nearest(folders) or named or _nearest(_folders_above(top))
 
 
 def _nearest(folders: list[str]) -> str | None:
@@ -45,7 +48,9 @@ def _of_file_name(path: str) -> str | None:
     """A Lean file's name counts only as a whole, since `ratio_test.lean` is about mathematics."""
     stem, suffix = os.path.splitext(os.path.basename(path))
     words = [stem.lower()] if suffix.lower() == ".lean" else _words(stem)
-    return "test" if "test" in words else next((w for w in words if w in USUAL_SPLITS), None)
+    if suffix.lower() != ".lean" and is_test(stem):
+        return "test"
+    return next((w for w in words if w in USUAL_SPLITS), None)
 
 
 def _folders_above(top: str) -> list[str]:

@@ -70,7 +70,7 @@ class StatementReader:
                 )
             else:
                 name, place = one.name or stem, opened.place(one.name_span.start)
-                read = _statement(one.statement, is_declared=True)
+                read = _statement(one.statement)
                 if isinstance(read, str):
                     yield Skipped(place, read, name or None)
                 else:
@@ -89,7 +89,7 @@ class StatementReader:
         if not (name := name or found.name):
             cure = "say which column has it with --column problem_id=COLUMN"
             return Skipped(row.place, f"this row has no problem_id, name or id: {cure}")
-        if isinstance(read := _statement(found.statement, is_declared=bool(found.name)), str):
+        if isinstance(read := _statement(found.statement), str):
             return Skipped(row.place, read, name or None)
         header = row.text("header")
         surroundings = f"{header}\n{written}" if found.extras else header
@@ -98,11 +98,11 @@ class StatementReader:
         )
 
 
-def _statement(text: str, *, is_declared: bool) -> Statement | str:
+def _statement(text: str) -> Statement | str:
     """A statement, or why it is none."""
     if text.endswith(_NEEDS_MORE):
         return "the statement is cut short"
     try:
-        return why_not_lean(text, is_declared=is_declared) or parse_bare(text)
+        return why_not_lean(text) or parse_bare(text)
     except LeanError as error:
         return error.cause

@@ -2,24 +2,46 @@
 
 from atlas_lsp._lazy import regex
 from atlas_lsp.lean.comments import without_comments
+from atlas_lsp.lean.tokens import CLOSER_OF
 
 _BLANKS = frozenset(
-    ("", "none", "null", "nil", "nan", "n/a", "#n/a", "na", "<na>", "todo", "tbd", "unknown", "-")
+    (
+        "",
+        "none",
+        "null",
+        "nil",
+        "nan",
+        "n/a",
+        "#n/a",
+        "na",
+        "<na>",
+        "todo",
+        "tbd",
+        "unknown",
+        "-",
+        "no goals",
+    )
 )
 # No token of Lean or Mathlib has one of the first, or an accented letter before one of the second.
-_DAMAGED = regex(r"[\x80-\x9f\ufffd„‚€‰ˆ˜™“”‘’¤¥¦¨©®´¸£¢¡¿]")
+_DAMAGED = regex(r"[\x80-\x9f\ufffd„‚€‰ˆ˜™“”‘’¤¥¦¨©®´¸£¢¡¿\u3000-\u9fff\uff00-\uffef]")
+# What is left of a symbol after HTML, JSON or a spreadsheet has escaped it once too often.
+_ESCAPED = regex(r"&(?:lt|gt|amp|quot|#\w++);|\\u[0-9a-fA-F]{4}|_x00[0-9A-F]{2}_")
 _DAMAGED_PAIR = regex(r"[ÂÃÎÏâ][\xa0-\xbf—–†‡…‹›•]")
 # Unlike those of `?_`, `head?` and `xs[i]?`, this is a token alone.
-_LONE_QUESTION_MARK = regex(r"(?<![^\s(\[{,:])\?(?![\w?])")
+_LONE_QUESTION_MARK = regex(r"(?<![^\s(\[{,:])\?++(?!\w)")
 _ENGLISH = regex(
     r"(?i)(?<![\w.])(?:the|that|is|are|of|and|every|there|such|which|what|prove|find|not|could)"
     r"(?![\w.'])"
+)
+_OPENS_A_SENTENCE = regex(
+    r"\s*+(?:(?:Prove|Show|Find|Let|Compute|Solve|Determine|Suppose|Given|Evaluate|Calculate|What"
+    r"|If|For|The)\s|\w*Error:)"
 )
 _FOUR_WORDS = regex(r" (?<=[A-Za-z]{2} )[a-z]{2,}+ [a-z]{2,}+ [a-z]{2,}+(?![\w.])")
 _END_OF_A_SENTENCE = regex(r"[\w$)]\.\s*+\Z|\$[^\s$][^$]*+(?<!\s)\$")
 # A colon or a symbol, or else a predicate: `True`, `Even n`, `s.Finite`, `Irrational (sqrt 2)`.
 _STATES_SOMETHING = regex(
-    r"[:=<>]|[^\w\s!-~]|\A\s*+(?:(?:True|False|[A-Z]\w++(?:\s++\w{1,2})++)\s*+\Z"
+    r"[:=<>]|[^\w\s!-~]|\A\s*+(?:(?:True|False|(?:[A-Z]\w++\s++)?\w(?:\s++\w{1,2})*+)\s*+\Z"
     r"|[^\W\d][\w']*+(?:\.\w|\s++[(\d]))"
 )
 
@@ -36,18 +58,16 @@ def is_prose(code: str) -> bool:
     return len({word.lower() for word in _ENGLISH.findall(code)}) > 1
 
 
-def why_not_lean(statement: str, *, is_declared: bool) -> str | None:
-    """Why a statement that has no comment cannot be Lean, or None if it may be.
-
-    One that `is_declared` came after a word such as `theorem`, or was handed over as a statement by
-    a program, and needs less to be believed.
-    """
+def why_not_lean(statement: str) -> str | None:
+    """Why a statement that has no comment cannot be Lean, or None if it may be."""
     code = without_comments(statement).code if '"' in statement or "'" in statement else statement
     if _DAMAGED.search(code) or _DAMAGED_PAIR.search(code):
         return (
-            "the statement has a character that is in no Lean token, as when a file is saved "
-            "through another encoding: export it again as UTF-8"
+            "the statement has a character that is in no Lean token: it is prose, or was saved "
+            "through another encoding and must be exported again as UTF-8"
         )
+    if ("&" in code or "\\" in code or "_x" in code) and _ESCAPED.search(code):
+        return "the statement has an escape such as &lt; in place of a symbol: export it again"
     if "?" in code and _LONE_QUESTION_MARK.search(code):
         return (
             "the statement has a ? where a symbol should be, as when a file is saved in an "
@@ -55,8 +75,9 @@ def why_not_lean(statement: str, *, is_declared: bool) -> str | None:
         )
     if is_blank(code.removeprefix(":")):
         return "there is a placeholder where the statement should be"
-    is_plausible = is_declared or (
-        _STATES_SOMETHING.search(code) and not _END_OF_A_SENTENCE.search(code)
+    is_plausible = code.startswith((":", *CLOSER_OF)) or (
+        _STATES_SOMETHING.search(code)
+        and not (_OPENS_A_SENTENCE.match(code) or _END_OF_A_SENTENCE.search(code))
     )
     if not is_plausible or is_prose(code):
         return "this is no Lean statement: expected a theorem, or binders, a colon and a goal"

@@ -1,6 +1,6 @@
 """The precedences that Lean and Mathlib give their common notation."""
 
-from atlas_lsp.lean.groups import Item, is_name
+from atlas_lsp.lean.groups import RAISED_LETTERS, Item, is_name
 from atlas_lsp.lean.tokens import BIG_OPERATORS
 
 APPLICATION = 1024
@@ -40,9 +40,11 @@ PREFIX = {"¬": 40, "-": 75, "↑": APPLICATION + 1, "√": APPLICATION + 1}
 BINDERS = (
     dict.fromkeys(("∀", "∃", "∃!", "fun"), 0)
     | dict.fromkeys(BIG_OPERATORS, 60)
-    | dict.fromkeys(("∑", "∏", "∑'", "∏'"), 67)
+    | dict.fromkeys(("∑", "∏", "∑'", "∏'", "∑ᶠ", "∏ᶠ"), 67)
+    | dict.fromkeys(("∮", "∯"), 60)
+    | {quantifier + letter: 0 for quantifier in "∀∃" for letter in RAISED_LETTERS}
 )
-POSTFIX = frozenset(("⁻¹", "!", "ᶜ"))
+POSTFIX = frozenset(("⁻¹", "!", "ᶜ", "₊"))
 MODULUS = frozenset(("MOD", "ZMOD", "PMOD"))  # As in `a ≡ b [MOD n]`.
 SAME_NAME = {"ℕ": "Nat", "ℤ": "Int", "ℚ": "Rat", "ℝ": "Real", "ℂ": "Complex", "π": "Real.pi"}
 

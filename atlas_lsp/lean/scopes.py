@@ -8,6 +8,13 @@ from atlas_lsp.lean.comments import Uncommented
 from atlas_lsp.lean.tokens import WHOLE_NAME, LeanError, normalised, tokens_in
 from atlas_lsp.lean.variables import Variables
 
+_CHANGES_VARIABLES = frozenset(
+    (
+        *("variable", "include", "omit", "notation", "notation3"),
+        *("infix", "infixl", "infixr", "prefix", "postfix"),
+    )
+)
+
 
 class _Scope(NamedTuple):
     namespace: str  # With its last dot.
@@ -36,7 +43,7 @@ class Scopes:
     def follow(self, command: Command) -> None:
         """Takes note of a command. Raises `LeanError` if the scopes nest past the limit."""
         word, scoped = command.word, only_for_the_next(self._source.code, command)
-        if word in ("variable", "include", "omit"):
+        if word in _CHANGES_VARIABLES:
             variables = self._changed(command, scoped or command.limit)
             if scoped:
                 self._for_the_next = variables
@@ -54,6 +61,8 @@ class Scopes:
         if isinstance(variables, LeanError):
             return variables
         try:
+            if command.word.startswith(("notation", "infix", "prefix", "postfix")):
+                return variables.with_notation(text)
             if command.word == "variable":
                 return variables.declare(text, self._constants)
             return variables.include(text) if command.word == "include" else variables.omit(text)

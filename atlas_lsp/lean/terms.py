@@ -8,8 +8,10 @@ then differ for the same theorem, but never agrees for different ones.
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
+from atlas_lsp._lazy import regex
 from atlas_lsp.lean import MAX_NESTING
 from atlas_lsp.lean.groups import Item, grouped, index_of, is_name, names_in
 from atlas_lsp.lean.operators import (
@@ -27,6 +29,7 @@ from atlas_lsp.lean.tokens import LOCAL_DEFINITIONS, LeanError
 
 # `(a b : T)` is read as `(a : T) (b : T)`. This bounds how much that may repeat.
 _MOST_REPEATS = 50
+_INTERPOLATED = regex(r"\{\s*+([^\W\d][\w']*+)")  # The `n` of `s!"{n}"`.
 _HEADER_END = dict.fromkeys(BINDERS, ",") | {"fun": "=>", "if": "else"}
 
 
@@ -57,6 +60,14 @@ class _Bound:
     def __init__(self, name: str, label: str = "") -> None:
         self.name = name
         self.label = label
+        self.is_visible = True
+
+
+class _Definition(NamedTuple):
+    """The names that a `let` binds after its value, and the parameters that it binds within it."""
+
+    binds: list[_Bound]
+    parameters: list["_Pending"]
 
 
 class _Pending(NamedTuple):
@@ -86,14 +97,14 @@ class _Reader:
             items = items[0].inside
         headers, is_certain = _headers(items), _is_certain(items)
         pending: list[_Pending] = []
-        defined: list[str] = []  # By a `let` whose value is still being read.
+        defining: _Definition | None = None  # A `let` whose value is still being read.
         at, has_operand = 0, False
         while at < len(items):
             item, at = items[at], at + 1
             word = item.text
-            if defined and (word == ";" or (item.opens_line and has_operand)):
-                pending.append(self._shadow(defined))
-                defined = []
+            if defining and (word in (";", "then", "do") or (item.opens_line and has_operand)):
+                self._end_definition(defining, pending)
+                defining = None
             if word == ";" or (has_operand and self._postfix(item, pending, depth)):
                 continue
             if has_operand and word in INFIX:
@@ -121,10 +132,14 @@ class _Reader:
                 read_header = self._branches if word == "if" else partial(self.bind, word)
                 pending += read_header(items[at:end], depth)
                 at = end + 1
-            elif word in LOCAL_DEFINITIONS and at < len(items):
-                defined = list(names_in(items[at : at + 1]))
-                self.postfix += word, *_flat(items[at : at + 1])
-                at += 1
+            elif word in LOCAL_DEFINITIONS or word == "for":
+                self.postfix.append(word)
+                at += at < len(items) and items[at].text in ("rec", "mut")
+                heading = list(
+                    takewhile(_may_be_bound, map(items.__getitem__, range(at, len(items))))
+                )
+                defining = self._start_definition(heading, pending, depth) if heading else defining
+                at += len(heading)
             elif items[at : at + 1] and items[at].text == ":=" and is_name(item) and depth:
                 self.postfix.append(word)  # A field or an argument, by name.
             else:
@@ -175,8 +190,33 @@ class _Reader:
             self._scope.setdefault(bound.name, []).append(bound)
         return _Pending("", -1, binds)
 
+    def _start_definition(
+        self, heading: Sequence[Item], pending: list[_Pending], depth: int
+    ) -> _Definition:
+        """Reads what a `let` or a `for` binds, as in `x`, `f (n : ℕ)`, `some x` and `⟨a, b⟩`."""
+        first, *rest = heading
+        binds = self._declare(first)
+        self.postfix += [] if first.inside else [self._name(first.text)]
+        for bound in binds:  # They are not in scope in their own value.
+            self._scope[bound.name].pop()
+        parameters = self.bind("fun", rest, depth) if rest else []
+        pending += (one._replace(reach=-1) for one in parameters)  # They outlast the `:=`.
+        is_function = all(item.text in "({[" for item in rest)
+        return _Definition(binds, parameters if is_function else [])
+
+    def _end_definition(self, definition: _Definition, pending: list[_Pending]) -> None:
+        for parameter in definition.parameters:
+            for bound in parameter.binds:
+                bound.is_visible = False
+        for bound in definition.binds:
+            self._scope[bound.name].append(bound)
+        pending.append(_Pending("", -1, definition.binds))
+
     def _branches(self, header: Sequence[Item], depth: int) -> list[_Pending]:
         """Reads what is between an `if` and its `else`."""
+        if header and header[0].text == "let":  # What it binds is in scope after the `then`.
+            self.expression(header, depth + 1)
+            return [_Pending("if", 0)]
         then = index_of(header, 0, "then") or 0
         condition, is_named = header[:then], then > 2 and header[1].text == ":"
         self.expression(condition[2:] if is_named else condition, depth + 1)
@@ -201,16 +241,27 @@ class _Reader:
         inside = item.inside
         if not inside:
             head, *fields = item.text.split(".") if is_name(item) else [item.text]
-            if self._scope.get(head):
+            if self._bound(head):
                 self.postfix += self._name(head), *(f".{field}" for field in fields)
             else:
                 self.postfix.append(SAME_NAME.get(item.text, item.text))
-                self.free_names.update([head] if is_name(item) and head != "_" else ())
+                names = (
+                    [head] if is_name(item) else _INTERPOLATED.findall(head) if item.hugs else []
+                )
+                self.free_names.update(one for one in names if one != "_" and not self._bound(one))
             return
         bar = index_of(inside, 0, "|", "//") if item.text == "{" else None
         if bar and _is_a_binder(inside[:bar]):
             pending = self.bind(f"{{{inside[bar].text}", inside[:bar], depth)
             self.expression(inside[bar + 1 :], depth + 1)
+            self.finish(pending, -1)
+            return
+        if bar and inside[bar].text == "|" and _are_binders(header := inside[bar + 1 :]):
+            pending = []  # The image of a set, as in `{2 * n | n : ℕ}`.
+            for _, binder in groupby(header, key=lambda one: one.text == ","):
+                if (items := list(binder))[0].text != ",":
+                    pending += self.bind("image", items, depth)
+            self.expression(inside[:bar], depth + 1)
             self.finish(pending, -1)
             return
         self.expression(inside, depth + 1)
@@ -219,12 +270,15 @@ class _Reader:
             self.postfix.append(f"{item.text}…")
 
     def _name(self, name: str) -> str:
-        if not (shadowing := self._scope.get(name)):
+        if not (bound := self._bound(name)):
             return name
-        if not shadowing[-1].label:
+        if not bound.label:
             self._labels += 1
-            shadowing[-1].label = f"${self._labels}"
-        return shadowing[-1].label
+            bound.label = f"${self._labels}"
+        return bound.label
+
+    def _bound(self, name: str) -> _Bound | None:
+        return next((one for one in reversed(self._scope.get(name, ())) if one.is_visible), None)
 
 
 def _is_a_form(inside: Sequence[Item]) -> bool:
@@ -255,6 +309,15 @@ def _is_a_binder(items: Sequence[Item]) -> bool:
     """Whether what comes before the bar of `{… | …}` names the elements, as `x ∈ s` does."""
     follows = len(items) == 1 or items[1].text in (":", "∈")
     return follows and (is_name(items[0]) or items[0].text in ("(", "⟨"))
+
+
+def _are_binders(items: Sequence[Item]) -> bool:
+    """Whether what follows the bar of `{… | …}` binds names, as `n : ℕ` and `(n : ℕ)` do."""
+    return bool(items) and (all(one.text == "(" for one in items) or _is_a_binder(items[:2]))
+
+
+def _may_be_bound(item: Item) -> bool:
+    return bool(item.inside) or is_name(item) or item.text[0] == "."
 
 
 def _headers(items: Sequence[Item]) -> dict[int, int]:

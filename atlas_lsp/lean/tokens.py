@@ -21,6 +21,7 @@ LOCAL_DEFINITIONS = frozenset(
 ASYMPTOTIC = frozenset(("=o", "=O", "=Θ", "=ᶠ"))
 # What `with_marked_bars` writes for the two sides of `|x|`. Unicode keeps these for inner use.
 OPENING_BAR, CLOSING_BAR = "\ufdd0", "\ufdd1"
+MARKS_OF_BAR = {"|": (OPENING_BAR, CLOSING_BAR), "‖": ("\ufdd2", "\ufdd3")}
 # The one spelling of each token that has two.
 SPELLING = {
     "->": "→",
@@ -61,7 +62,7 @@ WORD = regex(rf"[(),*]|{_RAW_STRING}|{_WHOLE_NAME}|\.\.|//|<-(?!>)|{_NOT_A_NAME}
 WHOLE_NAME = regex(_WHOLE_NAME)
 
 _BRACKET_OR_BAR = regex(
-    rf"[|{re.escape(''.join([*CLOSER_OF, *CLOSERS]))}]|{STRING}|(?<!\w){CHARACTER}|«[^«»]*+»"
+    rf"[|‖{re.escape(''.join([*CLOSER_OF, *CLOSERS]))}]|{STRING}|(?<!\w){CHARACTER}|«[^«»]*+»"
 )
 _BEFORE_AN_OPERAND = frozenset((*"+-*/^%=≠<≤>≥∣∈∧∨¬→↔,:↑√•", *CLOSER_OF, OPENING_BAR))
 _AFTER_AN_OPERAND = frozenset((*"+*/^%=≠<≤>≥,.", *CLOSERS))
@@ -95,14 +96,16 @@ def tokens_in(text: str, start: int = 0, end: int | None = None) -> Iterator[Tok
         yield Token(SPELLING.get(found[0], found[0]), *found.span())
 
 
-def with_marked_bars(text: str) -> str:
+def with_marked_bars(text: str, bar: str = "|") -> str:
     """A text of the same length, with `OPENING_BAR` and `CLOSING_BAR` round each absolute value.
 
     Otherwise `|x|>1` would hold the pipe `|>`, and `||x| - 1|` the Boolean `||`. The two bars of an
-    absolute value hug what is between them, and are inside the same brackets.
+    absolute value hug what is between them, and are inside the same brackets. The `bar` of a norm,
+    `‖`, has marks of its own.
     """
-    if "|" not in text:
+    if bar not in text:
         return text
+    opening, closing = MARKS_OF_BAR[bar]
     marked = [*text, " "]  # The space is what comes after the last character, and before the first.
     waiting: list[list[int]] = [[]]  # For each open bracket, the bars that may open a value.
     for found in _BRACKET_OR_BAR.finditer(text):
@@ -111,13 +114,13 @@ def with_marked_bars(text: str) -> str:
             waiting.append([])
         elif found[0] in CLOSERS and len(waiting) > 1:
             waiting.pop()
-        elif found[0] == "|":
+        elif found[0] == bar:
             before, after = marked[at - 1], marked[at + 1]
             follows_opener = bool(bars) and bars[-1] == at - 1
             if not (before.isspace() or before in _BEFORE_AN_OPERAND or follows_opener):
                 if bars:
-                    marked[bars.pop()], marked[at] = OPENING_BAR, CLOSING_BAR
-                elif before == CLOSING_BAR:
+                    marked[bars.pop()], marked[at] = opening, closing
+                elif before == closing:
                     bars.append(at)
             elif not (after.isspace() or after in _AFTER_AN_OPERAND):
                 bars.append(at)

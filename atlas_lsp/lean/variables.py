@@ -4,6 +4,7 @@ Lean's rule: those that the statement mentions or that `include` names, those th
 mention in turn, and then each instance all of whose variables are there, unless `omit` names it.
 """
 
+import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, WHOLE_NAME, LeanError, tok
 # Lean makes an undeclared name of this shape, in a variable's type, into a variable of its own.
 _AUTOMATIC = regex(r"[A-Za-zα-ω][0-9'₀-₉_]*+")
 _INSTANCE = regex("inst(?![a-z])")
+_SYMBOL = regex(r'"\s*+([^"\s]++)')
 _UNIVERSE = regex(r"\b(?:Type|Sort)\s*+(?:\([^()]*+\)|[\w']++)|\.\{[^}]*+\}")
 
 
@@ -39,6 +41,7 @@ class Variables(NamedTuple):
     declared: tuple[_Variable, ...] = ()
     included: frozenset[int] = frozenset()
     omitted: frozenset[int] = frozenset()
+    notations: tuple[tuple[str, frozenset[int]], ...] = ()  # Each symbol, and what it mentions.
 
     def declare(self, binders: str, constants: Container[str]) -> "Variables":
         """After `variable BINDERS`. `constants` are the names that the file has defined."""
@@ -62,6 +65,19 @@ class Variables(NamedTuple):
                 raise LeanError(f"there are more variables than the limit of {MAX_VARIABLES:,}")
         return self._replace(declared=tuple(declared))
 
+    def with_notation(self, command: str) -> "Variables":
+        """After `local notation "N" => n + 1`, which lets a statement mention `n` unseen."""
+        symbol, places = _SYMBOL.search(command), self._places()
+        if not (symbol and places) or len(self.notations) >= MAX_VARIABLES:
+            return self
+        own, _, meaning = command.partition("=>")
+        # Its syntax may be anything, so every name in it counts but its own parameters.
+        heads = [{one.text.partition(".")[0] for one in tokens_in(part)} for part in (meaning, own)]
+        names = heads[0] - heads[1]
+        mentioned = frozenset(places[name] for name in names if name in places)
+        notations = (*self.notations, (symbol[1], mentioned))
+        return self._replace(notations=notations) if mentioned else self
+
     def include(self, names: str) -> "Variables":
         """After `include NAMES`."""
         chosen = self._named(names)
@@ -79,6 +95,9 @@ class Variables(NamedTuple):
         places = self._places()
         used = {places[name] for name in read_term(statement).free_names if name in places}
         used |= self.included
+        for symbol, mentioned in self.notations:
+            if re.search(rf"(?<![\w.]){re.escape(symbol)}(?!\w)", statement):
+                used |= mentioned
         for place in reversed(range(len(self.declared))):
             if place in used:
                 used |= self.declared[place].needs

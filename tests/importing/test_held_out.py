@@ -28,6 +28,8 @@ def is_held_out(tmp_path):
         ("Test.lean", SUM, "test"),
         ("Test/Algebra/a.lean", SUM, "test"),
         ("dev/data/test.jsonl", ROW, "test"),
+        ("dev/minif2f_testing.jsonl", ROW, "test"),
+        ("a.json", json.dumps({"valid": [], "test": [{"formal_statement": SUM}]}), "test"),
         ("contest.jsonl", ROW, None),
         ("ratio_test.lean", SUM, None),
         ("test.jsonl", rows({"formal_statement": SUM, "split": "valid"}), "valid"),

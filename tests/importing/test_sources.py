@@ -53,6 +53,15 @@ def test_other_columns_are_listed_once_and_can_be_mapped(run, tmp_path):
     assert column(tmp_path, "formal_statement") == {"A.a": ": p a", "A.b": ": p b"}
 
 
+def test_every_list_of_an_object_is_read(run, tmp_path):
+    lists = {"valid": ["a"], "train": ["b", "c"]}
+    whole = {
+        key: [{"formal_statement": f"lemma {n} : p {n}"} for n in own] for key, own in lists.items()
+    }
+    run({"a.json": json.dumps(whole)})
+    assert column(tmp_path, "split") == {"a": "valid", "b": "train", "c": "train"}
+
+
 def test_an_archive_is_to_be_unpacked(run):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
@@ -78,6 +87,11 @@ def test_what_is_no_statement_is_skipped_with_its_cause(run, tmp_path):
         "Show that the sum of two even numbers is even": "no Lean statement",
         "Solve x + 1 = 2.": "no Lean statement",
         "Let $x = 1$ be given": "no Lean statement",
+        "Let x = 3. Compute x + 1": "no Lean statement",
+        "Error: timeout": "no Lean statement",
+        "证明：n ≥ 0": "no Lean token",
+        "(n : ???) : n = n": "a ? where",
+        "(n : ℕ) : n &lt; n + 1": "an escape",
         "see above": "no Lean statement",
         "(n : â„•) : n = n": "no Lean token",
         "theorem t (a : Î±) : a = a := sorry": "no Lean token",

@@ -150,7 +150,9 @@ def test_a_token_without_end_is_refused(starter, text):
         starter.select(text)
 
 
-@pytest.mark.parametrize("text", ["None", "Prove that there is no such number", "(n : ?) : n = n"])
+@pytest.mark.parametrize(
+    "text", ["None", "Prove that 6 divides n^3-n.", "no goals", "(n : ?) : n = n"]
+)
 def test_what_is_no_lean_gets_no_selection(starter, text):
     with pytest.raises(atlas_lsp.AtlasError):
         starter.select(text)

@@ -45,7 +45,7 @@ def overlapping_splits(context: Context) -> Iterator[Finding]:
     twins = Twins((problem.id or "", statement) for problem, statement, held in stated if held)
     for problem, statement, is_held in stated:
         twin = None if is_held else twins.name_for(statement)
-        if twin and not why_not_lean(statement.text, is_declared=False):
+        if twin and not why_not_lean(statement.text):
             message = (
                 f"Problem {quote(problem.id or '')} has the same statement as the held-out "
                 f"{quote(twin)}, so tuning on it is tuning on that. Remove it."
