@@ -42,7 +42,7 @@ def ranking_rows(ranking: Ranking) -> list[dict[str, Any]]:
 
 
 def rows_mended(ranking: Ranking, written: list[dict[str, Any]]) -> list[Kept | dict[str, Any]]:
-    """The right `candidate_scores`, in which a strategy keeps the row that its author gave it."""
+    """The correct rows of `candidate_scores`. A row that the author wrote keeps its layout."""
     places: dict[object, list[int]] = {}
     for place, row in reversed(list(enumerate(written))):
         places.setdefault(row.get("strategy_id"), []).append(place)

@@ -22,16 +22,16 @@ DECLARED_FIELDS = (
 
 
 class Entry:
-    """A record, less whatever its schema rejects.
+    """The usable part of one record: its fields, without those that its schema rejects.
 
-    `fields` are those that have the right type, and a broken record has none. An entry is
-    `readable` if none of its `NEEDS` was left out. `violations` is None for a record that is
-    known to fit its schema. Any other is read from `written`, its value less the optional nulls.
+    A record with a syntax error has no `fields`. An entry is `readable` if none of the fields in
+    `NEEDS` was rejected. `violations` is None if the record is known to fit its schema. Otherwise
+    the fields come from `written`, which is the record's value without its optional nulls.
     """
 
     __slots__ = ("fields", "id", "is_redacted", "readable", "record", "violations")
     NEEDS: ClassVar[frozenset[str]] = frozenset()
-    # Required fields, with their empty values, whose lack has a rule other than the schema's.
+    # Required fields whose absence a rule other than the schema's reports, with their empty values.
     BLANKS: ClassVar[Json] = {}
 
     def __init__(
@@ -55,10 +55,10 @@ class Entry:
         self._read(self.fields)
 
     def _read(self, fields: Json) -> None:
-        """Keeps what is looked at often."""
+        """Copies the fields that are read often into attributes."""
 
     def redact(self, fields: Json) -> None:
-        """Takes `fields` in place of its own, which hold a leak. So no feature can show that."""
+        """Replaces fields that hold a leak with cleaned ones, so that no feature can show it."""
         self.fields, self.is_redacted = fields, True
         self._read(fields)
 
@@ -99,7 +99,7 @@ class Card(Entry):
             )
 
     def redact(self, fields: Json) -> None:
-        """As for any entry, but the card scores as it was written. That part is never shown."""
+        """Replaces the fields, but keeps the card's scoring part, which is never shown."""
         self.fields, self.is_redacted = fields, True
 
     @property
@@ -147,7 +147,7 @@ class Problem(Entry):
     def _read(self, fields: Json) -> None:
         tags = fields.get("feature_tags", [])
         if "formal_statement" in fields:
-            # Derived tags are many and recur. One copy of each saves a tenth of a large atlas.
+            # Derived tags recur in many problems, so sharing one copy of each saves memory.
             tags[:] = map(_shared_tag, tags)
             self.tags = _shared_set(*tags)
         else:
@@ -156,7 +156,7 @@ class Problem(Entry):
 
 
 class Case(Entry):
-    """A problem put to some of the cards. With no `candidates`, every card competes."""
+    """A case: one problem and the cards that compete for it. With no `candidates`, all do."""
 
     __slots__ = ("candidates", "problem_id", "terms")
     NEEDS = frozenset(("case_id", "problem_id", "candidate_strategy_ids", "retrieval_query_terms"))

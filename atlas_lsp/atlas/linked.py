@@ -6,14 +6,14 @@ from atlas_lsp.text.file import File
 
 
 class Reference(NamedTuple):
-    """A path that a row gives: from the atlas, or else from one of the folders above it."""
+    """A path in a manifest's row, relative to the atlas or, `from_ancestor`, a folder above."""
 
     path: str
     from_ancestor: bool
 
 
 class Target(NamedTuple):
-    """Where a row leads: a name within the atlas, or nowhere that may be opened.
+    """The file that a `Reference` leads to. If it `escapes` the atlas, it is never opened.
 
     A file that `is_converted` got its line endings from git, and so differs in other clones.
     """

@@ -1,4 +1,4 @@
-"""The three files together: what each case's score rests on, or why that is not known."""
+"""Cards, problems and cases together: what each case is scored on, or why it has no score."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -69,7 +69,7 @@ class Atlas:
         return self._is_held_out(self.problems.by_id.get(problem_id or ""), self.held_out)
 
     def evidence(self, case: Case) -> Evidence | None:
-        """All that the case's score rests on. None if some of it is unknown."""
+        """The tags, terms and candidates that a case is scored on. None if any is unreadable."""
         if not case.readable or (not self.cards.all_readable and self._needs_unreadable_card(case)):
             return None
         return self.evidence_for(case.problem_id or "", case.terms, case.candidates)
@@ -86,7 +86,7 @@ class Atlas:
         return tuple.__new__(Evidence, (problem.tags, every_term, candidates))
 
     def hand_set(self, case: Case) -> HandSet:
-        """What is hand-set in a case. In an atlas with no rules, nothing is singled out so."""
+        """The tags and terms of a case that no rule derives. Empty if the atlas has no rules."""
         evidence, tagging = self.evidence(case), self.tagging
         if evidence is None or tagging is None:
             return HandSet(set(), set())

@@ -47,7 +47,7 @@ class Strategy(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """All that a case's score rests on, apart from the cards.
+    """Everything that a case is scored on, apart from the cards.
 
     `terms` may hold blanks and repeats. If `candidates` is None, every card competes.
     """
@@ -167,7 +167,7 @@ class Scorer:
     """An inverted index from each tag and term to what it adds to every card.
 
     Those amounts are packed into one big integer, a lane for each card, so adding two integers
-    scores all cards at once: at 10,000 cases, in 107 ms where a dictionary took 177.
+    scores all cards at once, which is much quicker than adding up a dictionary.
     Every lane starts at `_zero`, which keeps it from going negative.
     """
 

@@ -14,7 +14,8 @@ class Sensitivity(NamedTuple):
     without_term: dict[str, str]
     challenger: str | None  # The runner-up, or for a miss the nearest card if any is near.
     with_tag: list[str]  # The tags that would each let the challenger win.
-    with_trigger: list[str]  # The problem's tags that would, were each a trigger of its card.
+    # The problem's tags that would let the challenger win as triggers of its card.
+    with_trigger: list[str]
     exhaustive: bool
 
 

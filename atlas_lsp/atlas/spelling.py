@@ -1,4 +1,4 @@
-"""Finds the known name that another is a slip away from, without comparing every pair."""
+"""Finds the known name that a misspelt name was meant to be, without comparing every pair."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ _DIGITS = re.compile(r"\d+")
 _LONGEST_WORD = 40
 _MOST_ANSWERS = 200_000
 
-# Each is a slip away from another word that mathematicians use, and is no typo of it.
+# Real words that differ from another real word by one letter, and so are not typos of it.
 _TERMS_OF_ART = frozenset(
     _WORD.findall("""
     homeomorphism homomorphism, homeomorphic homomorphic holomorphic, coset closet, unity units,

@@ -24,7 +24,7 @@ class Table(Generic[E]):
     """One file's entries, in step with its document's records.
 
     An absent file has no `file`, and one that is absent or unreadable has no `document`.
-    `splice` is what it replaced of the table that it was made from.
+    `splice` says which entries differ from those of the table that this one was made from.
     """
 
     def __init__(
@@ -63,7 +63,7 @@ class Table(Generic[E]):
     def index(self, names_of: Names[E]) -> Mapping[str | None, list[int]]:
         """For each name that a function finds in entries, the places of those entries.
 
-        It is kept, so a run of edits to another file goes through this one only once.
+        The index is cached, so a series of edits to another file builds it only once.
         """
         if names_of not in self._indexes:
             index: dict[str | None, list[int]] = {}

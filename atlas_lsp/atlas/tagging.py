@@ -17,8 +17,8 @@ Parsed = Statement | str | None  # A statement, or why it cannot be read, or no 
 class Derived(NamedTuple):
     """The tags that hold of a problem's statement.
 
-    It is `in_step` if it lists just those of the derived tags and terms, and `is_pure` if it lists
-    nothing else either.
+    The problem is `in_step` if it lists exactly the derived tags and terms that it should. It
+    `is_pure` if it also lists no hand-set ones.
     """
 
     tags: frozenset[str]
@@ -27,7 +27,7 @@ class Derived(NamedTuple):
 
 
 class Drift(NamedTuple):
-    """What a problem lists of the derived tags and terms and should not, and what it lacks."""
+    """The derived tags and terms that a problem lists wrongly, and those that it lacks."""
 
     surplus_tags: list[str]
     missing_tags: list[str]

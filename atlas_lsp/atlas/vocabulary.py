@@ -94,9 +94,9 @@ class Vocabulary:
         return changed
 
     def sieve_since(self, earlier: "Vocabulary") -> Tagger | None:
-        """A tagger that tags every statement whose tags the edit can have changed, and few others.
+        """A quick tagger that picks out the statements whose tags an edit may have changed.
 
-        Most edits change a pattern or two. There is none for an edit to the logic of a rule.
+        Most edits change a pattern or two. After an edit to a rule's logic, this returns None.
         """
         suspects: set[Condition] = set()
         for tag, condition in self.rules.items():
@@ -126,7 +126,9 @@ def read_vocabulary(table: Table[TagRule]) -> tuple[Vocabulary, list[Flaw]]:
             break
         if rule.readable and rule.is_derived:
             before = len(flaws)
-            condition = _Reader(table, rule, flaws).condition(rule.fields["when"], ("when",))
+            condition = _ConditionReader(table, rule, flaws).condition(
+                rule.fields["when"], ("when",)
+            )
             if len(flaws) == before:
                 conditions[tag] = condition
     rules: dict[str, Condition] = {}
@@ -136,7 +138,8 @@ def read_vocabulary(table: Table[TagRule]) -> tuple[Vocabulary, list[Flaw]]:
     every = table.by_id.items()
     held_back = [rule for tag, rule in every if rule.is_derived and tag not in rules]
     terms = {tag: tuple(query_terms(rule.items("terms"))) for tag, rule in every if tag in rules}
-    # A rule that is held back may account for its terms, and one that cannot be read for any.
+    # A listed term may come from a rule that has an error, so it is not reported as surplus. If
+    # some rule cannot be read at all, that goes for every term.
     own_terms = {term_key(term) for own in terms.values() for term in own if table.all_readable}
     own_terms -= {term_key(term) for rule in held_back for term in rule.items("terms")}
     hand_set = frozenset(tag for tag, rule in every if rule.readable and not rule.is_derived)
@@ -163,7 +166,7 @@ def _in_dependency_order(
                 del graph[tag], conditions[tag]
 
 
-class _Reader:
+class _ConditionReader:
     """Turns one rule's `when`, which fits its schema, into a condition, and notes its flaws."""
 
     def __init__(self, table: Table[TagRule], rule: TagRule, flaws: list[Flaw]) -> None:
@@ -182,10 +185,11 @@ class _Reader:
             has = f"has {series(operators)}: join them with all" if operators else "has none"
             forms = series([*_OPERATORS], "or")
             return self._flaw(path, f"A condition needs exactly one of {forms}. This one {has}.")
-        # A misspelt `in` would widen the rule in silence.
+        # Ignoring a misspelt `in` would silently widen the rule.
         if stray := next((key for key in written if key not in allowed), None):
             return self._flaw(
-                (*path, stray), f"{quote(stray)} means nothing beside {operators[0]}."
+                (*path, stray),
+                f"{quote(stray)} means nothing beside {operators[0]}. Correct or remove it.",
             )
         operator = operators[0]
         value, at = written[operator], (*path, operator)
@@ -215,7 +219,7 @@ class _Reader:
     def _pattern(self, written: Json, text: str, path: Path) -> Condition:
         pattern = read_pattern(text)
         if not pattern:
-            return self._flaw(path, "This pattern is empty.")
+            return self._flaw(path, "This pattern is empty. Write the Lean tokens to look for.")
         if "goal_is" in written:
             if len(pattern) > 1:
                 return self._flaw(path, "A conclusion is one token, such as ≤ or Tendsto.")

@@ -1,4 +1,4 @@
-"""One module a family of rules. Importing a module declares its rules and their checks."""
+"""The rules, with one module for each family. Importing a module declares its rules."""
 
 from atlas_lsp.rules import (
     cards,

@@ -27,7 +27,8 @@ RICH_CARD = Rule(
 MODEL_MISMATCH = Rule(
     "ATLAS_SCORING_MODEL_MISMATCH",
     "scoring_model states a weight that is not the one in use.",
-    why="The weights are fixed. Whoever recomputed a score from this model would get another.",
+    why="The weights are fixed. Anyone who recomputed a score from this model would get a "
+    "different score.",
     example='{"scoring_model": {"trigger_feature_weight": 5}}',
     cure="State 4, 3, 1 and a cap of 2, or leave the model out.",
 )
@@ -41,7 +42,7 @@ def rich_fields(context: Context, _: Table[Any]) -> Iterable[Finding]:
 
 
 def absent_or_empty_fields(card: Card) -> Iterator[Finding]:
-    """The reference scorer's finding: in one, all the required fields that a card lacks."""
+    """One finding for all the fields that a card lacks, as the reference scorer reports it."""
     return _lacking(card, lists_may_be_empty=False)
 
 
@@ -86,6 +87,7 @@ def scoring_model(_: Context, cards: Table[Any]) -> Iterator[Finding]:
         if field == "retrieval_bonus_cap" and (number is None or number > weight):
             continue  # That is an overclaim, with a rule of its own.
         message = (
-            f"{field} is {describe(stated)}, but it is fixed at {weight}, and scores use that."
+            f"{field} is {describe(stated)}, but it is fixed at {weight}, and scores use that. "
+            f"Write {weight}, or leave it out."
         )
         yield Finding(MODEL_MISMATCH, cards.envelope, ("scoring_model", field), message)

@@ -90,7 +90,8 @@ def declared_and_expected(view: ScoredView) -> Iterator[Finding]:
     fields = case.fields
     strategy, score, bonus = outcome[:3]
     classifier = MATCHED if score else MISSED
-    # One look settles most cases. `is` tells 1 from true, and at worst takes the long way.
+    # A quick test that passes most cases. `is` tells 1 from true, and if it fails for equal
+    # numbers, the full comparison below still decides.
     if not (
         fields.get("selected_strategy_id", strategy) == strategy
         and fields.get("classifier", classifier) == classifier
@@ -124,7 +125,7 @@ def _wrong_value(rule: Rule, case: Case, field: str) -> Finding:
 def _explain_null(view: ScoredView, finding: Finding) -> Detail:
     field = str(finding.path[0])
     right = declarations.recomputed(view.outcome).get(field)
-    instead = "is no ranking" if right is None else f"recomputes to {describe(right)}"
+    instead = "a ranking must be a list" if right is None else f"recomputes to {describe(right)}"
     message = f"{field} is null, but {instead}. To declare nothing, leave the field out."
     return Detail(message, evidence_links(view.case, view.outcome.strategy))
 
@@ -176,7 +177,7 @@ def _standing(view: ScoredView, name: str) -> str:
 
 
 def _wrong_ranking(case: Case, row: int, rows: int) -> Finding:
-    """At the first wrong row, or at the key if the row is missing."""
+    """The finding for a wrong ranking: at the wrong row, or at the key if a row is missing."""
     path = ("candidate_scores",)
     return Finding(
         STALE["candidate_scores"],

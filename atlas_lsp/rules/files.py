@@ -32,7 +32,7 @@ SYNTAX = Rule(
 DUPLICATE_KEY = Rule(
     "ATLAS_DUPLICATE_KEY",
     "An object repeats a key.",
-    why="A reader sees the first value while a program takes the last.",
+    why="A person reads the first value, while a program takes the last.",
     example='{"score": 8, "score": 4}',
     cure="Keep one of the two.",
 )
@@ -73,15 +73,15 @@ def unfinished_write(context: Context) -> Iterator[Finding]:
     """Reports the journal that a stopped write leaves."""
     if context.file(JOURNAL):
         message = (
-            "A command began to write this atlas and has not finished, so only some files may be "
-            "new. Run it again, or run atlas-lsp --check --fix, to complete the write."
+            "A command began to write this atlas and has not finished, so some files may be new "
+            "and others old. Run it again, or run atlas-lsp --check --fix, to complete the write."
         )
         yield Finding(WRITE_UNFINISHED, JOURNAL.file, (), message, span=(0, 0))
 
 
 @unrestricted_check
 def missing_files(context: Context) -> Iterator[Finding]:
-    """Reports each absent file once, at the start of a sibling."""
+    """Reports each absent file once, at the start of one of the atlas's other files."""
     present = [kind.file for kind in REQUIRED if context.file(kind)]
     names = series([kind.file for kind in REQUIRED])
     for kind in REQUIRED:
@@ -128,15 +128,15 @@ def _spread_string(record: Record, span: Span) -> Finding:
     if pasted is None or pasted.form == "tactic":
         return Finding(SYNTAX, record, path, faults.SPREAD_STRING, fix, span=span)
     message = (
-        "A theorem was pasted here with its proof, over several lines. An atlas may hold no proof "
-        "text, and a JSON string no line break. Keep only the statement."
+        "A theorem was pasted here with its proof, over several lines. An atlas may not hold a "
+        "proof, and a JSON string may not hold a line break. Keep only the statement."
     )
     return Finding(ANSWER_LEAK, record, path, message, fix, span=span)
 
 
 @file_check(*WITH_SCHEMA)
 def repeated_keys(context: Context, table: Table[Any]) -> Iterable[Finding]:
-    """Reports each key that its object has had before."""
+    """Reports each key that occurs a second time in one object."""
     return check_text(context, table.kind, _repeated_keys, prefilter=_with_repeats)
 
 

@@ -1,4 +1,4 @@
-"""Advice on selections that rest on something that no rule derives."""
+"""Advice on selections that depend on a tag, term or candidate list that no rule derives."""
 
 from atlas_lsp.atlas.files import CASES, PROBLEMS
 from atlas_lsp.engine.case_view import ScoredView
@@ -9,7 +9,8 @@ from atlas_lsp.text.display import listing, quote, series
 
 HAND_SET_DECIDES = Rule(
     "ATLAS_HAND_SET_DECIDES",
-    "The derived tags and terms alone, over all the cards, select another strategy than the case.",
+    "A case would select another strategy if only its derived tags and terms counted, and every "
+    "card competed.",
     why="A prover that is given only the statement would choose otherwise, so the selection rests "
     "on the author's word: a hand-set tag, an added term, a candidate list, or no statement.",
     example='A term "induction" that was added to one case, and tips it.',

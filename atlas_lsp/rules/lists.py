@@ -65,7 +65,7 @@ def _with_repeats(entries: Sequence[Entry]) -> set[Entry]:
     found: set[Entry] = set()
     for field, sameness in _lists_in(entries[0].record.kind):
         lists = [entry.fields.get(field) or () for entry in entries]
-        # Mostly no two spellings are the same item, and then the spellings can be compared.
+        # Normalising every item is slow, and is needed only if two spellings are the same item.
         spellings = set() if sameness is str else set().union(*lists)
         if len(set(map(sameness, spellings))) < len(spellings):
             lists = [list(map(sameness, items)) for items in lists]
@@ -89,7 +89,9 @@ def repeated_items(entry: Entry) -> Iterator[Finding]:
         fix = partial(_remove_repeats, entry, frozenset(repeats))
         for index, first in repeats.items():
             link = Link("First listed here", record.kind, record, (field, first))
-            detail = Detail(f"{field} already has {quote(items[first])}.", [link])
+            detail = Detail(
+                f"{field} already has {quote(items[first])}. Remove the repeat.", [link]
+            )
             yield Finding(DUPLICATE_ITEM, record, (field, index), detail, fix)
 
 
@@ -98,7 +100,8 @@ def _remove_repeats(
 ) -> Fix:
     field = str(finding.path[0])
     items = entry.items(field)
-    # A candidate is ranked twice, and a query term can span two words of an expansion.
+    # Removing a repeat can change a result: a repeated candidate has two rows in the ranking, and a
+    # query term can span two words of an expansion.
     matters = field == "candidate_strategy_ids" or (
         isinstance(entry, Card)
         and items is entry.expansion
@@ -126,7 +129,7 @@ def contradictions(card: Card) -> Iterator[Finding]:
         if tag in card.strategy.triggers:
             message = (
                 f"{quote(tag)} is also a trigger of this card, so it adds {TRIGGER_WEIGHT} "
-                f"and subtracts {NEGATIVE_PENALTY}."
+                f"and subtracts {NEGATIVE_PENALTY}. Keep it in only one of the two lists."
             )
             link = Link("The triggers", CARDS, card.record, (card.trigger_field,))
             path = ("negative_triggers", index)
@@ -135,7 +138,7 @@ def contradictions(card: Card) -> Iterator[Finding]:
 
 @file_check(CARDS)
 def known_ids(_: Context, cards: Table[Any]) -> Iterator[Finding]:
-    """Reports the ids that `known_strategy_ids` has too many, and those that it lacks."""
+    """Reports ids in `known_strategy_ids` that have no card, and cards that it leaves out."""
     path = ("known_strategy_ids",)
     listed = cards.top_level.get(path[0])
     if not (cards.envelope and cards.knows_every_id and isinstance(listed, list)):

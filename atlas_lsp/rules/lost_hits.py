@@ -1,4 +1,4 @@
-"""Advice on words that are not what their author typed or sees, and so never hit."""
+"""Advice on tags and terms that never hit because of a backslash or an invisible character."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ TERM_NEAR_MISS = Rule(
     "A query term would hit a card, but for an invisible character or another Unicode form.",
     why="Terms are compared character by character, so text that looks the same can lose its hit.",
     example="A term that was pasted from a web page, with a zero-width space in it.",
-    cure="Type the word anew.",
+    cure="Delete the word and type it again, instead of pasting it.",
     severity=Severity.warning,
     fix=Safety.unsafe,
 )
@@ -80,7 +80,7 @@ def _with_controls(value: object, path: Path) -> Iterator[Path]:
 
 
 def _words_of(entry: Entry) -> tuple[str, list[str]]:
-    """The field that holds the words which an entry's terms or expansion are, and those words."""
+    """A card's expansion or another entry's query terms: the field's name, and its words."""
     if not isinstance(entry, Card):
         return _TERMS, entry.items(_TERMS)
     field = next(filter(entry.items, CARD_TERM_FIELDS), CARD_TERM_FIELDS[0])
@@ -100,7 +100,7 @@ def _odd_words(entry: Entry) -> list[tuple[Entry, Path, str]] | None:
 
 @unrestricted_check
 def lookalike_terms(context: Context) -> Iterator[Finding]:
-    """Reports each query term or expansion term whose unseen oddity loses a hit."""
+    """Reports each term that loses a hit to an invisible or look-alike character."""
     for kind in CARDS, PROBLEMS, CASES:
         for odd in filter(None, context.each(kind, _odd_words, prefilter=_with_odd_text)):
             for entry, path, word in odd:
@@ -112,13 +112,17 @@ def lookalike_terms(context: Context) -> Iterator[Finding]:
 
 
 def _lost_hit(context: Context, entry: Entry, word: str) -> str | None:
-    """Which hit a word would make if it were as it looks, as a sentence."""
+    """A sentence that names the hit that a word loses by not being what it looks like."""
     plain, scorer = as_seen(word), context.scorer
     if isinstance(entry, Card):
         expansion, seen = entry.strategy.expansion, plain.lower()
         terms = context.atlas.open_query_terms
         lost = [t for t in terms if t.strip() and t.lower() in seen and t.lower() not in expansion]
-        return f"The query term {quote(min(lost))} just misses {quote(word)}." if lost else None
+        return (
+            f"The query term {quote(min(lost))} looks as if it hits {quote(word)}, but does not."
+            if lost
+            else None
+        )
     if context.atlas.holds_out(entry.fields.get("problem_id")):
         return None
     if cards := set(scorer.hit_by(plain)).difference(scorer.hit_by(word)):

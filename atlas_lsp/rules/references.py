@@ -1,4 +1,4 @@
-"""Ids that lead nowhere, or to two places."""
+"""Ids that are used but not defined, and ids that are defined twice."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -54,7 +54,7 @@ def unknown_ids(view: CaseView) -> list[Finding]:
 
 def _explain_problem(view: CaseView, _: Finding) -> Detail:
     name = view.case.problem_id or ""
-    message = f"There is no problem {quote(name)} in {PROBLEMS.file}, so no score."
+    message = f"There is no problem {quote(name)} in {PROBLEMS.file}, so this case has no score."
     return with_suggestion(message, PROBLEMS, name, view.nearest_problem())
 
 
@@ -89,7 +89,7 @@ def duplicate_ids(_: Context, table: Table[Any]) -> Iterator[Finding]:
                 continue
             message = (
                 f"The {kind.noun} {quote(entry.id)} is already defined. "
-                "The last definition counts, at the position of the first."
+                "The last definition counts, at the position of the first. Rename or remove one."
             )
             detail = Detail(message, [Link("First defined here", kind, first[entry.id])])
             yield Finding(DUPLICATE_ID, entry.record, (kind.id_key,), detail)

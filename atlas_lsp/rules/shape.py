@@ -35,7 +35,7 @@ _NAMES = {"object": "an object", "boolean": "true or false", "null": "null", "st
 
 @cache
 def key_speller(kind: FileKind[Any], pattern: Path) -> Speller:
-    """Knows the keys that the schema names for the object at a place."""
+    """A speller for the keys that the schema lists for the object at a place."""
     return Speller(schema_at(kind, pattern).get("properties", ()))
 
 
@@ -51,7 +51,7 @@ def record_shape(entry: Entry) -> Iterator[Finding]:
 
 @file_check(*WITH_SCHEMA)
 def envelope_shape(_: Context, table: Table[Any]) -> Iterable[Finding]:
-    """Reports where the rest of a file departs from its schema."""
+    """Reports where the part of a file outside its records departs from the schema."""
     return _findings(table.envelope, violations_in(table.envelope)[0]) if table.envelope else ()
 
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:  # Only an atlas with tag rules loads these, and with them the
 TAGS_STALE = Rule(
     "ATLAS_TAGS_STALE",
     "A problem's derived tags or terms are not what the rules give for its statement.",
-    why="Tags decide the selection, so one that was added or removed by hand is a label.",
+    why="Tags decide the selection, so adding or removing one by hand can pick the winner.",
     example='"feature_tags": ["finite_sum"], when the statement has no ∑',
     cure="If the statement and the rules are as you want them, write the derived tags and terms.",
     fix=Safety.unsafe,
@@ -73,7 +73,7 @@ UNREADABLE = Rule(
 NOT_BARE = Rule(
     "ATLAS_STATEMENT_NOT_BARE",
     "A formal_statement holds a comment, an import or another declaration.",
-    why="No rule sees those, but whoever writes the rules does, and they often hold the answer.",
+    why="Tag rules ignore such text, but their author reads it, and it often holds the answer.",
     example='"formal_statement": "(x : ℝ) : x ^ 2 = 4 → |x| = answer -- it is 2"',
     cure="Keep only the binders, the colon and the goal.",
     severity=Severity.warning,
@@ -83,7 +83,7 @@ NOT_BARE = Rule(
 
 @unrestricted_check
 def stale_tags(context: Context) -> Iterator[Finding]:
-    """Reports, once for each problem, all that it lists or lacks against the rules."""
+    """Reports each problem whose listed tags or terms differ from those that the rules derive."""
     if (tagging := context.tagging) is None:
         return
     vocabulary = tagging.vocabulary
@@ -153,7 +153,7 @@ def undefined_tags(context: Context) -> Iterator[Finding]:
 
 
 def _define_or_correct(context: Context, finding: Finding) -> Fix | None:
-    """A tag that is near a known one is taken for a typo, and any other for a new one."""
+    """The fix for an undefined tag: correct it if it is near a known tag, or else define it."""
     assert finding.record
     entry, rules = (
         context.table(finding.record.kind).entry_of(finding.record),

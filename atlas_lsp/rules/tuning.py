@@ -1,4 +1,4 @@
-"""What the open cases say of the cards as a whole."""
+"""Advice on the cards as a whole, drawn from the cases that are not held out."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -22,7 +22,8 @@ NEVER_WINS = Rule(
     why="Other cards beat it wherever it applies, or it never applies. A card that nothing "
     "triggers is reported only once there are as many cases as cards.",
     example="A narrow card with one trigger, beside a broad card that has that trigger and more.",
-    cure="Give it a trigger that its rivals lack, or them a negative trigger. Or merge the cards.",
+    cure="Give it a trigger that its rivals lack, give them a negative trigger, or merge "
+    "the cards.",
     severity=Severity.hint,
 )
 RATE_EXCEEDED = Rule(
@@ -37,7 +38,8 @@ RATE_EXCEEDED = Rule(
 @atlas_check
 def never_winning(view: OpenView) -> Iterator[Finding]:
     """Reports each card that wins no open case, with the cards that win in its place."""
-    # Asked for even while a case is half typed, since a query that is not asked is forgotten.
+    # Read before the early return, since the engine drops the result of a query that no check asked
+    # for, and this one is slow to rebuild.
     selected, scorer = view.selections, view.scorer
     if not view.all_cases_readable:
         return

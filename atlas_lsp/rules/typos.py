@@ -26,7 +26,7 @@ from atlas_lsp.text.values import Json
 
 TAG_NEAR_MISS = Rule(
     "ATLAS_TAG_NEAR_MISS",
-    "A tag that matches nothing is a slip away from one that would.",
+    "A tag matches nothing, and looks like a misspelling of a tag that would match.",
     why="Tags are compared exactly, so a typo, a capital or a hyphen silently loses a hit.",
     example='"feature_tags": ["finite-sum"], when the card says "finite_sum"',
     cure="Spell the tag the same way in the problem and in the card.",
@@ -35,7 +35,7 @@ TAG_NEAR_MISS = Rule(
 )
 KEY_NEAR_MISS = Rule(
     "ATLAS_KEY_NEAR_MISS",
-    "An unknown key is a slip away from a known one.",
+    "An unknown key looks like a misspelling of a known key.",
     why="Unknown keys are allowed and ignored, so a misspelt one silently does nothing.",
     example='{"candidate_strategy_id": ["induction"]}',
     cure="Correct the key.",
@@ -46,7 +46,7 @@ KEY_NEAR_MISS = Rule(
 
 
 class _Typo(NamedTuple):
-    """A tag at a place, and the tag on the other side that it is a slip away from."""
+    """A tag at a place, and the tag in the other file that it is probably a misspelling of."""
 
     record: Record
     path: Path
@@ -56,7 +56,7 @@ class _Typo(NamedTuple):
 
 @unrestricted_check
 def misspelt_tags(context: Context) -> Iterator[Finding]:
-    """Reports a problem's tag that just misses a card's, and a card's that misses a problem's."""
+    """Reports each tag of a problem or a card that is nearly one of the other's tags."""
     if context.file(TAG_RULES):
         return  # With a vocabulary, a misspelt tag is an undefined one.
     of_cards, of_problems = tags_of_cards(context), tags_of_open_problems(context)
@@ -95,7 +95,7 @@ def _first_holders(context: Context, tags: set[str]) -> dict[str, Record]:
     return holders
 
 
-# Not a query: that would be dropped at each half-typed moment, and it is slow to build again.
+# Cached here and not as a query, which would be dropped whenever a file is half typed.
 @lru_cache(maxsize=4)
 def _speller(known: frozenset[str]) -> Speller:
     return Speller(known, cautious=True)
@@ -104,7 +104,7 @@ def _speller(known: frozenset[str]) -> Speller:
 def _near_misses(
     context: Context, written: frozenset[str], known: frozenset[str]
 ) -> dict[str, str]:
-    """For each written tag that is a slip away from a known one, that one."""
+    """For each written tag that looks like a misspelling of a known tag, the known tag."""
     if not (strays := written - known):
         return {}
     nearest = _speller(known).nearest
@@ -121,7 +121,8 @@ def _typos_in(entry: Entry, field: str, near_of: dict[str, str]) -> list[_Typo]:
 def _tag_finding(typo: _Typo, uses: Counter[str], links: list[Link]) -> Finding:
     record, path, tag, near = typo
     in_card = record.kind is CARDS
-    # Where each is a slip from the other, the rarer gives way, or the odder, or the problem's.
+    # If both spellings are reported, one must stay. Prefer the commoner, then the plainer, then the
+    # card's.
     stays = bool(uses[near]) and (
         (uses[tag], _is_plain(tag), in_card) > (uses[near], _is_plain(near), not in_card)
     )
@@ -153,13 +154,13 @@ def _with_odd_keys(entries: Sequence[Entry], *_: object) -> list[Entry]:
 
 @entry_check(*(kind for kind in WITH_RECORDS if kind is not PROBLEMS), prefilter=_with_odd_keys)
 def misspelt_keys(entry: Entry) -> Iterator[Finding]:
-    """Reports a record's unknown keys that are a slip away from known ones."""
+    """Reports a record's unknown keys that look like misspellings of known keys."""
     return _key_findings(entry.record, (), entry.record.value)
 
 
 @file_check(PROBLEMS)
 def misspelt_problem_keys(context: Context, _: Table[Any]) -> Iterable[Finding]:
-    """Reports the same of a problem, but for a key that is an error since it would hold it out."""
+    """Reports a problem's misspelt keys, except a misspelt `split` that has its own error."""
     splits = context.held_out
     return check_entries(context, PROBLEMS, _problem_keys, splits, prefilter=_with_odd_keys)
 
@@ -171,14 +172,14 @@ def _problem_keys(problem: Problem, splits: HeldOut) -> Iterator[Finding]:
 
 @entry_check(CARDS)
 def misspelt_citation_keys(card: Entry) -> Iterator[Finding]:
-    """Reports the same in a card's citations."""
+    """Reports misspelt keys in a card's citations."""
     for index, citation in enumerate(card.items("lemma_refs")):
         yield from _key_findings(card.record, ("lemma_refs", index), citation)
 
 
 @file_check(*WITH_RECORDS)
 def misspelt_top_keys(_: Context, table: Table[Any]) -> Iterator[Finding]:
-    """Reports the same at the top of a file."""
+    """Reports misspelt keys at the top of a file."""
     if table.document and table.document.has_list:
         own_rule = misspelt_held_out_keys(table) if table.kind is PROBLEMS else ()
         members = {key: value for key, value in table.top_level.items() if key not in own_rule}

@@ -12,8 +12,8 @@ from atlas_lsp.text.display import quote
 
 UNUSED = Rule(
     "ATLAS_UNUSED",
-    "No case lists a strategy, or uses a problem.",
-    why="Nothing tests it.",
+    "A card is a candidate in no case, or a problem is used by no case.",
+    why="No case tests that card or problem, so a mistake in it goes unnoticed.",
     example="A problem that was added without a case.",
     cure="Add a case, or remove the record.",
     severity=Severity.hint,

@@ -1,4 +1,4 @@
-"""Advice on selections that rest on little."""
+"""Advice on misses, and on selections that a tie, a keyword or a candidate list decided."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,7 @@ RETRIEVAL_ONLY = Rule(
 )
 FRAGMENT = Rule(
     "ATLAS_FRAGMENT_DECIDES",
-    "The selection rests on a term that hits only inside a word.",
+    "The selection depends on a term that hits only inside a word.",
     why="Terms hit as substrings, so the hit may be an accident of spelling. A word is a run of "
     "letters and digits, and a capital inside it starts another, as in ContinuousOn.",
     example='The term "ring" hits the expansion "string", and that breaks a tie.',
@@ -75,7 +75,8 @@ def weak_selections(view: ScoredView) -> Iterator[Finding]:
         yield Finding(TIE, record, (), OfCase(_explain_tie))
     if score <= BONUS_CAP and not view.breakdown(strategy).trigger_hits:
         yield Finding(RETRIEVAL_ONLY, record, (), OfCase(_explain_keywords))
-    # Without fragments every score falls or stays, so the winner must have a bonus to lose.
+    # Ignoring fragments can only lower scores, so the winner can lose only if its lead is within
+    # its bonus.
     if bonus and lead <= bonus and view.without_fragments().strategy != strategy:
         yield Finding(FRAGMENT, record, (), OfCase(_explain_fragment))
 

@@ -18,7 +18,7 @@ def differing(
     kept: tuple[int, int] = (0, 0),
     at_once: int = 1024,
 ) -> Splice:
-    """The stretch of each outside of which they are equal.
+    """The range in each sequence outside of which the two are equal.
 
     `kept` is how many first and last items are known to be equal. Slices are compared in C, so
     this takes steps of `at_once` items, and then shorter ones.

@@ -38,7 +38,7 @@ class Document:
         self.changed = (0, len(text))  # The stretch outside of which it equals the earlier text.
         reader = Reader(text, kind, withheld_keys)
         if earlier and earlier.withheld_keys != withheld_keys:
-            earlier = None  # Where a broken record ends depends on them.
+            earlier = None  # The withheld keys affect where a broken record ends.
         first = reader.first_record()
         self.has_list = first is not None
         if first is not None:
@@ -156,5 +156,6 @@ class Document:
         return found
 
 
-# Seen in the envelope, these are the style of the whole file and not a slip in each record.
+# If the envelope has one of these faults, the whole file is written that way, so the fault is
+# reported once and not for each record.
 _FILE_WIDE_CAUSES = (faults.SINGLE_QUOTES, faults.CURLY_QUOTES, faults.BARE_KEY)

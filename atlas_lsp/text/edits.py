@@ -56,7 +56,7 @@ class Remove(NamedTuple):
 
 
 class Kept(NamedTuple):
-    """An item that a list has now, at `place` and as it is written, but for these members."""
+    """An existing item of a list, by its index, kept as written except for `members`."""
 
     place: int
     members: dict[str, Any]
@@ -127,7 +127,7 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
 
 
 def compose(first: list[Edit], text: str, second: list[Edit]) -> list[Edit]:
-    """Edits to the original that do what `first`, which gave `text`, and then `second` do."""
+    """Merges two rounds of edits into edits to the original. `text` is the text between them."""
     # A piece is a span of `text`, how much `first` made it grow, and any edit from `second`.
     pieces: list[tuple[int, int, int, Edit | None]] = [(e.start, e.end, 0, e) for e in second]
     growth = 0

@@ -56,7 +56,7 @@ _PYTHON = {"True": "true", "False": "false", "None": "null"}
 
 
 def file_cause(text: str) -> str | None:
-    """What a whole text is, if it is something other than JSON with a slip in it."""
+    """The message for a file that is not JSON at all, such as JSON Lines. Otherwise None."""
     text = text.removeprefix("\ufeff").lstrip()
     if text.startswith(LFS_START):
         return LFS_POINTER
@@ -78,7 +78,7 @@ def word_cause(word: str) -> str:
     if word in ("NaN", "Infinity", "-Infinity"):
         return f"{word} is not a JSON number."
     if word.startswith("```"):
-        return "A Markdown code fence is no part of JSON. Remove it."
+        return "A Markdown code fence is not JSON. Remove it."
     if not word[0].isprintable():
         return character_cause(word[0])
     return BAD_NUMBER if word[0] in "+-.0123456789" else BARE_WORD

@@ -41,13 +41,13 @@ class File:
         self._edit: tuple[weakref.ref[File], int, int] | None = None
 
     def after_edit(self, text: str, kept_start: int, kept_end: int) -> "File":
-        """An editor's next version, which has so many of this one's first and last characters."""
+        """The next version in an editor, whose first and last `kept_*` characters are the same."""
         file = File(text)
         file._edit = weakref.ref(self), kept_start, kept_end
         return file
 
     def kept_of(self, earlier: "File | None") -> tuple[int, int]:
-        """How many of an earlier version's first and last characters it is known to have."""
+        """How many characters at the start and at the end are known to be as in `earlier`."""
         return self._edit[1:] if earlier and self._edit and self._edit[0]() is earlier else (0, 0)
 
     def with_text(self, text: str) -> "File":

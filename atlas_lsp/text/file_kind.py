@@ -1,4 +1,4 @@
-"""What there is to say of a kind of file. The kinds themselves are declared in `atlas.files`."""
+"""How a kind of file is described. The kinds themselves are declared in `atlas.files`."""
 
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
@@ -36,7 +36,7 @@ class FileKind(Generic[E_co]):
         caption_key: The field that is shown beside an id in symbols and completions.
         new_record_keys: The keys that completion writes into a new record, beside required ones.
         scan_keys: Whether forbidden keys and flags are errors in it. Tokens always are.
-        is_evidence: Whether selections rest on it, so that it may hold no proof or answer.
+        is_evidence: Whether selections depend on it, so that it may hold no proof or answer.
         is_frozen: Whether it must never be edited, so that a name in it cannot be renamed.
         public_keys: For the objects at some patterns, the only keys whose values may be shown.
         must_draw: For a negative fixture, the code of the rule that it breaks on purpose.

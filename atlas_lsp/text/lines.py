@@ -51,7 +51,7 @@ class Lines:
         last, (line, column) = self._last
         if not (self._plain and last <= start <= end < min(last + _LONGEST_STEP, len(text))):
             return *self.position(start), *self.position(end)
-        # A report goes down a plain file in short steps, and this takes half the time.
+        # A quicker way for the usual case: a report that goes down a plain file in short steps.
         if breaks := text.count("\n", last, start):
             line, column = line + breaks, start - text.rfind("\n", last, start) - 1
         else:

@@ -31,7 +31,7 @@ _REJECTED = (StopIteration, ValueError, RecursionError)
 
 
 class _Uncounted(str):
-    """A text whose lines JSONDecodeError cannot count, which is quadratic over many errors."""
+    """A text that hides its lines from JSONDecodeError, which would count them at each error."""
 
     __slots__ = ()
 
@@ -117,7 +117,7 @@ class Reader:
         return record
 
     def records(self, at: int) -> Iterator[Record]:
-        """The records from `at` to the end of the list. Their texts tile that stretch."""
+        """The records from `at` to the end of the list. Their texts cover it without gaps."""
         next_batch = at + BATCH_AFTER
         while at < len(self.text) and self.text[at] != "]":
             batch: list[Record] = []
@@ -145,10 +145,11 @@ class Reader:
         return self._recover(at)
 
     def _batch(self, at: int) -> list[Record]:
-        """Many records in one call of the scanner, which shares their keys and saves a fifth.
+        """Reads many records in one call of the scanner, which is quicker and shares their keys.
 
-        They must all open with the same bytes, and no object inside them may have that first
-        key. Then splitting the text at those bytes gives the records. Otherwise, none.
+        The records must all open with the same bytes, and no object inside them may have that first
+        key, so that splitting the text at those bytes gives the records. Otherwise the result is
+        empty.
         """
         if not (opening := _FIRST_KEY.match(self.text, at)):
             return []
@@ -180,9 +181,8 @@ class Reader:
     ) -> list[Record]:
         """Records for what the scanner accepted. It lets repeated keys and deep nesting through."""
         records = list(map(Record, repeat(self.kind), repeat(self._keys), texts, values, objects))
-        # Counting rules both out for most batches, so that no record has to be inspected: each
-        # key has a colon, and each level of nesting is a list or an object.
-        # Sifting the marks out first takes half the time of counting them in the texts.
+        # Counting rules out both for most batches, so that no record has to be inspected: each key
+        # has a colon, and each level of nesting has a bracket.
         marks = "\0".join(texts).encode("ascii", "ignore").translate(None, _ALL_BUT_MARKS)
         keys = sum(map(len, chain.from_iterable(objects)))
         may_repeat_a_key = marks.count(b":") != keys

@@ -1,4 +1,4 @@
-"""The unit of all work: one item of a file's list, with its own text."""
+"""Records: the items of a file's list, each of which is read and checked on its own."""
 
 import json
 import re

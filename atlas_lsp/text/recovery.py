@@ -1,7 +1,7 @@
-"""Where a broken record that holds a secret ends.
+"""Finds the end of a broken record that holds a secret: a value that must never be shown.
 
-Its brackets cannot be trusted, and an object inside the secret can look like the next record. So
-nothing counts as one unless the text on both sides of it bears that out.
+The record's brackets cannot be trusted, and an object inside the secret can look like the next
+record. So an object counts as the next record only if the text on both sides of it agrees.
 """
 
 from atlas_lsp._lazy import regex
@@ -30,7 +30,7 @@ class Secret:
         self._rejected_until = at
 
     def may_end_at(self, start: int) -> bool:
-        """Whether the object at `start` is the next record. Ask of each in turn."""
+        """Whether the object at `start` is the next record. Call it for each object in order."""
         text = self._text
         if start < self._rejected_until or _NO_VALUE_YET.fullmatch(text, self._value, start):
             return False

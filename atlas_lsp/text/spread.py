@@ -1,8 +1,8 @@
 """Strings that are spread over several lines, as pasting between two quotes leaves them.
 
 JSON has no such string, but to read each line by itself would turn one slip into many, and would
-show pieces of a pasted proof. A string that only lacks its closing quote is told from a spread one
-by the key that comes before any closing quote.
+show pieces of a pasted proof. If another key comes before any closing quote, the string is taken to
+lack its closing quote instead.
 """
 
 import json
@@ -26,35 +26,35 @@ _LINE_BREAK = regex(r"\r\n?|\n")
 _SET_DIFFERENCE = regex(r"(?<!\\)\\[bfrt]")
 
 
-class Search(NamedTuple):
+class SpreadSearch(NamedTuple):
     """Where a spread string ends, if there is one, and how far the text was looked at."""
 
     end: int | None
     looked_to: int
 
 
-def spread_at(text: str, start: int, limit: int) -> Search:
+def spread_at(text: str, start: int, limit: int) -> SpreadSearch:
     """Looks for a spread string whose opening quote is at `start`, as the value of a member."""
     if sound := _SOUND.match(text, start, limit):
-        return Search(None, sound.end())
+        return SpreadSearch(None, sound.end())
     inner_quotes = 0
     for quote in _QUOTE.finditer(text, start + 1, limit):
         if quote[0] != '"':
             continue
         if quote["key"]:
-            return Search(None, quote.end("key"))
+            return SpreadSearch(None, quote.end("key"))
         if quote["sure"] or (quote["likely"] and inner_quotes % 2 == 0):
             body = text[start : quote.end()]
             # Lean has strings of its own. Other text with quotes in it is some other slip.
             is_spread = _LINE_BREAK.search(body) and (not inner_quotes or ":=" in body)
             looked_to = max(quote.end("sure"), quote.end("likely"))
-            return Search(quote.end() if is_spread else None, looked_to)
+            return SpreadSearch(quote.end() if is_spread else None, looked_to)
         inner_quotes += 1
-    return Search(None, limit)
+    return SpreadSearch(None, limit)
 
 
-def members_in(text: str, start: int, stop: int, limit: int) -> Iterator[tuple[int, Search]]:
-    """`spread_at` for each member with a string whose key is before `stop`, with its opening."""
+def members_in(text: str, start: int, stop: int, limit: int) -> Iterator[tuple[int, SpreadSearch]]:
+    """The opening quote and the `spread_at` result of each string member before `stop`."""
     while opening := _OPENING.search(text, start, min(limit, stop + 1)):
         found = spread_at(text, opening.end(), limit)
         yield opening.end(), found
