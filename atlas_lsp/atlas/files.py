@@ -41,6 +41,7 @@ CARDS = _declare(
         is_evidence=True,
         marks_atlas=True,
         defines=STRATEGY,
+        has_own_use_checks=True,
         uses={
             ("known_strategy_ids", EACH): STRATEGY,
             ("strategies", EACH, "lemma_refs", EACH, "claim_id"): CLAIM,
@@ -63,6 +64,7 @@ PROBLEMS = _declare(
         is_evidence=True,
         marks_atlas=True,
         defines=PROBLEM,
+        has_own_use_checks=True,
         uses={("problems", EACH, "feature_tags", EACH): TAG},
         caption_key="statement_shape",
     )
@@ -79,6 +81,7 @@ CASES = _declare(
         is_evidence=True,
         marks_atlas=True,
         defines=CASE,
+        has_own_use_checks=True,
         uses={
             ("cases", EACH, "problem_id"): PROBLEM,
             ("cases", EACH, "candidate_strategy_ids", EACH): STRATEGY,
@@ -97,6 +100,7 @@ TAG_RULES = _declare(
         entry=TagRule,
         is_evidence=True,
         defines=TAG,
+        has_own_use_checks=True,
         uses={("tags", EACH, "when", "tag"): TAG, ("tags", EACH, "when", "tag", EACH): TAG},
         nesting={"when": (("all", EACH), ("any", EACH), ("not",))},
         caption_key="description",
@@ -126,6 +130,7 @@ FIXTURES = tuple(
         FileKind[Entry](
             f"{name}.json",
             has_schema=False,
+            has_own_use_checks=True,
             uses={path: category for kind in FILE_KINDS for path, category in kind.names.items()},
             scan_keys=False,
             must_draw=f"MATH_STRATEGY_{code}",
@@ -150,6 +155,7 @@ SEAL = _declare(
         id_key="case_id",
         noun="sealed case",
         is_frozen=True,
+        has_own_use_checks=True,
         uses={
             ("cases", EACH, "case_id"): CASE,
             ("cases", EACH, "problem_id"): PROBLEM,

@@ -1,6 +1,5 @@
 """Where a name is defined and used, and renaming it."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Place, Snapshot
@@ -10,8 +9,6 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.ide.cursor import Name
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.edits import Edit, to_json
-from atlas_lsp.text.file_kind import EACH, FileKind
-from atlas_lsp.text.tree import Path
 
 
 class Occurrence(NamedTuple):
@@ -52,42 +49,11 @@ def occurrences(snapshot: Snapshot, name: Name, only_file: str | None = None) ->
         records = document.records if in_records else ()
         likely = [r for r in records if name.text in r.text or "\\" in r.text]
         for record, own in [(document.envelope, patterns), *((r, in_records) for r in likely)]:
-            for path in (
-                p for pattern in own for p in _paths(kind, record.value, pattern, name.text)
-            ):
-                defines = kind.defines == name.category and path == (kind.id_key,)
-                found.append(Occurrence(snapshot.place_of(record, path), defines))
+            for path, text in (one for each in own for one in kind.strings_at(record.value, each)):
+                if text == name.text:
+                    defines = kind.defines == name.category and path == (kind.id_key,)
+                    found.append(Occurrence(snapshot.place_of(record, path), defines))
     return sorted(found)
-
-
-def _paths(
-    kind: FileKind[Any], value: Any, pattern: Path, text: str, path: Path = ()
-) -> Iterator[Path]:
-    """The paths that fit a pattern and lead to `text`."""
-    if not pattern:
-        if value == text:
-            yield path
-        return
-    step, rest = pattern[0], pattern[1:]
-    for below, inner in _members(value, (step,)):
-        pending = [((*path, *below), inner)]
-        for at, holder in pending:
-            yield from _paths(kind, holder, rest, text, at)
-            for way in kind.nesting.get(str(step), ()):
-                pending += [((*at, *steps), nested) for steps, nested in _members(holder, way)]
-
-
-def _members(value: Any, pattern: Path) -> list[tuple[Path, Any]]:
-    """Each value that a pattern leads to, with its path."""
-    found: list[tuple[Path, Any]] = [((), value)]
-    for step in pattern:
-        if step == EACH:
-            lists = [(path, one) for path, one in found if isinstance(one, list)]
-            found = [((*path, i), item) for path, one in lists for i, item in enumerate(one)]
-        else:
-            objects = [(path, one) for path, one in found if isinstance(one, dict)]
-            found = [((*path, step), one[step]) for path, one in objects if step in one]
-    return found
 
 
 def require_renamable(snapshot: Snapshot, name: Name) -> None:

@@ -3,16 +3,26 @@
 from collections.abc import Iterator
 from typing import Any
 
-from atlas_lsp.atlas.files import CARDS, PROBLEMS, WITH_RECORDS
+from atlas_lsp.atlas.files import (
+    CARDS,
+    FILE_KINDS,
+    KIND_DEFINING,
+    PROBLEMS,
+    TAG_RULES,
+    WITH_RECORDS,
+)
+from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.checks import case_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, OfCase, Rule, Safety
 from atlas_lsp.engine.suggestions import change_to, with_suggestion
+from atlas_lsp.evidence.leaks.policy import WITHHELD, is_withheld
 from atlas_lsp.text import faults
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.record import Record
+from atlas_lsp.text.tree import Path
 
 UNKNOWN_ID = Rule(
     "MATH_STRATEGY_UNKNOWN_ID",
@@ -28,6 +38,14 @@ UNKNOWN_PROBLEM = Rule(
     why="Without the problem's tags there is nothing to score.",
     example='{"case_id": "first", "problem_id": "sum_of_ods"}',
     cure="Correct the id, or write the problem.",
+    fix=Safety.unsafe,
+)
+UNKNOWN_REFERENCE = Rule(
+    "ATLAS_UNKNOWN_REFERENCE",
+    "A file uses an id that the atlas does not define, and no more specific rule applies.",
+    why="Whatever the file says about that id is about nothing.",
+    example="A record that names a case which was renamed or removed.",
+    cure="Correct the id, or define it.",
     fix=Safety.unsafe,
 )
 DUPLICATE_ID = Rule(
@@ -72,6 +90,39 @@ def _explain_candidate(view: CaseView, finding: Finding) -> Detail:
 def _correct_candidate(context: Context, finding: Finding) -> Fix | None:
     near = context.case_at(finding.record).nearest_card(int(finding.path[1]))
     return change_to(near, finding.path)
+
+
+@file_check(*(kind for kind in FILE_KINDS if kind.uses and not kind.has_own_use_checks))
+def unknown_references(context: Context, table: Table[Any]) -> Iterator[Finding]:
+    """Reports undefined ids at the places in a kind's `uses`, if it has no check of its own."""
+    for record, path, category, name in _uses_in(table):
+        if (home := KIND_DEFINING.get(category)) is None:
+            continue  # No file defines such names, so any name is valid.
+        defined = context.table(home)
+        if name in defined.by_id or (home is CARDS and name == UNKNOWN):
+            continue
+        # An absent optional file defines nothing, except that without tag rules any tag is valid.
+        defines_nothing = not (defined.file or home.required or home is TAG_RULES)
+        if defined.knows_every_id or defines_nothing:
+            near = defined.speller.nearest(name)
+            message = f"There is no {home.noun} {quote(name)} in {home.file}."
+            detail = with_suggestion(message, home, name, near)
+            yield Finding(UNKNOWN_REFERENCE, record, path, detail, change_to(near, path))
+
+
+def _uses_in(table: Table[Any]) -> Iterator[tuple[Record, Path, str, str]]:
+    """Each name that a file uses and that may be shown: its record, path, category and text."""
+    kind = table.kind
+    holders = [(table.envelope, table.top_level)] if table.envelope else []
+    holders += [(entry.record, entry.fields) for entry in table.entries]
+    for record, fields in holders:
+        own = record.pattern()
+        for pattern, category in kind.uses.items():
+            if pattern[: len(own)] == own:
+                for path, name in kind.strings_at(fields, pattern[len(own) :]):
+                    is_secret = any(is_withheld(record, path[:end]) for end in range(len(path) + 1))
+                    if name != WITHHELD and not is_secret:
+                        yield record, path, category, name
 
 
 @file_check(*WITH_RECORDS)

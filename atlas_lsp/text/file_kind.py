@@ -1,7 +1,7 @@
 """How a kind of file is described. The kinds themselves are declared in `atlas.files`."""
 
-from collections.abc import Callable, Mapping
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Generic, TypeVar
 
 from atlas_lsp.text.tree import Path
 
@@ -31,6 +31,9 @@ class FileKind(Generic[E_co]):
         marks_atlas: Whether a folder that holds it is an atlas.
         defines: The category of name that its ids belong to, such as "strategy".
         uses: Where else it holds names: patterns from the top of the file, and their categories.
+            A name there that the atlas does not define is an error.
+        has_own_use_checks: Whether other rules judge the names in `uses`, so that the general
+            check for undefined names leaves this kind alone.
         nesting: For a key whose value can hold more of its own sort, the steps that lead to those.
             `uses` need not spell them out.
         caption_key: The field that is shown beside an id in symbols and completions.
@@ -56,6 +59,7 @@ class FileKind(Generic[E_co]):
         marks_atlas: bool = False,
         defines: str | None = None,
         uses: Mapping[Path, str] | None = None,
+        has_own_use_checks: bool = False,
         nesting: Mapping[str, tuple[Path, ...]] | None = None,
         caption_key: str = "",
         new_record_keys: tuple[str, ...] = (),
@@ -75,6 +79,8 @@ class FileKind(Generic[E_co]):
         self.required = required
         self.marks_atlas = marks_atlas
         self.defines = defines
+        self.uses = uses or {}
+        self.has_own_use_checks = has_own_use_checks
         self.nesting = nesting or {}
         self.caption_key = caption_key
         self.new_record_keys = new_record_keys
@@ -84,7 +90,7 @@ class FileKind(Generic[E_co]):
         self.public_keys = public_keys or {}
         self.must_draw = must_draw
         # Every place that holds a name, the ids included.
-        self.names: dict[Path, str] = dict(uses or {})
+        self.names: dict[Path, str] = dict(self.uses)
         if defines:
             self.names[list_key, EACH, id_key] = defines
 
@@ -95,3 +101,29 @@ class FileKind(Generic[E_co]):
             while way := next((one for one in ways if pattern[at : at + len(one)] == one), None):
                 pattern = pattern[:at] + pattern[at + len(way) :]
         return self.names.get(pattern)
+
+    def strings_at(self, value: Any, pattern: Path, path: Path = ()) -> Iterator[tuple[Path, str]]:
+        """Each string that a pattern leads to in `value`, with its path. It follows `nesting`."""
+        if not pattern:
+            if isinstance(value, str):
+                yield path, value
+            return
+        for below, inner in _members(value, pattern[:1]):
+            pending = [((*path, *below), inner)]
+            for at, holder in pending:
+                yield from self.strings_at(holder, pattern[1:], at)
+                for way in self.nesting.get(str(pattern[0]), ()):
+                    pending += [((*at, *steps), nested) for steps, nested in _members(holder, way)]
+
+
+def _members(value: Any, pattern: Path) -> list[tuple[Path, Any]]:
+    """Each value that a pattern leads to, with its path."""
+    found: list[tuple[Path, Any]] = [((), value)]
+    for step in pattern:
+        if step == EACH:
+            lists = [(path, one) for path, one in found if isinstance(one, list)]
+            found = [((*path, i), item) for path, one in lists for i, item in enumerate(one)]
+        else:
+            objects = [(path, one) for path, one in found if isinstance(one, dict)]
+            found = [((*path, step), one[step]) for path, one in objects if step in one]
+    return found
