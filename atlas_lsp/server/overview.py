@@ -2,12 +2,15 @@
 
 import os
 from contextlib import suppress
+from typing import Any
 
 from lsprotocol import types
 
+from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.ide.board import board, record_on_board
 from atlas_lsp.ide.board_status import verdict
 from atlas_lsp.pages import board_page
+from atlas_lsp.server import uris
 from atlas_lsp.server.language_server import AtlasServer, Purpose
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.session import ContentModified, Session
@@ -15,6 +18,8 @@ from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.masks import mask_for
+from atlas_lsp.workspace.paths import ancestors, comparable
+from atlas_lsp.workspace.settings import SETTINGS_FILES
 
 
 def register(server: AtlasServer) -> None:
@@ -39,6 +44,13 @@ def register(server: AtlasServer) -> None:
                 with suppress(ContentModified):  # It has left meanwhile.
                     await session.checked(atlas, session.now().tick)
         return list(map(_state, _listed(session)))
+
+    @server.on_request("atlas-lsp/reads")
+    async def on_reads(params: Any) -> list[bool]:
+        """Tells, for each of `files`, whether a command on the atlas in `folder` reads it."""
+        folder = uris.to_path(params.folder)
+        read = _files_read(server.session, folder) if folder else set()
+        return [bool(path and _real_key(path) in read) for path in map(uris.to_path, params.files)]
 
     @server.on_command("atlas-lsp.board")
     async def on_board(uri: str, form: str = "data") -> Encoded | None:
@@ -67,6 +79,20 @@ def _listed(session: Session) -> list[OpenAtlas]:
         for atlas in session.shown()
         if atlas.has_failed or (atlas.checked and atlas.checked.postings)
     ]
+
+
+def _real_key(path: str) -> str:
+    return comparable(os.path.realpath(path))
+
+
+def _files_read(session: Session, folder: str) -> set[str]:
+    """The keys of the files behind an atlas, which need not be open, or even exist yet."""
+    folder = os.path.realpath(folder)
+    paths = [os.path.join(folder, name) for name in KIND_OF_FILE]
+    paths += [os.path.join(above, name) for above in ancestors(folder) for name in SETTINGS_FILES]
+    atlas = session.atlases.get(comparable(folder))
+    recorded = atlas.checked.examined.inputs.paths if atlas and atlas.checked else ()
+    return {*map(_real_key, paths), *recorded}
 
 
 def _state(atlas: OpenAtlas) -> Json:

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
+from atlas_lsp.atlas.files import KIND_OF_FILE, MARKERS
 from tests.server.test_inputs import WATCHING, none, reports_edits_to
-from tests.support import CARDS, CASES, case, cli, problem, write_atlas
+from tests.support import CARDS, CASES, ROOT, case, cli, problem, write_atlas
 from tests.support.client import USUAL
 
 STALE = [case(score=1)]
@@ -66,6 +67,31 @@ def test_the_list_of_atlases_waits_for_the_first_checks(pair, tmp_path, launch):
     assert {one["folder"]: one["errors"] for one in listed} == {one.as_uri(): 1 for one in pair}
     (tmp_path / "empty").mkdir()
     assert launch().initialize(tmp_path / "empty", {}).request("atlas-lsp/atlases", {}) == []
+
+
+def test_the_server_says_which_files_a_command_on_an_atlas_reads(pair, tmp_path, launch):
+    a, b = pair
+    (shared := tmp_path / "shared.json").write_bytes((a / CASES).read_bytes())
+    (a / CASES).unlink()
+    (a / CASES).symlink_to(shared)
+    (a / "atlas-lsp.toml").write_text('policy = "ours.json"')
+    client = launch().initialize(a.parent, {})
+    client.request("atlas-lsp/atlases", {})
+
+    def reads(folder, *files):
+        uris = [file if isinstance(file, str) else file.as_uri() for file in files]
+        return client.request("atlas-lsp/reads", {"folder": folder.as_uri(), "files": uris})
+
+    assert reads(a, a / CASES, shared, a / "atlas_seal.json", a / "ours.json") == [True] * 4
+    assert reads(a, b / CASES, a / "notes.json", "untitled:1") == [False] * 3
+    new = tmp_path / "not" / "yet"
+    assert reads(new, new / CASES, tmp_path / "pyproject.toml", a / CASES) == [True, True, False]
+
+
+def test_the_extension_starts_the_server_for_every_file_that_marks_an_atlas():
+    events = json.loads((ROOT / "vscode-extension/package.json").read_text())["activationEvents"]
+    names = {event.removeprefix("workspaceContains:**/") for event in events if "/" in event}
+    assert MARKERS <= names <= KIND_OF_FILE.keys()
 
 
 def test_a_removed_folder_leaves_the_status(pair, serve):

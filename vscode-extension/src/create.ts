@@ -4,12 +4,24 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import { activeAtlas, askForFolder, atlasItem, baseFolder } from "./choose";
-import { linesOf, runCommand, saveFirst } from "./cli";
-import { tell } from "./messages";
+import { resultOf, runCommand, saveFirst } from "./cli";
+import { count, tell } from "./messages";
 import { pathOf, type Server } from "./server";
 
 const IMPORT = "Import Lean Statements";
 const PROBLEMS = "problem_features.json";
+const MOST_NOTES = 3;
+
+/** The part of `import --format json` that is shown. */
+interface ImportResult {
+  added: string[];
+  updated: string[];
+  unchanged: string[];
+  merged: string[];
+  skipped: { place: string; cause: string; name: string | null }[];
+  not_read: string[];
+  notes: string[];
+}
 
 /** An atlas outside the workspace is checked only while one of its files is open. */
 const show = (folder: string, file: string) =>
@@ -57,23 +69,43 @@ async function chooseTarget(server: Server): Promise<string | undefined> {
   return item && (item.atlas ? pathOf(item.atlas) : askForFolder(IMPORT));
 }
 
-/** What `import` printed: the counts first, then its notes, and only the first of its places. */
-function account(stdout: string): string {
-  // The steps that it suggests next are for a terminal.
-  const lines = linesOf(stdout.split(/^Next:/m)[0]);
-  const counts = lines.filter((line) => /^[\d,]+ problems? added/.test(line));
-  const places = lines.filter((line) => /: (skipped:|the name is taken)/.test(line));
-  const notes = lines.filter((line) => !counts.includes(line) && !places.includes(line));
-  return [...counts, ...notes, ...places.slice(0, 1)].join(" ");
+function counts(result: ImportResult): string {
+  const tally = (list: "updated" | "unchanged" | "merged" | "skipped") =>
+    `${result[list].length.toLocaleString("en")} ${list}`;
+  const parts = [
+    `${count(result.added.length, "problem")} added`,
+    tally("updated"),
+    tally("unchanged"),
+    ...(result.merged.length ? [tally("merged")] : []),
+    tally("skipped"),
+    ...(result.not_read.length ? [`${count(result.not_read.length, "file")} not read`] : []),
+  ];
+  return `${parts.join(", ")}.`;
+}
+
+/** Logs all that an import has to say, and shows as much of it as a notice can hold. */
+function tellOf(result: ImportResult, log: vscode.LogOutputChannel): void {
+  const { notes } = result;
+  const skipped = result.skipped.map(
+    ({ place, name, cause }) => `${place}: skipped: ${name ? `"${name}": ` : ""}${cause}`,
+  );
+  log.info([...skipped, ...notes, counts(result)].join("\n"));
+  // The notes on single theorems come first, and those on the whole import last.
+  const shown = [...notes.slice(-MOST_NOTES), ...skipped.slice(0, 1)];
+  const more = notes.length + skipped.length - shown.length;
+  const rest = more ? [`(The log has ${count(more, "more line")}.)`] : [];
+  tell(skipped.length ? "warning" : "info", [counts(result), ...shown, ...rest].join(" "), {
+    "Show Log": () => log.show(),
+  });
 }
 
 export async function importLean(server: Server, program: string): Promise<void> {
   const sources = (await chooseSources())?.map((uri) => uri.fsPath);
   const folder = sources && (await chooseTarget(server));
-  if (!folder || !(await saveFirst("Import", folder, sources))) return;
+  if (!folder || !(await saveFirst(server, "Import", folder, sources))) return;
   const words = ["import", ...sources, "--into", folder];
-  const { status, stdout } = await runCommand(server.log, "Importing", program, ...words);
+  const result = await resultOf<ImportResult>(server.log, "Importing", program, ...words);
   // There is no atlas yet if every theorem was skipped.
   if (existsSync(join(folder, PROBLEMS))) await show(folder, PROBLEMS);
-  tell(status ? "warning" : "info", account(stdout), { "Show Log": () => server.log.show() });
+  tellOf(result, server.log);
 }

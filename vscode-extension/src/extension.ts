@@ -1,10 +1,11 @@
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { openBoard } from "./board";
 import { chooseAtlas } from "./choose";
 import { importLean, newAtlas } from "./create";
 import { refreshStale } from "./refresh";
 import { seal } from "./seal";
-import { ATLAS_FILES, isAtlasFile, Server } from "./server";
+import { Server } from "./server";
 import { statusItem } from "./status";
 
 let running: Server | undefined;
@@ -12,6 +13,12 @@ let running: Server | undefined;
 async function chooseAndOpenBoard(server: Server): Promise<void> {
   const atlas = await chooseAtlas(server);
   if (atlas) openBoard(server, atlas);
+}
+
+/** The files that call for a server, which cannot name them before it runs: package.json does. */
+function startingFiles(context: vscode.ExtensionContext): string[] {
+  const events: string[] = context.extension.packageJSON.activationEvents;
+  return events.filter((event) => event.startsWith("workspaceContains:")).map((e) => basename(e));
 }
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
@@ -33,6 +40,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   };
   const restart = () => server.restart().catch((error) => server.report(error));
   // Any JSON file wakes the extension, but only an atlas starts the server.
+  const names = startingFiles(context);
+  const isAtlasFile = ({ uri }: vscode.TextDocument) =>
+    uri.scheme === "file" && names.includes(basename(uri.path));
   let wanted = false;
   const begin = () => {
     if (!wanted && server.state === "idle") restart();
@@ -54,7 +64,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     ),
   );
   const isOpen = vscode.workspace.textDocuments.some(isAtlasFile);
-  const anywhere = `**/{${ATLAS_FILES.join(",")}}.json`;
+  const anywhere = `**/{${names.join(",")}}`;
   if (isOpen || (await vscode.workspace.findFiles(anywhere, "**/node_modules/**", 1)).length)
     begin();
 }

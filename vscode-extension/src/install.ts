@@ -36,7 +36,7 @@ export const run = (program: string, ...words: string[]) =>
   promisify(execFile)(program, words, {
     cwd: machine.home,
     env: { ...process.env, PYTHONIOENCODING: "utf-8" },
-    maxBuffer: 1 << 24,
+    maxBuffer: 1 << 28, // The result of an import lists every id.
   });
 
 function wheel(context: vscode.ExtensionContext): string {

@@ -11,8 +11,8 @@ import type { Server } from "./server";
 interface Plan {
   edit: WorkspaceEdit;
   files: { uri: string; values: number }[];
-  /** The open files that it was worked out from. An older server does not name them. */
-  buffers?: { uri: string }[];
+  /** The open files that it was worked out from. */
+  buffers: { uri: string }[];
   /** What could not be checked, or stays stale. Empty if all is known to be fresh. */
   rest: string;
 }
@@ -21,10 +21,8 @@ export async function refreshStale(server: Server): Promise<void> {
   const atlas = await chooseAtlas(server);
   if (!atlas) return;
   if (!atlas.file) throw new Error("The atlas cannot be checked, so nothing was refreshed.");
-  // An older server, such as a workspace's own, makes the edit itself.
-  if (!server.hasCommand("planRefresh")) return server.command("refreshStale", atlas.file);
   const plan = await server.command<Plan>("planRefresh", atlas.file);
-  const { edit, files, buffers = [], rest } = plan;
+  const { edit, files, buffers, rest } = plan;
   const severity = rest ? "warning" : "info";
   if (!files.length) return tell(severity, rest || "No tag or declaration is stale.");
   if (!(await server.apply(edit)))

@@ -1,6 +1,5 @@
 // Finds and starts the server, and passes on what it says of each atlas.
 
-import { basename } from "node:path";
 import * as vscode from "vscode";
 import {
   ErrorCodes,
@@ -17,17 +16,11 @@ import { confirm, messageOf, type Severity, tell } from "./messages";
 import { middleware } from "./middleware";
 import { openPathSetting, pathSetting } from "./setting";
 
-export const ATLAS_FILES = [
-  "strategy_atlas",
-  "problem_features",
-  "hypothesis_cases",
-  "tag_rules",
-  "lemma_claims",
-  "atlas_seal",
-];
-
 const NO_SERVER = "The atlas-lsp server is not installed.";
 const NOT_RUNNING = "The atlas-lsp server is not running.";
+const TOO_OLD =
+  "The atlas-lsp server is older than this extension. Upgrade it, and run Atlas: Restart Server. " +
+  "The log names the program.";
 const INSTALL =
   "It can be installed into an environment of this extension's own. That needs Python 3.11 or " +
   "later, and pip fetches what it depends on.";
@@ -48,9 +41,6 @@ export interface Atlas {
 
 /** One folder can have several spellings as a URI, but has one path. */
 export const pathOf = (atlas: Atlas) => vscode.Uri.parse(atlas.folder).fsPath;
-
-export const isAtlasFile = ({ uri }: vscode.TextDocument) =>
-  uri.scheme === "file" && ATLAS_FILES.some((name) => basename(uri.path) === `${name}.json`);
 
 export class Server {
   state: "idle" | "missing" | "installing" | "starting" | "running" | "stopped" = "idle";
@@ -102,21 +92,20 @@ export class Server {
 
   async command<T>(name: string, ...args: unknown[]): Promise<T> {
     const params = { command: `atlas-lsp.${name}`, arguments: args };
-    return this.connected().sendRequest<T>("workspace/executeCommand", params);
-  }
-
-  hasCommand(name: string): boolean {
-    const provider = this.client?.initializeResult?.capabilities.executeCommandProvider;
-    return provider?.commands.includes(`atlas-lsp.${name}`) ?? false;
+    const provider = this.connected().initializeResult?.capabilities.executeCommandProvider;
+    if (!provider?.commands.includes(params.command)) throw new Error(TOO_OLD);
+    return this.request("workspace/executeCommand", params);
   }
 
   /** Unlike `atlases`, this waits for those that a server has not yet found or checked. */
-  async everyAtlas(): Promise<Atlas[]> {
-    const asked = this.connected().sendRequest<Atlas[]>("atlas-lsp/atlases", {});
-    return asked.catch((error) => {
-      if (error.code !== ErrorCodes.MethodNotFound) throw error;
-      return [...this.atlases]; // The server is older than the extension.
-    });
+  everyAtlas(): Promise<Atlas[]> {
+    return this.request("atlas-lsp/atlases", {});
+  }
+
+  /** For each of `files`, whether a command on the atlas in `folder`, old or new, reads it. */
+  reads(folder: string, files: vscode.Uri[]): Promise<boolean[]> {
+    const params = { folder: String(vscode.Uri.file(folder)), files: files.map(String) };
+    return this.request("atlas-lsp/reads", params);
   }
 
   /** Makes an edit that the server worked out. False if a file has been edited since. */
@@ -133,6 +122,13 @@ export class Server {
         ? { "Open Setting": openPathSetting }
         : { "Show Log": () => this.log.show() };
     tell("error", messageOf(error), buttons);
+  }
+
+  private async request<T>(method: string, params: object): Promise<T> {
+    const asked = this.connected().sendRequest<T>(method, params);
+    return asked.catch((error) => {
+      throw error.code === ErrorCodes.MethodNotFound ? new Error(TOO_OLD) : error;
+    });
   }
 
   private connected(): LanguageClient {
