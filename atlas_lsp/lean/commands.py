@@ -9,8 +9,6 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
-from atlas_lsp._lazy import regex
-
 THEOREMS = ("theorem", "lemma")
 # Lean reserves these, so wherever one stands it starts a command, and no statement holds one.
 _RESERVED = frozenset(
@@ -40,11 +38,11 @@ _MODIFIERS = (
     r"|meta|unsafe|partial|local|scoped)\s++){0,16}+"
 )
 _NOT_IN_A_NAME = r"(?![\w'!?]|\.[^\W\d])"
-_AFTER_IN = regex(r"\bin\s++\Z")
-_ENDS_WITH_IN = regex(r"(?<![\w.'])in\s*+\Z")
-_IN = regex(r"(?:[^\r\n]{0,1000}?\s|[^\r\n]{0,1000}+\s++)in(?![\w.'])\s*+")
-_NAME_AND_BINDER = regex(r"\s++[^\s:(\[{⦃]{1,1000}+\s*+(?:[(\[{⦃]|:(?![:=]))")
-_NO_NAME = regex(r"\s*+(?:[^\w\s«]|\Z)")
+_AFTER_IN = re.compile(r"\bin\s++\Z")
+_ENDS_WITH_IN = re.compile(r"(?<![\w.'])in\s*+\Z")
+_IN = re.compile(r"(?:[^\r\n]{0,1000}?\s|[^\r\n]{0,1000}+\s++)in(?![\w.'])\s*+")
+_NAME_AND_BINDER = re.compile(r"\s++[^\s:(\[{⦃]{1,1000}+\s*+(?:[(\[{⦃]|:(?![:=]))")
+_NO_NAME = re.compile(r"\s*+(?:[^\w\s«]|\Z)")
 _LOOK_BACK = 1000
 
 
@@ -95,7 +93,7 @@ def _any_of(words: Collection[str]) -> str:
     return "|".join(map(re.escape, sorted(words)))
 
 
-_THEOREM_LINE = regex(
+_THEOREM_LINE = re.compile(
     rf"(?m)(?:^|(?<=\r)|(?<=-/))[ \t]*+"
     rf"(?:(?:{_any_of(COMMAND_WORDS.difference(THEOREMS))}|{_HASH_WORD})\b"
     rf"[^\r\n]{{0,1000}}\sin[ \t]++)?{_MODIFIERS}(?=(?:{_any_of(THEOREMS)})\s)"

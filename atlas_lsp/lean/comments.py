@@ -3,25 +3,24 @@
 import re
 from typing import NamedTuple
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.lean.tokens import CHARACTER, STRING, LeanError
 
 _OPENS = (
     r"""(?P<line>--[^\r\n]*+)|(?P<block>/-)|(?P<name>«[^«»\n]*+»)|(?P<string>")"""
     rf"""|(?P<raw>(?<![\w.'])r(?P<hashes>\#*+)")|(?P<character>(?<!\w){CHARACTER})"""
 )
-_HIDES_TEXT = regex(rf"(?=[-/«\"r'])(?:{_OPENS})")
-_HIDES_TEXT_OR_BRACE = regex(rf"{_OPENS}|[{{}}]")
-_STRING = regex(STRING)
+_HIDES_TEXT = re.compile(rf"(?=[-/«\"r'])(?:{_OPENS})")
+_HIDES_TEXT_OR_BRACE = re.compile(rf"{_OPENS}|[{{}}]")
+_STRING = re.compile(STRING)
 # What Lean and its libraries write before a string in which `{…}` holds code.
-_INTERPOLATES = regex(
+_INTERPOLATES = re.compile(
     r"(?:\b(?:[smf]!|println!|reportIssue!|throwError|dbg_trace|throwErrorAt\s++[^\s\"]++)"
     r"|trace\[[\w.]*+\])\s*+\Z"
 )
-_UP_TO_CODE = regex(r'(?:[^"\\{]++|\\[\s\S])*+["{]')
-_COMMENT_MARK = regex("/-|-/")
-_PARENTHESIS = regex(r"`?\(|\)")
-_NOT_A_LINE_BREAK = regex(r"[^\r\n]")
+_UP_TO_CODE = re.compile(r'(?:[^"\\{]++|\\[\s\S])*+["{]')
+_COMMENT_MARK = re.compile("/-|-/")
+_PARENTHESIS = re.compile(r"`?\(|\)")
+_NOT_A_LINE_BREAK = re.compile(r"[^\r\n]")
 _DEEPEST_INTERPOLATION = 20
 
 

@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME
 from atlas_lsp.lean.commands import THEOREMS, Command, commands_in
 from atlas_lsp.lean.comments import Uncommented, without_comments
@@ -17,11 +16,13 @@ from atlas_lsp.lean.tokens import WHOLE_NAME, LeanError, normalised, tokens_in
 OTHERS_WITH_A_GOAL = ("def", "example", "instance")
 _MAY_HAVE_NO_NAME = ("example", "instance")
 _HEADER_WORDS = ("import", "open", "set_option")
-_LAID_OUT = regex(r"(?=[lhmbd])(?<![\w.])(?:let|letI|let_\w++|have|haveI|match|by|do)(?![\w'])")
-_NOTHING_MORE = regex(r"\s*+(?::=\s*+)?(?:by\b\s*+)?(?:sorry\b\s*+)?")
-_UNIVERSES = regex(r"\.\{[^}]*+\}")
-_PRIORITY = regex(r"\s*+\(priority\s*+:=[^)]*+\)")
-_FENCE = regex(r"[\r\n]```")
+_LAID_OUT = re.compile(
+    r"(?=[lhmbd])(?<![\w.])(?:let|letI|let_\w++|have|haveI|match|by|do)(?![\w'])"
+)
+_NOTHING_MORE = re.compile(r"\s*+(?::=\s*+)?(?:by\b\s*+)?(?:sorry\b\s*+)?")
+_UNIVERSES = re.compile(r"\.\{[^}]*+\}")
+_PRIORITY = re.compile(r"\s*+\(priority\s*+:=[^)]*+\)")
+_FENCE = re.compile(r"[\r\n]```")
 
 
 class Span(NamedTuple):

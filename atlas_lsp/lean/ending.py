@@ -7,7 +7,6 @@ proof. The text is always `Uncommented.code`, so no comment or string can mislea
 import re
 from collections.abc import Iterator
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.lean import MAX_CHARACTERS
 from atlas_lsp.lean.tokens import (
     BIG_OPERATORS,
@@ -29,10 +28,10 @@ _DOUBTFUL_TACTICS = frozenset(
 # After `let mut x`, a later `x := …` is an assignment.
 _DOUBTFUL_IN_A_GOAL = frozenset(("where", "mut", "calc", "obtain", "rcases"))
 # At the start of a line each of these begins something else, though it could be a name elsewhere.
-_NEXT_COMMAND = regex(r"@\[|(?:begin|determine|private|problem|protected)(?![\w.'])")
-_BRACKET = regex(f"[{re.escape(''.join([*CLOSER_OF, *CLOSERS]))}]")
-_LEADING_BAR = regex(r"\s*+\|(?![|>])")
-_MAY_END = regex(r":=|where|=>|↦")
+_NEXT_COMMAND = re.compile(r"@\[|(?:begin|determine|private|problem|protected)(?![\w.'])")
+_BRACKET = re.compile(f"[{re.escape(''.join([*CLOSER_OF, *CLOSERS]))}]")
+_LEADING_BAR = re.compile(r"\s*+\|(?![|>])")
+_MAY_END = re.compile(r":=|where|=>|↦")
 IN_DOUBT = "it is not clear where the statement ends and the proof begins"
 
 

@@ -1,16 +1,17 @@
 """Reads a goal as Lean prints it, with a line for each hypothesis and then `⊢`."""
 
-from atlas_lsp._lazy import regex
+import re
+
 from atlas_lsp.lean.tokens import tokens_in
 
 _NAME = r"[^\s:,()\[\]{}⦃⦄⟨⟩∀∃⊢]++"
-_HYPOTHESIS = regex(rf"(?s)((?:{_NAME}\s++)*{_NAME})\s*+:(?![:=])\s*+(\S.*)")
-_TURNSTILE = regex(r"(?<!\S)⊢\s")
-_CASE = regex(r"case [^\r\n]*+\s*+")
+_HYPOTHESIS = re.compile(rf"(?s)((?:{_NAME}\s++)*{_NAME})\s*+:(?![:=])\s*+(\S.*)")
+_TURNSTILE = re.compile(r"(?<!\S)⊢\s")
+_CASE = re.compile(r"case [^\r\n]*+\s*+")
 # A hypothesis that is too long for its line goes on, indented, on the next. Data sets that keep a
 # goal on one line part the hypotheses with tabs or commas.
-_BETWEEN_HYPOTHESES = regex(rf"[\r\n]++(?=\S)|(?:\t|, )(?=(?:{_NAME} ){{1,100}}: )")
-_NEXT_GOAL = regex(r"\n\s*\n")
+_BETWEEN_HYPOTHESES = re.compile(rf"[\r\n]++(?=\S)|(?:\t|, )(?=(?:{_NAME} ){{1,100}}: )")
+_NEXT_GOAL = re.compile(r"\n\s*\n")
 
 
 def as_statement(text: str) -> str | None:

@@ -1,6 +1,7 @@
 """Tells a statement from what data sets hold in its place: a blank, prose, or damaged text."""
 
-from atlas_lsp._lazy import regex
+import re
+
 from atlas_lsp.lean.comments import without_comments
 from atlas_lsp.lean.tokens import CLOSER_OF
 
@@ -23,24 +24,24 @@ _BLANKS = frozenset(
     )
 )
 # No token of Lean or Mathlib has one of the first, or an accented letter before one of the second.
-_DAMAGED = regex(r"[\x80-\x9f\ufffd„‚€‰ˆ˜™“”‘’¤¥¦¨©®´¸£¢¡¿\u3000-\u9fff\uff00-\uffef]")
+_DAMAGED = re.compile(r"[\x80-\x9f\ufffd„‚€‰ˆ˜™“”‘’¤¥¦¨©®´¸£¢¡¿\u3000-\u9fff\uff00-\uffef]")
 # What is left of a symbol after HTML, JSON or a spreadsheet has escaped it once too often.
-_ESCAPED = regex(r"&(?:lt|gt|amp|quot|#\w++);|\\u[0-9a-fA-F]{4}|_x00[0-9A-F]{2}_")
-_DAMAGED_PAIR = regex(r"[ÂÃÎÏâ][\xa0-\xbf—–†‡…‹›•]")
+_ESCAPED = re.compile(r"&(?:lt|gt|amp|quot|#\w++);|\\u[0-9a-fA-F]{4}|_x00[0-9A-F]{2}_")
+_DAMAGED_PAIR = re.compile(r"[ÂÃÎÏâ][\xa0-\xbf—–†‡…‹›•]")
 # Unlike those of `?_`, `head?` and `xs[i]?`, this is a token alone.
-_LONE_QUESTION_MARK = regex(r"(?<![^\s(\[{,:])\?++(?!\w)")
-_ENGLISH = regex(
+_LONE_QUESTION_MARK = re.compile(r"(?<![^\s(\[{,:])\?++(?!\w)")
+_ENGLISH = re.compile(
     r"(?i)(?<![\w.])(?:the|that|is|are|of|and|every|there|such|which|what|prove|find|not|could)"
     r"(?![\w.'])"
 )
-_OPENS_A_SENTENCE = regex(
+_OPENS_A_SENTENCE = re.compile(
     r"\s*+(?:(?:Prove|Show|Find|Let|Compute|Solve|Determine|Suppose|Given|Evaluate|Calculate|What"
     r"|If|For|The)\s|\w*Error:)"
 )
-_FOUR_WORDS = regex(r" (?<=[A-Za-z]{2} )[a-z]{2,}+ [a-z]{2,}+ [a-z]{2,}+(?![\w.])")
-_END_OF_A_SENTENCE = regex(r"[\w$)]\.\s*+\Z|\$[^\s$][^$]*+(?<!\s)\$")
+_FOUR_WORDS = re.compile(r" (?<=[A-Za-z]{2} )[a-z]{2,}+ [a-z]{2,}+ [a-z]{2,}+(?![\w.])")
+_END_OF_A_SENTENCE = re.compile(r"[\w$)]\.\s*+\Z|\$[^\s$][^$]*+(?<!\s)\$")
 # A colon or a symbol, or else a predicate: `True`, `Even n`, `s.Finite`, `Irrational (sqrt 2)`.
-_STATES_SOMETHING = regex(
+_STATES_SOMETHING = re.compile(
     r"[:=<>]|[^\w\s!-~]|\A\s*+(?:(?:True|False|(?:[A-Z]\w++\s++)?\w(?:\s++\w{1,2})*+)\s*+\Z"
     r"|[^\W\d][\w']*+(?:\.\w|\s++[(\d]))"
 )

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.lean import MAX_TOKENS
 from atlas_lsp.lean.statement import Statement, code_of, ready_for_tokens
 from atlas_lsp.lean.tokens import ASYMPTOTIC, CLOSER_OF, CLOSERS, TOKEN, normalised
@@ -15,7 +14,7 @@ WILDCARD = code_of("_")
 Pattern = tuple[str, ...]  # The codes of its tokens.
 Part = Literal["statement", "binders", "goal"]
 
-_BARE_ASYMPTOTIC = regex(r"(?<!\S)(=[oOΘᶠ])(?!\S)")
+_BARE_ASYMPTOTIC = re.compile(r"(?<!\S)(=[oOΘᶠ])(?!\S)")
 _OPENER = f"[{re.escape(''.join(CLOSER_OF))}]"
 
 

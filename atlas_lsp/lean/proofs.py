@@ -1,6 +1,7 @@
 """Tells whether a text holds a proof, so that one which was pasted into an atlas is refused."""
 
-from atlas_lsp._lazy import regex
+import re
+
 from atlas_lsp.lean.commands import THEOREMS, theorem_lines
 from atlas_lsp.lean.comments import without_comments
 from atlas_lsp.lean.declarations import Declaration, Extract, LeanFile
@@ -11,10 +12,10 @@ _LEAN_WORDS = _UNFINISHED | {":=", "by"}  # Without one of these, what follows -
 # A text with no other words only stands where a proof will go.
 _EMPTY_WORDS = _UNFINISHED | {":=", "by", "begin", "end", "exact", *"(){};,.…_·`-/", ".."}
 
-_TACTIC_BLOCK = regex(r":=\s*+by(?![\w'])")
+_TACTIC_BLOCK = re.compile(r":=\s*+by(?![\w'])")
 _BINDER_OR_GOAL = (":", *CLOSER_OF)
-_FIRST_STEP = regex(r"(?:\s|:=|by\b|begin\b)*+[^\r\n]*+")
-_MATHEMATICS = regex("[:=≠<≤>≥∣∈∀∃↔→∧∨¬]")
+_FIRST_STEP = re.compile(r"(?:\s|:=|by\b|begin\b)*+[^\r\n]*+")
+_MATHEMATICS = re.compile("[:=≠<≤>≥∣∈∀∃↔→∧∨¬]")
 
 
 def is_placeholder(text: str) -> bool:

@@ -4,10 +4,10 @@ They are if they differ only in layout, ASCII spellings, `in` for `∈`, the nam
 their binders, and brackets that change nothing. This one notion serves proofs and twins.
 """
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.lean.terms import read_term
 from atlas_lsp.lean.tokens import LeanError
@@ -16,7 +16,7 @@ from atlas_lsp.lean.tokens import LeanError
 _MOST_KEPT = 1 << 17
 # Numbers, and symbols that no change of binders or brackets adds or takes away. A number after
 # a lone dot, whose code is `'2e`, is a field: `(p).1` is `p.1`.
-_LANDMARK = regex(r"(?<! '2e) (#[0-9]++|[=≠≤≥∣↔∧∨¬+*/^%∃∑∏-])")
+_LANDMARK = re.compile(r"(?<! '2e) (#[0-9]++|[=≠≤≥∣↔∧∨¬+*/^%∃∑∏-])")
 
 
 @lru_cache(maxsize=_MOST_KEPT)

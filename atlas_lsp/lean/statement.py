@@ -1,10 +1,10 @@
 """A statement as the tagger sees it: tokens, with no name, no comment and no proof."""
 
+import re
 from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING
 from atlas_lsp.lean.commands import COMMAND_WORDS
 from atlas_lsp.lean.declarations import extract
@@ -35,8 +35,8 @@ _RELATIONS = ASYMPTOTIC | {*"=≠<≤>≥∣∈∉⊆⊂≡", "<+", "<+:", "<:+"
 _BRACKETS = CLOSERS.union(CLOSER_OF)
 # With none of these, and no comment or string, a text is a bare statement.
 _NOT_BARE = COMMAND_WORDS | {":=", "where", "by", "⊢"}
-_CROWDED_BAR = regex(r"\|[|>]|<\|")
-_QUOTED_SPACE = regex(r"'\\?\s'")
+_CROWDED_BAR = re.compile(r"\|[|>]|<\|")
+_QUOTED_SPACE = re.compile(r"'\\?\s'")
 _DEPTH_MARKS = [chr(0xE000 + depth) for depth in range(MAX_NESTING)]
 _MARKED = {bracket: [bracket + mark for mark in _DEPTH_MARKS] for bracket in _BRACKETS}
 

@@ -6,12 +6,12 @@ has no end, so where a symbol is unknown the brackets around and beside it are k
 then differ for the same theorem, but never agrees for different ones.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.lean import MAX_NESTING
 from atlas_lsp.lean.groups import Item, grouped, index_of, is_name, names_in
 from atlas_lsp.lean.operators import (
@@ -29,7 +29,7 @@ from atlas_lsp.lean.tokens import LOCAL_DEFINITIONS, LeanError
 
 # `(a b : T)` is read as `(a : T) (b : T)`. This bounds how much that may repeat.
 _MOST_REPEATS = 50
-_INTERPOLATED = regex(r"\{\s*+([^\W\d][\w']*+)")  # The `n` of `s!"{n}"`.
+_INTERPOLATED = re.compile(r"\{\s*+([^\W\d][\w']*+)")  # The `n` of `s!"{n}"`.
 _HEADER_END = dict.fromkeys(BINDERS, ",") | {"fun": "=>", "if": "else"}
 
 

@@ -10,8 +10,6 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from atlas_lsp._lazy import regex
-
 CLOSER_OF = dict(zip("([{⟨⦃⌊⌈⟦⟪", ")]}⟩⦄⌋⌉⟧⟫", strict=True))
 CLOSERS = frozenset(CLOSER_OF.values())
 BIG_OPERATORS = frozenset(("∑", "∏", "∑'", "∏'", "∫", "⨍", "⋃", "⋂", "⨆", "⨅"))
@@ -56,12 +54,12 @@ _LONG_SYMBOL = (
     r"|&&&?|\^\^\^|\+\+|∑'|∏'|∃!|⁻¹|->|!=|/\\|\\/"
 )
 _NOT_A_NAME = rf"{_NUMBER}|{_LONG_SYMBOL}|{_INTERPOLATED}|{STRING}|{CHARACTER}|\S"
-TOKEN = regex(rf"[(),*]|{_RAW_STRING}|{_NAME}|{_NOT_A_NAME}")
-NAME = regex(_NAME)
-WORD = regex(rf"[(),*]|{_RAW_STRING}|{_WHOLE_NAME}|\.\.|//|<-(?!>)|{_NOT_A_NAME}")
-WHOLE_NAME = regex(_WHOLE_NAME)
+TOKEN = re.compile(rf"[(),*]|{_RAW_STRING}|{_NAME}|{_NOT_A_NAME}")
+NAME = re.compile(_NAME)
+WORD = re.compile(rf"[(),*]|{_RAW_STRING}|{_WHOLE_NAME}|\.\.|//|<-(?!>)|{_NOT_A_NAME}")
+WHOLE_NAME = re.compile(_WHOLE_NAME)
 
-_BRACKET_OR_BAR = regex(
+_BRACKET_OR_BAR = re.compile(
     rf"[|‖{re.escape(''.join([*CLOSER_OF, *CLOSERS]))}]|{STRING}|(?<!\w){CHARACTER}|«[^«»]*+»"
 )
 _BEFORE_AN_OPERAND = frozenset((*"+-*/^%=≠<≤>≥∣∈∧∨¬→↔,:↑√•", *CLOSER_OF, OPENING_BAR))

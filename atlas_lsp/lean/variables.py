@@ -8,16 +8,15 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.lean import MAX_VARIABLES
 from atlas_lsp.lean.terms import read_term
 from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, WHOLE_NAME, LeanError, tokens_in
 
 # Lean makes an undeclared name of this shape, in a variable's type, into a variable of its own.
-_AUTOMATIC = regex(r"[A-Za-zα-ω][0-9'₀-₉_]*+")
-_INSTANCE = regex("inst(?![a-z])")
-_SYMBOL = regex(r'"\s*+([^"\s]++)')
-_UNIVERSE = regex(r"\b(?:Type|Sort)\s*+(?:\([^()]*+\)|[\w']++)|\.\{[^}]*+\}")
+_AUTOMATIC = re.compile(r"[A-Za-zα-ω][0-9'₀-₉_]*+")
+_INSTANCE = re.compile("inst(?![a-z])")
+_SYMBOL = re.compile(r'"\s*+([^"\s]++)')
+_UNIVERSE = re.compile(r"\b(?:Type|Sort)\s*+(?:\([^()]*+\)|[\w']++)|\.\{[^}]*+\}")
 
 
 class _Variable(NamedTuple):

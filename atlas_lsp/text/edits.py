@@ -1,15 +1,15 @@
 """Changes to JSON that touch only their own bytes and follow the layout around them."""
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.text.lines import LINE_BREAK
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.tree import Node, Path, Span
 
-_SURROGATE = regex(r"[\ud800-\udfff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Edit(NamedTuple):

@@ -5,13 +5,12 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.text.lookalikes import skeleton
 from atlas_lsp.text.spread import members_in
 
 _SEPARATORS = re.compile(r"[-_\s]+")
-_PHRASE = regex(r"""[^/#*="'“”‘’:,{}\[\]\r\n]++""")
-_KEY_END = regex(r"""["'”’]?[ \t]*+:?[ \t]*+""")
+_PHRASE = re.compile(r"""[^/#*="'“”‘’:,{}\[\]\r\n]++""")
+_KEY_END = re.compile(r"""["'”’]?[ \t]*+:?[ \t]*+""")
 _LONGEST_KEY = 200
 
 

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import chain, pairwise, repeat
 from typing import Any, NoReturn
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.text import faults
 from atlas_lsp.text.faults import Fault
 from atlas_lsp.text.file_kind import FileKind
@@ -19,9 +18,9 @@ from atlas_lsp.text.tree import COMMENT, CONFLICT, Node, parse
 
 # What may stand between two records, and the near misses that leave both of them sound.
 _GAP = re.compile(r"[ \t\r\n]*+(?:,[ \t\r\n]*+(?=[^\],/#<=>|])|(?=\]))")
-_GAP_PIECE = regex(rf"(?P<comma>,)|(?P<comment>{COMMENT})|(?P<conflict>{CONFLICT})")
+_GAP_PIECE = re.compile(rf"(?P<comma>,)|(?P<comment>{COMMENT})|(?P<conflict>{CONFLICT})")
 _LOOSE_GAP = re.compile(rf"(?:[ \t\r\n,]++|(?>{COMMENT})|{CONFLICT})*+")
-_OPENING = regex(r"""(:[ \t]*+)?(\{)\s*+["'“”]?(\w*+)""")
+_OPENING = re.compile(r"""(:[ \t]*+)?(\{)\s*+["'“”]?(\w*+)""")
 _FIRST_KEY = re.compile(r'\{[ \t\r\n]*+"(\w+)"')
 # An edit re-reads a record or two, so batches start only after this many characters.
 BATCH_AFTER = 2048

@@ -4,16 +4,17 @@ The record's brackets cannot be trusted, and an object inside the secret can loo
 record. So an object counts as the next record only if the text on both sides of it agrees.
 """
 
-from atlas_lsp._lazy import regex
+import re
+
 from atlas_lsp.text.record import KEY, skip_value
 
 _REJECTED = (StopIteration, ValueError, RecursionError)
-_STRING_OR_BRACKET = regex(r'"(?:[^"\\\r\n]++|\\.)*+"|[\[\]{}]')
-_CLOSER = regex(r"\]")
-_SEPARATOR = regex(r"[\s,]*+")
-_NO_VALUE_YET = regex(r"[\s:\[]*+")
-_END_OF_FILE = regex(r"\s*+\}\s*+\Z")
-_INDENT = regex(r"(?:\A|[\r\n])([ \t]*+)\Z")
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\r\n]++|\\.)*+"|[\[\]{}]')
+_CLOSER = re.compile(r"\]")
+_SEPARATOR = re.compile(r"[\s,]*+")
+_NO_VALUE_YET = re.compile(r"[\s:\[]*+")
+_END_OF_FILE = re.compile(r"\s*+\}\s*+\Z")
+_INDENT = re.compile(r"(?:\A|[\r\n])([ \t]*+)\Z")
 _LONGEST_INDENT = 200
 
 

@@ -6,24 +6,23 @@ lack its closing quote instead.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from atlas_lsp._lazy import regex
-
 _KEY = r"""[\w$-]++"(?::(?!=)|\s*+:\s*+["\[{])"""  # From after its opening quote.
-_OPENING = regex(r'"[\w$-]++"\s*+:\s*+(?=")')
-_SOUND = regex(r'"(?:[^"\\\r\n]++|\\[^\r\n])*+"\s*+[,}]')
-_QUOTE = regex(
+_OPENING = re.compile(r'"[\w$-]++"\s*+:\s*+(?=")')
+_SOUND = re.compile(r'"(?:[^"\\\r\n]++|\\[^\r\n])*+"\s*+[,}]')
+_QUOTE = re.compile(
     rf"""(?x) \\[\\"] | "(?=(?P<key>{_KEY})
       | (?P<sure>\s*+,\s*+"{_KEY} | ,?[ \t]*+[\r\n]\s*+\}})
       | (?P<likely>\s*+,?\s*+\}})
       | )"""
 )
-_LINE_BREAK = regex(r"\r\n?|\n")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 # JSON has these escapes, but in pasted Lean they are far likelier to be a difference of sets.
-_SET_DIFFERENCE = regex(r"(?<!\\)\\[bfrt]")
+_SET_DIFFERENCE = re.compile(r"(?<!\\)\\[bfrt]")
 
 
 class SpreadSearch(NamedTuple):

@@ -1,11 +1,11 @@
 """A tolerant JSON parser: it notes the first fault and goes on, so half-typed text has a tree."""
 
 import json
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.text import faults, spread
 from atlas_lsp.text.faults import Fault
 
@@ -15,7 +15,7 @@ NodeType = Literal["object", "list", "string", "literal", "missing"]
 
 COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)|\#[^\r\n]*+"
 CONFLICT = r"(?:<{7}|={7}|>{7}|\|{7})[^\r\n]*+"
-TOKEN = regex(
+TOKEN = re.compile(
     rf"""(?x)[ \t\r\n]*+(?:
         (?P<string>"(?:[^"\\\r\n]++|\\[^\r\n])*+")
       | (?P<mark>[\[\]{{}}:,])
@@ -27,7 +27,7 @@ TOKEN = regex(
       | (?P<word>[^\[\]{{}}:," \t\r\n]++)
       | (?P<end>\Z))"""
 )
-_LITERAL = regex(r"true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _NOISE = {"comment": faults.COMMENT, "conflict": faults.CONFLICT}
 _BAD_STRINGS = {
     "unclosed": faults.UNCLOSED_STRING,

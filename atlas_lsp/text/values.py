@@ -1,12 +1,11 @@
 """Decoded JSON values, and reading them where no schema has vouched for their shape."""
 
+import re
 from typing import Any
-
-from atlas_lsp._lazy import regex
 
 Json = dict[str, Any]
 
-_WHOLE = regex(r"\s*([-+]?[0-9]{1,18})(?:\.0*)?\s*")
+_WHOLE = re.compile(r"\s*([-+]?[0-9]{1,18})(?:\.0*)?\s*")
 
 
 def whole_number(value: object) -> int | None:

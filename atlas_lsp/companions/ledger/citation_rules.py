@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.companions.ledger import Citation, Verdict, citations, judge
 from atlas_lsp.companions.ledger.rules import STALE, does_not_bind
@@ -49,8 +48,8 @@ CARRIER_NARROWED = Rule(
 )
 
 # A statement need not be understood to draw the warning, so these go by its text.
-_MINUS = regex(r"(\b\w+|[)\]|'′])(\s*[-−](?!>)\s*)(?=(\w*))")
-_DIVIDES = regex(r"/(?!\\)|÷|⁻¹")
+_MINUS = re.compile(r"(\b\w+|[)\]|'′])(\s*[-−](?!>)\s*)(?=(\w*))")
+_DIVIDES = re.compile(r"/(?!\\)|÷|⁻¹")
 
 
 @unrestricted_check

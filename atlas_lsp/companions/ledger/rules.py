@@ -1,8 +1,8 @@
 """Claims that do not bind, or that fail."""
 
+import re
 from collections.abc import Iterator
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.atlas.entries import Claim
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.atlas.table import Table
@@ -104,7 +104,7 @@ UNCHECKED = Rule(
 )
 
 # One character of a JSON string, as it is written. A pair of surrogates is one.
-_WRITTEN_CHARACTER = regex(r"(?is)\\ud[89ab]..\\ud[c-f]..|\\u....|\\?.")
+_WRITTEN_CHARACTER = re.compile(r"(?is)\\ud[89ab]..\\ud[c-f]..|\\u....|\\?.")
 _OF_GATE = {SAMPLED: EMPIRICAL, UNPROVEN: NO_RECEIPT, UNBOUNDED: NO_DOMAIN}
 
 

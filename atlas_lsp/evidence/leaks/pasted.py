@@ -1,10 +1,10 @@
 """Proofs that were pasted into a record's strings, and tags that tell how a problem was solved."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.atlas.files import CASES, PROBLEMS
 from atlas_lsp.evidence.leaks.policy import WITHHELD, is_withheld
 from atlas_lsp.text.lookalikes import skeleton
@@ -14,7 +14,7 @@ from atlas_lsp.text.tree import Path
 # Every proof starts with one of these.
 _SIGNS = (":=", "=>", "↦", "where")
 _TELLING_WORDS = ("oracle", "ground_truth", "solved_by", "proved_by")
-_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 class Pasted(NamedTuple):

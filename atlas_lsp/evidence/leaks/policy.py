@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.text.keys import find_value_of, plain_spelling
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.tree import Node, Path, Span
@@ -27,7 +26,7 @@ _RECEIPTS = ("proof_receipt", "proof_obligation_receipt", "scratchpad")
 
 _PLAIN_START = re.compile(r"(?s)^([A-Za-z0-9_]{0,10}).*")
 _FEW_STARTS = 8
-_ESCAPE = regex(
+_ESCAPE = re.compile(
     r"(?i)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})|\\u([0-9a-f]{4})|\\([\"\\/bfnrt])"
 )
 _SHORT_ESCAPES = dict(zip('"\\/bfnrt', '"\\/\b\f\n\r\t', strict=True))
@@ -133,7 +132,7 @@ class Policy:
         units = {letter.encode("utf-16-be", "surrogatepass")[:2].hex() for letter in letters}
         short = [re.escape(name) for name, letter in _SHORT_ESCAPES.items() if letter in letters]
         escapes = "|".join([f"u(?i:{'|'.join(units)})", *short])
-        self._escaped_letter = regex(rf"\\(?:{escapes})")
+        self._escaped_letter = re.compile(rf"\\(?:{escapes})")
 
     def might_hold_token(self, text: str) -> bool:
         """Whether `find` is worth calling. It is false only if that would find nothing."""
@@ -152,7 +151,7 @@ class Policy:
 
 
 def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
-    return regex("|".join(map(re.escape, sorted(texts, key=len, reverse=True))))
+    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))))
 
 
 def _resolve_escapes(text: str) -> tuple[str, list[int], list[int]]:

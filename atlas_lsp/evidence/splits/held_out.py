@@ -4,11 +4,11 @@ A typing slip must not open a split. So while one is there, all that may have be
 out, and `rules/splits.py` reports it as an error.
 """
 
+import re
 from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
-from atlas_lsp._lazy import regex
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.atlas.table import Table
@@ -23,8 +23,8 @@ HeldOut = frozenset[str]  # Names as `split_name` gives them.
 _IN_DOUBT = "\0"  # Among them, it stands for every split. No name has this character.
 
 _MOST_SLIPS_IN_KEY = 2
-_SAYS_HELD_OUT = regex(r"h[eo]ldout")
-_WORDS = regex(r"[\w-]++")
+_SAYS_HELD_OUT = re.compile(r"h[eo]ldout")
+_WORDS = re.compile(r"[\w-]++")
 _SPLIT_KEY = Speller(["split"])
 
 
