@@ -3,6 +3,7 @@
 from atlas_lsp._version import __version__
 from atlas_lsp.analysis.scores import CandidateScore, ScoredCase
 from atlas_lsp.analysis.selector import Selection
+from atlas_lsp.companions.metrics.results import MetricsResult
 from atlas_lsp.evidence.seal.summary import Seal
 from atlas_lsp.operations.board import BoardResult, board
 from atlas_lsp.operations.check import CheckResult, check
@@ -13,6 +14,7 @@ from atlas_lsp.operations.findings import Finding, Position, Range, RelatedLocat
 from atlas_lsp.operations.import_statements import ImportResult, import_statements
 from atlas_lsp.operations.init import InitResult, init
 from atlas_lsp.operations.lemmas import Claim, Ledger, read_ledger
+from atlas_lsp.operations.metrics import metrics
 from atlas_lsp.operations.rules import RuleDescription, list_rules
 from atlas_lsp.operations.run import RunResult, run, run_strategy_bundle
 from atlas_lsp.operations.score import ScoreResult, UnscoredCase, score
@@ -35,6 +37,7 @@ __all__ = [
     "InitResult",
     "Ledger",
     "LoadedAtlas",
+    "MetricsResult",
     "Position",
     "Range",
     "RelatedLocation",
@@ -57,6 +60,7 @@ __all__ = [
     "init",
     "list_rules",
     "load",
+    "metrics",
     "read_ledger",
     "run",
     "run_strategy_bundle",

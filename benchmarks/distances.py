@@ -66,7 +66,7 @@ def main(_):
     chance, real_run = random.Random(1), ROOT.parent / "shared/real/search-run"
     comparisons, real_pair_is_quick = [], True
     if real_run.is_dir():
-        graphs = read_theorem(Run(str(real_run), None), "hf00795", with_pictures=False).graphs
+        _, graphs, _ = read_theorem(Run(str(real_run), None), "hf00795", with_pictures=False)
         real = compare("The real pair, 6 and 23 nodes", *graphs.values())
         exact = real.lower == real.upper
         real_pair_is_quick = exact and real.speedup >= LEAST_SPEEDUP_ON_THE_REAL_PAIR

@@ -22,9 +22,12 @@ def words_of(form, *words):
 @either_form
 def test_it_opens_with_its_answer_and_explains_each_term_at_once(form):
     lines = words_of(form, FIXTURES / "search-run", "--atlas", FIXTURES / "clean")
-    assert lines[0] == "The atlas hit 2 of 3 cases (67%), as many as the best single card."
+    assert (
+        lines[0]
+        == "The first move matched in 2 of 3 cases (67%), as many as with the best single card."
+    )
     for term, result, meaning in [
-        (r"\bhit", "2 of 3", "A hit is"),
+        (r"\bmatch", "2 of 3", "A match is"),
         ("wild.type", "3 of 3 theorems", "The wild type is"),
         (r"\bK\b", "1.5 times the attempts", "K is log"),
     ]:

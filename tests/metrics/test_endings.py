@@ -108,6 +108,8 @@ def test_a_run_says_how_it_ended(tmp_path, status, crashed, complete, phrase):
             "status": status.get("status"),
             "partial_results": status.get("partial_results"),
             "crashed": sorted(crashed),
+            "has_logs": True,
+            "unreadable": False,
         }
     ]
     assert_both_say(tmp_path, phrase)
@@ -138,7 +140,7 @@ def test_a_providers_success_does_not_hide_the_failure_of_the_whole(tmp_path):
     ("name", "content", "cause"),
     [
         ("run_status.json", {"status": 1}, "status must be a string"),
-        ("summary.json", {"crashed": [{}]}, "the name of each of crashed must be a string"),
+        ("summary.json", {"crashed": [{}]}, "the name of each crashed theorem must be a string"),
         ("run_config.json", {"interventions": {"blocked_tactics": "simp"}}, "must be a list"),
         ("t/wild_type_comparison.json", {"solved": "false"}, "solved must be true or false"),
         ("t/basin_analysis.json", {"blind_solve_rate": 10**400}, "blind_solve_rate must be"),
@@ -213,11 +215,13 @@ def test_no_card_hits_by_a_blocked_tactic_or_a_failed_search(tmp_path, atlas, se
         "crashed": "its search crashed",
     }
     assert_both_say(
-        run, "induct cannot hit by simp only [h]", "only the proofs", words=("--atlas", folder)
+        run, "induct cannot match by simp only [h]", "only the proofs", words=("--atlas", folder)
     )
 
     (folder / "atlas-lsp.toml").write_text('search_run = "../run"')
     client = serve(folder)
     blocked = client.hover(folder / CASES, "c_|blocked")
-    assert "no hit for `induct`. The run blocked the card's `simp only [h]`." in blocked
+    assert (
+        "no first-move match for `induct`. The run blocked the card's `simp only [h]`." in blocked
+    )
     assert "The search found no proof." in client.hover(folder / CASES, "c_|failed")

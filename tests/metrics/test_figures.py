@@ -3,10 +3,10 @@
 import pytest
 
 from atlas_lsp.companions.metrics.basin import read_basin
-from atlas_lsp.companions.metrics.clusters import cluster
+from atlas_lsp.companions.metrics.clusters import with_clusters
 from atlas_lsp.companions.metrics.efficiency import GoalCache, efficiency
 from atlas_lsp.companions.metrics.logs import read_variant
-from atlas_lsp.companions.metrics.results import Baseline, Cluster, Distance
+from atlas_lsp.companions.metrics.results import Baseline, Cluster, Distance, Theorem
 from atlas_lsp.companions.metrics.tactics import affords, family
 from atlas_lsp.companions.metrics.trajectory import compare
 from tests.support.logs import chain, write
@@ -67,21 +67,23 @@ def test_trajectories(visited, expected):
 def clustered(*, ab, ac, bc):
     """Clusters three variants, given the lower and upper bound of each pair."""
     pairs = {"ab": ab, "ac": ac, "bc": bc}
-    distances = [Distance(a, b, *bounds, "computed") for (a, b), bounds in pairs.items()]
-    return cluster(["a", "b", "c"], distances)
+    distances = [
+        Distance(a, b, low, high, low == high, "computed") for (a, b), (low, high) in pairs.items()
+    ]
+    return with_clusters(Theorem("t", None, {}, None, None, {}, (), distances), ["a", "b", "c"])
 
 
 def test_clusters():
     one = clustered(ab=(2, 2), ac=(3, 3), bc=(3, 3))
-    assert one.clusters == [Cluster(["a", "b", "c"], "a", 2.667, 3)]
+    assert one.clusters == (Cluster(("a", "b", "c"), "a", 2.667, 3, ()),)
     two = clustered(ab=(2, 2), ac=(3, 3), bc=(4, 4))
-    assert [found.members for found in two.clusters] == [["a", "b"], ["c"]]
+    assert [found.members for found in two.clusters] == [("a", "b"), ("c",)]
     assert two.cluster_distances[0].mean_distance == 3.5
 
 
 @pytest.mark.parametrize(("lower", "matters"), [(3, True), (4, False), (9, False)])
 def test_an_inexact_distance_matters_only_if_it_could_be_within_the_cut(lower, matters):
-    assert clustered(ab=(2, 2), ac=(lower, 9), bc=(9, 9)).depends_on_inexact == matters
+    assert clustered(ab=(2, 2), ac=(lower, 9), bc=(9, 9)).clusters_depend_on_inexact == matters
 
 
 def test_a_basin(tmp_path):
@@ -90,8 +92,8 @@ def test_a_basin(tmp_path):
     ]
     write(tmp_path / "basin_analysis.json", {"seed_results": seeds})
     basin = read_basin(str(tmp_path))
-    assert basin.seeds_by_structure == {"x": 2, "y": 1}
-    assert (basin.solve_rate, basin.dominant_share) == (0.75, 0.667)
+    assert basin.structure_distribution == {"x": 2, "y": 1}
+    assert (basin.solve_rate, basin.dominant_structure_frequency) == (0.75, 0.667)
 
 
 def test_search_efficiency(tmp_path):
@@ -110,16 +112,16 @@ def test_search_efficiency(tmp_path):
         write(tmp_path / "v_history.json", {"solution_path": solution, "iterations": [iteration]})
         return efficiency(read_variant(str(tmp_path), "v"), GoalCache(str(tmp_path / "cache.json")))
 
-    assert measured(solution).by_candidate is None
-    assert measured(solution).by_family == Baseline(2.181818, -0.138303)
+    assert measured(solution).null_models.blind_uniform_candidate is None
+    assert measured(solution).null_models.blind_uniform_family == Baseline(2.181818, -0.138303)
     candidates = [{"tactic": tactic} for tactic in ("simp", "simp_all", "ring", "rw [h]")]
     write(
         tmp_path / "v_mcts_trace.jsonl", [iteration | {"event": "iteration", "tactics": candidates}]
     )
-    assert measured(solution).by_candidate == Baseline(2.4, -0.09691)
-    assert measured(solution).by_family == Baseline(2.117647, -0.151268)
+    assert measured(solution).null_models.blind_uniform_candidate == Baseline(2.4, -0.09691)
+    assert measured(solution).null_models.blind_uniform_family == Baseline(2.117647, -0.151268)
     never_tried = [{"mvar_id": "g0", "tactic": "omega"}]
     with_a_dropped_step = measured(solution + never_tried)
-    assert with_a_dropped_step.by_candidate.k == -0.09691
+    assert with_a_dropped_step.K == -0.09691
     assert not with_a_dropped_step.valid
     assert "no step" in measured(never_tried).reason

@@ -82,7 +82,7 @@ def test_no_report_depends_on_how_a_held_out_search_ended(tmp_path, form):
     assert ('"withheld_theorems": 1' if form == "json" else "Withheld: 1 theorem") in solved.stdout
     (tmp_path / "two_squares/wild_type_history.json").write_text("{")
     (tmp_path / "summary.json").write_text('{"crashed": [{"name": "two_squares"}]}')
-    assert report() == solved
+    assert vars(report()) == vars(solved)
     shutil.rmtree(tmp_path / "sqrt_two")
     assert form == "json" or "Withheld: 1 theorem" in report().stdout
 
@@ -137,7 +137,7 @@ def test_a_run_shows_in_hovers_and_changes_nothing_else(tmp_path, serve):
     observed = client.hover(tmp_path / CASES, "open_|gauss_sum").partition(
         "Observed after the search"
     )[2]
-    assert "`induction n`, of the family cases: a hit" in observed
+    assert "`induction n`, of the family cases: a first-move match" in observed
     assert "Observed" not in client.hover(tmp_path / CASES, "open_|two_squares")
     (tmp_path / "atlas-lsp.toml").write_text('search_run = "absent"')
     assert answers() == without

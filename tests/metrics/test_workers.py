@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import COMMAND, FIXTURES, installed
-from tests.support.logs import write
+import atlas_lsp
+from tests.support import COMMAND, FIXTURES, TOKEN, installed
+from tests.support.logs import write, write_variant
 
 HANG_SECONDS = 30
 PARENTS = {
@@ -21,13 +22,16 @@ PARENTS = {
     "dense": range,
     "unconnected": lambda _node: [],
 }
-SPAWNING_COMMAND = """
-from atlas_lsp.cli.main import main
-from atlas_lsp.companions.metrics import workers
+UNGUARDED_SCRIPT = """
+import os, signal, sys
+import atlas_lsp
 
-if __name__ == "__main__":
-    workers._START_METHOD = "spawn"
-    main()
+def state():
+    return [signal.getsignal(one) for one in signal.valid_signals()], dict(os.environ)
+
+before = state()
+print("started")
+print(len(atlas_lsp.metrics(sys.argv[1]).theorems), state() == before)
 """
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 
@@ -42,16 +46,6 @@ def write_graph(run, name, shape, size):
         for parent in PARENTS[shape](node)
     ]
     write(run / f"t/{name}_graph.json", {"nodes": nodes, "edges": edges})
-
-
-def command_with(method, folder):
-    """The command, with its workers started as on macOS and Windows if `method` is spawn."""
-    if method == "fork":
-        return [COMMAND]
-    script = folder / ".bin/command.py"
-    script.parent.mkdir()
-    script.write_text(SPAWNING_COMMAND)
-    return [sys.executable, script]
 
 
 def distances(run, seconds):
@@ -112,10 +106,10 @@ def busy(tmp_path):
     """Starts a long measurement, and gives its process and the id of a worker that is solving."""
     started = []
 
-    def start(method):
+    def start():
         for name in "a", "b", "c":
             write_graph(tmp_path, name, "deep", 300)
-        command = [*command_with(method, tmp_path), "metrics", tmp_path, "--ged-seconds", "600"]
+        command = [COMMAND, "metrics", tmp_path, "--ged-seconds", "600"]
         process = subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True)
         started.append(process)
 
@@ -133,12 +127,9 @@ def busy(tmp_path):
 
 
 @on_linux
-@pytest.mark.parametrize(
-    ("method", "name"),
-    [("fork", "SIGTERM"), ("fork", "SIGKILL"), ("fork", "SIGINT"), ("spawn", "SIGKILL")],
-)
-def test_the_workers_end_with_the_command(busy, method, name):
-    process, _ = busy(method)
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL", "SIGINT"])
+def test_the_workers_end_with_the_command(busy, name):
+    process, _ = busy()
     process.send_signal(signal.Signals[name])
     _, errors = process.communicate(timeout=HANG_SECONDS)
     assert process.returncode != 0 and b"Traceback" not in errors
@@ -147,16 +138,34 @@ def test_the_workers_end_with_the_command(busy, method, name):
 
 @on_linux
 def test_a_worker_that_is_killed_is_a_clear_error(busy):
-    process, worker = busy("fork")
+    process, worker = busy()
     os.kill(worker, signal.SIGKILL)
     _, errors = process.communicate(timeout=HANG_SECONDS)
     assert process.returncode == 2 and b"a worker process was killed" in errors
     assert wait_for(lambda: not living(process.pid))
 
 
-def test_a_spawned_worker_imports_nothing_from_the_working_folder(tmp_path):
-    for name in "multiprocessing", "token", "signal":
+def test_a_script_needs_no_guard_and_nothing_is_imported_from_the_working_folder(tmp_path):
+    for name in "pickle", "token", "signal":
         (tmp_path / f"{name}.py").write_text("open('ran', 'w')")
-    words = [*command_with("spawn", tmp_path), "metrics", FIXTURES / "search-run"]
-    result = subprocess.run(words, cwd=tmp_path, capture_output=True, timeout=120)
-    assert result.returncode == 0 and not (tmp_path / "ran").exists()
+    script = tmp_path / "bin/script.py"
+    script.parent.mkdir()
+    script.write_text(UNGUARDED_SCRIPT)
+    words = [sys.executable, script, FIXTURES / "search-run"]
+    result = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert (result.stdout, result.stderr) == ("started\n4 True\n", "")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_each_call_reads_the_logs_afresh_and_masks_tokens(tmp_path):
+    write_variant(tmp_path / "t", "wild_type", "AB", f"exact {TOKEN}")
+    write(tmp_path / "run_config.json", {"sampling": {"stop": [TOKEN]}})
+    write(tmp_path / "goal_cache.json", {})
+    result = atlas_lsp.metrics(tmp_path)
+    assert result.theorems and not result.errors and TOKEN not in repr(result)
+    write(tmp_path / "goal_cache.json", [])
+    (tmp_path / "run_config.json").write_text(f'{{"sampling": {"[" * 600}{"]" * 600}}}')
+    assert [error.cause for error in atlas_lsp.metrics(tmp_path).errors] == [
+        "a setting is nested more than 100 levels deep",
+        "it is not a JSON object",
+    ]

@@ -33,7 +33,7 @@ def twice(tmp_path, monkeypatch):
         for name in "atlas", "sealed":
             atlas_lsp.import_statements("Lean", into=name)
         atlas_lsp.seal("sealed")
-        for name in "broken", "clean", "ledger":
+        for name in "broken", "clean", "ledger", "search-run":
             copy_atlas(FIXTURES / name, folder / name)
         copy_atlas(FIXTURES / "clean", folder / "tuned")
         edit_json(folder / "tuned" / CARDS, lambda data: data["strategies"].pop(0))
@@ -74,6 +74,7 @@ CALLS = {
     "stats sealed": lambda: atlas_lsp.stats("sealed"),
     "diff clean tuned": lambda: atlas_lsp.diff("clean", "tuned"),
     "diff atlas sealed": lambda: atlas_lsp.diff("atlas", "sealed"),
+    "metrics search-run --atlas clean": lambda: atlas_lsp.metrics("search-run", atlas="clean"),
     "lemmas ledger": lambda: atlas_lsp.read_ledger("ledger"),
 }
 
@@ -123,7 +124,7 @@ def test_the_commands_with_no_json_give_what_their_operations_do(tmp_path):
 
 def test_no_command_is_left_out_of_these_tests():
     tested = {command.split()[0] for command in CALLS}
-    others = {"select", "run", "run-strategy-bundle", "init", "board", "rule", "metrics"}
+    others = {"select", "run", "run-strategy-bundle", "init", "board", "rule"}
     assert COMMANDS.keys() - tested == others
 
 
@@ -144,6 +145,8 @@ def test_an_import_lists_what_became_of_each_theorem(twice):
         lambda path: atlas_lsp.diff(path, FIXTURES / "clean"),
         lambda path: atlas_lsp.init(os.path.join(__file__, path.name)),
         *(atlas_lsp.declare, atlas_lsp.seal, atlas_lsp.stats, atlas_lsp.board),
+        atlas_lsp.metrics,
+        lambda path: atlas_lsp.metrics(FIXTURES / "search-run", ged_seconds=-1),
     ],
 )
 def test_a_wrong_call_raises_and_repeats_no_token(tmp_path, call):

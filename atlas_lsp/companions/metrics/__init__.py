@@ -1,6 +1,6 @@
 """Reads proof-search logs and measures them. No figure here ever reaches a score.
 
 This package is not part of the core: it reads disk, watches the clock and starts processes.
-`results` declares what it yields. Only `distance`, `clusters`, `theorem` and `measure` need the
-`metrics` extra.
+`measure` is the way in, and `results` declares what it gives.
+Only `distance`, `clusters`, `theorem` and `measure` need the `metrics` extra.
 """

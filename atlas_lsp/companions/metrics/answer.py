@@ -8,11 +8,11 @@ from statistics import median
 from typing import NamedTuple
 
 from atlas_lsp.companions.metrics.logs import WILD_TYPE
-from atlas_lsp.companions.metrics.results import Join, Metrics, Theorem
+from atlas_lsp.companions.metrics.results import Join, MetricsResult, Theorem
 from atlas_lsp.companions.metrics.wording import number, share
 from atlas_lsp.text.display import count
 
-_HIT = "A hit is a case whose selected card lists the kind of tactic that the proof opened with."
+_MATCH = "A match is a case whose selected card lists the kind of tactic that opened the proof."
 _WILD_TYPE = "The wild type is the search as it is, with no intervention such as a blocked tactic."
 _K = (
     "K is log₁₀ of a blind search's attempts over this one's: 0 is no saving, and 1 is tenfold.\n"
@@ -28,12 +28,12 @@ class Point(NamedTuple):
     notes: list[str]
 
 
-def answer(report: Metrics) -> list[Point]:
+def answer(report: MetricsResult) -> list[Point]:
     """The main results, the atlas's first. With several providers, each has its own."""
     by_provider: dict[str | None, list[Theorem]] = {}
     for theorem in report.theorems:
         by_provider.setdefault(theorem.provider, []).append(theorem)
-    points = _explained([(join.provider, _hits(join)) for join in report.joins], _HIT)
+    points = _explained([(join.provider, _first_moves(join)) for join in report.joins], _MATCH)
     first_total = len(points)
     for measure, meaning in (_solved, _WILD_TYPE), (_saving, _K):
         points += _explained([(name, measure(its)) for name, its in by_provider.items()], meaning)
@@ -56,22 +56,23 @@ def _explained(points: list[tuple[str | None, Point]], meaning: str) -> list[Poi
     ]
 
 
-def _hits(join: Join) -> Point:
+def _first_moves(join: Join) -> Point:
     notes = [] if join.trusted else ["Untrusted: the atlas leaks."]
-    cases, hits, best_card_hits = join.overall
+    cases, matches, best = join.overall.cases, join.overall.hits, join.best_single_card
     if not cases:
-        return Point("No case could be set beside a proof, so none is a hit.", notes)
-    versus = "more than" if hits > best_card_hits else "fewer than"
-    versus = "as many as" if hits == best_card_hits else versus
-    if join.best_card:
+        return Point("No case could be compared with a proof, so none is a match.", notes)
+    versus = "more than" if matches > best.hits else "fewer than"
+    versus = "as many as" if matches == best.hits else versus
+    if best.strategy_id:
         notes.append(
-            f"Always choosing {join.best_card}, the best single card, "
-            f"would hit {share(best_card_hits, cases)}."
+            f"Always choosing {best.strategy_id}, the best single card, "
+            f"would match {share(best.hits, cases)}."
         )
-    if left_out := len(join.unmatched_cases) + join.held_out_cases:
+    if left_out := len(join.unmatched_cases) + join.test_cases_left_out:
         notes.append(f"Not counted: {count(left_out, 'other case')}, for the reasons below.")
-    result = f"The atlas hit {hits:,} of {count(cases, 'case')} ({hits / cases:.0%})"
-    return Point(f"{result}, {versus} the best single card.", notes)
+    share_of_cases = f"{matches:,} of {count(cases, 'case')} ({matches / cases:.0%})"
+    result = f"The first move matched in {share_of_cases}"
+    return Point(f"{result}, {versus} with the best single card.", notes)
 
 
 def _solved(theorems: list[Theorem]) -> Point:
@@ -79,7 +80,7 @@ def _solved(theorems: list[Theorem]) -> Point:
     others: list[bool | None] = []
     for theorem in theorems:
         for name, variant in theorem.variants.items():
-            (wild if name == WILD_TYPE else others).append(variant.outcome.solved)
+            (wild if name == WILD_TYPE else others).append(variant.solved)
     notes = []
     if others:
         searches = count(len(others), "search", "searches")
@@ -104,8 +105,9 @@ def _saving(theorems: list[Theorem]) -> Point:
 
 
 def _wild_type_ks(theorems: list[Theorem]) -> Iterator[float]:
-    """By family, which needs no trace. A K that leaves a step out is too low to count."""
+    """The wild type's K by family, which needs no trace, for each proof with no step dropped."""
     for theorem in theorems:
         wild = theorem.variants.get(WILD_TYPE)
-        if wild and wild.efficiency.valid and wild.efficiency.by_family:
-            yield wild.efficiency.by_family.k
+        by_family = wild.k_search_efficiency.null_models.blind_uniform_family if wild else None
+        if wild and by_family and wild.k_search_efficiency.valid:
+            yield by_family.K

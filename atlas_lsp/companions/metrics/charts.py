@@ -1,16 +1,10 @@
 """Draws the metrics report's charts as SVG. Lengths are in pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from atlas_lsp.companions.metrics import wording
-from atlas_lsp.companions.metrics.results import (
-    CLUSTER_CUT,
-    Basin,
-    Distance,
-    Merge,
-    Picture,
-    PlacedGoal,
-)
+from atlas_lsp.companions.metrics.picture import Picture, PlacedGoal
+from atlas_lsp.companions.metrics.results import CLUSTER_CUT, Basin, Distance, Fork
 from atlas_lsp.pages import text
 from atlas_lsp.text.display import shorten
 
@@ -72,14 +66,14 @@ def _goal_marks(goal: PlacedGoal, x: float, y: float, longest: int) -> Iterator[
         yield _label(x, y + 23, "✕", "tactic dead")
 
 
-def distance_matrix(distances: list[Distance], merges: list[Merge]) -> str:
+def distance_matrix(distances: Sequence[Distance], forks: Sequence[Fork]) -> str:
     """The distances between variants, with the rows in the order of the dendrogram beside them."""
     between = {frozenset((pair.a, pair.b)): pair for pair in distances}
     names = sorted({name for pair in between for name in pair})
-    order = _leaf_order(len(names), merges)
+    order = _leaf_order(len(names), forks)
     left_edge = _DENDROGRAM_WIDTH + 40 + _LETTER_WIDTH * min(29, max(map(len, names)))
     largest = max(pair.upper for pair in distances) or 1
-    parts = list(_dendrogram(merges, order))
+    parts = list(_dendrogram(forks, order))
     for row, leaf in enumerate(order):
         y = 22 + row * _CELL_HEIGHT
         parts.append(_label(_DENDROGRAM_WIDTH + 6, y + 18, f"{row + 1} {names[leaf]}", longest=30))
@@ -111,25 +105,25 @@ def _cell(x: float, y: int, distance: Distance | None, largest: float) -> str:
     return shade + _label(x + _CELL_WIDTH / 2 - 1, y + 18, shown, "middle")
 
 
-def _leaf_order(leaves: int, merges: list[Merge]) -> list[int]:
+def _leaf_order(leaves: int, forks: Sequence[Fork]) -> list[int]:
     """An order of the leaves in which no branches of the dendrogram cross."""
     leaves_under = [[leaf] for leaf in range(leaves)]
-    for merge in merges:
-        leaves_under.append(leaves_under[merge.left] + leaves_under[merge.right])
+    for left, right, _ in forks:
+        leaves_under.append(leaves_under[left] + leaves_under[right])
     return leaves_under[-1]
 
 
-def _dendrogram(merges: list[Merge], order: list[int]) -> Iterator[str]:
-    tallest = max(CLUSTER_CUT + 1, *(merge.height for merge in merges))
+def _dendrogram(forks: Sequence[Fork], order: list[int]) -> Iterator[str]:
+    tallest = max(CLUSTER_CUT + 1, *(height for _, _, height in forks))
 
     def x_of(height: float) -> float:
         return round(_DENDROGRAM_WIDTH - (_DENDROGRAM_WIDTH - 8) * height / tallest, 1)
 
     points = [(x_of(0), 36.0 + order.index(leaf) * _CELL_HEIGHT) for leaf in range(len(order))]
-    for merge in merges:
-        (x1, y1), (x2, y2) = points[merge.left], points[merge.right]
-        points.append((x_of(merge.height), (y1 + y2) / 2))
-        yield f'<path class="branch" d="M{x1} {y1}H{x_of(merge.height)}V{y2}H{x2}"/>'
+    for left, right, height in forks:
+        (x1, y1), (x2, y2) = points[left], points[right]
+        points.append((x_of(height), (y1 + y2) / 2))
+        yield f'<path class="branch" d="M{x1} {y1}H{x_of(height)}V{y2}H{x2}"/>'
     cut_x, bottom = x_of(CLUSTER_CUT), 24 + len(order) * _CELL_HEIGHT
     yield f'<path class="cut" d="M{cut_x} 20V{bottom}"/>'
     yield _label(max(32, cut_x), bottom + 14, f"cut at {CLUSTER_CUT:g}", "middle quiet")
@@ -137,7 +131,7 @@ def _dendrogram(merges: list[Merge], order: list[int]) -> Iterator[str]:
 
 def basin_shares(basin: Basin) -> str:
     """A bar for each common structure, for the other solved seeds, and for the unsolved ones."""
-    bars = list(basin.seeds_by_structure.items())[:_MOST_STRUCTURES]
+    bars = list(basin.structure_distribution.items())[:_MOST_STRUCTURES]
     if other := basin.solved - sum(seeds for _, seeds in bars):
         bars.append(("other", other))
     if unsolved := basin.seeds - basin.solved:
@@ -147,7 +141,7 @@ def basin_shares(basin: Basin) -> str:
     parts = []
     for row, (name, seeds) in enumerate(bars):
         y, length = 4 + row * _BAR_SPACING, _FULL_BAR * seeds / basin.seeds
-        classes = "share" if row < len(basin.seeds_by_structure) else "unsolved"
+        classes = "share" if row < len(basin.structure_distribution) else "unsolved"
         parts += [
             _label(0, y + 12, name, longest=16),
             f'<rect class="{classes}" x="130" y="{y}" width="{length:.0f}" height="15" rx="4"/>',

@@ -1,22 +1,37 @@
 """Reads how a run was set up to search."""
 
 from atlas_lsp.companions.metrics.files import FieldReader, Run, find, read_object
-from atlas_lsp.companions.metrics.results import Configuration
+from atlas_lsp.companions.metrics.openings import LogError
+from atlas_lsp.companions.metrics.results import SearchConfiguration
 from atlas_lsp.text.values import Json
 
+_DEEPEST = 100  # Much deeper, and copying or masking a result would overflow the stack.
 
-def read_configuration(run: Run) -> Configuration:
+
+def read_configuration(run: Run) -> SearchConfiguration:
     """A run's settings. A provider's own override those that stand beside its folder."""
     recorded: Json = {}
     blocked = None
     for folder in run.folders:
         if path := find(folder, "run_config.json"):
             settings, fields = read_object(path), FieldReader(path)
-            recorded |= settings
+            known = settings.keys() & SearchConfiguration.__dataclass_fields__
+            recorded |= {key: _with_tuples(settings[key], path) for key in known}
             listed = fields.mapping(settings, "interventions").get("blocked_tactics")
             if listed is not None:
-                blocked = fields.list_of(str, listed, "interventions.blocked_tactics")
+                blocked = tuple(fields.list_of(str, listed, "interventions.blocked_tactics"))
     recorded["blocked_tactics"] = blocked
     if run.provider:
         recorded["provider"] = run.provider
-    return Configuration._make(recorded.get(key) for key in Configuration._fields)
+    return SearchConfiguration(**{key: one for key, one in recorded.items() if one is not None})
+
+
+def _with_tuples(value: object, path: str, depth: int = 0) -> object:
+    """A JSON value with tuples for its lists, as every result has them."""
+    if depth > _DEEPEST:
+        raise LogError(path, f"a setting is nested more than {_DEEPEST} levels deep")
+    if isinstance(value, dict):
+        return {key: _with_tuples(one, path, depth + 1) for key, one in value.items()}
+    if isinstance(value, list):
+        return tuple(_with_tuples(one, path, depth + 1) for one in value)
+    return value

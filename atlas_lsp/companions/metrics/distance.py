@@ -35,7 +35,7 @@ _SOLVER_TOLERANCE = 1e-4  # So that a bound a hair under a whole number is not r
 _SOURCE, _TARGET = 0, 1  # The ends of an edge.
 
 
-class Bounds(NamedTuple):
+class DistanceBounds(NamedTuple):
     """An edit distance lies between these, inclusive."""
 
     lower: int
@@ -49,7 +49,7 @@ class Savings(NamedTuple):
     ceiling: int
 
 
-def distance_bounds(one: Graph, other: Graph, seconds: float) -> Bounds:
+def distance_bounds(one: Graph, other: Graph, seconds: float) -> DistanceBounds:
     """Bounds the edit distance, with ever slower methods until they meet or time runs out."""
     deadline = time.monotonic() + seconds
     small, large = sorted((one, other), key=lambda graph: len(graph.labels))
@@ -83,7 +83,7 @@ def distance_bounds(one: Graph, other: Graph, seconds: float) -> Bounds:
         solved = solve_exactly(small, large, seconds_left)
         found, ceiling = max(found, solved.found), min(ceiling, solved.ceiling)
     full_cost = small.size + large.size
-    return Bounds(full_cost - max(ceiling, found), full_cost - found)
+    return DistanceBounds(full_cost - max(ceiling, found), full_cost - found)
 
 
 def _label_ceiling(labels: Collection[str], others: Collection[str]) -> int:

@@ -2,8 +2,12 @@
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.companions.metrics.logs import openings
-from atlas_lsp.companions.metrics.openings import LogError, Opening, blocked_affordances, is_hit
+from atlas_lsp.companions.metrics.openings import (
+    LogError,
+    Opening,
+    blocked_affordances,
+    matches_first_move,
+)
 from atlas_lsp.companions.metrics.tactics import family
 from atlas_lsp.evidence.disclosure import withholds_search
 from atlas_lsp.ide.cursor import Cursor
@@ -13,7 +17,7 @@ from atlas_lsp.text.display import listing
 
 
 def _explain_observed(page: Page, snapshot: Snapshot, cursor: Cursor) -> None:
-    """Adds to `page` how each proof of a case's problem opened, and whether that is a hit."""
+    """Adds to `page` how each proof of a case's problem opened, and whether its card matches."""
     atlas, run = snapshot.atlas, snapshot.settings.search_run
     if run is None or (case := atlas.cases.entry_of(cursor.record)) is None:
         return
@@ -21,6 +25,8 @@ def _explain_observed(page: Page, snapshot: Snapshot, cursor: Cursor) -> None:
     if evidence is None or not case.problem_id or withholds_search(snapshot.context, case):
         return
     selected = atlas.scorer.select(evidence).strategy
+    from atlas_lsp.companions.metrics.logs import openings  # Not at start-up: few atlases use it.
+
     try:
         found = openings(run, case.problem_id)
     except LogError as error:
@@ -37,10 +43,10 @@ def _describe(page: Page, atlas: Atlas, selected: str, opening: Opening) -> str:
     the = f"With {page.code(provider)}, the" if provider else "The"
     if tactic is None:
         return f"{the} search found no proof."
-    hit = "a hit" if is_hit(atlas, selected, tactic, blocked) else "no hit"
+    verdict = "a" if matches_first_move(atlas, selected, tactic, blocked) else "no"
     line = (
         f"{the} proof opened with {page.code(tactic)}, of the family {family(tactic)}: "
-        f"{hit} for {page.code(selected)}."
+        f"{verdict} first-move match for {page.code(selected)}."
     )
     if barred := blocked_affordances(atlas, selected, blocked):
         line += f" The run blocked the card's {listing(map(page.code, barred))}."

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import NamedTuple
 
-from atlas_lsp.companions.metrics.files import FieldReader, read_object
+from atlas_lsp.companions.metrics.files import FieldReader, find, read_object
 from atlas_lsp.companions.metrics.logs import Iteration, Step, VariantLogs
-from atlas_lsp.companions.metrics.results import Baseline, Efficiency
+from atlas_lsp.companions.metrics.results import Baseline, Efficiency, NullModels
 from atlas_lsp.companions.metrics.tactics import FAMILIES, family
 
 _ANY_SIGNATURE = None
@@ -32,7 +32,9 @@ class GoalCache:
                 fields.require(occurrence, dict, "each occurrence")
                 outcomes = fields.mapping(occurrence, "outcomes")
                 for index, name in enumerate(FAMILIES):
-                    results = fields.require(outcomes.get(str(index), []), list, "each of outcomes")
+                    results = fields.require(
+                        outcomes.get(str(index), []), list, "each outcome list"
+                    )
                     if results:
                         self._record(signature, name, results)
 
@@ -51,6 +53,12 @@ class GoalCache:
         return (self._successes[where, family_name] + 1) / (self._trials[where, family_name] + 2)
 
 
+def read_goal_cache(folder: str) -> GoalCache | None:
+    """The goal cache of the run in `folder`, if it has one."""
+    path = find(folder, "goal_cache.json")
+    return GoalCache(path) if path else None
+
+
 def signature_of(goal_id: str, logs: VariantLogs, cache: GoalCache | None) -> str:
     """A goal's signature, from its variant's logs or else the cache. Empty if neither has it."""
     return logs.signatures.get(goal_id) or (cache.signatures.get(goal_id, "") if cache else "")
@@ -67,11 +75,13 @@ def efficiency(logs: VariantLogs, cache: GoalCache | None) -> Efficiency:
     """A variant's K under the family model, and the candidate model if every step allows that."""
     attempts, solution = logs.attempts, logs.solution
     if not (cache and solution and attempts and attempts > 0):
-        return Efficiency(attempts, reason=f"the logs have {_what_is_lacking(logs, cache)}")
+        return Efficiency(
+            tau_agent=attempts, reason=f"the logs have {_what_is_lacking(logs, cache)}"
+        )
     steps = list(_usable_steps(solution, logs, cache))
     if not steps:
         reason = "no step of the solution is usable: none has an iteration and tactics"
-        return Efficiency(attempts, reason=reason)
+        return Efficiency(tau_agent=attempts, reason=reason)
 
     remarks = []
     by_candidate = None
@@ -83,8 +93,15 @@ def efficiency(logs: VariantLogs, cache: GoalCache | None) -> Efficiency:
     if dropped := len(solution) - len(steps):
         remarks.append(f"not valid: {dropped} of {len(solution)} steps had to be dropped")
     by_family = _baseline([step.by_family for step in steps], attempts)
+    headline = by_candidate or by_family
     return Efficiency(
-        attempts, by_candidate, by_family, valid=not dropped, reason="; ".join(remarks) or None
+        K=headline.K,
+        tau_agent=attempts,
+        tau_blind=headline.tau_blind,
+        null_model="blind_uniform_candidate" if by_candidate else "blind_uniform_family",
+        valid=not dropped,
+        null_models=NullModels(by_candidate, by_family),
+        reason="; ".join(remarks) or None,
     )
 
 

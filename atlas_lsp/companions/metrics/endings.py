@@ -1,12 +1,15 @@
-"""Reads how runs ended, so that the remains of one are not taken for the whole."""
+"""Reads how runs ended, so that the logs of an interrupted run are not taken for a whole one."""
 
 from collections import Counter
+from dataclasses import replace
 
 from atlas_lsp.companions.metrics.files import FieldReader, Run, find, read_object
 from atlas_lsp.companions.metrics.openings import LogError
 from atlas_lsp.companions.metrics.results import Ending
 
 _STATUS, _SUMMARY = "run_status.json", "summary.json"
+# Any other status, such as that of a run still going, may mean that logs are missing.
+_FINISHED = ("completed", "complete", "finished", "succeeded", "success", "done", "ok")
 
 
 def records_its_ending(folder: str) -> bool:
@@ -27,31 +30,40 @@ def read_endings(
     if runs[0].provider and records_its_ending(above):
         parts.insert(0, (Run(above, None), len(theorems)))
 
-    endings, errors = [], []
-    for run, its_theorems in parts:
-        ending = Ending(run.provider, its_theorems)
-        for name, add_to in (_STATUS, _with_status), (_SUMMARY, _with_crashes):
-            try:
-                if path := find(run.folder, name):
-                    ending = add_to(ending, path)
-            except LogError as error:
-                errors.append(error)
-                ending = ending._replace(unreadable=True)
-        endings.append(ending)
-    return endings, errors
+    errors: list[LogError] = []
+    return [_ending(run, errors, has_logs=logged > 0) for run, logged in parts], errors
 
 
-def _with_status(ending: Ending, path: str) -> Ending:
-    recorded, fields = read_object(path), FieldReader(path)
-    partial = recorded.get("partial_results")
-    return ending._replace(
-        status=fields.optional(recorded, "status", str),
-        partial=None if partial is None else bool(partial),
-    )
+def _ending(run: Run, errors: list[LogError], *, has_logs: bool) -> Ending:
+    """How one run ended. A file that cannot be read is added to `errors`."""
+    status, partial, crashed, earlier_errors = None, None, set(), len(errors)
+    try:
+        if path := find(run.folder, _STATUS):
+            recorded = read_object(path)
+            status = FieldReader(path).optional(recorded, "status", str)
+            partial = None if (flag := recorded.get("partial_results")) is None else bool(flag)
+    except LogError as error:
+        errors.append(error)
+    try:
+        if path := find(run.folder, _SUMMARY):
+            fields, what = FieldReader(path), "the name of each crashed theorem"
+            listed = fields.mappings(read_object(path), "crashed")
+            crashed = {fields.require(one.get("name"), str, what) for one in listed}
+    except LogError as error:
+        errors.append(error)
+    names, unreadable = tuple(sorted(crashed)), len(errors) > earlier_errors
+    return _judged(Ending(run.provider, None, status, partial, names, has_logs, unreadable))
 
 
-def _with_crashes(ending: Ending, path: str) -> Ending:
-    fields = FieldReader(path)
-    crashed = fields.mappings(read_object(path), "crashed")
-    names = {fields.require(one.get("name"), str, "the name of each of crashed") for one in crashed}
-    return ending._replace(crashed=tuple(sorted(names)))
+def without_crashes_of(withheld: set[str], ending: Ending) -> Ending:
+    """The ending as if these theorems had not crashed, so that even `complete` tells nothing."""
+    crashed = tuple(name for name in ending.crashed if name not in withheld)
+    return _judged(replace(ending, crashed=crashed))
+
+
+def _judged(ending: Ending) -> Ending:
+    """The ending with `complete` worked out from its other fields."""
+    unfinished = ending.status is not None and ending.status.lower() not in _FINISHED
+    if unfinished or ending.partial_results or ending.crashed or not ending.has_logs:
+        return replace(ending, complete=False)
+    return replace(ending, complete=None if ending.status is None or ending.unreadable else True)

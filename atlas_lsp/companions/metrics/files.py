@@ -172,7 +172,7 @@ class FieldReader:
     def list_of(self, expected: type[_T], value: object, what: str) -> list[_T]:
         """`value` as a list of the `expected` type, or an empty list if it is null."""
         items = [] if value is None else self.require(value, list, what)
-        return [self.require(item, expected, f"each of {what}") for item in items]
+        return [self.require(item, expected, f"each item of {what}") for item in items]
 
     def mappings(self, holder: Json, key: str) -> list[Json]:
         """The list of objects under `key`, or an empty one if it is absent or null."""

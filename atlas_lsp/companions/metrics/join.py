@@ -5,17 +5,20 @@ from collections.abc import Iterable
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.companions.metrics.openings import blocked_affordances, is_hit
+from atlas_lsp.companions.metrics.openings import blocked_affordances, matches_first_move
 from atlas_lsp.companions.metrics.results import (
+    BestCardRate,
+    ComparedCase,
     Ending,
     Join,
-    MatchedCase,
-    Tally,
+    MatchRate,
+    StrategyRate,
     Theorem,
-    UnmatchedCase,
+    UncomparedCase,
 )
 from atlas_lsp.companions.metrics.tactics import family
-from atlas_lsp.evidence.disclosure import is_closed_to_searches, withholds_search
+from atlas_lsp.evidence.disclosure import is_closed_to_searches, seal_note, withholds_search
+from atlas_lsp.evidence.seal.summary import summary_of
 
 
 def join(
@@ -23,15 +26,15 @@ def join(
     provider: str | None,
     theorems: list[Theorem],
     endings: list[Ending],
-    blocked: list[str],
+    blocked: tuple[str, ...],
 ) -> Join:
-    """Matches the cases to one provider's theorems by problem id, and counts the hits."""
+    """Pairs the cases with one provider's theorems by id, and counts the first-move matches."""
     atlas = snapshot.atlas
     endings = [one for one in endings if one.provider in (None, provider)]
     crashed = {name for one in endings for name in one.crashed}
     first_tactics = {one.name: one.first_tactic for one in theorems if one.provider == provider}
-    matched: list[MatchedCase] = []
-    unmatched: list[UnmatchedCase] = []
+    compared: list[ComparedCase] = []
+    left_out: list[UncomparedCase] = []
     problems_with_a_case = set()
     held_out = 0
     for case, outcome in snapshot.every_case():
@@ -40,44 +43,52 @@ def join(
         if withholds_search(snapshot.context, case):
             held_out += 1
         elif outcome is None:
-            unmatched.append(UnmatchedCase(case_id, problem_id, "the case has no score"))
+            left_out.append(UncomparedCase(case_id, problem_id, "the case has no score"))
         elif tactic := first_tactics.get(problem_id or ""):
             strategy = outcome.strategy
-            hit = is_hit(atlas, strategy, tactic, blocked)
-            barred = blocked_affordances(atlas, strategy, blocked)
-            matched.append(
-                MatchedCase(case_id, problem_id, strategy, tactic, family(tactic), hit, barred)
+            hit = matches_first_move(atlas, strategy, tactic, blocked)
+            barred = tuple(blocked_affordances(atlas, strategy, blocked))
+            compared.append(
+                ComparedCase(case_id, problem_id, strategy, tactic, family(tactic), hit, barred)
             )
         elif problem_id in crashed:
-            unmatched.append(UnmatchedCase(case_id, problem_id, "its search crashed"))
+            left_out.append(UncomparedCase(case_id, problem_id, "its search crashed"))
         else:
             lack = "no wild-type solution" if problem_id in first_tactics else "no readable theorem"
-            unmatched.append(UnmatchedCase(case_id, problem_id, f"the run has {lack} for it"))
+            left_out.append(UncomparedCase(case_id, problem_id, f"the run has {lack} for it"))
 
-    best_card = _best_card(atlas, matched, blocked)
+    best_card = _best_card(atlas, compared, blocked)
 
-    def tally(cases: list[MatchedCase]) -> Tally:
-        best_card_hits = (
-            0 if best_card is None else _hits_if_always(atlas, best_card, cases, blocked)
-        )
-        return Tally(len(cases), sum(case.hit for case in cases), best_card_hits)
+    def matches_of_best(cases: list[ComparedCase]) -> int:
+        return 0 if best_card is None else _matches_if_always(atlas, best_card, cases, blocked)
 
-    by_strategy: dict[str, list[MatchedCase]] = {}
-    for one in matched:
-        by_strategy.setdefault(one.strategy, []).append(one)
+    by_strategy: dict[str, list[ComparedCase]] = {}
+    for one in compared:
+        by_strategy.setdefault(one.selected_strategy_id, []).append(one)
     return Join(
         provider=provider,
         trusted=not snapshot.leaks,
         run_incomplete=any(one.complete is False for one in endings),
-        matched=matched,
-        by_strategy={strategy: tally(by_strategy[strategy]) for strategy in sorted(by_strategy)},
-        overall=tally(matched),
-        best_card=best_card,
-        unmatched_cases=unmatched,
-        unmatched_theorems=[name for name in first_tactics if name not in problems_with_a_case],
-        held_out_cases=held_out,
-        seal=snapshot.seal,
+        cases=tuple(compared),
+        strategies=tuple(
+            StrategyRate(*_rate(sum(one.hit for one in its), len(its)), name, matches_of_best(its))
+            for name, its in sorted(by_strategy.items())
+        ),
+        overall=MatchRate(*_rate(sum(one.hit for one in compared), len(compared))),
+        best_single_card=BestCardRate(*_rate(matches_of_best(compared), len(compared)), best_card),
+        unmatched_cases=tuple(left_out),
+        unmatched_theorems=tuple(
+            name for name in first_tactics if name not in problems_with_a_case
+        ),
+        test_cases_left_out=held_out,
+        seal=summary_of(snapshot.seal),
+        seal_note=seal_note(snapshot.seal) if snapshot.seal else None,
     )
+
+
+def _rate(matches: int, cases: int) -> tuple[int, int, float | None]:
+    """The fields of a `MatchRate`."""
+    return matches, cases, round(matches / cases, 3) if cases else None
 
 
 def withheld_among(snapshot: Snapshot, theorems: Iterable[str]) -> set[str]:
@@ -100,21 +111,23 @@ def withheld_among(snapshot: Snapshot, theorems: Iterable[str]) -> set[str]:
     return set(filter(is_withheld, theorems))
 
 
-def _best_card(atlas: Atlas, cases: list[MatchedCase], blocked: list[str]) -> str | None:
+def _best_card(atlas: Atlas, cases: list[ComparedCase], blocked: tuple[str, ...]) -> str | None:
     if not cases:
         return None
     return max(
         atlas.scorer.ids,
-        key=lambda card: _hits_if_always(atlas, card, cases, blocked),
+        key=lambda card: _matches_if_always(atlas, card, cases, blocked),
         default=None,
     )
 
 
-def _hits_if_always(
-    atlas: Atlas, strategy: str, cases: list[MatchedCase], blocked: list[str]
+def _matches_if_always(
+    atlas: Atlas, strategy: str, cases: list[ComparedCase], blocked: tuple[str, ...]
 ) -> int:
-    """How many of the cases would be hits if each selected this strategy."""
+    """How many of the cases would be first-move matches if each selected this strategy."""
     tactics = Counter(case.first_tactic for case in cases)
     return sum(
-        times for tactic, times in tactics.items() if is_hit(atlas, strategy, tactic, blocked)
+        times
+        for tactic, times in tactics.items()
+        if matches_first_move(atlas, strategy, tactic, blocked)
     )

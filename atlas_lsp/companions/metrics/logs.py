@@ -5,12 +5,11 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from atlas_lsp.companions.metrics.configuration import read_configuration
 from atlas_lsp.companions.metrics.files import FieldReader, find, read_bytes, read_object, runs_in
 from atlas_lsp.companions.metrics.openings import LogError, Opening
-from atlas_lsp.companions.metrics.results import Outcome
 from atlas_lsp.companions.metrics.tactics import example_of
 from atlas_lsp.text.display import count, quote
 from atlas_lsp.text.values import Json
@@ -60,12 +59,20 @@ class Trace(NamedTuple):
     solved: bool | None  # As of its last iteration.
 
 
+class SearchOutcome(NamedTuple):
+    """How one variant's search ended, and which log tells that."""
+
+    solved: bool | None
+    source: Literal["comparison", "history", "trace"] | None
+    status: str | None
+
+
 class VariantLogs(NamedTuple):
     """All that one variant's files say. A field is None if no file gives it."""
 
     goals: dict[str, Goal] | None  # By id, each before its subgoals.
     signatures: dict[str, str]  # By goal id.
-    outcome: Outcome
+    outcome: SearchOutcome
     solution: list[Step] | None  # Only of a variant that is solved.
     iterations: list[Iteration] | None  # From the history, or else from the trace.
     trace: Trace
@@ -75,18 +82,18 @@ class VariantLogs(NamedTuple):
 def read_variant(folder: str, name: str) -> VariantLogs:
     """Reads whichever logs the variant has in a theorem's folder. A bad one raises `LogError`."""
     goals, aborted = _read_goals(folder, name)
-    outcome = Outcome(solved=None, source=None, status="aborted" if aborted else None)
+    outcome = SearchOutcome(solved=None, source=None, status="aborted" if aborted else None)
     trace = Trace([], skipped_lines=0, warning=None, solved=None)
     iterations = solution = attempts = None
     if path := find(folder, f"{name}_mcts_trace.jsonl"):
         trace = _read_trace(path)
         iterations = trace.iterations
         if trace.solved is not None:
-            outcome = Outcome(trace.solved, "trace", outcome.status)
+            outcome = SearchOutcome(trace.solved, "trace", outcome.status)
     if path := find(folder, f"{name}_history.json"):
         history, fields = read_object(path), FieldReader(path)
         solution = _solution(history, fields)
-        outcome = Outcome(bool(solution), "history", outcome.status)
+        outcome = SearchOutcome(bool(solution), "history", outcome.status)
         if history.get("iterations") or iterations is None:
             records = enumerate(fields.mappings(history, "iterations"))
             iterations = [_iteration(record, index, fields) for index, record in records]
@@ -96,7 +103,7 @@ def read_variant(folder: str, name: str) -> VariantLogs:
     signatures = _signatures(goals or {}, trace.iterations + (iterations or []))
     solved, status = _read_comparison(folder, name)
     if solved is not None:
-        outcome = Outcome(solved, "comparison", outcome.status)
+        outcome = SearchOutcome(solved, "comparison", outcome.status)
     outcome = outcome._replace(status=status or outcome.status)
     solution = solution if outcome.solved else None
     return VariantLogs(goals, signatures, outcome, solution, iterations, trace, attempts)
@@ -134,7 +141,7 @@ def _tree_goals(tree: Json, path: str) -> dict[str, Goal]:
     fields = FieldReader(path)
     goals = {}
     for goal_id, node in fields.require(tree.get("nodes"), dict, "nodes").items():
-        written = fields.mapping(fields.require(node, dict, "each of nodes"), "children")
+        written = fields.mapping(fields.require(node, dict, "each node"), "children")
         children = {tactic: fields.list_of(str, ids, "children") for tactic, ids in written.items()}
         goals[goal_id] = _goal(goal_id, node, fields, children)
     root = tree.get("root_mvar_id")
@@ -259,9 +266,9 @@ def openings(folder: str, theorem: str) -> list[Opening]:
             path = find(logs, f"{WILD_TYPE}_history.json")
             tactic = _first_tactic(path, os.stat(path).st_mtime_ns) if path else None
             if solved is False or (path and not tactic and not solved):
-                found.append(Opening(run.provider, tactic=None, blocked=[]))
+                found.append(Opening(run.provider, tactic=None, blocked=()))
             elif tactic:
-                blocked = read_configuration(run).blocked_tactics or []
+                blocked = read_configuration(run).blocked
                 found.append(Opening(run.provider, tactic, blocked))
     except (OSError, ValueError):
         pass  # The id is no name that a folder could have.

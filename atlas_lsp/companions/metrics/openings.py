@@ -12,14 +12,11 @@ class Opening(NamedTuple):
 
     provider: str | None
     tactic: str | None  # None if the search found no proof.
-    blocked: list[str]  # The tactics that the run did not allow.
+    blocked: tuple[str, ...]  # The tactics that the run did not allow.
 
 
 class LogError(Exception):
-    """Says which file or folder of a run cannot be used, and why.
-
-    `search` raises it. It is declared here so that a hover can catch it without importing `search`.
-    """
+    """Says which file or folder of a run cannot be used, and why."""
 
     def __init__(self, path: str, cause: str) -> None:
         super().__init__(path, cause)  # With both, it can be unpickled from a worker process.
@@ -27,8 +24,8 @@ class LogError(Exception):
         self.cause = cause
 
 
-def is_hit(atlas: Atlas, strategy: str, tactic: str, blocked: Collection[str]) -> bool:
-    """Whether the strategy's card affords the tactic, by an affordance that the run allowed."""
+def matches_first_move(atlas: Atlas, strategy: str, tactic: str, blocked: Collection[str]) -> bool:
+    """Whether the strategy's card lists this kind of tactic, among those that the run allowed."""
     allowed = [one for one in _affordances(atlas, strategy) if not is_blocked(one, blocked)]
     return affords(allowed, tactic)
 

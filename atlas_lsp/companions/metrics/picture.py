@@ -1,9 +1,35 @@
 """Lays a search tree out for drawing."""
 
+from typing import NamedTuple
+
 from atlas_lsp.companions.metrics.logs import Goal, Step, VariantLogs
-from atlas_lsp.companions.metrics.results import Picture, PlacedGoal
 
 _MOST_GOALS = 250
+
+
+class PlacedGoal(NamedTuple):
+    """One goal of a picture, with its place and its marks."""
+
+    column: float
+    depth: int
+    parent: int | None  # An index into the picture's goals.
+    reached_by: str  # The tactic that led here.
+    text: str
+    closed_by: str | None
+    on_solution: bool
+    dead: bool
+    diverges: bool
+
+
+class Picture(NamedTuple):
+    """The top of a search tree, laid out for drawing."""
+
+    goals: list[PlacedGoal]
+    total_goals: int  # Counting those that did not fit.
+    solution_inferred: bool  # Whether it was read off the tree, since no history gives it.
+
+
+Pictures = dict[str, Picture]  # One theorem's, by variant.
 
 
 def lay_out(logs: VariantLogs, diverges_at: str | None) -> Picture | None:

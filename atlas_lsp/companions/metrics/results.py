@@ -1,144 +1,115 @@
-"""The metrics report as typed data, for the doors to turn into text, JSON or HTML.
+"""What `metrics` returns. Each field is also a field of the command's JSON, so keep its name.
 
 docs/metrics.md defines each figure.
 """
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
 
-from atlas_lsp.evidence.seal.standing import Seal
+from atlas_lsp.evidence.seal.summary import Seal
 
 CLUSTER_CUT = 3.0  # The distance, inclusive, within which variants share an attractor.
-# Any other status, such as that of a run still going, may mean that logs are lacking.
-_FINISHED = ("completed", "complete", "finished", "succeeded", "success", "done", "ok")
+NOT_RECORDED = "not recorded"
+
+# One fork of a dendrogram: its two branches, and its height. The variants are numbered first, in
+# the order of their names, and then the forks.
+Fork = tuple[int, int, float]
 
 
-class Missing(NamedTuple):
-    """Stands in for a figure that the logs do not allow, and says why."""
-
-    reason: str
-
-
-class Outcome(NamedTuple):
-    """How one variant's search ended."""
-
-    solved: bool | None  # None if no log tells.
-    source: Literal["comparison", "history", "trace"] | None  # The log that tells.
-    status: str | None  # In the harness's own word.
-
-
-class Trajectory(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Trajectory:
     """Where an intervention left the wild type's solution, and where it came back to it."""
 
     divergence_iteration: int | None
     reconvergence_iteration: int | None
+    recovery_iterations: int | None
     shared_prefix_length: int
 
-    @property
-    def recovery_iterations(self) -> int | None:
-        """How many iterations it took to come back, if it did."""
-        if self.divergence_iteration is None or self.reconvergence_iteration is None:
-            return None
-        return self.reconvergence_iteration - self.divergence_iteration
 
-
-class Baseline(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Baseline:
     """The attempts that a blind search would need under one null model, and the K that follows."""
 
-    blind_attempts: float
-    k: float
+    tau_blind: float
+    K: float
 
 
-class Efficiency(NamedTuple):
-    """How much work a search saved over a blind one, under each null model that its logs allow."""
+@dataclass(frozen=True, slots=True)
+class NullModels:
+    """A baseline for each way of searching blindly, or None where the logs do not allow it."""
 
-    attempts: int | None
-    by_candidate: Baseline | None = None
-    by_family: Baseline | None = None
-    valid: bool = False  # Every step of the solution was counted.
-    reason: str | None = None  # Why a baseline is absent, or why it is not valid.
+    blind_uniform_candidate: Baseline | None = None
+    blind_uniform_family: Baseline | None = None
 
 
-class PlacedGoal(NamedTuple):
-    """One goal of a picture, with its place and its marks."""
+@dataclass(frozen=True, slots=True)
+class Efficiency:
+    """How much work a search saved over a blind one, under the first null model that is known."""
 
-    column: float
-    depth: int
-    parent: int | None  # An index into the picture's goals.
-    reached_by: str  # The tactic that led here.
-    text: str
-    closed_by: str | None
-    on_solution: bool
-    dead: bool
-    diverges: bool
-
-
-class Picture(NamedTuple):
-    """The top of a search tree, laid out for drawing."""
-
-    goals: list[PlacedGoal]
-    total_goals: int  # With those that did not fit.
-    solution_inferred: bool  # It was read off the tree, since no history gives it.
+    K: float | None = None
+    tau_agent: int | None = None  # The attempts that this search made.
+    tau_blind: float | None = None
+    null_model: str | None = None
+    valid: bool = False  # Whether every step of the solution was counted.
+    null_models: NullModels = NullModels()
+    reason: str | None = None  # Why a baseline is absent, or why K is not valid.
 
 
-class Variant(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Variant:
     """The figures of one search of a theorem: the wild type, or an intervention."""
 
-    outcome: Outcome
-    structure_hash: str | Missing
-    trajectory: Trajectory | Missing
-    efficiency: Efficiency
+    solved: bool | None  # None if no log tells.
+    solved_source: Literal["comparison", "history", "trace"] | None  # The log that tells.
+    status: str | None  # In the harness's own word.
+    structure_hash: str | None
+    trajectory_comparison: Trajectory | None
+    k_search_efficiency: Efficiency
     skipped_trace_lines: int
-    picture: Picture | None  # Only if pictures were asked for, and there is a tree.
+    reasons: Mapping[str, str]  # Why the hash or the trajectory is None, by the field's name.
 
 
-class Basin(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Basin:
     """How the seeds of one theorem divide among the structures that they found."""
 
     seeds: int
     solved: int
-    seeds_by_structure: dict[str, int]  # Of the solved ones, the commonest first.
+    solve_rate: float | None
+    structure_distribution: Mapping[str, int]  # Solved seeds by hash, the commonest first.
+    unique_structures: int
+    dominant_structure_frequency: float
     reason: str | None  # Why the figures are absent or incomplete.
-    blind_solve_rate: float | None  # As recorded, after a blind baseline.
-    blind_k: dict[str, float]  # The figures recorded under `paper_k`, by their names there.
-
-    @property
-    def solve_rate(self) -> float | None:
-        """The share of the seeds that solved the theorem."""
-        return self.solved / self.seeds if self.seeds else None
-
-    @property
-    def dominant_share(self) -> float:
-        """The share of the solved seeds that found the commonest structure."""
-        if not self.seeds_by_structure:
-            return 0
-        return round(max(self.seeds_by_structure.values()) / self.solved, 3)
+    blind_solve_rate: float | None  # This and `paper_k` are as the harness recorded them.
+    paper_k: Mapping[str, float] | None
 
 
-class Distance(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Distance:
     """Bounds on the graph edit distance between the variants `a` and `b`."""
 
     a: str
     b: str
-    lower: int | None  # Known only if it was computed.
+    lower: int | None  # Known only if the distance was computed.
     upper: float
+    exact: bool
     source: Literal["computed", "recorded", "missing"]
 
-    @property
-    def exact(self) -> bool:
-        """Whether the bounds meet."""
-        return self.lower == self.upper
 
-
-class Cluster(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Cluster:
     """Variants that share an attractor, and the distances among them."""
 
-    members: list[str]
+    members: tuple[str, ...]
     representative: str
     mean_distance: float
     max_distance: float
+    unsolved: tuple[str, ...]  # A search that failed can leave the same graph as one that did not.
 
 
-class ClusterDistance(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class ClusterDistance:
     """How far apart the clusters at the indexes `a` and `b` are."""
 
     a: int
@@ -146,132 +117,146 @@ class ClusterDistance(NamedTuple):
     mean_distance: float
 
 
-class Merge(NamedTuple):
-    """One fork of a dendrogram. The variants are numbered first, by name, and then the merges."""
-
-    left: int
-    right: int
-    height: float
-
-
-class Clustering(NamedTuple):
-    """A theorem's variants, grouped by the distances between them."""
-
-    clusters: list[Cluster]
-    cluster_distances: list[ClusterDistance]
-    depends_on_inexact: bool
-    merges: list[Merge]
-
-
-class Theorem(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Theorem:
     """All the figures of one theorem under one provider."""
 
     name: str
     provider: str | None
-    variants: dict[str, Variant]
-    basin: Basin | Missing
+    variants: Mapping[str, Variant]
     first_tactic: str | None  # Of the wild type's solution.
-    warnings: list[str]
-    distances: list[Distance]
-    clustering: Clustering
+    basin: Basin | None
+    reasons: Mapping[str, str]  # Why `basin` is None, under that name.
+    warnings: tuple[str, ...]
+    distances: tuple[Distance, ...] = ()
+    clusters: tuple[Cluster, ...] = ()
+    cluster_distances: tuple[ClusterDistance, ...] = ()
+    clusters_depend_on_inexact: bool = False
+    linkage: tuple[Fork, ...] = ()
 
-    def unsolved_among(self, names: list[str]) -> list[str]:
-        """Those of these variants that are known not to be solved."""
-        logged = (name for name in names if name in self.variants)  # Not just in a recorded matrix.
-        return [name for name in logged if self.variants[name].outcome.solved is False]
 
-
-class MatchedCase(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class ComparedCase:
     """A case's selected strategy, beside the tactic that the search's proof opened with."""
 
     case_id: str
     problem_id: str | None
-    strategy: str
+    selected_strategy_id: str
     first_tactic: str
     family: str
-    hit: bool
-    blocked_affordances: list[str]  # Those of its card that the run did not allow.
+    hit: bool  # Whether it is a first-move match: the card lists that kind of tactic.
+    blocked_affordances: tuple[str, ...]  # The card's tactics that the run did not allow.
 
 
-class UnmatchedCase(NamedTuple):
-    """A case that could not be set beside a proof, and why."""
+@dataclass(frozen=True, slots=True)
+class UncomparedCase:
+    """A case that could not be compared with a proof, and why."""
 
     case_id: str
     problem_id: str | None
     reason: str
 
 
-class Tally(NamedTuple):
-    """Of some matched cases: how many were hits, and how many the best single card would hit."""
+@dataclass(frozen=True, slots=True)
+class MatchRate:
+    """How many of some cases are first-move matches."""
 
-    cases: int
     hits: int
-    best_card_hits: int
+    cases: int
+    hit_rate: float | None
 
 
-class Join(NamedTuple):
-    """An atlas's selections, set beside one provider's proofs."""
+@dataclass(frozen=True, slots=True)
+class StrategyRate(MatchRate):
+    """The first-move matches among the cases that selected one strategy."""
+
+    strategy_id: str
+    best_single_card_hits: int  # On the same cases.
+
+
+@dataclass(frozen=True, slots=True)
+class BestCardRate(MatchRate):
+    """The card that would match the most first moves if every case selected it."""
+
+    strategy_id: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Join:
+    """An atlas's selections, compared with one provider's proofs."""
 
     provider: str | None
-    trusted: bool  # The atlas has no leak.
+    trusted: bool  # False while the atlas leaks.
     run_incomplete: bool
-    matched: list[MatchedCase]
-    by_strategy: dict[str, Tally]
-    overall: Tally
-    best_card: str | None  # The strategy that would hit most if it were always selected.
-    unmatched_cases: list[UnmatchedCase]
-    unmatched_theorems: list[str]
-    held_out_cases: int
+    cases: tuple[ComparedCase, ...]
+    strategies: tuple[StrategyRate, ...]
+    overall: MatchRate
+    best_single_card: BestCardRate
+    unmatched_cases: tuple[UncomparedCase, ...]
+    unmatched_theorems: tuple[str, ...]  # The theorems for which the atlas has no case.
+    test_cases_left_out: int  # Cases of any held-out split, or added after the seal.
     seal: Seal | None
+    seal_note: str | None  # The state of the seal, in a sentence.
 
 
-class Configuration(NamedTuple):
-    """How a run searched. Each field is any JSON value of run_config.json, or None if absent."""
+@dataclass(frozen=True, slots=True)
+class SearchConfiguration:
+    """How a run searched. Each field is a JSON value of run_config.json, or "not recorded"."""
 
-    provider: object = None
-    budget_tiers: object = None
-    goal_sig_scheme: object = None
-    sampling: object = None
-    basin_seeds: object = None
-    search_seed: object = None
-    mcts_mode: object = None
-    mcts_expansion_policy: object = None
-    blocked_tactics: list[str] | None = None  # For every variant, the wild type too.
-
-
-class Ending(NamedTuple):
-    """How a run ended: one provider's, or with no provider, the whole."""
-
-    provider: str | None
-    theorems: int  # That have logs.
-    status: str | None = None
-    partial: bool | None = None
-    crashed: tuple[str, ...] = ()  # The theorems' names.
-    unreadable: bool = False  # One of the files that would tell is.
+    provider: object = NOT_RECORDED
+    budget_tiers: object = NOT_RECORDED
+    goal_sig_scheme: object = NOT_RECORDED
+    sampling: object = NOT_RECORDED
+    basin_seeds: object = NOT_RECORDED
+    search_seed: object = NOT_RECORDED
+    mcts_mode: object = NOT_RECORDED
+    mcts_expansion_policy: object = NOT_RECORDED
+    blocked_tactics: tuple[str, ...] | str = NOT_RECORDED
 
     @property
-    def complete(self) -> bool | None:
-        """Whether the logs are those of a whole run. None if they do not tell."""
-        if self.partial or self.crashed or not self.theorems:
-            return False
-        if self.status is not None and self.status.lower() not in _FINISHED:
-            return False
-        return None if self.status is None or self.unreadable else True
+    def blocked(self) -> tuple[str, ...]:
+        """The tactics that no variant was allowed, not even the wild type."""
+        return () if isinstance(self.blocked_tactics, str) else self.blocked_tactics
 
 
-class Unread(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """How one provider's run ended or, with no provider, how the whole run did."""
+
+    provider: str | None
+    complete: bool | None  # None if the logs do not tell.
+    status: str | None
+    partial_results: bool | None
+    crashed: tuple[str, ...]  # The theorems' names.
+    has_logs: bool  # Whether any theorem has.
+    unreadable: bool  # Whether run_status.json or summary.json could not be read.
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadLog:
     """A file that was left out of the report, and why."""
 
     path: str
     cause: str
 
 
-class Metrics(NamedTuple):
-    """Everything that `atlas-lsp metrics` has to say."""
+@dataclass(frozen=True, slots=True)
+class MetricsResult:
+    """What `metrics` gives.
 
-    configurations: list[Configuration]  # One for each run.
-    endings: list[Ending]
-    theorems: list[Theorem]
-    unread: list[Unread]
-    joins: list[Join]  # One for each run, if an atlas was given.
-    withheld_theorems: int = 0  # The atlas holds their problems out, so they are in no figure.
+    Attributes:
+        configuration: How each provider's run searched.
+        runs: How each run ended.
+        caveats: What the figures do not show, in sentences.
+        withheld_theorems: How many theorems are in no figure, since the atlas holds them out.
+        errors: The logs that could not be read. The command exits with 1 if there are any.
+        joins: For each provider, its proofs beside the atlas's selections. Empty with no atlas.
+    """
+
+    configuration: tuple[SearchConfiguration, ...]
+    runs: tuple[Ending, ...]
+    caveats: tuple[str, ...]
+    theorems: tuple[Theorem, ...]
+    withheld_theorems: int
+    errors: tuple[UnreadLog, ...]
+    joins: tuple[Join, ...]

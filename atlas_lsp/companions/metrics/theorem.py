@@ -6,75 +6,79 @@ import warnings
 from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple
 
 import networkx as nx
 
 from atlas_lsp.companions.metrics.basin import read_basin
-from atlas_lsp.companions.metrics.efficiency import GoalCache, efficiency, signature_of
+from atlas_lsp.companions.metrics.efficiency import (
+    GoalCache,
+    efficiency,
+    read_goal_cache,
+    signature_of,
+)
 from atlas_lsp.companions.metrics.files import FieldReader, Run, find, read_object, variants_in
 from atlas_lsp.companions.metrics.logs import WILD_TYPE, Goal, VariantLogs, read_variant
 from atlas_lsp.companions.metrics.matching import Graph
 from atlas_lsp.companions.metrics.openings import LogError
-from atlas_lsp.companions.metrics.picture import lay_out
-from atlas_lsp.companions.metrics.results import Basin, Distance, Missing, Trajectory, Variant
+from atlas_lsp.companions.metrics.picture import Pictures, lay_out
+from atlas_lsp.companions.metrics.results import Distance, Theorem, Trajectory, Variant
 from atlas_lsp.companions.metrics.tactics import family
 from atlas_lsp.companions.metrics.trajectory import compare
 
 _UNRECORDED_DISTANCE = 100
 _DISTANCE_LIMIT = 1e15  # Keeps sums of recorded distances finite.
 
-
-class QuickFigures(NamedTuple):
-    """A theorem's figures so far, and the graphs whose distances are still to be computed."""
-
-    variants: dict[str, Variant]
-    basin: Basin | Missing
-    first_tactic: str | None
-    warnings: list[str]
-    graphs: dict[str, Graph]
-    recorded_distances: list[Distance]  # For the pairs that lack a graph.
+# A worker reads the cache once for all its theorems. It ends with the call, so this is never stale.
+_kept_goal_cache = lru_cache(maxsize=1)(read_goal_cache)
 
 
-@lru_cache(maxsize=1)
-def read_goal_cache(folder: str) -> GoalCache | None:
-    """The goal cache of the run in `folder`, if it has one. It is kept for the next theorem."""
-    path = find(folder, "goal_cache.json")
-    return GoalCache(path) if path else None
+def read_theorem(
+    run: Run, theorem: str, *, with_pictures: bool
+) -> tuple[Theorem, dict[str, Graph], Pictures]:
+    """A theorem's figures so far, the graphs still to be compared, and the pictures.
 
-
-def read_theorem(run: Run, theorem: str, *, with_pictures: bool) -> QuickFigures:
-    """The quick figures of one theorem of a run. Any bad log of its own raises `LogError`."""
+    Its only distances are the recorded ones, and it has no clusters. A bad log raises `LogError`.
+    """
     folder = os.path.join(run.folder, theorem)
     cache = None
     with suppress(LogError):  # It is reported once, for the run.
-        cache = read_goal_cache(run.folder)
+        cache = _kept_goal_cache(run.folder)
     all_logs = {name: read_variant(folder, name) for name in variants_in(folder)}
     wild = all_logs.get(WILD_TYPE)
 
-    variants, graphs = {}, {}
+    variants, graphs, pictures = {}, {}, {}
     for name, logs in all_logs.items():
-        structure_hash: str | Missing = Missing("it has no tree and no graph")
-        if logs.goals is not None:
+        reasons = {}
+        if logs.goals is None:
+            reasons["structure_hash"] = "it has no tree and no graph"
+        else:
             graphs[name] = _graph_of(logs.goals)
-            structure_hash = _structure_hash(graphs[name])
-        trajectory = _trajectory(wild, logs, cache)
+        if isinstance(trajectory := _trajectory(wild, logs, cache), str):
+            reasons["trajectory_comparison"] = trajectory
         variants[name] = Variant(
-            outcome=logs.outcome,
-            structure_hash=structure_hash,
-            trajectory=trajectory,
-            efficiency=efficiency(logs, cache),
+            solved=logs.outcome.solved,
+            solved_source=logs.outcome.source,
+            status=logs.outcome.status,
+            structure_hash=_structure_hash(graphs[name]) if name in graphs else None,
+            trajectory_comparison=None if isinstance(trajectory, str) else trajectory,
+            k_search_efficiency=efficiency(logs, cache),
             skipped_trace_lines=logs.trace.skipped_lines,
-            picture=lay_out(logs, _diverging_goal(logs, trajectory)) if with_pictures else None,
+            reasons=reasons,
         )
-    return QuickFigures(
+        if with_pictures and (picture := lay_out(logs, _diverging_goal(logs, trajectory))):
+            pictures[name] = picture
+    basin = read_basin(folder)
+    figures = Theorem(
+        name=theorem,
+        provider=run.provider,
         variants=variants,
-        basin=read_basin(folder),
         first_tactic=wild.solution[0].tactic if wild and wild.solution else None,
-        warnings=[logs.trace.warning for logs in all_logs.values() if logs.trace.warning],
-        graphs=graphs,
-        recorded_distances=_recorded_distances(folder, set(variants), set(graphs)),
+        basin=basin,
+        reasons={} if basin else {"basin": "there is no basin_analysis.json"},
+        warnings=tuple(logs.trace.warning for logs in all_logs.values() if logs.trace.warning),
+        distances=tuple(_recorded_distances(folder, set(variants), set(graphs))),
     )
+    return figures, graphs, pictures
 
 
 def _graph_of(goals: dict[str, Goal]) -> Graph:
@@ -107,25 +111,26 @@ def _structure_hash(graph: Graph) -> str:
 
 def _trajectory(
     wild: VariantLogs | None, logs: VariantLogs, cache: GoalCache | None
-) -> Trajectory | Missing:
+) -> Trajectory | str:
+    """How a variant's path compares with the wild type's solution, or why that is not known."""
     if logs is wild:
-        return Missing("it is the wild type")
+        return "it is the wild type"
     if wild and wild.outcome.solved is False:
-        return Missing("the wild type is not solved")
+        return "the wild type is not solved"
     if not (wild and wild.solution):
-        return Missing("there is no wild-type history with a solution path")
+        return "there is no wild-type history with a solution path"
     if not logs.iterations:
-        return Missing("it has no iterations, in a history or a trace")
+        return "it has no iterations, in a history or a trace"
     solution = [signature_of(step.goal_id, wild, cache) for step in wild.solution]
     visited = [signature_of(one.goal_id or "", logs, cache) for one in logs.iterations]
     if not all(solution + visited):
-        return Missing("a goal has no signature in the logs")
+        return "a goal has no signature in the logs"
     return compare(solution, visited, [iteration.number for iteration in logs.iterations])
 
 
-def _diverging_goal(logs: VariantLogs, trajectory: Trajectory | Missing) -> str | None:
+def _diverging_goal(logs: VariantLogs, trajectory: Trajectory | str) -> str | None:
     """The id of the first goal that the variant visited off the wild type's solution."""
-    if isinstance(trajectory, Missing) or trajectory.divergence_iteration is None:
+    if isinstance(trajectory, str) or trajectory.divergence_iteration is None:
         return None
     assert logs.iterations, "a trajectory is made from them"
     return logs.iterations[trajectory.shared_prefix_length].goal_id
@@ -149,7 +154,11 @@ def _recorded_distances(folder: str, variants: set[str], with_graph: set[str]) -
         if not all(type(one) in (int, float) and 0 <= one < _DISTANCE_LIMIT for one in known):
             raise LogError(path, "each distance must be null, or a number that is not negative")
         if known:
-            distances.append(Distance(a, b, None, math.fsum(known) / len(known), "recorded"))
+            distances.append(
+                Distance(a, b, None, math.fsum(known) / len(known), exact=False, source="recorded")
+            )
         else:
-            distances.append(Distance(a, b, None, _UNRECORDED_DISTANCE, "missing"))
+            distances.append(
+                Distance(a, b, None, _UNRECORDED_DISTANCE, exact=False, source="missing")
+            )
     return distances

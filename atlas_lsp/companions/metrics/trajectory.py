@@ -13,10 +13,11 @@ def compare(solution: Sequence[str], visited: Sequence[str], numbers: Sequence[i
     """
     prefix = _shared_length(solution, visited)
     if prefix == len(visited):
-        return Trajectory(None, None, prefix)
+        return Trajectory(None, None, None, prefix)
     suffix = _shared_length(reversed(solution), reversed(visited))
     reconvergence = numbers[max(prefix, len(visited) - suffix)] if suffix else None
-    return Trajectory(numbers[prefix], reconvergence, prefix)
+    recovery = None if reconvergence is None else reconvergence - numbers[prefix]
+    return Trajectory(numbers[prefix], reconvergence, recovery, prefix)
 
 
 def _shared_length(one: Iterable[str], other: Iterable[str]) -> int:

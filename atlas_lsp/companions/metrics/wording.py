@@ -5,17 +5,13 @@ from typing import NamedTuple
 from atlas_lsp.companions.metrics.results import (
     Baseline,
     Basin,
-    Configuration,
     Distance,
     Ending,
     Join,
-    Metrics,
-    Missing,
-    Outcome,
+    MetricsResult,
     Theorem,
-    Trajectory,
+    Variant,
 )
-from atlas_lsp.evidence.disclosure import seal_note
 from atlas_lsp.text.display import ELLIPSIS, count, listing, quote
 
 Rows = list[list[str]]
@@ -51,9 +47,9 @@ _SEVERAL_PROVIDERS = (
 )
 
 
-def caveats(report: Metrics) -> list[str]:
+def caveats(providers: int) -> tuple[str, ...]:
     """What a reader must know so as not to make too much of the figures."""
-    return [*_CAVEATS, _SEVERAL_PROVIDERS] if len(report.configurations) > 1 else [*_CAVEATS]
+    return (*_CAVEATS, _SEVERAL_PROVIDERS) if providers > 1 else _CAVEATS
 
 
 def ending_lines(ending: Ending) -> list[str]:
@@ -65,32 +61,23 @@ def ending_lines(ending: Ending) -> list[str]:
         status = "its status could not be read" if ending.unreadable else "no status is recorded"
     verdict = {True: "is complete", False: "is incomplete", None: "may be incomplete"}
     lines = [f"{run} {verdict[ending.complete]}: {status}."]
-    if ending.partial:
+    if ending.partial_results:
         lines.append("Its results are partial.")
     if ending.crashed:
         lines.append(
             f"{count(len(ending.crashed), 'theorem')} crashed: {listing(ending.crashed, 50)}."
         )
-    if not ending.theorems:
+    if not ending.has_logs:
         lines.append("No theorem has logs.")
     if ending.unreadable and ending.status is not None:
         lines.append("Its list of crashed theorems could not be read.")
     return lines
 
 
-def recorded_values(configuration: Configuration) -> dict[str, object]:
-    """A run's configuration by its keys in run_config.json, with words for what is absent."""
-    return {
-        key: "not recorded" if value is None else value
-        for key, value in configuration._asdict().items()
-    }
-
-
-def configuration_rows(report: Metrics) -> Rows:
+def configuration_rows(report: MetricsResult) -> Rows:
     """A table with no heading: a row for each key, and a column for each run."""
-    runs = [recorded_values(configuration) for configuration in report.configurations]
     return [
-        [label, *(_setting(run[key]) for run in runs)]
+        [label, *(_setting(getattr(run, key)) for run in report.configuration)]
         for key, label in _CONFIGURATION_LABELS.items()
     ]
 
@@ -103,7 +90,7 @@ def _setting(value: object, depth: int = 0) -> str:
         return f"{value:.3g}"  # Two decimals would make 0.001 into 0.
     if isinstance(value, float | bool):
         return number(value)
-    if not isinstance(value, list | dict):
+    if not isinstance(value, tuple | dict):
         return str(value)
     if depth == _DEEPEST_SETTING:
         return ELLIPSIS
@@ -132,16 +119,16 @@ def share(part: int, whole: int) -> str:
     return f"{part:,} of {whole:,} ({part / whole:.0%})"
 
 
-def outcome_phrase(outcome: Outcome) -> str:
+def outcome_phrase(variant: Variant) -> str:
     """Whether a variant was solved, with the harness's status if that says more."""
-    phrase = {True: "solved", False: "not solved", None: "not recorded"}[outcome.solved]
-    return phrase if outcome.status in (None, phrase) else f"{phrase} ({outcome.status})"
+    phrase = {True: "solved", False: "not solved", None: "not recorded"}[variant.solved]
+    return phrase if variant.status in (None, phrase) else f"{phrase} ({variant.status})"
 
 
-def trajectory_phrase(trajectory: Trajectory | Missing) -> str:
+def trajectory_phrase(variant: Variant) -> str:
     """Where a variant diverges and reconverges, or why that is not known."""
-    if isinstance(trajectory, Missing):
-        return f"none: {trajectory.reason}"
+    if (trajectory := variant.trajectory_comparison) is None:
+        return f"none: {variant.reasons['trajectory_comparison']}"
     if trajectory.divergence_iteration is None:
         return "never diverges"
     diverges = f"diverges at {trajectory.divergence_iteration}"
@@ -157,7 +144,7 @@ def variant_rows(theorem: Theorem) -> Rows:
     """A table with a heading, and a row for each variant."""
 
     def k_of(baseline: Baseline | None) -> str:
-        return number(baseline.k if baseline else None)
+        return number(baseline.K if baseline else None)
 
     heading = [
         "Variant",
@@ -171,12 +158,12 @@ def variant_rows(theorem: Theorem) -> Rows:
     rows = [
         [
             name,
-            outcome_phrase(variant.outcome),
-            _ABSENT if isinstance(variant.structure_hash, Missing) else variant.structure_hash,
-            number(variant.efficiency.attempts),
-            k_of(variant.efficiency.by_candidate),
-            k_of(variant.efficiency.by_family),
-            trajectory_phrase(variant.trajectory),
+            outcome_phrase(variant),
+            variant.structure_hash or _ABSENT,
+            number(variant.k_search_efficiency.tau_agent),
+            k_of(variant.k_search_efficiency.null_models.blind_uniform_candidate),
+            k_of(variant.k_search_efficiency.null_models.blind_uniform_family),
+            trajectory_phrase(variant),
         ]
         for name, variant in theorem.variants.items()
     ]
@@ -187,10 +174,10 @@ def remarks(theorem: Theorem) -> list[str]:
     """Why a figure in the table of variants is absent, and what was skipped."""
     lines = []
     for name, variant in theorem.variants.items():
-        if isinstance(variant.structure_hash, Missing):
-            lines.append(f"No hash for {name}: {variant.structure_hash.reason}.")
-        if variant.efficiency.reason:
-            lines.append(f"K of {name}: {variant.efficiency.reason}.")
+        if variant.structure_hash is None:
+            lines.append(f"No hash for {name}: {variant.reasons['structure_hash']}.")
+        if variant.k_search_efficiency.reason:
+            lines.append(f"K of {name}: {variant.k_search_efficiency.reason}.")
     return lines + [f"{warning}." for warning in theorem.warnings]
 
 
@@ -207,99 +194,100 @@ def distance_phrase(distance: Distance) -> str:
 
 def cluster_lines(theorem: Theorem) -> list[str]:
     """A line for each cluster, and for each pair of them."""
-    clustering, lines = theorem.clustering, []
-    for ordinal, cluster in enumerate(clustering.clusters, 1):
+    lines = []
+    for ordinal, cluster in enumerate(theorem.clusters, 1):
         line = f"Cluster {ordinal}: {listing(cluster.members, 12)}"
         if len(cluster.members) > 1:
             line += (
                 f" (represented by {cluster.representative}; mean distance "
                 f"{number(cluster.mean_distance)}, largest {number(cluster.max_distance)})"
             )
-        # A search that failed can have the very graph of one that did not.
-        if unsolved := theorem.unsolved_among(cluster.members):
+        if unsolved := cluster.unsolved:
             line += (
                 f"; not solved: {listing(unsolved, 12)}" if cluster.members[1:] else " (not solved)"
             )
         lines.append(line)
-    for a, b, mean_distance in clustering.cluster_distances:
-        lines.append(f"Clusters {a + 1} and {b + 1} are {number(mean_distance)} apart on average.")
-    if clustering.depends_on_inexact:
+    for pair in theorem.cluster_distances:
+        apart = number(pair.mean_distance)
+        lines.append(f"Clusters {pair.a + 1} and {pair.b + 1} are {apart} apart on average.")
+    if theorem.clusters_depend_on_inexact:
         lines.append("The clusters depend on an inexact distance.")
     return lines
 
 
-def basin_lines(basin: Basin | Missing) -> list[str]:
+def basin_lines(theorem: Theorem) -> list[str]:
     """How the seeds fared, or why that is not known, and how a blind search did."""
+    if (basin := theorem.basin) is None:
+        return [f"No basin, since {theorem.reasons['basin']}."]
     lines = [_seeds_line(basin)]
-    if isinstance(basin, Missing):
-        return lines
     figures = {"solve rate": basin.blind_solve_rate} if basin.blind_solve_rate is not None else {}
-    figures |= {_K_LABELS[key]: value for key, value in basin.blind_k.items()}
+    figures |= {_K_LABELS[key]: value for key, value in (basin.paper_k or {}).items()}
     if figures:
         listed = "; ".join(f"{label} = {number(value)}" for label, value in figures.items())
         lines.append(f"Blind baseline, as recorded: {listed}.")
     return lines
 
 
-def _seeds_line(basin: Basin | Missing) -> str:
-    if isinstance(basin, Missing) or not basin.seeds:
+def _seeds_line(basin: Basin) -> str:
+    if not basin.seeds:
         return f"No basin, since {basin.reason}."
     line = (
         f"Basin: {basin.solved} of {count(basin.seeds, 'seed')} solved "
         f"({basin.solved / basin.seeds:.0%})"
     )
-    if basin.seeds_by_structure:
+    if basin.unique_structures:
         line += (
-            f", in {count(len(basin.seeds_by_structure), 'structure')}; "
-            f"the dominant one has {basin.dominant_share:.0%} of those"
+            f", in {count(basin.unique_structures, 'structure')}; "
+            f"the dominant one has {basin.dominant_structure_frequency:.0%} of those"
         )
     return f"{line}. Note that {basin.reason}." if basin.reason else f"{line}."
 
 
 class JoinSection(NamedTuple):
-    """A join in words: two tables with headings, empty if no case was matched, and notes."""
+    """A join in words: two tables with headings, empty if no case was compared, and notes."""
 
     cases: Rows
-    hit_rates: Rows
+    match_rates: Rows
     notes: list[str]
 
 
 def join_section(join: Join) -> JoinSection:
-    """The matched cases, the hit rates, and what was left out."""
-    notes = _join_notes(join)
-    if not join.matched:
-        return JoinSection([], [], ["No case was matched, so there is no hit rate.", *notes])
-    cases = [["Case", "Selected", "First tactic", "Family", "Hit"]]
-    for case in join.matched:
-        hit = "yes" if case.hit else "no"
-        cases.append([case.case_id, case.strategy, case.first_tactic, case.family, hit])
-    hit_rates = [["Strategy", "Hits", f"Always {join.best_card}, the best single card"]]
-    for name, tally in [*join.by_strategy.items(), ("All cases", join.overall)]:
-        shares = share(tally.hits, tally.cases), share(tally.best_card_hits, tally.cases)
-        hit_rates.append([name, *shares])
-    return JoinSection(cases, hit_rates, notes)
+    """The compared cases, the rates of first-move matches, and what was left out."""
+    notes, best = _join_notes(join), join.best_single_card
+    if not join.cases:
+        return JoinSection([], [], ["No case could be compared with a proof.", *notes])
+    cases = [["Case", "Selected", "First tactic", "Family", "Match"]]
+    for case in join.cases:
+        strategy = case.selected_strategy_id
+        cases.append([case.case_id, strategy, case.first_tactic, case.family, number(case.hit)])
+    rates = [["Strategy", "First-move matches", f"Always {best.strategy_id}, the best single card"]]
+    for one in join.strategies:
+        of_best = share(one.best_single_card_hits, one.cases)
+        rates.append([one.strategy_id, share(one.hits, one.cases), of_best])
+    rates.append(["All cases", *(share(one.hits, one.cases) for one in (join.overall, best))])
+    return JoinSection(cases, rates, notes)
 
 
 def _join_notes(join: Join) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for case in join.unmatched_cases:
         by_reason.setdefault(case.reason, []).append(case.case_id)
-    notes = [f"Not matched, since {why}: {listing(ids, 20)}." for why, ids in by_reason.items()]
-    barred = {case.strategy: case.blocked_affordances for case in join.matched}
+    notes = [f"Not compared, since {why}: {listing(ids, 20)}." for why, ids in by_reason.items()]
+    barred = {case.selected_strategy_id: case.blocked_affordances for case in join.cases}
     for strategy, tactics in sorted(barred.items()):
         if tactics:
             notes.append(
-                f"The card {strategy} cannot hit by {listing(tactics)}, which the run blocked."
+                f"The card {strategy} cannot match by {listing(tactics)}, which the run blocked."
             )
     if join.run_incomplete:
         notes.append("The run is incomplete, so these are only the proofs that it left.")
     if join.unmatched_theorems:
         notes.append(f"Theorems with no case: {listing(join.unmatched_theorems, 20)}.")
-    if join.held_out_cases:
+    if join.test_cases_left_out:
         notes.append(
-            f"Left out: {count(join.held_out_cases, 'case')} of a held-out or test split, or added "
-            "after the seal. Only a whole seal lets such a search be shown."
+            f"Left out: {count(join.test_cases_left_out, 'case')} of a held-out or test split, or "
+            "added after the seal. Their searches are shown only while a whole seal fixes them."
         )
-    if join.seal:
-        notes.append(seal_note(join.seal))
+    if join.seal_note:
+        notes.append(join.seal_note)
     return notes

@@ -1,0 +1,50 @@
+"""`metrics`: measures the logs of a proof search, and compares its proofs with an atlas."""
+
+import math
+import os
+from concurrent.futures import BrokenExecutor
+from importlib.util import find_spec
+
+from atlas_lsp.companions.metrics.picture import Pictures
+from atlas_lsp.companions.metrics.results import MetricsResult
+from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
+from atlas_lsp.workspace.errors import AtlasError
+
+
+@operation
+def metrics(
+    run: AnyPath, *, atlas: AnyPath | None = None, ged_seconds: float = 5.0
+) -> MetricsResult:
+    """Measures the attractors and the efficiency of the searches logged in the folder `run`.
+
+    With `atlas`, it also tells whether each proof opened with a tactic of the selected card.
+    `ged_seconds` is the time allowed for each graph edit distance. A log that cannot be read is
+    listed in the result's `errors`. Raises `AtlasError` if the folder has no logs at all.
+    """
+    return measure(run, atlas, ged_seconds, with_pictures=False)[0]
+
+
+def measure(
+    run: AnyPath, atlas: AnyPath | None, ged_seconds: float, *, with_pictures: bool
+) -> tuple[MetricsResult, list[Pictures]]:
+    """The result before it is masked, and each theorem's search trees, which only a page draws."""
+    if not (isinstance(ged_seconds, int | float) and 0 <= ged_seconds < math.inf):
+        raise AtlasError(f"ged_seconds must be a number of seconds, 0 or more, not {ged_seconds!r}")
+    if not (find_spec("networkx") and find_spec("scipy")):
+        raise AtlasError(
+            "metrics needs networkx and SciPy, which are in the extra atlas-lsp[metrics]. "
+            "In a clone of atlas-lsp, run: pip install '.[metrics]'"
+        )
+    from atlas_lsp.companions.metrics.measure import measure_run  # It needs that extra.
+
+    workspace, folder = current_workspace(), os.fspath(run)
+    snapshot = workspace.to_score(os.fspath(atlas)).snapshot if atlas else None
+    workspace.settings(folder)  # The policy where the logs are masks the result too.
+    workspace.met_token = True  # Any name or tactic in the logs may hold one.
+    try:
+        return measure_run(folder, snapshot, workspace, ged_seconds, with_pictures=with_pictures)
+    except BrokenExecutor:
+        raise AtlasError(
+            "a worker process was killed or could not start, perhaps for lack of memory. "
+            "Free some memory, and try again"
+        ) from None
