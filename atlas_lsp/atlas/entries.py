@@ -183,7 +183,7 @@ class TagRule(Entry):
         return "when" in self.fields
 
 
-class Claim(Entry):
+class ClaimEntry(Entry):
     """A claim in the ledger."""
 
     __slots__ = ()

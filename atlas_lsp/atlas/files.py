@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Card, Case, Claim, Entry, Problem, TagRule
+from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Card, Case, ClaimEntry, Entry, Problem, TagRule
 from atlas_lsp.text.file_kind import EACH, FileKind
 
 E = TypeVar("E")
@@ -114,7 +114,7 @@ LEDGER = _declare(
         id_key="claim_id",
         noun="claim",
         openers=("symbolic_statement", "proof_type"),
-        entry=Claim,
+        entry=ClaimEntry,
         marks_atlas=True,
         defines=CLAIM,
         new_record_keys=("symbolic_statement", "domain_of_validity", "proof_type", "proof_receipt"),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 OUTPUT_HELP = "write the report to FILE; without --format, its suffix gives the format"
 
 
-class Command(NamedTuple):
+class Subcommand(NamedTuple):
     """A command. `module` in this package runs it, with `run(arguments, console)`."""
 
     module: str
@@ -178,23 +178,27 @@ def _rule(parser: ArgumentParser) -> None:
 
 
 COMMANDS = {
-    "import": Command("import_lean", "bring Lean statements into an atlas, and tag them", _import),
-    "declare": Command("declare", "write each case's recomputed outcome into it", _declare),
-    "seal": Command("seal", "fix the held-out selections before the search", _seal),
-    "evaluate": Command("evaluate", "set the selections beside the proofs found", _evaluate),
-    "select": Command("select", "select for each JSON line of standard input", _atlas),
-    "score": Command("score", "show each case's selection, or one case's breakdown", _score),
-    "stats": Command("stats", "show the misses, ties and idle cards, to tune by", _stats),
-    "diff": Command("diff", "show what a change to an atlas does to its cases", _diff),
-    "board": Command("board", "draw the score board, as one HTML file", _board),
-    "lemmas": Command("lemmas", "list the ledger's claims, and look for counterexamples", _lemmas),
-    "metrics": Command(
+    "import": Subcommand(
+        "import_lean", "bring Lean statements into an atlas, and tag them", _import
+    ),
+    "declare": Subcommand("declare", "write each case's recomputed outcome into it", _declare),
+    "seal": Subcommand("seal", "fix the held-out selections before the search", _seal),
+    "evaluate": Subcommand("evaluate", "set the selections beside the proofs found", _evaluate),
+    "select": Subcommand("select", "select for each JSON line of standard input", _atlas),
+    "score": Subcommand("score", "show each case's selection, or one case's breakdown", _score),
+    "stats": Subcommand("stats", "show the misses, ties and idle cards, to tune by", _stats),
+    "diff": Subcommand("diff", "show what a change to an atlas does to its cases", _diff),
+    "board": Subcommand("board", "draw the score board, as one HTML file", _board),
+    "lemmas": Subcommand(
+        "lemmas", "list the ledger's claims, and look for counterexamples", _lemmas
+    ),
+    "metrics": Subcommand(
         "metrics", "measure attractors and efficiency in proof-search logs", _metrics
     ),
-    "run": Command("run", "write the reference scorer's four records", _records),
-    "run-strategy-bundle": Command(
+    "run": Subcommand("run", "write the reference scorer's four records", _records),
+    "run-strategy-bundle": Subcommand(
         "run", "write the reference scorer's bundle record", _bundle_record
     ),
-    "init": Command("init", "start a small atlas, with tag rules", _init),
-    "rule": Command("rule", "list the rules, or explain one", _rule),
+    "init": Subcommand("init", "start a small atlas, with tag rules", _init),
+    "rule": Subcommand("rule", "list the rules, or explain one", _rule),
 }

@@ -19,7 +19,7 @@ from atlas_lsp.tuning.retune import Retune, flips_among, retune
 
 T = TypeVar("T")
 
-# With these the whole fits a screen, and so a comment on a pull request.
+# These limits keep the report short enough for a terminal or a pull request comment.
 _FEW_MOVES, _FEW_CAUSES, _FEW_CASES, _FEW_RENAMES = 6, 4, 2, 5
 _ALL_OF = 10  # So few changes are shown in full.
 

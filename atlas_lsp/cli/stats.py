@@ -1,4 +1,4 @@
-"""`atlas-lsp stats`: on one screen, what is wrong with an atlas and what to look at first."""
+"""`atlas-lsp stats`: a short summary of what is wrong with an atlas, and what to look at first."""
 
 from argparse import Namespace
 from collections import Counter
@@ -47,7 +47,7 @@ def _name(text: str | None) -> str:
 
 
 class _Summary:
-    """The text format. Unless it `shows_all`, each list is cut so that the whole fits a screen."""
+    """The text format. Unless it `shows_all`, each list is cut to its first few items."""
 
     def __init__(
         self, snapshot: Snapshot, figures: Statistics, paint: Paint, *, shows_all: bool

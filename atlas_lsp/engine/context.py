@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from atlas_lsp.atlas.entries import Card, Case, Claim, Entry, Problem
+from atlas_lsp.atlas.entries import Card, Case, ClaimEntry, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, CASES, LEDGER, PROBLEMS, TAG_RULES
 from atlas_lsp.atlas.linked import Reference, Target
 from atlas_lsp.atlas.model import Atlas
@@ -138,7 +138,7 @@ class Context(QueryReader):
         return self.table(CASES)
 
     @property
-    def ledger(self) -> Table[Claim]:
+    def ledger(self) -> Table[ClaimEntry]:
         """The claims."""
         return self.table(LEDGER)
 

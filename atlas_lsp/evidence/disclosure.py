@@ -7,7 +7,7 @@ from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine.context import Context
-from atlas_lsp.evidence.seal.standing import Seal, seal_of
+from atlas_lsp.evidence.seal.standing import SealStanding, seal_of
 from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, is_held_out, names_in, split_of
 from atlas_lsp.text.display import count, quote, series
 
@@ -92,7 +92,7 @@ def held_out_note(context: Context, number: int, show: Show = quote) -> str:
     return f"{count(number, 'case')}{where} {'is' if number == 1 else 'are'} held out from tuning."
 
 
-def seal_state(seal: Seal) -> str:
+def seal_state(seal: SealStanding) -> str:
     """How a seal stands, as the end of a sentence of which it is the subject."""
     if seal.is_whole or seal.is_broken:
         return "is whole" if seal.is_whole else "is broken"
@@ -100,7 +100,7 @@ def seal_state(seal: Seal) -> str:
     return f"cannot be checked until {series(files)} {'are' if files[1:] else 'is'} mended"
 
 
-def seal_note(seal: Seal) -> str:
+def seal_note(seal: SealStanding) -> str:
     """Says which seal an atlas has, and whether it is whole."""
     if seal.damage:
         return "The seal is damaged, and vouches for nothing."

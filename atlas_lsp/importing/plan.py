@@ -60,7 +60,7 @@ class Plan(NamedTuple):
     notes: list[str]
 
 
-class Target:
+class Destination:
     """The atlas that is imported into, with the files that it must be given first.
 
     Making one raises `AtlasError` if a file of the atlas is broken.

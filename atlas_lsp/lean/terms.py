@@ -43,7 +43,7 @@ class Term(NamedTuple):
 def read_term(statement: str) -> Term:
     """Reads a statement that has no comment. Raises `LeanError` if it is past a limit."""
     items = grouped(statement)
-    reader = _Reader(budget=_MOST_REPEATS * len(statement))
+    reader = _TermReader(budget=_MOST_REPEATS * len(statement))
     colon = next((at for at, one in enumerate(items) if not (one.inside or is_name(one))), -1)
     if items and items[colon].text == ":":
         pending = reader.bind("∀", items[:colon], 0) if colon else []
@@ -78,7 +78,7 @@ class _Pending(NamedTuple):
     binds: Sequence[_Bound] = ()
 
 
-class _Reader:
+class _TermReader:
     """Writes expressions in postfix order, by the shunting-yard method."""
 
     def __init__(self, budget: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from atlas_lsp.evidence.splits.held_out import split_name
-from atlas_lsp.importing.plan import Plan, Target
+from atlas_lsp.importing.plan import Destination, Plan
 from atlas_lsp.importing.reading import read_sources, under_split
 from atlas_lsp.importing.rows import STATEMENT_FIELDS, require_known
 from atlas_lsp.importing.sources import Skipped
@@ -65,7 +65,7 @@ def import_statements(
         raise AtlasError("there is no source to import: name a Lean file, a folder or some rows")
     keywords, columns = one_or_many(keyword) or THEOREMS, require_known(column, STATEMENT_FIELDS)
     with locked(*([] if dry_run else [folder]), tell=workspace.tell, starts_over=True):
-        target = Target(folder, workspace)
+        target = Destination(folder, workspace)
         reading = read_sources(paths, keywords, columns, target.policy, workspace)
         if name := split_name(split):
             reading = under_split(reading, name, target.held_out)

@@ -49,7 +49,7 @@ class Posting(NamedTuple):
     buffer: Buffer | None = None
 
 
-class CheckResult(NamedTuple):
+class JobResult(NamedTuple):
     """The result of a job. Nothing in it changes, so requests can read it on any thread."""
 
     job: Job
@@ -65,16 +65,16 @@ class CheckResult(NamedTuple):
         return (snapshot.settings.policy if snapshot else BUILT_IN_POLICY).token_texts
 
 
-def check(job: Job, disk: Disk, earlier: CheckResult | None) -> CheckResult:
+def check(job: Job, disk: Disk, earlier: JobResult | None) -> JobResult:
     """Checks an atlas, and reuses what it can of the earlier result."""
     old_snapshot = earlier.examined.snapshot if earlier else None
     examined = examine(job.folder, disk, job.files(), old_snapshot, job.answers, job.root)
     if (snapshot := examined.snapshot) is None:
         assert examined.failure
         if examined.excluded or MARKERS.isdisjoint(examined.inputs.trails):  # Or it is gone.
-            return CheckResult(job, examined, {}, {}, {})
+            return JobResult(job, examined, {}, {}, {})
         posting = Posting(render_failure(examined.failure))
-        return CheckResult(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})
+        return JobResult(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})
     texts = _texts(job, examined, snapshot, earlier.texts if earlier else {})
     sources = {
         name: Source(text.uri, text.lines, snapshot.documents.get(name))
@@ -89,7 +89,7 @@ def check(job: Job, disk: Disk, earlier: CheckResult | None) -> CheckResult:
         own = buffer if buffer and buffer.key == examined.inputs.trails[name][0] else None
         uri = own.uri if own else uris.join(job.uri, name)
         postings[uri] = Posting(rendered[name].text, own)
-    return CheckResult(job, examined, texts, rendered, postings)
+    return JobResult(job, examined, texts, rendered, postings)
 
 
 def _texts(

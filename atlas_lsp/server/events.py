@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from atlas_lsp.engine.context import Question
-from atlas_lsp.server.checking import CheckResult
+from atlas_lsp.server.checking import JobResult
 from atlas_lsp.server.open_atlas import OpenAtlas
 
 
@@ -31,7 +31,7 @@ class CheckEnded:
     """An atlas was checked, or the check met a bug."""
 
     atlas: OpenAtlas
-    result: CheckResult | Exception
+    result: JobResult | Exception
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from atlas_lsp.server.view import View
 from atlas_lsp.text.tree import Span
 
 _MOST_WORKSPACE_SYMBOLS = 1000
-_SCREENFUL = 8000  # Characters.
+_WINDOWFUL = 8000  # Characters.
 _SYMBOL_KINDS = {
     STRATEGY: types.SymbolKind.Class,
     CASE: types.SymbolKind.Function,
@@ -73,7 +73,7 @@ def _are_few_cases(view: View, span: Span) -> bool:
         return False
     starts = document.starts
     first, after = bisect_right(starts, span[0]) - 1, bisect_right(starts, span[1])
-    return first >= 0 and after < len(starts) and starts[after] - starts[first] < _SCREENFUL
+    return first >= 0 and after < len(starts) and starts[after] - starts[first] < _WINDOWFUL
 
 
 def _register_navigation(server: AtlasServer) -> None:

@@ -11,7 +11,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from atlas_lsp.server import events
-from atlas_lsp.server.checking import CheckResult
+from atlas_lsp.server.checking import JobResult
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.publisher import Publisher
@@ -104,7 +104,7 @@ class MainLoop:
         if (failure := event.result.examined.failure) and event.result.postings:
             self._announce(f"{failure.path}: {failure_message(failure)}")
 
-    def _publish(self, atlas: OpenAtlas, checked: CheckResult | None) -> None:
+    def _publish(self, atlas: OpenAtlas, checked: JobResult | None) -> None:
         self._publisher.publish(atlas, checked)
         self._news[atlas] = None
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.engine.context import Question
-from atlas_lsp.server.checking import CheckResult
+from atlas_lsp.server.checking import JobResult
 from atlas_lsp.workspace.paths import comparable
 
 # How many answers to questions that are no longer asked are kept, since an undo asks them again.
@@ -36,7 +36,7 @@ class OpenAtlas:
     uri: str
     discovered: bool = False
     requests: int = 0
-    checked: CheckResult | None = None
+    checked: JobResult | None = None
     outdated_at: int | None = 0
     urgent: bool = False
     changes_meanwhile: list[tuple[int, Set[str]]] | None = None
@@ -87,7 +87,7 @@ class OpenAtlas:
             self.outdated_at = moment
         return True
 
-    def finish(self, checked: CheckResult | None) -> None:
+    def finish(self, checked: JobResult | None) -> None:
         """Takes the result of the running check, which is None if it failed."""
         self.checked = checked
         missed = [moment for moment, keys in self.changes_meanwhile or () if self.reads(keys)]

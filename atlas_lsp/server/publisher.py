@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from lsprotocol import types
 
 from atlas_lsp.atlas.files import MARKERS
-from atlas_lsp.server.checking import CheckResult, Posting
+from atlas_lsp.server.checking import JobResult, Posting
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.transport import Transport
 from atlas_lsp.workspace.settings import BUILT_IN_POLICY
@@ -22,7 +22,7 @@ class Publisher:
         self._shares: dict[str, dict[OpenAtlas, str]] = {}
         self._tokens: dict[OpenAtlas, frozenset[str]] = {}
 
-    def publish(self, atlas: OpenAtlas, checked: CheckResult | None) -> None:
+    def publish(self, atlas: OpenAtlas, checked: JobResult | None) -> None:
         """Replaces an atlas's diagnostics. An edited file's are always sent, and sent last."""
         before, now = self._postings.pop(atlas, {}), checked.postings if checked else {}
         old_tokens = self._tokens.pop(atlas, None)

@@ -8,7 +8,7 @@ from lsprotocol import types
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.ide import navigation
 from atlas_lsp.ide.cursor import Name, cursor_at
-from atlas_lsp.server.checking import CheckResult
+from atlas_lsp.server.checking import JobResult
 from atlas_lsp.server.language_server import AtlasServer, Purpose, refused
 from atlas_lsp.server.view import View
 from atlas_lsp.server.workspace_edits import workspace_edit
@@ -43,11 +43,11 @@ def _renamed(view: View, name: Name, new: str) -> list[FileEdits]:
     files: dict[str, FileEdits] = {}  # A shared file is edited once, or once for each buffer.
     targets: set[str] = set()
 
-    def is_affected(checked: CheckResult) -> bool:
+    def is_affected(checked: JobResult) -> bool:
         inputs = checked.examined.inputs
         return any(inputs.target(own) in targets for own in inputs.trails if own in KIND_OF_FILE)
 
-    due: CheckResult | None = view.checked
+    due: JobResult | None = view.checked
     waiting = list(view.sharers)
     while due and (snapshot := due.examined.snapshot):
         for file, edits in navigation.rename(snapshot, name, new).items():

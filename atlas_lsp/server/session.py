@@ -11,7 +11,7 @@ from lsprotocol import types
 from atlas_lsp.atlas.files import KIND_OF_FILE, MARKERS
 from atlas_lsp.server import uris
 from atlas_lsp.server.buffers import Buffer, Buffers, OpenBuffers
-from atlas_lsp.server.checking import CheckResult
+from atlas_lsp.server.checking import JobResult
 from atlas_lsp.server.events import Event, WorkWanted
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.workspace.discovery import is_atlas
@@ -196,7 +196,7 @@ class Session:
             if self._drop_if_unwanted(atlas):
                 self._post(WorkWanted())
 
-    async def checked(self, atlas: OpenAtlas, tick: int) -> CheckResult | None:
+    async def checked(self, atlas: OpenAtlas, tick: int) -> JobResult | None:
         """A check of an atlas that has seen all that changed up to `tick`. None if it failed."""
         while atlas.outdated_at is not None and atlas.outdated_at <= tick:
             if self.atlases.get(atlas.key) is not atlas:
@@ -265,7 +265,7 @@ class Session:
         return True
 
 
-def require_unedited(checked: CheckResult, buffers: OpenBuffers) -> None:
+def require_unedited(checked: JobResult, buffers: OpenBuffers) -> None:
     """Raises `ContentModified` if the checked texts differ from those in `buffers`."""
     for name, text in checked.texts.items():
         trail = checked.examined.inputs.trails[name]

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from atlas_lsp.analysis.snapshot import Place, Snapshot
 from atlas_lsp.ide.cursor import Name, cursor_at
-from atlas_lsp.server.checking import CheckResult
+from atlas_lsp.server.checking import JobResult
 from atlas_lsp.text.tree import Span
 
 
@@ -28,11 +28,11 @@ class View(NamedTuple):
     `sharers` are the other atlases that read its files. Only a request for edits is given them.
     """
 
-    checked: CheckResult
+    checked: JobResult
     snapshot: Snapshot
     file: str
     cancelled: threading.Event
-    sharers: tuple[CheckResult, ...] = ()
+    sharers: tuple[JobResult, ...] = ()
 
     def stop_if_cancelled(self) -> None:
         """Raises `Abandoned` once nobody waits for the answer."""

@@ -11,7 +11,7 @@ from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.atlas.spelling import closest
 from atlas_lsp.engine.context import Settings
 from atlas_lsp.engine.findings import RULES, Severity
-from atlas_lsp.evidence.leaks.policy import Policy, Token
+from atlas_lsp.evidence.leaks.policy import ForbiddenToken, Policy
 from atlas_lsp.text import faults
 from atlas_lsp.text.display import quote, series
 from atlas_lsp.text.file import File
@@ -237,6 +237,8 @@ def _policy(path: str, file: File) -> Policy:
                 )
             names = group.get("class_id", f"class {i + 1}"), term.get("term_id", f"term {j + 1}")
             tokens.append(
-                Token(text, str(names[0]), str(names[1]), str(group.get("remediation") or ""))
+                ForbiddenToken(
+                    text, str(names[0]), str(names[1]), str(group.get("remediation") or "")
+                )
             )
     return Policy(tokens, path)

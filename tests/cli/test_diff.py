@@ -77,7 +77,7 @@ def many(folder, cards, tags=lambda n: ["nat", f"kind_{n % 40}"]):
     return write_atlas(folder, cards, problems, [case(f"c{n}", f"p{n}") for n in range(1200)])
 
 
-def test_a_large_retune_fits_a_screen_and_all_lists_the_rest(tmp_path):
+def test_a_large_retune_fits_a_terminal_and_all_lists_the_rest(tmp_path):
     old = many(tmp_path / "old", [card("first", ["nat"]), card("second", ["nat"])])
     cards = [card(f"card_{n}", ["nat", f"kind_{n}"]) for n in range(39)]
     new = many(tmp_path / "new", [card("first", ["other"]), *cards])

@@ -1,4 +1,4 @@
-"""A token leaves by no door, however a format spells it, and the output stays well formed."""
+"""A token is in no output, however a format spells it, and the output stays well formed."""
 
 import json
 import re

@@ -71,7 +71,7 @@ def test_a_selection_that_the_statement_would_not_give_is_counted(tmp_path):
     assert figures(write_lean_atlas(tmp_path, None, problems))["splits"][0]["hand_set_count"] == 1
 
 
-def test_the_worst_of_atlases_fits_a_screen(tmp_path):
+def test_the_worst_of_atlases_fits_a_terminal(tmp_path):
     cards = [card(f"a_long_name_of_card_{n}", [f"t{n % 40}", f"silent_{n}"]) for n in range(90)]
     problems = [
         problem(f"p{n}", [f"t{n % 50}", f"x{n}"], [], split=f"s{n % 3}") for n in range(1000)

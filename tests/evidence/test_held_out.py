@@ -1,4 +1,4 @@
-"""A held-out split invites no tuning, through any door."""
+"""A held-out split invites no tuning, in the editor, a command or the library."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The seal: what breaks it, what does not, and what it tells each door."""
+"""The seal: what breaks it, what does not, and what each report says of it."""
 
 import hashlib
 import json

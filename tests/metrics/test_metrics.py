@@ -1,4 +1,4 @@
-"""`atlas-lsp metrics` and the hover, through their doors."""
+"""`atlas-lsp metrics` and the hover, as a user meets them."""
 
 import gzip
 import json

@@ -1,4 +1,4 @@
-"""Claims and citations, and the doors through which their mathematics is reached."""
+"""Claims and citations, and shortcuts to what the checks say of them."""
 
 import json
 import sys

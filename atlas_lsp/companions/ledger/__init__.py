@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from atlas_lsp.atlas.entries import Card, Claim
+from atlas_lsp.atlas.entries import Card, ClaimEntry
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.text.file import File
 from atlas_lsp.text.tree import Path
@@ -59,7 +59,7 @@ def _either(fields: Json, name: str, other_name: str) -> str:
     return str((fields.get(other_name) or own if is_blank(own) else own) or "")
 
 
-def judge(claim: Claim | None) -> Verdict | None:
+def judge(claim: ClaimEntry | None) -> Verdict | None:
     """The verdict on a claim, from the first gate that applies. None if it cannot be read."""
     if not (claim and claim.readable and claim.id):
         return None
@@ -85,7 +85,7 @@ def judge(claim: Claim | None) -> Verdict | None:
     )
 
 
-def verdicts(ledger: Table[Claim]) -> list[Verdict]:
+def verdicts(ledger: Table[ClaimEntry]) -> list[Verdict]:
     """The verdict of each claim that can be read, in file order."""
     return [verdict for claim in ledger.by_id.values() if (verdict := judge(claim))]
 

@@ -18,7 +18,7 @@ from atlas_lsp.companions.ledger.points import (
 )
 from atlas_lsp.companions.ledger.results import Containment
 from atlas_lsp.companions.ledger.solver import HOW_TO_GET, Solver, is_installed
-from atlas_lsp.companions.ledger.syntax import RELATIONS, Term, compared, name, number, term
+from atlas_lsp.companions.ledger.syntax import RELATIONS, ClaimTerm, compared, name, number, term
 from atlas_lsp.text.display import count, listing, quote
 
 _LIKELY_POINTS = 200
@@ -31,7 +31,7 @@ class _Demands(NamedTuple):
     `real` and `rational` are the variables that must be so, which no formula can say.
     """
 
-    conditions: list[Term]
+    conditions: list[ClaimTerm]
     real: list[str]
     rational: list[str]
 
@@ -71,7 +71,9 @@ def _containment(own: str, target: str, *, may_solve: bool) -> Containment:
         for clause in lemma.opaque:
             if clause.spelling(names) not in repeated:
                 raise _Undecided(f"{quote(clause.text)} is not understood, so it must be repeated")
-        point = _Comparison(cited, _demands(lemma, cited, names), may_solve=may_solve).outside()
+        point = _DomainComparison(
+            cited, _demands(lemma, cited, names), may_solve=may_solve
+        ).outside()
     except _Undecided as why:
         question = f"Whether your domain lies within the lemma's, {quote(own)}"
         return Containment(f"{question}, could not be decided: {why}.")
@@ -132,7 +134,7 @@ def _demands(lemma: Domain, cited: Domain, names: Mapping[str, str]) -> _Demands
     return demands
 
 
-class _Comparison:
+class _DomainComparison:
     """Sets a citation's domain against the demands of its lemma.
 
     It looks at the real points alone, which are points of a complex domain too, but not all.
@@ -168,7 +170,7 @@ class _Comparison:
                 point = self._imaginary(inside) or self._solved() or self._irrational(inside)
         return None if point is None else self._shown(point)
 
-    def _first(self, points: Iterable[Point], broken: Term | None = None) -> Point | None:
+    def _first(self, points: Iterable[Point], broken: ClaimTerm | None = None) -> Point | None:
         """The first point that is in the region, and where any `broken` condition fails."""
         evaluator = Evaluator(list(self._region.carriers))
         is_inside = evaluator.test(self._region.condition)
@@ -223,7 +225,7 @@ class _Comparison:
             raise _Undecided("a comparison over ℂ must be repeated")
         return None
 
-    def _follows_from_bounds(self, condition: Term) -> bool:
+    def _follows_from_bounds(self, condition: ClaimTerm) -> bool:
         """Whether the bounds that the region writes out are enough to meet a condition."""
         box, names = box_of(self._region), condition.names()
         if holds_throughout(condition, box):
@@ -241,7 +243,9 @@ class _Comparison:
                 return is_strict or condition.operator == "≠"
         return False
 
-    def _among_all(self, condition: Term, why_not: str, *, is_met: bool = True) -> Point | None:
+    def _among_all(
+        self, condition: ClaimTerm, why_not: str, *, is_met: bool = True
+    ) -> Point | None:
         """The first point of a small region of integers at which a condition `is_met`, or is not.
 
         It serves where the solver cannot tell, as with `2^n < 1000`, or is not installed.

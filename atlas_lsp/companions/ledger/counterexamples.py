@@ -13,8 +13,8 @@ from atlas_lsp.companions.ledger.lean_reading import Unclear
 from atlas_lsp.companions.ledger.points import Region, likely_points, points_in, size_of
 from atlas_lsp.companions.ledger.results import Search, Word
 from atlas_lsp.companions.ledger.solver import Answer, Solver, is_installed
-from atlas_lsp.companions.ledger.statements import Statement, carrier_conflict, read_statement
-from atlas_lsp.companions.ledger.syntax import MOST_SYMBOLS, NotUnderstood, Term, TooLong, term
+from atlas_lsp.companions.ledger.statements import ClaimStatement, carrier_conflict, read_statement
+from atlas_lsp.companions.ledger.syntax import MOST_SYMBOLS, ClaimTerm, NotUnderstood, TooLong, term
 from atlas_lsp.companions.ledger.trial import Failure, Trial
 from atlas_lsp.text.display import count, listing, quote
 
@@ -54,7 +54,9 @@ def search(statement: str, domain: str, *, is_exhaustive: bool) -> Search:
     return found._replace(summary=found.summary + remark)
 
 
-def _search(statement: Statement, region: Region, solver: Solver, *, is_exhaustive: bool) -> Search:
+def _search(
+    statement: ClaimStatement, region: Region, solver: Solver, *, is_exhaustive: bool
+) -> Search:
     formula = statement.formula
     sample = Trial(region, formula)
     known = sample.among(likely_points(region, [formula, *region.comparisons], _LIKELY_POINTS))
@@ -99,7 +101,7 @@ def _ask_solver(trial: Trial, solver: Solver) -> None:
     is_inside = trial.domain_in_lean.must_hold
     inside = [is_inside] if trial.domain_in_lean.departs else []
 
-    def ask(conditions: list[Term], *wanted: Failure) -> Answer:
+    def ask(conditions: list[ClaimTerm], *wanted: Failure) -> Answer:
         offered: list[Point] = []
         while not (trial.is_refuted or all(one in trial.first for one in wanted)):
             if len(offered) == _SOLVER_TRIES:
@@ -128,7 +130,7 @@ def _ask_solver(trial: Trial, solver: Solver) -> None:
         ask([fails_in_lean, term("not", is_inside)], "disputed")
 
 
-def _found_against(statement: Statement, trial: Trial) -> Search | None:
+def _found_against(statement: ClaimStatement, trial: Trial) -> Search | None:
     """The outcome, if the claim failed in ordinary arithmetic and Lean's does not bear it out."""
     first, show = trial.first, trial.region.show
     if "ordinary" not in first:
@@ -163,7 +165,7 @@ def _word_of(unclear: Unclear, text: str) -> Word:
     return Word("statement", word, text.index(word))
 
 
-def _undeclared(statement: Statement, *points: Point) -> str:
+def _undeclared(statement: ClaimStatement, *points: Point) -> str:
     """A remark, if a point is one only because a variable was given no carrier."""
     not_whole = {
         variable: None

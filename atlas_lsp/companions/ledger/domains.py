@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from atlas_lsp.companions.ledger.syntax import (
     NAME,
+    ClaimTerm,
     NotUnderstood,
-    Term,
     compared,
     find_word,
     name,
@@ -98,20 +98,20 @@ class Domain(NamedTuple):
     """
 
     carriers: dict[str, Carrier | None]
-    comparisons: list[Term]
+    comparisons: list[ClaimTerm]
     opaque: list[Opaque]
     undeclared: list[str]
     named_carriers: dict[str, str]
 
 
-class _Reading:
+class _DomainReader:
     """What the clauses of a domain have said so far."""
 
     def __init__(self) -> None:
         self.order: dict[str, None] = {}
         self.declared: dict[str, Carrier | None] = {}
         self.named_carriers: dict[str, str] = {}
-        self.comparisons: list[tuple[str, list[Term]]] = []
+        self.comparisons: list[tuple[str, list[ClaimTerm]]] = []
         self.opaque: list[Opaque] = []
         self.constants = set(_CONSTANTS)
 
@@ -152,7 +152,7 @@ class _Reading:
                 self.named_carriers.setdefault(variable, of)
         self.declared[variable] = min({known, carrier} - {None}, default=None)  # type: ignore[type-var]
 
-    def _note(self, clause: str, comparisons: list[Term]) -> None:
+    def _note(self, clause: str, comparisons: list[ClaimTerm]) -> None:
         # Not in the terms' order, since `a > b` is kept as `b < a`.
         used = [variable for one in comparisons for variable in one.names()]
         written = [word for word in re.findall(NAME, clause) if word in used]
@@ -185,7 +185,7 @@ def read_domain(text: str) -> Domain:
     clauses = _with_lists_joined(clauses)
     if alternative := next(filter(None, map(_ALTERNATIVE.match, clauses)), None):
         return Domain({}, [], [Opaque(text, alternative[0])], [], {})
-    reading, listed, previous = _Reading(), [], ""
+    reading, listed, previous = _DomainReader(), [], ""
     for clause in clauses:
         if re.fullmatch(NAME, clause):
             listed.append(clause)
@@ -264,7 +264,7 @@ def _outside_brackets(text: str) -> Iterator[re.Match[str]]:
             yield found
 
 
-def _bounds_in(variable: str, interval: str) -> list[Term] | None:
+def _bounds_in(variable: str, interval: str) -> list[ClaimTerm] | None:
     """The comparisons that an interval stands for. None if it is no interval of reals."""
     if not (parts := _INTERVAL.fullmatch(interval)):
         return None

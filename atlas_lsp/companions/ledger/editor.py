@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.entries import Claim
+from atlas_lsp.atlas.entries import ClaimEntry
 from atlas_lsp.atlas.files import CARDS, CLAIM, LEDGER
 from atlas_lsp.companions.ledger import Citation, citations, citations_of, judge, verdicts
 from atlas_lsp.companions.ledger.searches import is_usable, search_of
@@ -24,7 +24,7 @@ def _citation_at(snapshot: Snapshot, cursor: Cursor) -> Citation | None:
     return next((one for one in cited if one.path == cursor.path[:2]), None)
 
 
-def _claim_at(snapshot: Snapshot, cursor: Cursor) -> Claim | None:
+def _claim_at(snapshot: Snapshot, cursor: Cursor) -> ClaimEntry | None:
     """The claim that the cursor is in, or that the citation under it names."""
     ledger = snapshot.context.ledger
     citation = _citation_at(snapshot, cursor)
@@ -77,7 +77,7 @@ def pin(snapshot: Snapshot, file: str, offset: int) -> list[Edit]:
     return edits_of(snapshot, cursor.record, pinning)
 
 
-def _status(claim: Claim) -> str:
+def _status(claim: ClaimEntry) -> str:
     return verdict.gate.status if (verdict := judge(claim)) else "no verdict"
 
 

@@ -13,7 +13,7 @@ import z3
 from atlas_lsp.companions.ledger.domains import Carrier
 from atlas_lsp.companions.ledger.evaluation import constant
 from atlas_lsp.companions.ledger.numbers import Number, bits_in, spelt
-from atlas_lsp.companions.ledger.syntax import Term
+from atlas_lsp.companions.ledger.syntax import ClaimTerm
 
 Formula = Any  # z3 has no type annotations.
 
@@ -54,12 +54,12 @@ class Encoder:
         self.has_integers = any(map(z3.is_int, self.variables.values()))
         self._needs: list[Formula] = []  # For the comparison at hand to have a value.
 
-    def region(self, condition: Term) -> Formula:
+    def region(self, condition: ClaimTerm) -> Formula:
         """That each variable is in its carrier, and a condition holds."""
         naturals = [one for one, carrier in self._carriers.items() if carrier is Carrier.NATURAL]
         return z3.And(self.formula(condition), *(self.variables[one] >= 0 for one in naturals))
 
-    def formula(self, term: Term) -> Formula:
+    def formula(self, term: ClaimTerm) -> Formula:
         """That a formula holds. A comparison that divides by 0 does not."""
         if term.operator in ("and", "or"):
             join = z3.And if term.operator == "and" else z3.Or
@@ -89,7 +89,7 @@ class Encoder:
         )
         return (z3.IntVal if is_whole else z3.RealVal)(spelt(value), self._context)
 
-    def _value(self, term: Term) -> Formula:
+    def _value(self, term: ClaimTerm) -> Formula:
         if term.operator == "name":
             return self.variables[term.text]
         if (value := constant(term)) is not None and bits_in(value) <= MOST_SOLVER_BITS:
@@ -120,7 +120,7 @@ class Encoder:
             return z3.If(bottom == 0, top, rest)
         return z3.If(z3.And(bottom < 0, rest != 0), rest + bottom, rest)
 
-    def _power(self, term: Term, base: Formula, exponent: Formula) -> Formula:
+    def _power(self, term: ClaimTerm, base: Formula, exponent: Formula) -> Formula:
         times = constant(term.operands[1])
         if (
             times is None
@@ -153,7 +153,7 @@ def _real(value: Formula) -> Formula:
     return z3.ToReal(value) if z3.is_int(value) else value
 
 
-def _degree(term: Term) -> int:
+def _degree(term: ClaimTerm) -> int:
     """The degree of a term as a polynomial, with a quotient counted as a product."""
     degrees = list(map(_degree, term.operands))
     if term.operator.endswith("^"):

@@ -14,7 +14,7 @@ from atlas_lsp.companions.ledger.numbers import (
     simplest,
     whole_root,
 )
-from atlas_lsp.companions.ledger.syntax import Term
+from atlas_lsp.companions.ledger.syntax import ClaimTerm
 
 Point = Sequence[Number]
 Function = Callable[[Point], Any]
@@ -54,7 +54,7 @@ class Evaluator:
             "prime": self._is_prime,
         }
 
-    def function(self, term: Term) -> Function:
+    def function(self, term: ClaimTerm) -> Function:
         """What a term is at a point."""
         if term.operator == "name":
             return operator.itemgetter(self._places[term.text])
@@ -85,7 +85,7 @@ class Evaluator:
 
         return worked_out
 
-    def test(self, formula: Term) -> Callable[[Point], bool]:
+    def test(self, formula: ClaimTerm) -> Callable[[Point], bool]:
         """Whether a formula holds at a point. It does not if it divides by 0 there."""
         function = self.function(formula)
 
@@ -146,7 +146,7 @@ class Evaluator:
         raise Unknown("a number is too large to test for being prime")
 
 
-def constant(term: Term) -> Number | None:
+def constant(term: ClaimTerm) -> Number | None:
     """The value of a term with no variable. None if it has one, or has no value that is known."""
     try:
         return None if term.names() else Evaluator().function(term)(())
@@ -154,7 +154,7 @@ def constant(term: Term) -> Number | None:
         return None
 
 
-def _small_numeral(term: Term) -> Number | None:
+def _small_numeral(term: ClaimTerm) -> Number | None:
     value = exact(term.text) if term.operator == "number" else None
     return value if type(value) is int and value < _SMALL else None
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from atlas_lsp.companions.ledger.evaluation import constant
 from atlas_lsp.companions.ledger.numbers import Number, bits_in
-from atlas_lsp.companions.ledger.syntax import RELATIONS, Term
+from atlas_lsp.companions.ledger.syntax import RELATIONS, ClaimTerm
 
 _MOST_BITS = 1024
 _HUGE = 1 << _MOST_BITS
@@ -32,17 +32,17 @@ class _NoBounds(Exception):
     """A term may have no value in the box, or is of a kind that is not bounded here."""
 
 
-def holds_throughout(comparison: Term, box: Box) -> bool:
+def holds_throughout(comparison: ClaimTerm, box: Box) -> bool:
     """Whether a comparison is certain to hold at every point of a box."""
     return _verdict(comparison, box) is True
 
 
-def fails_throughout(comparison: Term, box: Box) -> bool:
+def fails_throughout(comparison: ClaimTerm, box: Box) -> bool:
     """Whether a comparison is certain to fail at every point of a box."""
     return _verdict(comparison, box) is False
 
 
-def _verdict(comparison: Term, box: Box) -> bool | None:
+def _verdict(comparison: ClaimTerm, box: Box) -> bool | None:
     relation = comparison.operator
     if relation in RELATIONS:
         with suppress(_NoBounds):
@@ -60,7 +60,7 @@ def _verdict(comparison: Term, box: Box) -> bool | None:
     return None
 
 
-def _values(part: Term, box: Box) -> Interval:
+def _values(part: ClaimTerm, box: Box) -> Interval:
     if part.operator == "name":
         return box[part.text]
     if (value := constant(part)) is not None:

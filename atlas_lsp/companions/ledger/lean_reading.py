@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from atlas_lsp.companions.ledger.domains import Carrier
-from atlas_lsp.companions.ledger.syntax import Term, term
+from atlas_lsp.companions.ledger.syntax import ClaimTerm, term
 
 _TRUE, _FALSE = term("and"), term("or")
 # With one of these, Lean can find false what is true in ordinary arithmetic.
@@ -32,8 +32,8 @@ class LeanReading(NamedTuple):
     same unless something is `unclear`, as `%` is on ℚ.
     """
 
-    may_hold: Term
-    must_hold: Term
+    may_hold: ClaimTerm
+    must_hold: ClaimTerm
     unclear: Unclear | None = None
 
     @property
@@ -42,7 +42,7 @@ class LeanReading(NamedTuple):
         return bool(self.unclear) or any(o.operator in _DEPARTURES for o in self.may_hold.walk())
 
 
-def in_lean(formula: Term, carriers: Mapping[str, Carrier], depth: int = 0) -> LeanReading:
+def in_lean(formula: ClaimTerm, carriers: Mapping[str, Carrier], depth: int = 0) -> LeanReading:
     """What a formula means in Lean. `depth` counts the ↔ that are around it."""
     joint = formula.operator
     if joint not in ("and", "or", "not", "iff"):
@@ -59,11 +59,11 @@ def in_lean(formula: Term, carriers: Mapping[str, Carrier], depth: int = 0) -> L
     return LeanReading(_all_or_none(may, must), _all_or_none(must, may), unclear)
 
 
-def _all_or_none(all_of: list[Term], none_of: list[Term]) -> Term:
+def _all_or_none(all_of: list[ClaimTerm], none_of: list[ClaimTerm]) -> ClaimTerm:
     return term("or", term("and", *all_of), term("not", term("or", *none_of)))
 
 
-def _fact(fact: Term, carriers: Mapping[str, Carrier]) -> LeanReading:
+def _fact(fact: ClaimTerm, carriers: Mapping[str, Carrier]) -> LeanReading:
     """The reading of one comparison, or of a fact such as `n is prime`."""
     # Lean has no |n| on ℕ. A writer may mean n itself, or that n is first cast to ℤ.
     plain, cast = _Rewriter(carriers, Carrier.NATURAL), _Rewriter(carriers, Carrier.INTEGER)
@@ -90,11 +90,11 @@ class _Rewriter:
         self._carriers, self._least_for_abs = carriers, least_for_abs
         self.unknown: Unclear | None = None
 
-    def whole(self, part: Term) -> Term:
+    def whole(self, part: ClaimTerm) -> ClaimTerm:
         """A part that takes no carrier from what is around it."""
         return self._rewritten(part, self.carrier_of(part))
 
-    def carrier_of(self, part: Term) -> Carrier:
+    def carrier_of(self, part: ClaimTerm) -> Carrier:
         """The least carrier in which a part can be worked out."""
         needs = [Carrier.NATURAL]
         for one in _outside_exponents(part):
@@ -110,7 +110,7 @@ class _Rewriter:
                 needs.append(Carrier.RATIONAL)
         return max(needs)
 
-    def _rewritten(self, part: Term, carrier: Carrier) -> Term:
+    def _rewritten(self, part: ClaimTerm, carrier: Carrier) -> ClaimTerm:
         operator = part.operator
         if operator == "^":
             base, exponent = part.operands
@@ -126,14 +126,14 @@ class _Rewriter:
         elif operator == "-" and carrier is Carrier.NATURAL:
             operator = "truncated -"
         operands = [self._rewritten(one, carrier) for one in part.operands]
-        return Term(operator, tuple(operands), part.text)
+        return ClaimTerm(operator, tuple(operands), part.text)
 
 
-def _outside_exponents(part: Term) -> Iterator[Term]:
+def _outside_exponents(part: ClaimTerm) -> Iterator[ClaimTerm]:
     yield part
     for operand in part.operands[:1] if part.operator == "^" else part.operands:
         yield from _outside_exponents(operand)
 
 
-def _is_positive_numeral(part: Term) -> bool:
+def _is_positive_numeral(part: ClaimTerm) -> bool:
     return part.operator == "number" and bool(part.text.strip("0"))

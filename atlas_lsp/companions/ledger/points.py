@@ -10,7 +10,7 @@ from atlas_lsp.companions.ledger.domains import Carrier
 from atlas_lsp.companions.ledger.evaluation import Evaluator, Point, Unknown, constant
 from atlas_lsp.companions.ledger.intervals import Interval
 from atlas_lsp.companions.ledger.numbers import Number, exact, shown, simplest
-from atlas_lsp.companions.ledger.syntax import Term, name, term
+from atlas_lsp.companions.ledger.syntax import ClaimTerm, name, term
 
 _FRACTIONS = [exact(text) for text in ("1/2", "1/10", "1/1000", "1/1000000")]
 _BETWEEN = [exact(text) for text in ("1/2", "1/4", "3/4", "1/3", "2/3", "1/9", "4/9", "9/16")]
@@ -21,10 +21,10 @@ class Region(NamedTuple):
     """A domain that is understood in full, and whose variables are all real or narrower."""
 
     carriers: Mapping[str, Carrier]
-    comparisons: Sequence[Term]
+    comparisons: Sequence[ClaimTerm]
 
     @property
-    def condition(self) -> Term:
+    def condition(self) -> ClaimTerm:
         """All the comparisons as one formula."""
         return term("and", *self.comparisons)
 
@@ -51,7 +51,7 @@ class Bounds(NamedTuple):
     high: Number | None
 
 
-def bound_in(comparison: Term, variable: str) -> tuple[Number, bool] | None:
+def bound_in(comparison: ClaimTerm, variable: str) -> tuple[Number, bool] | None:
     """The number that a variable alone is compared with, and whether that is on its left."""
     left, right = comparison.operands
     if name(variable) not in (left, right):
@@ -92,7 +92,7 @@ def size_of(ranges: Iterable[range]) -> int:
     return prod(max(0, values.stop - values.start) for values in ranges)
 
 
-def likely_points(region: Region, about: Iterable[Term], most: int) -> Iterator[Point]:
+def likely_points(region: Region, about: Iterable[ClaimTerm], most: int) -> Iterator[Point]:
     """Up to `most` points that may be in a region, the simplest first.
 
     The numbers that are written in `about` are tried too, since something changes there.
@@ -147,14 +147,14 @@ def _in_shells(values: list[list[Number]]) -> Iterator[Point]:
 
 
 def points_in(
-    region: Region, ranges: Sequence[range], test: Callable[[Term], Callable[[Point], bool]]
+    region: Region, ranges: Sequence[range], test: Callable[[ClaimTerm], Callable[[Point], bool]]
 ) -> Iterator[Point]:
     """Every point of a region of integers, which lies within some ranges, in order.
 
     Each comparison is tested as soon as its variables have values, which spares most of the rest.
     """
     variables = list(region.carriers)
-    due: list[list[Term]] = [[] for _ in range(len(variables) + 1)]
+    due: list[list[ClaimTerm]] = [[] for _ in range(len(variables) + 1)]
     for comparison in region.comparisons:
         if not is_plain_bound(comparison):
             needed = max((variables.index(one) + 1 for one in comparison.names()), default=0)
@@ -166,7 +166,7 @@ def points_in(
     return points
 
 
-def is_plain_bound(comparison: Term) -> bool:
+def is_plain_bound(comparison: ClaimTerm) -> bool:
     """Whether `bounds_of` says all that a comparison does, for an integer."""
     names = comparison.names()
     return comparison.operator != "≠" and len(names) == 1 and bool(bound_in(comparison, names[0]))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from atlas_lsp.atlas.entries import Claim
+from atlas_lsp.atlas.entries import ClaimEntry
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.companions.ledger import SAMPLED, UNBOUNDED, UNPROVEN, Verdict, judge
@@ -115,7 +115,7 @@ def does_not_bind(verdict: Verdict) -> str:
 
 
 @entry_check(LEDGER)
-def verdicts(claim: Claim) -> Iterator[Finding]:
+def verdicts(claim: ClaimEntry) -> Iterator[Finding]:
     """Reports a claim that does not bind, or that says of itself what is no longer so."""
     if (verdict := judge(claim)) is None:
         return
@@ -135,7 +135,7 @@ def verdicts(claim: Claim) -> Iterator[Finding]:
 
 
 @file_check(LEDGER)
-def counterexamples(context: Context, ledger: Table[Claim]) -> Iterator[Finding]:
+def counterexamples(context: Context, ledger: Table[ClaimEntry]) -> Iterator[Finding]:
     """Reports what the search has against each binding claim, or why it could not be made."""
     for claim, verdict in zip(ledger.entries, context.each(LEDGER, judge), strict=True):
         if verdict is not None:
@@ -144,7 +144,7 @@ def counterexamples(context: Context, ledger: Table[Claim]) -> Iterator[Finding]
             yield from (_not_understood(claim, verdict, found, word) for word in found.strange)
 
 
-def _objections(claim: Claim, verdict: Verdict, found: Search) -> Iterator[Finding]:
+def _objections(claim: ClaimEntry, verdict: Verdict, found: Search) -> Iterator[Finding]:
     name, record = quote(verdict.claim_id), claim.record
     if found.result == "refuted":
         message = f"{name} is {found.summary}: its statement fails there."
@@ -161,7 +161,7 @@ def _objections(claim: Claim, verdict: Verdict, found: Search) -> Iterator[Findi
         yield Finding(NOT_EXHAUSTIBLE, record, (), message, at=("proof_type",))
 
 
-def _not_understood(claim: Claim, verdict: Verdict, found: Search, word: Word) -> Finding:
+def _not_understood(claim: ClaimEntry, verdict: Verdict, found: Search, word: Word) -> Finding:
     name = quote(verdict.claim_id)
     if found.result != "not_understood":
         message = (
@@ -182,12 +182,12 @@ def _not_understood(claim: Claim, verdict: Verdict, found: Search, word: Word) -
     return Finding(NOT_UNDERSTOOD, claim.record, (key,), message, span=_span_of(claim, key, word))
 
 
-def _statement_key(claim: Claim) -> str:
+def _statement_key(claim: ClaimEntry) -> str:
     is_usual = not is_blank(claim.fields.get("symbolic_statement"))
     return "symbolic_statement" if is_usual else "lemma_statement"
 
 
-def _span_of(claim: Claim, key: str, word: Word) -> Span:
+def _span_of(claim: ClaimEntry, key: str, word: Word) -> Span:
     """Where a word of a field is written, escapes and all. Past its end is the last quote."""
     start, end = claim.record.span((key,))
     written = _WRITTEN_CHARACTER.finditer(claim.record.text, start + 1, end)
@@ -197,7 +197,7 @@ def _span_of(claim: Claim, key: str, word: Word) -> Span:
 
 
 @file_check(LEDGER)
-def unchecked(_: Context, ledger: Table[Claim]) -> Iterator[Finding]:
+def unchecked(_: Context, ledger: Table[ClaimEntry]) -> Iterator[Finding]:
     """Says what is not done without the solver."""
     if not ledger.envelope:
         return

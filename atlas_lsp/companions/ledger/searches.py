@@ -1,4 +1,7 @@
-"""What is known so far of a ledger's claims and citations. The slow part is left to the door."""
+"""What is known so far of a ledger's claims and citations.
+
+A slow search is only asked for here, as a `Question`. The server or the operation runs it.
+"""
 
 from atlas_lsp.companions.ledger import Verdict, questions, verdicts
 from atlas_lsp.companions.ledger.results import Containment, Search

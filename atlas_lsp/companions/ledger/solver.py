@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypeVar
 if TYPE_CHECKING:
     from atlas_lsp.companions.ledger.evaluation import Point
     from atlas_lsp.companions.ledger.points import Region
-    from atlas_lsp.companions.ledger.syntax import Term
+    from atlas_lsp.companions.ledger.syntax import ClaimTerm
     from atlas_lsp.companions.ledger.z3_solver import Z3Solver
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ _WAKE_SECONDS = 0.05  # On Windows, a signal does not end a wait.
 Answer = Literal["yes", "no", "unknown"]
 
 
-class Found(NamedTuple):
+class SolverReply(NamedTuple):
     """Whether the solver found a point. A rational one has still to be confirmed.
 
     One that is not rational has text in those places, and the solver has confirmed it exactly.
@@ -59,9 +59,9 @@ class Solver:
         if self._z3:
             _off_the_main_thread(lambda: setattr(self, "_z3", None))
 
-    def find(self, *conditions: "Term", other_than: Sequence["Point"] = ()) -> Found:
+    def find(self, *conditions: "ClaimTerm", other_than: Sequence["Point"] = ()) -> SolverReply:
         """Looks for a point of the region at which some conditions hold. "no" is certain."""
-        return self._ask(lambda z3: z3.find(conditions, other_than)) or Found("unknown")
+        return self._ask(lambda z3: z3.find(conditions, other_than)) or SolverReply("unknown")
 
     def irrational_near(self, point: "Point", variable: str) -> "Point | None":
         """A point of the region like this rational one, but for a variable that is irrational."""

@@ -10,8 +10,8 @@ from atlas_lsp.companions.ledger.lean_reading import in_lean
 from atlas_lsp.companions.ledger.syntax import (
     MOST_SYMBOLS,
     NAME,
+    ClaimTerm,
     NotUnderstood,
-    Term,
     TooLong,
     parse,
     term,
@@ -28,11 +28,11 @@ _BINDER = re.compile(
 _GROUP = re.compile(r"[({⦃]([^(){}⦃⦄]*:[^(){}⦃⦄]*)[)}⦄]")  # As Lean writes it: `(a b : ℝ)`.
 
 
-class Statement(NamedTuple):
+class ClaimStatement(NamedTuple):
     """A formula, and the domain in which it is said to hold. A ∀ may have narrowed that."""
 
     text: str
-    formula: Term
+    formula: ClaimTerm
     domain: Domain
     is_narrowed: bool
 
@@ -70,13 +70,13 @@ def _shown(carrier: str) -> str:
     return carrier if len(carrier) == 1 else quote(carrier)
 
 
-def read_statement(text: str, domain_text: str) -> Statement:
+def read_statement(text: str, domain_text: str) -> ClaimStatement:
     """Reads a statement about the variables of a domain, which a leading ∀ may narrow.
 
     Raises `NotUnderstood` at the first word of the statement that cannot be read.
     """
     domain, at = read_domain(domain_text), 0
-    bounds: list[Term] = []
+    bounds: list[ClaimTerm] = []
     # A word of an opaque clause may be a variable. Then the fault is the domain's.
     variables = {*domain.carriers, *re.findall(NAME, " ".join(one.text for one in domain.opaque))}
     for binder, bound in _binders(text):
@@ -102,10 +102,10 @@ def read_statement(text: str, domain_text: str) -> Statement:
         formula = term("or", term("not", term("and", *premises)), formula)
     bounds = [one for one in bounds if one not in premises]
     narrowed = domain._replace(comparisons=domain.comparisons + bounds)
-    return Statement(text, formula, narrowed, bool(bounds))
+    return ClaimStatement(text, formula, narrowed, bool(bounds))
 
 
-def _is_read_alike(comparison: Term, carriers: Mapping[str, Carrier]) -> bool:
+def _is_read_alike(comparison: ClaimTerm, carriers: Mapping[str, Carrier]) -> bool:
     """Whether a comparison is sure to mean the same in ordinary arithmetic and in Lean's."""
     reading = in_lean(comparison, carriers)
     if reading.unclear:

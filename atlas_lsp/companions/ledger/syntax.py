@@ -52,14 +52,14 @@ _SYMBOL = re.compile(r"[A-Za-z0-9]{1,100}|\S")  # A very long number counts as s
 RELATIONS = ("=", "≠", "<", "≤")
 
 
-class Term(NamedTuple):
+class ClaimTerm(NamedTuple):
     """A number or a name, which has `text`, or an operation on other terms."""
 
     operator: str
-    operands: tuple["Term", ...] = ()
+    operands: tuple["ClaimTerm", ...] = ()
     text: str = ""
 
-    def walk(self) -> Iterator["Term"]:
+    def walk(self) -> Iterator["ClaimTerm"]:
         """This term and all that it is made of, from left to right."""
         waiting = [self]
         while waiting:
@@ -74,7 +74,7 @@ class Term(NamedTuple):
         """Whether it anywhere multiplies two variables, divides by one, or has one in a power."""
         return any(map(_curves, self.walk()))
 
-    def substituted(self, terms: Mapping[str, "Term"]) -> "Term":
+    def substituted(self, terms: Mapping[str, "ClaimTerm"]) -> "ClaimTerm":
         """The same with terms in place of some of its variables."""
         if self.operator == "name":
             return terms.get(self.text, self)
@@ -83,14 +83,14 @@ class Term(NamedTuple):
             return compared(operands[0], self.operator, operands[1])
         return self._replace(operands=tuple(operands))
 
-    def conjuncts(self) -> list["Term"]:
+    def conjuncts(self) -> list["ClaimTerm"]:
         """The terms that must each hold for this one to."""
         if self.operator != "and":
             return [self]
         return [part for one in self.operands for part in one.conjuncts()]
 
 
-def _curves(operation: Term) -> bool:
+def _curves(operation: ClaimTerm) -> bool:
     sign = operation.operator.split()[-1]  # "total /" divides as "/" does.
     varies = (bool(operand.names()) for operand in operation.operands)
     if sign in ("/", "%", "divides"):
@@ -98,22 +98,22 @@ def _curves(operation: Term) -> bool:
     return (sign == "*" and all(varies)) or (sign == "^" and any(varies))
 
 
-def term(operator: str, *operands: Term) -> Term:
+def term(operator: str, *operands: ClaimTerm) -> ClaimTerm:
     """An operation on some terms."""
-    return Term(operator, operands)
+    return ClaimTerm(operator, operands)
 
 
-def name(text: str) -> Term:
+def name(text: str) -> ClaimTerm:
     """A variable."""
-    return Term("name", text=text)
+    return ClaimTerm("name", text=text)
 
 
-def number(value: Number) -> Term:
+def number(value: Number) -> ClaimTerm:
     """A number."""
-    return Term("number", text=spelt(value))
+    return ClaimTerm("number", text=spelt(value))
 
 
-def compared(left: Term, relation: str, right: Term) -> Term:
+def compared(left: ClaimTerm, relation: str, right: ClaimTerm) -> ClaimTerm:
     """A comparison in its one spelling, so that `x ≥ 0` and `0 ≤ x` are equal."""
     relation = _SPELLINGS.get(relation, str(relation))
     if relation in _REVERSED:
@@ -149,19 +149,19 @@ def _operation(operator: str) -> Any:
 
 
 @v_args(inline=True)
-class _Terms(Transformer[Token, Term]):
+class _Terms(Transformer[Token, ClaimTerm]):
     add, subtract, multiply, divide, remainder, power = map(_operation, "+-*/%^")
     both, either, untrue, iff = map(_operation, ("and", "or", "not", "iff"))
     negative, absolute, divides = map(_operation, ("negative", "abs", "divides"))
     prime, even, odd = map(_operation, ("prime", "even", "odd"))
 
-    def number(self, digits: Token) -> Term:
-        return Term("number", text=digits.value)
+    def number(self, digits: Token) -> ClaimTerm:
+        return ClaimTerm("number", text=digits.value)
 
-    def name(self, letters: Token) -> Term:
+    def name(self, letters: Token) -> ClaimTerm:
         return name(letters.value)
 
-    def superscript(self, base: Term, raised: Token) -> Term:
+    def superscript(self, base: ClaimTerm, raised: Token) -> ClaimTerm:
         try:
             return term("^", base, parse(unicodedata.normalize("NFKC", raised), "sum"))
         except NotUnderstood:
@@ -169,13 +169,13 @@ class _Terms(Transformer[Token, Term]):
             error.word, error.start = str(raised), raised.start_pos or 0
             raise error from None
 
-    def does_not_divide(self, divisor: Term, value: Term) -> Term:
+    def does_not_divide(self, divisor: ClaimTerm, value: ClaimTerm) -> ClaimTerm:
         return term("not", term("divides", divisor, value))
 
-    def implies(self, premise: Term, conclusion: Term) -> Term:
+    def implies(self, premise: ClaimTerm, conclusion: ClaimTerm) -> ClaimTerm:
         return term("or", term("not", premise), conclusion)
 
-    def comparison(self, *parts: Any) -> Term:
+    def comparison(self, *parts: Any) -> ClaimTerm:
         links = [compared(*parts[at : at + 3]) for at in range(0, len(parts) - 1, 2)]
         return term("and", *links) if links[1:] else links[0]
 
@@ -186,7 +186,7 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", lexer="basic", start=starts, transformer=_Terms())
 
 
-def parse(text: str, start: str, variables: Collection[str] | None = None) -> Term:
+def parse(text: str, start: str, variables: Collection[str] | None = None) -> ClaimTerm:
     """Reads a `formula`, a `comparison` or a `sum`, whose names must be `variables` if given.
 
     Raises `NotUnderstood` at the first word that cannot be read.
@@ -200,7 +200,7 @@ def parse(text: str, start: str, variables: Collection[str] | None = None) -> Te
             if token.type == "NAME" and variables is not None and token not in variables:
                 raise NotUnderstood(text, at)
         at = len(text)
-        read: Term = parser.feed_eof()  # type: ignore[no-untyped-call]
+        read: ClaimTerm = parser.feed_eof()  # type: ignore[no-untyped-call]
     except UnexpectedInput as error:
         raise NotUnderstood(text, max(at, error.pos_in_stream or 0)) from None
     return read

@@ -8,7 +8,7 @@ from typing import Literal
 from atlas_lsp.companions.ledger.evaluation import Evaluator, Exhausted, Point, Unknown
 from atlas_lsp.companions.ledger.lean_reading import in_lean
 from atlas_lsp.companions.ledger.points import Region
-from atlas_lsp.companions.ledger.syntax import Term
+from atlas_lsp.companions.ledger.syntax import ClaimTerm
 
 _MOST_UNKNOWN = 200
 
@@ -27,7 +27,7 @@ class Trial:
         doubt: Why some point could not be tried, if that is so.
     """
 
-    def __init__(self, region: Region, formula: Term) -> None:
+    def __init__(self, region: Region, formula: ClaimTerm) -> None:
         self.region, self.formula = region, formula
         self.evaluator = Evaluator(list(region.carriers))
         self.in_lean = in_lean(formula, region.carriers)

@@ -13,8 +13,8 @@ from atlas_lsp.companions.ledger.encoding import MOST_SOLVER_BITS, Encoder, Form
 from atlas_lsp.companions.ledger.evaluation import Point
 from atlas_lsp.companions.ledger.numbers import Number, bits_in, exact, shown
 from atlas_lsp.companions.ledger.points import Region
-from atlas_lsp.companions.ledger.solver import Answer, Found
-from atlas_lsp.companions.ledger.syntax import Term
+from atlas_lsp.companions.ledger.solver import Answer, SolverReply
+from atlas_lsp.companions.ledger.syntax import ClaimTerm
 
 # z3's default choice among its methods goes by the clock, so they are named, each with its limit
 # for one question. A step with algebraic numbers can take a thousand times as long as another.
@@ -44,11 +44,11 @@ class Z3Solver:
         with suppress(z3.Z3Exception):  # That thread's error may be reported here too.
             self._context.interrupt()
 
-    def find(self, conditions: Sequence[Term], other_than: Sequence[Point]) -> Found:
+    def find(self, conditions: Sequence[ClaimTerm], other_than: Sequence[Point]) -> SolverReply:
         """Looks for a point of the region at which some conditions hold. "no" is certain."""
         # Each point that z3 must avoid can make the next one three times as long.
         if any(bits_in(value) > MOST_SOLVER_BITS for point in other_than for value in point):
-            return Found("unknown")
+            return SolverReply("unknown")
         encode = self._encoder
         wanted = z3.And(self._region, *map(encode.formula, conditions))
         formulas = wanted, *(z3.Not(self._is_at(one)) for one in other_than)
@@ -56,7 +56,7 @@ class Z3Solver:
         if answer == "unknown" and encode.has_integers and encode.is_exact:
             answer, model = self._check("qfnra-nlsat", *formulas)
         if answer != "yes":
-            return Found(answer)
+            return SolverReply(answer)
         values = [model.eval(one, model_completion=True) for one in self._variables.values()]
         pairs = zip(self._carriers.values(), values, strict=True)
         if irrational := [pair for pair in pairs if z3.is_algebraic_value(pair[1])]:
@@ -67,8 +67,8 @@ class Z3Solver:
                 and z3.is_true(model.eval(wanted, model_completion=True))
             )
             if not is_confirmed:
-                return Found("unknown")
-        return Found("yes", tuple(map(_value_of, values)))
+                return SolverReply("unknown")
+        return SolverReply("yes", tuple(map(_value_of, values)))
 
     def irrational_near(self, point: Point, variable: str) -> Point | None:
         """A point of the region like this rational one, but for a variable that is irrational."""

@@ -70,7 +70,7 @@ class Copy:
         return envelope.value if sound else None
 
 
-class Row(NamedTuple):
+class ManifestRow(NamedTuple):
     """A row of the manifest, where it leads, and the file there if that could be read."""
 
     number: int
@@ -97,7 +97,7 @@ class Row(NamedTuple):
         return stated.lower().removeprefix("sha256:") if isinstance(stated, str) else ""
 
 
-def artifacts_among(rows: Iterable[Row]) -> dict[str, Copy]:
+def artifacts_among(rows: Iterable[ManifestRow]) -> dict[str, Copy]:
     """The known files that are there and are JSON objects."""
     return {
         row.artifact: row.copy

@@ -6,7 +6,7 @@ from typing import Any
 
 from atlas_lsp.atlas.files import MANIFEST
 from atlas_lsp.atlas.linked import Reference, Target
-from atlas_lsp.companions.reference.copies import Copy, Row, reference_of
+from atlas_lsp.companions.reference.copies import Copy, ManifestRow, reference_of
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.linking import LINKERS, LinkedFile, Linker
 from atlas_lsp.engine.queries import query
@@ -17,7 +17,7 @@ from atlas_lsp.text.values import objects_in
 
 
 @query
-def manifest_rows(context: Context) -> tuple[Row, ...]:
+def manifest_rows(context: Context) -> tuple[ManifestRow, ...]:
     """The rows under `modules`. There are none if there is no manifest that can be read."""
     rows = []
     for number, fields in objects_in(context.table(MANIFEST).top_level, "modules"):
@@ -26,7 +26,7 @@ def manifest_rows(context: Context) -> tuple[Row, ...]:
         name, file = target.name, target.file
         has_bytes = file is not None and (not file.failure or file.undecoded is not None)
         copy = _copy(context, name, file) if file and has_bytes else None
-        rows.append(Row(number, fields, target, copy))
+        rows.append(ManifestRow(number, fields, target, copy))
     return tuple(rows)
 
 

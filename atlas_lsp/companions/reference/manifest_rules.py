@@ -5,7 +5,7 @@ from typing import Any
 
 from atlas_lsp.atlas.files import KIND_OF_FILE, MANIFEST
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.companions.reference.copies import ARTIFACTS, Copy, Row
+from atlas_lsp.companions.reference.copies import ARTIFACTS, Copy, ManifestRow
 from atlas_lsp.companions.reference.manifest import copies, manifest_rows
 from atlas_lsp.engine.checks import file_check, unrestricted_check
 from atlas_lsp.engine.context import Context
@@ -179,7 +179,7 @@ def _import_class(rule: Rule, envelope: Record, path: Path, fields: Json) -> Ite
         yield at_field(rule, envelope, path, "source_import_class", message)
 
 
-def _unreachable(envelope: Record, row: Row) -> Iterator[Finding]:
+def _unreachable(envelope: Record, row: ManifestRow) -> Iterator[Finding]:
     name, file, escapes, _ = row.target
     if escapes:
         rules = [ESCAPES]
@@ -195,7 +195,7 @@ def _unreachable(envelope: Record, row: Row) -> Iterator[Finding]:
         yield at_field(rule, envelope, ("modules", row.number), field, message)
 
 
-def _drift(envelope: Record, row: Row, copy: Copy) -> Iterator[Finding]:
+def _drift(envelope: Record, row: ManifestRow, copy: Copy) -> Iterator[Finding]:
     path, fields = ("modules", row.number), row.fields
     counts = {"line_count": copy.line_count, "byte_count": copy.byte_count}
     wrong = {
@@ -226,7 +226,7 @@ def _drift(envelope: Record, row: Row, copy: Copy) -> Iterator[Finding]:
             yield Finding(ANCHOR, envelope, (*path, "required_anchors", index), message)
 
 
-def _why_not_refreshed(row: Row, copy: Copy) -> str:
+def _why_not_refreshed(row: ManifestRow, copy: Copy) -> str:
     """Why the file here may not be what other clones have, so that its digest would block them."""
     if copy.text.startswith(faults.LFS_START):
         return f" {faults.LFS_POINTER}"
@@ -237,7 +237,7 @@ def _why_not_refreshed(row: Row, copy: Copy) -> str:
 
 
 def demanded(
-    sibling: str, rows: Sequence[Row], *, has_manifest: bool, bundle: bool
+    sibling: str, rows: Sequence[ManifestRow], *, has_manifest: bool, bundle: bool
 ) -> Iterator[Finding]:
     """What `run` and `run-strategy-bundle` ask for beyond `--check`."""
     where = MANIFEST.file if has_manifest else sibling

@@ -1,7 +1,7 @@
-"""Takes forbidden tokens out of finished output, at the one place where a door lets it leave.
+"""Takes forbidden tokens out of finished output, just before it is printed, sent or returned.
 
-Nothing below the doors masks. So a token is looked for in every spelling that an output format
-may have given it by then.
+Only the command line, the server and the operations mask. So a token is looked for in every
+spelling that an output format may have given it by then.
 """
 
 import json

@@ -88,7 +88,7 @@ def _may_withhold(record: Record) -> bool:
     return guarded or not record.withheld_keys.isdisjoint(map(plain_spelling, keys))
 
 
-class Token(NamedTuple):
+class ForbiddenToken(NamedTuple):
     """A forbidden piece of text, and how a message may refer to it."""
 
     text: str
@@ -98,7 +98,7 @@ class Token(NamedTuple):
 
 
 _BUILT_IN = [
-    Token(f"SYNTHETIC_{name}_SENTINEL", "private_state", name.lower())
+    ForbiddenToken(f"SYNTHETIC_{name}_SENTINEL", "private_state", name.lower())
     for name in (
         "RAW_SEED_BODY",
         "PROVIDER_PAYLOAD_BODY",
@@ -122,7 +122,7 @@ def plain_starts(tokens: Iterable[str]) -> set[str]:
 class Policy:
     """The built-in tokens, and those that the policy file at `path` adds."""
 
-    def __init__(self, extra: Iterable[Token] = (), path: str | None = None) -> None:
+    def __init__(self, extra: Iterable[ForbiddenToken] = (), path: str | None = None) -> None:
         self.path = path
         self._tokens = {token.text: token for token in (*_BUILT_IN, *extra)}
         self._raw = _any_of(self._tokens)
@@ -139,7 +139,7 @@ class Policy:
         as_written = any(start in text for start in self._starts) and self._raw.search(text)
         return bool(as_written or ("\\" in text and self._escaped_letter.search(text)))
 
-    def find(self, text: str) -> list[tuple[Span, Token]]:
+    def find(self, text: str) -> list[tuple[Span, ForbiddenToken]]:
         """Each token in `text`, as written or with JSON escapes resolved."""
         found = {hit.span(): self._tokens[hit[0]] for hit in self._raw.finditer(text)}
         if "\\" in text and self._escaped_letter.search(text):

@@ -17,8 +17,8 @@ from atlas_lsp.evidence.leaks.policy import (
     ORACLE_KEYS,
     PROOF_BODY_KEYS,
     SUSPECT_KEYS,
+    ForbiddenToken,
     Policy,
-    Token,
     public_part,
 )
 from atlas_lsp.text.display import printable, quote, shorten
@@ -318,7 +318,7 @@ def tokens_in_text(file: str, text: str, policy: Policy) -> Iterator[Finding]:
         yield Finding(PRIVATE_STATE, file, (), _leak(token), span=span)
 
 
-def _leak(token: Token) -> str:
+def _leak(token: ForbiddenToken) -> str:
     message = (
         f"A forbidden token is here: term {quote(token.term_id)} of class {quote(token.class_id)}."
     )

@@ -22,7 +22,7 @@ from atlas_lsp.evidence.seal.standing import (
     REORDERED,
     RETAGGED,
     Departure,
-    Seal,
+    SealStanding,
     changed_parts,
 )
 from atlas_lsp.text.display import quote
@@ -34,7 +34,7 @@ _MOST_LINKS = 5  # To edited cards, and again to edited rules.
 class Causes:
     """Explains the departures of cases whose problem, statement and split are as they were."""
 
-    def __init__(self, context: Context, seal: Seal) -> None:
+    def __init__(self, context: Context, seal: SealStanding) -> None:
         self._seal = seal
         self._atlas = context.atlas
         self._stored = context.table(SEAL).top_level

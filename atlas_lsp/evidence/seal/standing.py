@@ -51,7 +51,7 @@ class Departure(NamedTuple):
     cause: str
 
 
-class Seal(NamedTuple):
+class SealStanding(NamedTuple):
     """An atlas's seal. With `damage`, nothing that it says can be relied on."""
 
     digest: str | None
@@ -103,7 +103,7 @@ class Seal(NamedTuple):
 
 
 @query
-def seal_of(context: Context) -> Seal | None:
+def seal_of(context: Context) -> SealStanding | None:
     """An atlas's seal, and what departs from it. None if it has none."""
     if context.file(SEAL) is None:
         return None
@@ -131,12 +131,12 @@ def sealed_problems(context: Context) -> frozenset[str]:
 
 
 @query
-def stored_seal(context: Context) -> Seal:
+def stored_seal(context: Context) -> SealStanding:
     """What the seal's file says, before it is compared with the atlas. There must be one."""
     table = context.table(SEAL)
     top, damage = table.top_level, _damage(table)
     rows = {} if damage else table.by_id
-    return Seal(
+    return SealStanding(
         digest=top["digest"] if isinstance(top.get("digest"), str) else None,
         earlier_digests=strings_in(top.get("earlier_digests")),
         damage=damage,
@@ -248,7 +248,7 @@ def _orders(context: Context) -> _Orders:
 class _Comparison:
     """Sets the rows of a sound seal beside the atlas as it is now."""
 
-    def __init__(self, context: Context, seal: Seal) -> None:
+    def __init__(self, context: Context, seal: SealStanding) -> None:
         self._seal = seal
         self._atlas = atlas = context.atlas
         self._outcomes = dict(zip(atlas.cases.entries, context.outcomes, strict=True))

@@ -22,7 +22,7 @@ class Seal:
     files_to_mend: tuple[str, ...] = ()
 
 
-def summary_of(seal: standing.Seal | None) -> Seal | None:
+def summary_of(seal: standing.SealStanding | None) -> Seal | None:
     """What a result says of an atlas's seal, if it has one."""
     return seal and Seal(
         digest=seal.digest,
