@@ -2,7 +2,7 @@
 
 import os
 import sys
-from argparse import SUPPRESS, ArgumentParser, HelpFormatter, Namespace, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
 from atlas_lsp._version import __version__
 from atlas_lsp.cli.commands import COMMANDS, OUTPUT_HELP
@@ -107,12 +107,6 @@ def _not_a_command(word: str) -> str:
     return f"{word!r} is not a command; {hint}"
 
 
-def _help_formatter(prog: str) -> HelpFormatter:
-    """argparse would import shutil, and with it three compressors, to learn the width."""
-    columns = os.get_terminal_size().columns if sys.stdout.isatty() else 0
-    return RawDescriptionHelpFormatter(prog, width=(columns or 80) - 2)
-
-
 def _main_parser() -> ArgumentParser:
     commands = "\n".join(f"  {name:<22}{one.summary}" for name, one in COMMANDS.items())
     parser = ArgumentParser(
@@ -121,7 +115,7 @@ def _main_parser() -> ArgumentParser:
         "       %(prog)s [--stdio]",
         description=_ABOUT,
         epilog=_EPILOG.format(commands=commands),
-        formatter_class=_help_formatter,
+        formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     parser.set_defaults(module=None)
