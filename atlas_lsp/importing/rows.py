@@ -42,6 +42,8 @@ class Row(NamedTuple):
 
 def require_known(columns: Columns | None, fields: Sequence[str]) -> Columns:
     """The columns that a user mapped. Raises `AtlasError` if one is for an unknown field."""
+    if not isinstance(columns or {}, Mapping) or not all((columns or {}).values()):
+        raise AtlasError('column must map fields to column names, as in {"problem_id": "name"}')
     for field in columns or ():
         if field not in fields:
             raise AtlasError(

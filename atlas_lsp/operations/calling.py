@@ -73,6 +73,14 @@ def _masked(value: Any, mask: Mask) -> Any:
 
 
 def one_or_many(given: AnyPath | Iterable[AnyPath] | None) -> list[str]:
-    """The values of an argument whose flag may be repeated. One value needs no list round it."""
+    """The values of an argument whose flag may be repeated. A single value needs no list."""
     many = [given] if isinstance(given, str | os.PathLike) else given or ()
     return [os.fspath(one) for one in many]
+
+
+def words_of(argument: str, given: str | Iterable[str] | None) -> list[str]:
+    """The values of an argument, stripped. As on the command line, a blank one is an error."""
+    words = [word.strip() for word in one_or_many(given)]
+    if not all(words):
+        raise AtlasError(f"{argument} has an empty value: give a name, or leave the argument out")
+    return words

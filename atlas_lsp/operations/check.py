@@ -47,9 +47,11 @@ def check(
     Bad input gives findings. Raises `AtlasError` if there is no atlas or its settings are broken.
     """
     if unsafe_fixes and not fix:
-        raise AtlasError("unsafe_fixes needs fix")
+        raise AtlasError("unsafe_fixes=True needs fix=True")
+    if not ((paths := one_or_many(path)) or changed):
+        raise AtlasError("there is no path to check: name an atlas, or a folder above some")
     report, _ = check_atlases(
-        one_or_many(path), changed=changed, strict=strict, fix=fix, unsafe_fixes=unsafe_fixes
+        paths, changed=changed, strict=strict, fix=fix, unsafe_fixes=unsafe_fixes
     )
     return result_of(report, tuple(map(finding_of, report.located())))
 

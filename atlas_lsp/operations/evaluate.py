@@ -12,7 +12,13 @@ from atlas_lsp.evidence.seal.summary import Seal, summary_of
 from atlas_lsp.importing.rows import PROOF_FIELDS, require_known
 from atlas_lsp.importing.sources import Skipped, files_in
 from atlas_lsp.lean.commands import THEOREMS
-from atlas_lsp.operations.calling import AnyPath, current_workspace, one_or_many, operation
+from atlas_lsp.operations.calling import (
+    AnyPath,
+    current_workspace,
+    one_or_many,
+    operation,
+    words_of,
+)
 from atlas_lsp.workspace.errors import AtlasError
 
 
@@ -69,7 +75,10 @@ def evaluate(
     snapshot = workspace.to_score(os.fspath(path)).snapshot
     workspace.require_output_is_no_input(file.path for file in files_in(sources).files)
     workspace.met_token = True  # The name of a proof may hold one.
-    keywords, columns = one_or_many(keyword) or THEOREMS, require_known(column, PROOF_FIELDS)
+    keywords, columns = (
+        words_of("keyword", keyword) or THEOREMS,
+        require_known(column, PROOF_FIELDS),
+    )
     atlas, seal = snapshot.atlas, snapshot.seal
     found = MatchedProofs(atlas, every_tactic(atlas), keywords, columns)
     for source in sources:

@@ -11,7 +11,13 @@ from atlas_lsp.importing.reading import read_sources, under_split
 from atlas_lsp.importing.rows import STATEMENT_FIELDS, require_known
 from atlas_lsp.importing.sources import Skipped
 from atlas_lsp.lean.commands import THEOREMS
-from atlas_lsp.operations.calling import AnyPath, current_workspace, one_or_many, operation
+from atlas_lsp.operations.calling import (
+    AnyPath,
+    current_workspace,
+    one_or_many,
+    operation,
+    words_of,
+)
 from atlas_lsp.text.display import count, listing, quote
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import require_unchanged
@@ -63,7 +69,9 @@ def import_statements(
     workspace, folder = current_workspace(), os.fspath(into)
     if not (paths := one_or_many(sources)):
         raise AtlasError("there is no source to import: name a Lean file, a folder or some rows")
-    keywords, columns = one_or_many(keyword) or THEOREMS, require_known(column, STATEMENT_FIELDS)
+    keywords = words_of("keyword", keyword) or THEOREMS
+    columns = require_known(column, STATEMENT_FIELDS)
+    words_of("split", split)  # Refuses a blank one.
     with locked(*([] if dry_run else [folder]), tell=workspace.tell, starts_over=True):
         target = Destination(folder, workspace)
         reading = read_sources(paths, keywords, columns, target.policy, workspace)

@@ -38,7 +38,7 @@ def measure(
     from atlas_lsp.companions.metrics.measure import measure_run  # It needs that extra.
 
     workspace, folder = current_workspace(), os.fspath(run)
-    snapshot = workspace.to_score(os.fspath(atlas)).snapshot if atlas else None
+    snapshot = None if atlas is None else workspace.to_score(os.fspath(atlas)).snapshot
     workspace.settings(folder)  # The policy where the logs are masks the result too.
     workspace.met_token = True  # Any name or tactic in the logs may hold one.
     try:

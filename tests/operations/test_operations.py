@@ -155,6 +155,28 @@ def test_a_wrong_call_raises_and_repeats_no_token(tmp_path, call):
     assert TOKEN not in str(raised.value)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"split": " "}, "split has an empty value"),
+        ({"keyword": ["lemma", ""]}, "keyword has an empty value"),
+        ({"column": {"problem_id": ""}}, "column must map"),
+        ({"column": ["problem_id=name"]}, "column must map"),
+    ],
+)
+def test_an_import_refuses_what_its_command_does(tmp_path, arguments, cause):
+    with pytest.raises(atlas_lsp.AtlasError, match=cause):
+        atlas_lsp.import_statements(FIXTURES / "lean", tmp_path / "atlas", **arguments)
+    assert not (tmp_path / "atlas").exists()
+
+
+def test_an_empty_argument_is_not_taken_for_an_absent_one():
+    with pytest.raises(atlas_lsp.AtlasError, match="no path to check"):
+        atlas_lsp.check([])
+    with pytest.raises(atlas_lsp.AtlasError):  # With no atlas, no theorem would be withheld.
+        atlas_lsp.metrics(FIXTURES / "search-run", atlas="")
+
+
 def test_a_token_in_a_source_is_masked_in_the_result(tmp_path):
     (tmp_path / "a.lean").write_text(f"{NEW}theorem {TOKEN} : n = := h", encoding="utf-8")
     result = atlas_lsp.import_statements(tmp_path / "a.lean", tmp_path / "atlas")
