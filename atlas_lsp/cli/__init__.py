@@ -1,1 +1,1 @@
-"""The command line: arguments, output formats and result records."""
+"""The command line: it parses arguments, calls an operation, and renders the result."""

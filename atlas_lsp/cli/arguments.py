@@ -82,10 +82,10 @@ def _choose_format(arguments: Namespace) -> None:
 
 
 def _set_paths_aside(parser: ArgumentParser, words: list[str]) -> tuple[list[str], list[str]]:
-    """The words for argparse, and the paths that it would take for options.
+    """Splits the words into those for argparse, and the paths that it could mistake for options.
 
-    Its intermixed parsing can lose a `--`. And a hook's own `args` replace the `--` that ends its
-    options, so after `--changed` the name of a file is a path even without one.
+    argparse's intermixed parsing can lose a `--`. Also, a pre-commit hook's `args` replace the `--`
+    after our options, so after `--changed` any word that names an existing file is a path.
     """
     end = words.index("--") if "--" in words else len(words)
     others, paths = words[:end], words[end + 1 :]
@@ -134,7 +134,7 @@ def _main_parser() -> ArgumentParser:
     add("--strict", action="store_true", help="let warnings fail the run")
     add = parser.add_argument_group("fixing, with --check").add_argument
     add("--fix", action="store_true", help="apply the fixes that change no score and no claim")
-    add("--unsafe-fixes", action="store_true", help="also those that can, such as stale values")
+    add("--unsafe-fixes", action="store_true", help="also apply fixes that can change those")
     add("--diff", action="store_true", help="show what --fix would change, and write nothing")
     return parser
 

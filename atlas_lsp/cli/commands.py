@@ -60,7 +60,7 @@ def _board(parser: ArgumentParser) -> None:
 def _lemmas(parser: ArgumentParser) -> None:
     ledger = "the ledger, or its folder (default: .)"
     parser.add_argument("path", nargs="?", default=".", metavar="PATH", help=ledger)
-    binding = "only what the next stage may rely on"
+    binding = "list only the lemmas that may be used"
     parser.add_argument("--binding-only", action="store_true", help=binding)
     _format(parser, "text", "json")
 
@@ -75,7 +75,7 @@ def _seconds(written: str) -> float:
 def _metrics(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("run", metavar="RUN", help="a folder of search logs")
-    add("--atlas", metavar="PATH", help="set each case's selection beside what the search did")
+    add("--atlas", metavar="PATH", help="compare each case's selection with the search's proof")
     budget = "the time for each graph edit distance (default: 5)"
     add("--ged-seconds", type=_seconds, default=5.0, metavar="SECONDS", help=budget)
     _format(parser, "text", "json", "html")
@@ -154,7 +154,7 @@ def _import(parser: ArgumentParser) -> None:
     sources = "a .lean file, a folder of them, or rows as JSON Lines, a JSON list, CSV or TSV"
     add("sources", nargs="+", metavar="SOURCE", help=sources)
     add("--into", required=True, metavar="DIR", help="the atlas, or a new folder to start one in")
-    split = "give every problem this split; it is no filter (default: their row's or path's)"
+    split = "put every imported problem in this split (default: from its row or path)"
     add("--split", type=_word, metavar="NAME", help=split)
     _keywords(parser)
     _columns(parser, "formal_statement")
@@ -182,11 +182,11 @@ COMMANDS = {
         "import_lean", "bring Lean statements into an atlas, and tag them", _import
     ),
     "declare": Subcommand("declare", "write each case's recomputed outcome into it", _declare),
-    "seal": Subcommand("seal", "fix the held-out selections before the search", _seal),
-    "evaluate": Subcommand("evaluate", "set the selections beside the proofs found", _evaluate),
-    "select": Subcommand("select", "select for each JSON line of standard input", _atlas),
+    "seal": Subcommand("seal", "freeze the held-out selections before the search", _seal),
+    "evaluate": Subcommand("evaluate", "compare the selections with the proofs found", _evaluate),
+    "select": Subcommand("select", "select a card for each JSON line of standard input", _atlas),
     "score": Subcommand("score", "show each case's selection, or one case's breakdown", _score),
-    "stats": Subcommand("stats", "show the misses, ties and idle cards, to tune by", _stats),
+    "stats": Subcommand("stats", "show misses, ties and cards that never win", _stats),
     "diff": Subcommand("diff", "show what a change to an atlas does to its cases", _diff),
     "board": Subcommand("board", "draw the score board, as one HTML file", _board),
     "lemmas": Subcommand(

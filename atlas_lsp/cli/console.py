@@ -1,4 +1,4 @@
-"""The one way out for what a command has to say, and so the one place where that is masked."""
+"""Writes all that a command prints, so that forbidden tokens are masked in one place."""
 
 import os
 import sys
@@ -15,7 +15,7 @@ PATIENCE_SECONDS = 1.0  # Work that takes longer shows its progress.
 
 
 class Console:
-    """Writes to the standard streams or to a file, under the policies that `workspace` has met.
+    """Writes to the standard streams or a file, masking the tokens of every policy read so far.
 
     A `path` of None or `-` is standard output.
     """
@@ -41,7 +41,7 @@ class Console:
         self.json(as_json(result), path)
 
     def fixed_json(self, text: str, path: str | None = None) -> None:
-        """Writes JSON text in which every key is a word of ours, and none is a user's."""
+        """Writes JSON whose keys are all fixed by the format, so only its values are masked."""
         self._write(self._workspace.mask().json(text, protocol_fields=_OUR_VALUES), path)
 
     def markup(self, text: str, path: str | None = None) -> None:

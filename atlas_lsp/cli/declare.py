@@ -30,4 +30,4 @@ def _lines(result: DeclareResult) -> Iterator[str]:
         yield f"The tags of {count(result.stale_problems, 'problem')} are stale: {cure}."
     declared, rest = count(len(result.declared), "case"), len(result.skipped)
     left_out = f", {rest:,} left out" if rest else ""
-    yield f"{declared} declared, {len(result.unchanged):,} right already{left_out}."
+    yield f"{declared} declared, {len(result.unchanged):,} already correct{left_out}."

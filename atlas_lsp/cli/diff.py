@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 # These limits keep the report short enough for a terminal or a pull request comment.
 _FEW_MOVES, _FEW_CAUSES, _FEW_CASES, _FEW_RENAMES = 6, 4, 2, 5
-_ALL_OF = 10  # So few changes are shown in full.
+_ALL_OF = 10  # Up to this many changed cases are all shown.
 
 
 def run(arguments: Namespace, console: Console) -> int:
@@ -41,7 +41,7 @@ def run(arguments: Namespace, console: Console) -> int:
 
 
 class _Prose:
-    """Writes a retune on a page. Unless it `shows_all`, a long list is cut to its first few."""
+    """Writes the report on a page. Unless it `shows_all`, a long list is cut to its first few."""
 
     def __init__(self, retune: Retune, *, markdown: bool, shows_all: bool) -> None:
         self._retune = retune
@@ -80,7 +80,7 @@ class _Prose:
         )
 
     def _few(self, items: Sequence[T], most: int, show: Callable[[T], str]) -> list[str]:
-        """A line for each of the first few items, the last of which counts the rest."""
+        """A line for each of the first few items. The last line says how many more there are."""
         if self._shows_all or len(items) <= most:
             return list(map(show, items))
         self._is_cut = True
@@ -103,7 +103,7 @@ class _Prose:
             self._page.paragraph(f"Not compared: {held_out} held out from tuning, on either side.")
 
     def _standing(self, old: Snapshot, new: Snapshot) -> None:
-        """What changed of the splits and the seal. A reviewer must see that before any case."""
+        """Writes the changes to the splits and the seal, which a reviewer must see first."""
         page = self._page
         if change := seal_change(old, new):
             was = f" It was {page.code(old.seal.digest or '?')}." if old.seal else ""

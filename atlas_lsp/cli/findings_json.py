@@ -1,6 +1,6 @@
 """The JSON of `--check`, with its findings written directly.
 
-It is `as_json(check(…))` to the letter. Making a dataclass of each finding and range first would
+The text equals `as_json(check(…))`. Making a dataclass of each finding and range first would
 take `--check --format json` past its limit in the benchmark.
 """
 

@@ -56,7 +56,7 @@ def frame(document: Document, policy: Policy, span: Span) -> Frame:
 
 
 def secrets(document: Document, policy: Policy, left: int, right: int) -> list[Span]:
-    """What may not be shown between two offsets."""
+    """The spans that must be withheld, among those that overlap `left` to `right`."""
     first = max(0, bisect_right(document.starts, left) - 1)
     records = [document.envelope, *document.records[first : bisect_right(document.starts, right)]]
     spans = [document.absolute(r, span) for r in records for span in _secrets_of(r, policy)]
@@ -66,15 +66,17 @@ def secrets(document: Document, policy: Policy, left: int, right: int) -> list[S
 @lru_cache(maxsize=256)
 def _secrets_of(record: Record, policy: Policy) -> list[Span]:
     tokens = [span for span, _ in policy.find(record.text)]
-    return withheld_spans(record) + tokens + _more_than_a_statement(record) + _careless(record)
+    return (
+        withheld_spans(record) + tokens + _more_than_a_statement(record) + _pasted_answers(record)
+    )
 
 
-def _careless(record: Record) -> list[Span]:
-    """The proofs in a record's strings, and its tags that tell of an answer."""
+def _pasted_answers(record: Record) -> list[Span]:
+    """The proofs in a record's strings, and its tags that give an answer away."""
     spans = [record.span(one.path) for one in pasted_in(record)]
     if record.broken:  # A proof that was pasted with its line breaks goes on after its string.
         spans = [(start, len(record.text)) for start, _ in spans]
-    if record.fault and (proof := record.text.find(":=")) >= 0:  # It may be Lean, and no JSON.
+    if record.fault and (proof := record.text.find(":=")) >= 0:  # It may be pasted Lean.
         spans.append((proof, len(record.text)))
     for path, node, _ in public_nodes(record) if might_be_telling(record.text) else ():
         is_tag = node.type == "string" and record.kind.category_at(record.pattern(path)) == TAG
@@ -84,7 +86,7 @@ def _careless(record: Record) -> list[Span]:
 
 
 def _more_than_a_statement(record: Record) -> list[Span]:
-    """A problem's statement, if it has a comment or a proof in it, or may have."""
+    """A problem's statement, if it may contain a comment or a proof."""
     written = record.value.get("formal_statement") if isinstance(record.value, dict) else None
     if record.kind is not PROBLEMS or not isinstance(written, str):
         return []

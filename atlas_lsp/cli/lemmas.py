@@ -21,12 +21,12 @@ def run(arguments: Namespace, console: Console) -> int:
     usable = sum(claim.is_binding and not claim.objection for claim in claims)
     tally = f"{count(usable, 'lemma')} may be used"
     tally += "" if arguments.binding_only else f", of {count(len(claims), 'claim')}"
-    console.line(f"{tally}. Receipts are sealed, not checked, and a search can only refute.")
+    console.line(f"{tally}. Receipts are hashed, not checked, and a search can only refute.")
     if not solver.is_installed():
         console.line(f"The solver z3 is not installed, so less was searched. {solver.HOW_TO_GET}")
     if errors:
         console.line(
-            f"The ledger has {count(errors, 'error')}, so do not rely on it yet: see --check."
+            f"The ledger has {count(errors, 'error')}, so do not rely on it. --check lists them."
         )
     return 0
 

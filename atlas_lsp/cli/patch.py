@@ -12,10 +12,10 @@ from atlas_lsp.evidence.leaks.policy import WITHHELD
 from atlas_lsp.text.display import printable
 from atlas_lsp.text.edits import Edit
 
-# What is done with some old lines, from and up to, and the new lines that they become.
+# One of difflib's opcodes: what happens, the range of old lines, and the range of new lines.
 Step = tuple[Literal["replace", "delete", "insert", "equal"], int, int, int, int]
 
-# Sound JSON has no control character, so escaping these never spoils its patch.
+# Valid JSON has none of these control characters, so escaping them never breaks its patch.
 _CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f]"
 _NOT_PLAIN = r"[^\t\n -~]"
 
@@ -23,12 +23,12 @@ _NOT_PLAIN = r"[^\t\n -~]"
 def patch(
     path: str, name: str, old: Snapshot, new: Snapshot, edits: list[Edit], *, to_terminal: bool
 ) -> str:
-    """The diff of the file `name`. For a terminal, all that is invisible is escaped."""
+    """The diff of the file `name`. For a terminal, invisible characters are escaped."""
     before, after = _lines(old, name), _lines(new, name)
     shown = printable(path) + "\t" * (" " in path)
     rows = [f"--- {shown}\n+++ {shown}\n"]
     steps = _steps(old.files[name].text, edits, before, after)
-    for hunk in _Known(list(steps)).get_grouped_opcodes():
+    for hunk in _GivenSteps(list(steps)).get_grouped_opcodes():
         (_, start, _, new_start, _), (_, _, end, _, new_end) = hunk[0], hunk[-1]
         rows.append(f"@@ -{start + 1},{end - start} +{new_start + 1},{new_end - new_start} @@\n")
         for kind, start, end, new_start, new_end in hunk:
@@ -40,8 +40,8 @@ def patch(
     return re.sub(_CONTROL, lambda found: printable(found[0]), text)
 
 
-class _Known(SequenceMatcher[str]):
-    """Groups steps that are known into hunks. Searching for them would take quadratic time."""
+class _GivenSteps(SequenceMatcher[str]):
+    """Groups given steps into hunks. difflib's own search for the steps takes quadratic time."""
 
     def __init__(self, steps: list[Step]) -> None:
         self._steps = steps
@@ -56,7 +56,7 @@ def _marked(mark: str, lines: list[str]) -> Iterator[str]:
 
 
 def _steps(text: str, edits: list[Edit], old: list[str], new: list[str]) -> Iterator[Step]:
-    """From the old lines to the new. Only the lines that an edit touches are compared."""
+    """The steps from the old lines to the new. Only lines that an edit touches are compared."""
     done = new_done = 0
     for start, end, new_start, new_end in _touched(text, edits):
         while start < end and new_start < new_end and old[start] == new[new_start]:

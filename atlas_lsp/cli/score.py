@@ -1,4 +1,4 @@
-"""`atlas-lsp score`: shows each case's selection, or one case's sum."""
+"""`atlas-lsp score`: shows each case's selection, or how one case's score adds up."""
 
 from argparse import Namespace
 
@@ -59,9 +59,9 @@ def _overview(page: Page, snapshot: Snapshot) -> None:
     tally = f"{len(shown) - misses:,} matched, {count(misses, 'miss', 'misses')}"
     tally += f", {held_out:,} held out" if held_out else ""
     rest = f", {len(left_out):,} with no score" if left_out else ""
-    notes = [f"{held_out_note(snapshot.context, held_out)} They are not counted further."] * bool(
-        held_out
-    )
+    notes = [
+        f"{held_out_note(snapshot.context, held_out)} They count as neither matches nor misses."
+    ] * bool(held_out)
     notes += [seal_note(snapshot.seal)] if snapshot.seal else []
     page.paragraph(
         "\n".join([*notes, f"{count(len(scored) + len(left_out), 'case')}: {tally}{rest}"])

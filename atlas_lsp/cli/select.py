@@ -14,7 +14,7 @@ from atlas_lsp.workspace.errors import AtlasError
 
 
 def run(arguments: Namespace, console: Console) -> int:
-    """Runs the command until its input ends. A bad line is answered, and is no failure."""
+    """Runs the command until its input ends. A bad line gets an error as its answer."""
     atlas = load(arguments.path)
     gc.enable()  # This command may run for days.
     if sys.stdin.isatty():

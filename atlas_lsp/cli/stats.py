@@ -102,14 +102,16 @@ class _Summary:
         return table([heading, *rows], right=[1, 2, 3, 4], paint=self._paint) if rows else ""
 
     def _first(self) -> str:
-        """The one thing to mend next."""
+        """The most useful thing to fix next."""
         figures, counts = self._figures, self._snapshot.counts
         if errors := sum(
             number
             for rule, number in counts.items()
             if rule.severity is Severity.error and rule is not RATE_EXCEEDED
         ):
-            return f"the {count(errors, 'error')} that --check lists. These figures may move."
+            return (
+                f"the {count(errors, 'error')} that --check lists. They can change these figures."
+            )
         cards, tied = next(iter(figures.ties.items()), ((), []))
         hand_set = sum(split.hand_set_count for split in figures.splits)
         if hand_set > max(len(tied), len(figures.misses)):

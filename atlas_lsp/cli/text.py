@@ -62,7 +62,7 @@ def fix_advice(report: Report, *, safe: bool) -> Iterator[str]:
 
 
 def policies(report: Report) -> Iterator[str]:
-    """Says which leak policy was used, since a pass is worth no more than that."""
+    """Says which leak policy was used, since a pass covers only its tokens."""
     if used := report.policies():
         names = [printable(path) if path else "the built-in tokens only" for path in used]
         yield f"Leak policy: {names[0]}" if len(used) == 1 else f"Leak policies: {listing(names)}"

@@ -1,4 +1,4 @@
-"""What stands beside an atlas and never touches a score. The core imports none of it.
+"""Features that use an atlas and never affect a score. The core imports none of them.
 
 Importing this package declares the companions' checks, so every analysis is started from a package
 that does: `operations` or `server`.

@@ -1,4 +1,4 @@
-"""What every operation shares: its workspace, and masking what it gives back."""
+"""What every operation shares: its workspace, and masking its result."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -27,7 +27,7 @@ def current_workspace() -> Workspace:
 
 @contextmanager
 def working_in(workspace: Workspace) -> Iterator[None]:
-    """Has operations use this workspace, as the command line does to show their progress."""
+    """Makes operations use this workspace. The command line does so to show their progress."""
     token = _WORKSPACE.set(workspace)
     try:
         yield

@@ -57,7 +57,7 @@ def check(
 
 
 def result_of(report: Report, findings: tuple[Finding, ...]) -> CheckResult:
-    """The result of a check, with these as its findings."""
+    """The `CheckResult` of a report, with the given findings in it."""
     seals = tuple(
         SealAtPath(**asdict(seal), path=atlas.paths[SEAL.file])
         for atlas in report.atlases

@@ -1,7 +1,7 @@
 """Checks some atlases, and on request fixes them.
 
-This is `check` less the making of its result. The command line stops here, since it shows only some
-of a large atlas's findings, and works out the words and the places of only those.
+`check` builds its result from this. The command line calls this directly, since it shows only some
+of a large atlas's findings, and need not work out a message and a position for the others.
 """
 
 from collections.abc import Sequence

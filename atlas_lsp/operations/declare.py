@@ -21,10 +21,10 @@ class DeclareResult:
 
     Attributes:
         declared: The ids of the cases that were written.
-        unchanged: Those of the cases that were right already.
+        unchanged: The ids of the cases that were already correct.
         skipped: The cases that could not be declared, each with its reason.
         trusted: False while the atlas leaks.
-        stale_problems: How many problems have stale tags, so that their scores may still move.
+        stale_problems: How many problems have stale tags, so that their scores may still change.
     """
 
     declared: tuple[str, ...]

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class OldAndNew(Generic[T]):
-    """Something as each side has it."""
+    """A value in the old atlas and in the new one."""
 
     old: T
     new: T
@@ -32,7 +32,7 @@ class OldAndNew(Generic[T]):
 
 @dataclass(frozen=True)
 class SealChange(OldAndNew[Seal | None]):
-    """The seal of each side, and what became of it if anything did."""
+    """The seal of each side, and how it changed if it did."""
 
     change: Literal["added", "replaced", "removed"] | None
 
@@ -92,7 +92,7 @@ class CaseCounts:
 
 @dataclass(frozen=True)
 class DiffSummary(OldAndNew[CaseCounts]):
-    """What the changes come to, once what was only renamed is set aside."""
+    """The changes in total. A card or tag that was only renamed counts as no change."""
 
     moves: tuple[Move, ...]
     causes: tuple[CountedCause, ...]
@@ -102,7 +102,7 @@ class DiffSummary(OldAndNew[CaseCounts]):
 
 @dataclass(frozen=True, slots=True)
 class DiffResult:
-    """What `diff` gives. What either side holds out is only counted, in `withheld_cases`."""
+    """What `diff` gives. A case that either side holds out is only counted, in `withheld_cases`."""
 
     trusted: bool
     withheld_splits: tuple[str, ...]

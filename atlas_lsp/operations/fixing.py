@@ -16,7 +16,7 @@ from atlas_lsp.workspace.writing import write_together
 
 
 class FileChange(NamedTuple):
-    """The edits to the file at `path`, which is `name` in its atlas, and that atlas either side."""
+    """The edits to one file, with its atlas before and after them. `name` is its name there."""
 
     path: str
     name: str

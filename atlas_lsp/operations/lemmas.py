@@ -17,8 +17,8 @@ from atlas_lsp.workspace.load import require_list
 class Claim:
     """A claim of the ledger, with its verdict. Its receipt goes only into the digest.
 
-    `search` says how the search for a counterexample ended. With an `objection`, which is the code
-    of an error, the claim may not be used though it `is_binding`.
+    `search` says how the search for a counterexample ended. `objection` is the code of an
+    error that forbids using the claim, even if `is_binding` is true.
     """
 
     claim_id: str

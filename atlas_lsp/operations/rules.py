@@ -30,7 +30,7 @@ class RuleDescription:
 
 @operation
 def list_rules(code: str | None = None) -> tuple[RuleDescription, ...]:
-    """Every rule, the errors first, or only the one with a code. Its prefix may be left out."""
+    """Every rule, errors first, or only the rule `code`, which may lack a prefix like ATLAS_."""
     every = sorted(RULES.values(), key=lambda rule: (rule.severity, rule.code))
     return tuple(map(_described, every if code is None else [_find(code)]))
 

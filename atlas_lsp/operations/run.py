@@ -23,9 +23,9 @@ class RunResult:
     """What `run` and `run_strategy_bundle` give.
 
     Attributes:
-        status: That of the first record: "pass" or "blocked".
+        status: "pass" or "blocked", as the main record has it.
         written: The names of the records, which are written even for a blocked atlas.
-        errors: The findings that block it.
+        errors: The findings that block the atlas.
         card: The reference scorer's short summary, if that was asked for.
     """
 
@@ -53,7 +53,7 @@ def _write_records(command: str, given: str, out: str, *, card: bool) -> RunResu
     atlas = workspace.check(folder)
     facts = Facts(atlas.snapshot, _public(folder), bundle=command != "run")
     records = layout.records(facts, shlex.join(words + ["--card"] * card), _public(out), created_at)
-    for name in records:  # One refusal must leave no other record written.
+    for name in records:  # Check them all first, so that a refusal writes nothing.
         require_no_input(os.path.join(out, name), workspace.files_read())
     for name, record in records.items():
         text = workspace.mask().json(record_text(record))
@@ -72,7 +72,7 @@ def record_text(record: Json) -> str:
 
 
 def _public(folder: str) -> str:
-    """A folder as a record shows it. One that is not below here is only named, for privacy."""
+    """A folder's path for a record. Outside the working folder it is only a name, for privacy."""
     relative = shown_path(folder)
     outside = relative.split("/")[0] == ".." or os.path.isabs(relative)
     return os.path.basename(os.path.abspath(folder)) if outside else relative

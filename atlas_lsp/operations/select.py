@@ -78,7 +78,7 @@ def load(path: AnyPath = ".") -> LoadedAtlas:
 
 
 def _bars_selecting(snapshot: Snapshot, error: Finding) -> str | None:
-    """Why no prover may select from an atlas that has this error, if that is so."""
+    """Why this error forbids selecting from the atlas, or None if it does not."""
     if error.rule.is_leak:
         return "it leaks"
     if error.rule is SEAL_BROKEN or error.file == SEAL.file:

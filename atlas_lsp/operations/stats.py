@@ -1,4 +1,4 @@
-"""`stats`: an atlas's misses, ties and idle cards, to tune it by."""
+"""`stats`: an atlas's misses, ties and cards that never win."""
 
 import os
 from dataclasses import dataclass
@@ -26,12 +26,12 @@ class Tie:
 
 @dataclass(frozen=True, slots=True)
 class StatsResult:
-    """What `stats` gives. It counts the open cases, and those that a whole seal fixes.
+    """What `stats` gives. It counts the open cases, and those that a whole seal covers.
 
     Attributes:
         trusted: False while the atlas leaks.
         withheld_cases: How many cases of `withheld_splits` are left out.
-        unsealed_cases: How many are left out as they came into a split after it was sealed.
+        unsealed_cases: How many are left out because they joined a split after it was sealed.
         unscored_cases: How many have no score.
         unread_tags: The tags that no card scores and no rule reads.
         silent_triggers: The triggers that no open problem has.

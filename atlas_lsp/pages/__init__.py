@@ -1,4 +1,4 @@
-"""Self-contained HTML pages. Their policy lets only their own style and script run."""
+"""Self-contained HTML pages. A content security policy allows only their own style and script."""
 
 import hashlib
 import json

@@ -1,1 +1,1 @@
-"""What an author tunes an atlas by: its figures as a whole, and what a change does to them."""
+"""The figures behind `stats` and `diff`: how an atlas does, and what a change does to it."""

@@ -13,7 +13,7 @@ from atlas_lsp.tuning.renames import NO_RENAMES, Renames
 Movement = Literal["flipped", "rescored", "added", "removed"]
 MOVEMENTS: tuple[Movement, ...] = ("flipped", "rescored", "added", "removed")
 
-# Each kind of cause, in words. The places are for its strategy, its item, and "for" or "against".
+# Each kind of cause, in words. `side` is "for" or "against".
 CAUSES = {
     "problem_changed": "the case now uses problem {item}",
     "card_added": "card {strategy} was added",
@@ -44,7 +44,7 @@ class Cause(NamedTuple):
 
     @property
     def helps(self) -> bool:
-        """Whether it works for its strategy, and not against."""
+        """Whether the change favours its strategy."""
         is_penalty = self.is_penalty or self.kind.startswith("negative_trigger")
         return self.kind.endswith("_removed") == is_penalty
 
@@ -85,7 +85,7 @@ class SplitChange:
 
 
 def held_out_on_either_side(old: Snapshot, new: Snapshot) -> set[str | None]:
-    """The cases that are not compared. A move to an open split, or a shorter list, opens none."""
+    """The ids of the cases not to compare: held out in either atlas, by the splits of either."""
     splits = old.atlas.held_out | new.atlas.held_out
     sides = old.atlas, new.atlas
     problems = {p.id for side in sides for p in side.problems.entries if is_held_out(p, splits)}
@@ -93,7 +93,7 @@ def held_out_on_either_side(old: Snapshot, new: Snapshot) -> set[str | None]:
 
 
 def split_changes(old: Snapshot, new: Snapshot) -> list[SplitChange]:
-    """The problems of both sides whose split differs."""
+    """The problems that both atlases have, and put in different splits."""
     before, after = old.atlas.problems.by_id, new.atlas.problems.by_id
     every = [
         SplitChange(name, split_of(before[name]), split_of(after[name]))
@@ -103,7 +103,7 @@ def split_changes(old: Snapshot, new: Snapshot) -> list[SplitChange]:
 
 
 def seal_change(old: Snapshot, new: Snapshot) -> Literal["added", "replaced", "removed"] | None:
-    """What became of the seal, if anything did."""
+    """How the seal changed, or None if it did not."""
     if old.seal is None or new.seal is None:
         return "added" if new.seal else "removed" if old.seal else None
     is_same = (old.seal.digest, old.seal.damage) == (new.seal.digest, new.seal.damage)
@@ -113,7 +113,7 @@ def seal_change(old: Snapshot, new: Snapshot) -> Literal["added", "replaced", "r
 def differences(old: Snapshot, new: Snapshot, renames: Renames = NO_RENAMES) -> list[Difference]:
     """The open cases that differ, flipped selections first. Every case must have a score.
 
-    The old atlas is read as if it had the names of `renames` already.
+    `renames` is applied to the old atlas first, so that a rename alone is no difference.
     """
     withheld = held_out_on_either_side(old, new)
     before, after = _sides(old, withheld, renames), _sides(new, withheld, NO_RENAMES)
@@ -148,7 +148,7 @@ def _sides(snapshot: Snapshot, withheld: set[str | None], renames: Renames) -> d
 
 
 def _causes(was: _Side, now: _Side) -> list[Cause]:
-    """Only the old and the new winner matter: no other card was on top on either side."""
+    """The edits that changed a case's outcome. Only those to the old or new winner count."""
     causes = []
     if was.case.problem_id != now.case.problem_id:
         causes.append(Cause("problem_changed", None, now.case.problem_id))

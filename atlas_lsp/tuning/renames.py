@@ -1,4 +1,4 @@
-"""Tells a card or a tag that was renamed from one that went and another that came."""
+"""Finds the cards and tags that were renamed, so as not to report them as removed and added."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from atlas_lsp.atlas.scoring import Strategy
 
 
 class Renames(NamedTuple):
-    """The new name of each card and each tag that has one."""
+    """The new name of each renamed card and tag, by its old name."""
 
     cards: Mapping[str, str]
     tags: Mapping[str, str]
@@ -33,8 +33,8 @@ NO_RENAMES = Renames({}, {})
 def find_renames(old: Atlas, new: Atlas, problems: Set[str]) -> Renames:
     """What was renamed between two atlases, judged by these problems, which both have.
 
-    A tag is known by the problems that have it and the cards that score it, or else by the problems
-    and its rule. A card is known by its scoring part, or else by its title and plan.
+    Two tags are the same if the same problems have them, and either the same cards score them or
+    their rules are equal. Two cards are the same if they score alike, or share a title and plan.
     """
     holders = _holders(old, problems), _holders(new, problems)
 
@@ -75,7 +75,7 @@ def _holders(atlas: Atlas, problems: Set[str]) -> dict[str, list[str]]:
 def _paired(
     old: Iterable[str], new: Iterable[str], marks: list[Callable[[int, str], Hashable]]
 ) -> dict[str, str]:
-    """Pairs a name that went with one that came, where a mark is theirs and no other's."""
+    """Pairs a removed name with an added one if a mark gives those two, and no other, one value."""
     unpaired, pairs = [set(old).difference(new), set(new).difference(old)], {}
     for mark in marks:
         groups: dict[Hashable, tuple[list[str], list[str]]] = {}

@@ -1,4 +1,4 @@
-"""What a change to an atlas comes to: its rates, its moves, and its cases grouped by cause."""
+"""Summarises a change to an atlas: its misses and ties, and its changed cases by cause."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from atlas_lsp.tuning.renames import Renames, find_renames
 
 
 class Retune(NamedTuple):
-    """The difference between two atlases, less what is held out and what was only renamed.
+    """The difference between two atlases, leaving out held-out cases and mere renames.
 
     Attributes:
         moves: How many selections went from one card to another, the most first.
@@ -59,7 +59,7 @@ def _open_on_both_sides(old: Snapshot, new: Snapshot) -> set[str]:
 
 
 def _by_cause(changes: list[Difference]) -> dict[Cause, list[Difference]]:
-    """The groups with the most flips come first."""
+    """Groups the changes by their main cause. The groups with the most flips come first."""
     uses = Counter(cause for change in changes for cause in change.causes)
     groups: dict[Cause, list[Difference]] = {}
     for change in changes:
@@ -69,7 +69,7 @@ def _by_cause(changes: list[Difference]) -> dict[Cause, list[Difference]]:
 
 
 def _driving(change: Difference) -> list[Cause]:
-    """Those of a case's causes that push it the way that it went."""
+    """The causes that favour the case's new outcome, or all of its causes if none does."""
     assert change.old and change.new
     winner, rose = change.new.strategy, change.new.score > change.old.score
 
@@ -80,5 +80,5 @@ def _driving(change: Difference) -> list[Cause]:
 
 
 def flips_among(changes: list[Difference]) -> int:
-    """How many of some changes are to the selection."""
+    """How many of the changes select another card."""
     return sum(change.movement == "flipped" for change in changes)

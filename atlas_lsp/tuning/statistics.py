@@ -1,4 +1,4 @@
-"""How an atlas does as a whole: its misses, its ties, its idle cards and its idle tags."""
+"""How an atlas does as a whole: its misses, its ties, and its unused cards and tags."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -21,7 +21,10 @@ from atlas_lsp.lean.tagger import tags_named_in
 
 @dataclass(frozen=True, slots=True)
 class SplitFigures:
-    """One split's cases. `hand_set_count` select another card than their statement alone would."""
+    """Counts of one split's cases.
+
+    `hand_set_count` counts those that select a different card than their statement alone would.
+    """
 
     split: str | None
     case_count: int
@@ -34,11 +37,11 @@ class Statistics(NamedTuple):
     """The figures of the cases that may be shown. Tags are judged by the open problems alone.
 
     Attributes:
-        wins: For each card, in their order.
+        wins: How many cases select each card, in the cards' order.
         ties: The cases of each group of cards that tie, the largest group first.
-        never_winning: For each such card, what is selected where one of its triggers hits.
-        unread_tags: Those that no card scores and no rule reads.
-        silent_triggers: Those that no problem has.
+        never_winning: For each card that never wins, which cards win where its triggers hit.
+        unread_tags: The tags that no card scores and no rule reads.
+        silent_triggers: The triggers that no open problem has.
     """
 
     cases: Disclosed

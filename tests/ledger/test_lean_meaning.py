@@ -90,7 +90,7 @@ def test_no_guess_at_leans_meaning_refutes_a_claim_or_holds_it(tmp_path, stateme
         ("∀ (m : ℕ) {n : Int}, m ≤ m + n", "m, n ∈ ℕ", "ℤ", "ℕ"),
         ("∀ m > 0, ∀ n ∈ ℚ, n ≥ 0", "m, n : Nat", "ℚ", "ℕ"),
         ("for all m, n in ℝ, n ≥ 0", "m ∈ ℝ, n ∈ ℤ⁺", "ℝ", "ℤ"),
-        ("∀ n : ℕ, n ≥ 0", "n < 5", "ℕ", "ℝ, for want of another carrier"),
+        ("∀ n : ℕ, n ≥ 0", "n < 5", "ℕ", "ℝ, since it names no carrier"),
         ("∀ n : ℝ, sqrt (n^2) = |n|", "n ∈ ℂ", "ℝ", "ℂ"),
         ("∀ n : ℤ, n ≥ 0", "n ∈ ℕ, n prime", "ℤ", "ℕ"),
         ("∀ n : ZMod 7, n^7 = n", "n ∈ ℕ", '"ZMod 7"', "ℕ"),

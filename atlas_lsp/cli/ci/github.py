@@ -16,7 +16,7 @@ def render(report: Report) -> str:
         path = in_repository(one.path)
         properties = {"title": one.rule.code, "file": path}
         properties |= {"line": str(line), "endLine": str(end_line)}
-        if line == end_line:  # GitHub takes columns only then.
+        if line == end_line:  # GitHub accepts columns only for a single line.
             properties |= {"col": str(column), "endColumn": str(end_column)}
         listed = ",".join(f"{key}={_escape(value, ':,')}" for key, value in properties.items())
         level = {Severity.error: "error", Severity.warning: "warning"}.get(

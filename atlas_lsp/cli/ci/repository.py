@@ -16,9 +16,10 @@ def in_repository(path: str) -> str:
 
 
 def _top_of(folder: str) -> str | None:
-    """The outermost checkout in the job's folder, or else that folder, or else any checkout.
+    """The root for `folder`: the outermost checkout in the CI job's folder that contains it.
 
-    A checkout inside another is a submodule or another project, and so keeps its prefix.
+    With none, it is the job's folder, and outside that it is `folder`'s own checkout. A checkout
+    inside another is a submodule or another project, so its paths keep their prefix.
     """
     jobs = filter(None, (os.environ.get("GITHUB_WORKSPACE"), repository_of(os.getcwd())))
     for job in map(os.path.realpath, jobs):

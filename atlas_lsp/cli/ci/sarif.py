@@ -12,7 +12,7 @@ from atlas_lsp.engine.findings import RULES, Rule, Severity
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.report import Located, Remark, Report
 
-# GitHub refuses a whole file that is past either.
+# GitHub refuses the whole file if it exceeds either limit.
 _MOST_RESULTS = 25_000
 _MOST_LOCATIONS = 1000  # Of one result.
 

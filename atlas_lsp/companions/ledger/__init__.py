@@ -1,4 +1,4 @@
-"""Claims and their verdicts. A receipt is sealed here, and never checked.
+"""Claims and their verdicts. A receipt is hashed into a digest, and never checked.
 
 The mathematics is in the other modules, which are reached through `questions`.
 """
@@ -20,7 +20,7 @@ Directive = Literal["PRESERVE", "DISCARD", "HALT"]
 
 
 class Gate(NamedTuple):
-    """What becomes of a claim, and why."""
+    """A claim's status, what to do with the claim, and the reason."""
 
     status: Status
     directive: Directive
@@ -54,7 +54,7 @@ def _sha256(text: str) -> str:
 
 
 def _either(fields: Json, name: str, other_name: str) -> str:
-    """The text of a field that has two names. The second counts if the first is blank."""
+    """The text of the field `name`, or of `other_name` if that is blank."""
     own = fields.get(name)
     return str((fields.get(other_name) or own if is_blank(own) else own) or "")
 

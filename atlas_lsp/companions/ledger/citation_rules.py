@@ -1,4 +1,4 @@
-"""Cards that lean on a lemma which does not bear them out."""
+"""Checks the cards' citations: the claim must exist, bind, and cover the cited domain."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from atlas_lsp.text.edits import Replace
 UNKNOWN = Rule(
     "LEMMA_UNKNOWN",
     "A card cites a claim that is not in the ledger.",
-    why="The plan leans on something that nobody has stated.",
+    why="The card's plan relies on something that nobody has stated.",
     example='{"claim_id": "square_nonnegativ", "target_domain": "x ∈ ℝ"}',
     cure=f"Correct the id, or add the claim to {LEDGER.file}.",
     fix=Safety.unsafe,
@@ -40,21 +40,21 @@ DOMAIN_VIOLATION = Rule(
 )
 CARRIER_NARROWED = Rule(
     "LEMMA_CARRIER_NARROWED",
-    "A lemma of a wider carrier is cited on ℕ though it subtracts, or on ℕ or ℤ though it divides.",
+    "A lemma about a wider carrier subtracts and is cited on ℕ, or divides and is cited on ℕ or ℤ.",
     why="Lean truncates there, so the same words are another statement.",
     example='"a - b + b = a" holds on ℝ. On ℕ, Lean has 0 - 1 + 1 = 1.',
     cure="Cast to the lemma's carrier and cite it there, or state a lemma for yours.",
     severity=Severity.warning,
 )
 
-# A statement need not be understood to draw the warning, so these go by its text.
+# A statement need not be understood to get the warning, so these match its text.
 _MINUS = re.compile(r"(\b\w+|[)\]|'′])(\s*[-−](?!>)\s*)(?=(\w*))")
 _DIVIDES = re.compile(r"/(?!\\)|÷|⁻¹")
 
 
 @unrestricted_check
 def cited_lemmas(context: Context) -> Iterator[Finding]:
-    """Reports each citation that its claim does not bear out."""
+    """Reports each citation that its claim does not support."""
     ledger = context.ledger
     verdict_of = cache(lambda name: judge(ledger.by_id[name]))
     for citation in citations(context.cards):

@@ -26,9 +26,9 @@ _MOST_POINTS = 100_000
 
 
 class _Demands(NamedTuple):
-    """What a lemma asks of a citation's variables, beyond what the citation says in so many words.
+    """The lemma's conditions on a citation's variables that the citation does not repeat.
 
-    `real` and `rational` are the variables that must be so, which no formula can say.
+    `real` and `rational` list the variables that must be real or rational: no formula says that.
     """
 
     conditions: list[ClaimTerm]
@@ -45,7 +45,7 @@ class _Empty(Exception):
 
 
 class _NeedsSolver(Exception):
-    """Edges and small values have not settled it."""
+    """Trying bounds and small values did not decide containment."""
 
 
 def in_full(own: str, target: str) -> Containment:
@@ -54,7 +54,7 @@ def in_full(own: str, target: str) -> Containment:
 
 
 def at_a_glance(own: str, target: str) -> Containment | None:
-    """The same, in a millisecond or two. None if it takes the solver."""
+    """What `in_full` gives, if that is quick to find. None if it needs the solver."""
     try:
         return _containment(own, target, may_solve=False)
     except _NeedsSolver:
@@ -135,9 +135,9 @@ def _demands(lemma: Domain, cited: Domain, names: Mapping[str, str]) -> _Demands
 
 
 class _DomainComparison:
-    """Sets a citation's domain against the demands of its lemma.
+    """Looks for a point of a citation's domain that breaks a demand of its lemma.
 
-    It looks at the real points alone, which are points of a complex domain too, but not all.
+    Only real points are tried, and a complex domain has others too.
     """
 
     def __init__(self, cited: Domain, demands: _Demands, *, may_solve: bool) -> None:
@@ -273,7 +273,7 @@ class _DomainComparison:
         return None
 
     def _shown(self, point: Point) -> str:
-        """The point as text, unless what is not understood may keep it out of the domain."""
+        """The point as text. Raises `_Undecided` if an opaque clause might exclude the point."""
         region, cited = self._region, self._cited
         shown = region.show(point)
         left_out = {

@@ -1,7 +1,7 @@
 """Looks for points at which a claim fails. Finding none proves nothing.
 
 A claim may be meant in ordinary arithmetic or in Lean's, but in one of them throughout. So it is
-refuted once it has failed in each, and has held only if one of them bears it out at every point.
+refuted once it has failed in each, and has held only if it is true at every point in one of them.
 """
 
 from itertools import islice
@@ -79,7 +79,7 @@ def _search(
 
 
 def _try_every_point(trial: Trial, extent: Extent) -> bool:
-    """Tells whether the region is small enough for that."""
+    """Tries every point of the region if it is small enough, and tells whether it was."""
     if extent.listed is not None:
         trial.among(extent.listed)
         return True
@@ -96,7 +96,7 @@ def _try_every_point(trial: Trial, extent: Extent) -> bool:
 
 
 def _ask_solver(trial: Trial, solver: Solver) -> None:
-    """Asks for the failures that the claim still lacks to be refuted, at one point if it can be."""
+    """Asks the solver for a failure in each arithmetic that lacks one, ideally at one point."""
     fails, fails_in_lean = term("not", trial.formula), term("not", trial.in_lean.may_hold)
     is_inside = trial.domain_in_lean.must_hold
     inside = [is_inside] if trial.domain_in_lean.departs else []
@@ -116,9 +116,7 @@ def _ask_solver(trial: Trial, solver: Solver) -> None:
                 trial.record(found.point, *wanted)
         return "yes"
 
-    if (
-        not trial.in_lean.departs
-    ):  # Then it fails in ordinary arithmetic wherever it does in Lean's.
+    if not trial.in_lean.departs:  # Then a failure in Lean is an ordinary failure too.
         ask([fails_in_lean, *inside], "ordinary", "lean")
     elif ask([fails], "ordinary") != "no":
         ask([fails, fails_in_lean, *inside], "ordinary", "lean")
@@ -131,7 +129,7 @@ def _ask_solver(trial: Trial, solver: Solver) -> None:
 
 
 def _found_against(statement: ClaimStatement, trial: Trial) -> Search | None:
-    """The outcome, if the claim failed in ordinary arithmetic and Lean's does not bear it out."""
+    """The outcome, if the claim failed in ordinary arithmetic and may fail in Lean's too."""
     first, show = trial.first, trial.region.show
     if "ordinary" not in first:
         return None
@@ -166,7 +164,7 @@ def _word_of(unclear: Unclear, text: str) -> Word:
 
 
 def _undeclared(statement: ClaimStatement, *points: Point) -> str:
-    """A remark, if a point is one only because a variable was given no carrier."""
+    """A remark, if a counterexample is in the domain only because a variable has no carrier."""
     not_whole = {
         variable: None
         for point in points

@@ -31,9 +31,9 @@ _PIECE = re.compile(
     """,
     re.VERBOSE,
 )
-# What comes before such a clause does not always hold.
+# A clause that starts so makes the earlier clauses conditional.
 _ALTERNATIVE = re.compile(r"(?:or|if|when|unless|otherwise|else)\b|∨|\\/")
-# With one of these in an opaque clause, a variable there is not real merely for want of a carrier.
+# A variable with no carrier counts as real, unless an opaque clause names it with one of these.
 _OTHER_KIND = re.compile(
     r"ℂ|\b(?:complex|imaginary|gaussian|quaternion|matri[xc]|vector|polynomial|function|operator"
     r"|float|residue|zmod|element|group|ring|field|set)",
@@ -64,7 +64,7 @@ _CARRIERS |= dict(zip(("Nat", "Int", "Rat", "Real", "Complex"), Carrier, strict=
 
 
 class Opaque(NamedTuple):
-    """A clause that is not understood from `word` on, and so can only be repeated.
+    """A clause that is not understood from `word` on. A citation must repeat it word for word.
 
     `start` is where the word is in the clause's text, if that is known.
     """

@@ -61,7 +61,7 @@ def _explain_claim(page: Page, snapshot: Snapshot, cursor: Cursor) -> None:
         ]
     )
     if verdict.binds:
-        page.paragraph("The receipt is sealed. The proof is not checked: a search can only refute.")
+        page.paragraph("The receipt is hashed. The proof is not checked: a search can only refute.")
 
 
 def pin(snapshot: Snapshot, file: str, offset: int) -> list[Edit]:

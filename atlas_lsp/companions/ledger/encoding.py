@@ -1,7 +1,7 @@
 """Writes terms as z3's formulas.
 
 What z3 cannot take, such as primality or a variable exponent, becomes a function of which it knows
-nothing. So it may offer a point that is none, and never rules out one that is.
+nothing. So z3 may offer a false counterexample, but never rules out a real one.
 """
 
 import operator
@@ -52,7 +52,7 @@ class Encoder:
         }
         self.is_exact, self.is_curved = True, False
         self.has_integers = any(map(z3.is_int, self.variables.values()))
-        self._needs: list[Formula] = []  # For the comparison at hand to have a value.
+        self._needs: list[Formula] = []  # What must hold for the current comparison to be defined.
 
     def region(self, condition: ClaimTerm) -> Formula:
         """That each variable is in its carrier, and a condition holds."""

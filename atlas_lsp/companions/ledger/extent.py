@@ -101,7 +101,7 @@ def _is_empty(box: Box) -> bool:
 
 
 def _first(is_enough: Callable[[int], bool]) -> Number:
-    """The least integer that is enough, as is each after it. `inf` if none is within reach."""
+    """The least integer that passes a monotone test, or `inf` if none up to `_FARTHEST` does."""
     if not is_enough(_FARTHEST):
         return inf
     short, enough = -_FARTHEST, _FARTHEST
@@ -202,7 +202,7 @@ def _range_of(variable: str, values: Interval, solver: Solver) -> range | None:
 
 
 def _least(is_enough: Callable[[int], bool]) -> int | None:
-    """About the least natural number that is enough. It is certain to be enough."""
+    """A natural number that passes the test, and is close to the least that does."""
     if not is_enough(_FARTHEST):
         return None
     enough = next(1 << power for power in range(41) if power == 40 or is_enough(1 << power))

@@ -1,6 +1,6 @@
 """Bounds on what a term can be while each variable stays within its own. It needs no solver.
 
-The bounds may be wider than they need be, so what is said here is certain, and much is not said.
+The bounds may be too wide, never too narrow. So a verdict is certain, but often there is none.
 """
 
 from collections.abc import Mapping

@@ -45,7 +45,7 @@ class Region(NamedTuple):
 
 
 class Bounds(NamedTuple):
-    """What comparisons with numbers say of a variable. An integer's bounds are values of it."""
+    """A variable's bounds, from comparisons with numbers. For an integer they are inclusive."""
 
     low: Number | None
     high: Number | None

@@ -1,4 +1,4 @@
-"""The two questions that the ledger asks of mathematics, which is loaded only when one is asked."""
+"""Searching a claim and comparing two domains. The code for each is imported on first use."""
 
 from functools import lru_cache
 
@@ -25,7 +25,7 @@ def containment(own: str, target: str) -> Containment:
 
 @lru_cache(maxsize=4096)
 def plain_containment(own: str, target: str) -> Containment | None:
-    """The same in a millisecond or two, or else None."""
+    """What `containment` gives, if that is quick to find. None if it needs the solver."""
     if own in (target, UNDEFINED):
         return as_text(own, target)
     from atlas_lsp.companions.ledger.containment import at_a_glance
@@ -34,7 +34,7 @@ def plain_containment(own: str, target: str) -> Containment | None:
 
 
 def as_text(own: str, target: str) -> Containment:
-    """The same for domains that are not read, and so must be the same text."""
+    """Compares two domains without parsing them, so they must be the same text."""
     if own == UNDEFINED:
         return Containment(f"The claim's domain is {own}, so it covers no target_domain.")
     if own == target:

@@ -1,4 +1,4 @@
-"""What a look at a claim or a citation found. None of it says that anything is true."""
+"""The results of searching a claim and of checking a citation. None proves a claim."""
 
 from typing import Literal, NamedTuple
 
@@ -65,8 +65,8 @@ class Search(NamedTuple):
 class Containment(NamedTuple):
     """Whether a citation's domain is shown to lie within its lemma's.
 
-    If not, `fault` is a sentence that says why. `narrowed` has each of the citation's variables
-    that is in ℕ or ℤ where the lemma's has a wider carrier, with its own.
+    If not, `fault` is a sentence that says why. `narrowed` pairs a variable with its carrier,
+    where the citation has it in ℕ or ℤ and the lemma in a wider one.
     """
 
     fault: str | None = None

@@ -67,7 +67,7 @@ REFUTED = Rule(
 NOT_EXHAUSTIBLE = Rule(
     "LEMMA_NOT_EXHAUSTIBLE",
     "A claim says that every point was checked, and its domain is infinite.",
-    why="No check has reached them all, so it was only sampled.",
+    why="No check can reach infinitely many points, so the claim was only sampled.",
     example='"proof_type": "EXHAUSTIVE_VERIFICATION" on "n ∈ ℕ"',
     cure="Bound the domain to the points that were checked, or give a proof.",
 )
@@ -88,7 +88,7 @@ DOMAIN_UNCLEAR = Rule(
 NOT_UNDERSTOOD = Rule(
     "LEMMA_NOT_UNDERSTOOD",
     "A word of a binding claim is not understood, so the claim could not be tested.",
-    why="If the claim is false, it is handed on all the same.",
+    why="If the claim is false, it still binds, and cards can cite it.",
     example='"2ab ≤ a² + b²", where "2*a*b ≤ a² + b²" would be searched.',
     cure="If the claim is one of arithmetic, write it with the domain's variables, numbers, "
     "+ - * / ^ %, comparisons and connectives. Otherwise only its receipt vouches for it.",
@@ -116,7 +116,7 @@ def does_not_bind(verdict: Verdict) -> str:
 
 @entry_check(LEDGER)
 def verdicts(claim: ClaimEntry) -> Iterator[Finding]:
-    """Reports a claim that does not bind, or that says of itself what is no longer so."""
+    """Reports a claim that does not bind, or whose declared fields are stale."""
     if (verdict := judge(claim)) is None:
         return
     if not verdict.binds:
@@ -136,7 +136,7 @@ def verdicts(claim: ClaimEntry) -> Iterator[Finding]:
 
 @file_check(LEDGER)
 def counterexamples(context: Context, ledger: Table[ClaimEntry]) -> Iterator[Finding]:
-    """Reports what the search has against each binding claim, or why it could not be made."""
+    """Reports what the search found against each binding claim, or why it could not run."""
     for claim, verdict in zip(ledger.entries, context.each(LEDGER, judge), strict=True):
         if verdict is not None:
             found = search_of(context, verdict)
@@ -198,12 +198,10 @@ def _span_of(claim: ClaimEntry, key: str, word: Word) -> Span:
 
 @file_check(LEDGER)
 def unchecked(_: Context, ledger: Table[ClaimEntry]) -> Iterator[Finding]:
-    """Says what is not done without the solver."""
+    """Reports that the solver is not installed, if there is a ledger."""
     if not ledger.envelope:
         return
-    from atlas_lsp.companions.ledger import (
-        solver,  # An atlas with no ledger loads none of the mathematics.
-    )
+    from atlas_lsp.companions.ledger import solver  # Only an atlas with a ledger loads it.
 
     if not solver.is_installed():
         message = (

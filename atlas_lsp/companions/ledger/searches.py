@@ -8,9 +8,9 @@ from atlas_lsp.companions.ledger.results import Containment, Search
 from atlas_lsp.engine.context import Context, Question
 
 _UNDER_WAY = Search("not_searched", "still being searched")
-_FAILED = Search("not_decided", "not decided: the search ended with a fault")
+_FAILED = Search("not_decided", "not decided: the search failed with an internal error")
 _UNSOLVED = Containment(
-    "Whether it lies within the lemma's could not be decided: the solver failed."
+    "Whether your domain lies within the lemma's could not be decided: the solver failed."
 )
 
 
@@ -44,5 +44,5 @@ def containment_of(context: Context, own: str, target: str) -> Containment | Non
 
 
 def _leaks(context: Context, *texts: str) -> bool:
-    """A message quotes single words of what is read, and a piece of a token would not be masked."""
+    """Whether a text may hold a forbidden token. A message could quote part of it, unmasked."""
     return any(map(context.settings.policy.might_hold_token, texts))

@@ -26,9 +26,9 @@ Answer = Literal["yes", "no", "unknown"]
 
 
 class SolverReply(NamedTuple):
-    """Whether the solver found a point. A rational one has still to be confirmed.
+    """Whether the solver found a point. The caller must still confirm a rational one.
 
-    One that is not rational has text in those places, and the solver has confirmed it exactly.
+    An irrational coordinate is given as text, and the solver has confirmed such a point exactly.
     """
 
     answer: Answer
@@ -37,7 +37,7 @@ class SolverReply(NamedTuple):
 
 @cache
 def is_installed() -> bool:
-    """Whether z3 is there and can be loaded. Asking loads it, so only a ledger gives cause to."""
+    """Whether z3 is there and can be loaded. Asking loads it, so ask only for a ledger."""
     try:
         _off_the_main_thread(lambda: import_module("z3").Context)
     except Exception:  # A build whose library will not load raises an error of z3's own.
@@ -68,7 +68,7 @@ class Solver:
         return self._ask(lambda z3: z3.irrational_near(point, variable))
 
     def takes_endless_values(self, variable: str) -> bool:
-        """Whether a variable is certain to take infinitely many values, were ℚ all of ℝ."""
+        """Whether a variable is certain to take infinitely many values, with ℚ read as ℝ."""
         return bool(self._ask(lambda z3: z3.takes_endless_values(variable)))
 
     def _ask(self, question: Callable[["Z3Solver"], T]) -> T | None:

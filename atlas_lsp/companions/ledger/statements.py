@@ -46,7 +46,7 @@ def _binders(text: str) -> Iterator[tuple[re.Match[str], str]]:
 
 
 def carrier_conflict(text: str, domain_text: str) -> str | None:
-    """A clause that says so, if a leading ∀ gives a variable another carrier than the domain does.
+    """Describes a variable to which a leading ∀ and the domain give different carriers, if any.
 
     The rest of the statement need not be understood.
     """
@@ -57,7 +57,7 @@ def carrier_conflict(text: str, domain_text: str) -> str | None:
             # A clause such as `p prime` may say what kind of number a variable is.
             is_described = any(clause.mentions([variable]) for clause in domain.opaque)
             if own is None and domain.carriers.get(variable) is Carrier.REAL and not is_described:
-                own, remark = Carrier.REAL.symbol, ", for want of another carrier"
+                own, remark = Carrier.REAL.symbol, ", since it names no carrier"
             if own is not None and "".join(own.split()) != "".join(stated.split()):
                 return (
                     f"its statement has {variable} in {_shown(stated)}, "

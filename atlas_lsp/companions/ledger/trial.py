@@ -22,8 +22,8 @@ class Trial:
 
     Attributes:
         tried: At how many points the claim was worked out.
-        first: For each way of failing that was met, the first point at which it was.
-        counts: For each of those, at how many points.
+        first: For each kind of failure seen, the first point that showed it.
+        counts: For each kind of failure, how many points showed it.
         doubt: Why some point could not be tried, if that is so.
     """
 
@@ -48,7 +48,7 @@ class Trial:
         return "ordinary" in self.first and "lean" in self.first
 
     def among(self, points: Iterable[Point]) -> list[Point]:
-        """Tries those of some points that are in the region, and gives them."""
+        """Tries the points that are in the region, and returns those points."""
         inside: list[Point] = []
         with suppress(Exhausted):
             inside += filter(self.guarded(self._is_inside), points)
@@ -85,7 +85,7 @@ class Trial:
             self.counts[failure] += 1
 
     def guarded(self, test: Callable[[Point], bool]) -> Callable[[Point], bool]:
-        """A test that leaves out a point of which it cannot tell, and notes the doubt."""
+        """Wraps a test so that a point it cannot decide fails, and is noted in `doubt`."""
 
         def passes(point: Point) -> bool:
             try:

@@ -28,7 +28,7 @@ _MOST_DEGREE = 8  # Of an irrational point. Confirming one has no limit of its o
 
 
 class Z3Solver:
-    """What is behind a `Solver` where z3 is installed. It shares nothing with any other."""
+    """Does a `Solver`'s work with z3, in a z3 context of its own."""
 
     def __init__(self, region: Region) -> None:
         self._carriers = region.carriers
@@ -86,7 +86,7 @@ class Z3Solver:
         return None
 
     def takes_endless_values(self, variable: str) -> bool:
-        """Whether a variable is certain to take infinitely many values, were ℚ all of ℝ."""
+        """Whether a variable is certain to take infinitely many values, with ℚ read as ℝ."""
         if not self._is_region_exact:
             return False
         own, every = self._variables[variable], list(self._variables.values())

@@ -18,7 +18,7 @@ _K = (
     "K is log₁₀ of a blind search's attempts over this one's: 0 is no saving, and 1 is tenfold.\n"
     "The blind search draws at random by candidate tactic, or by family of tactics."
 )
-_WITHHELD = "A held-out theorem is in no figure here, unless a whole seal fixes its case."
+_WITHHELD = "A held-out theorem is in no figure here, unless a whole seal covers its case."
 
 
 class Point(NamedTuple):

@@ -24,7 +24,7 @@ def read_basin(folder: str) -> Basin | None:
     )
     reason = None if seeds else "no seed is recorded"
     if unhashed := len(solved) - hashes.total():
-        reason = f"{unhashed} of the solved have no structure hash"
+        reason = f"{unhashed} of the solved seeds have no structure hash"
     paper_k = fields.mapping(recorded, "paper_k")
     if isinstance(paper_k.get("K"), dict):  # Otherwise the figures stand beside a plain K.
         paper_k = paper_k["K"]

@@ -1,4 +1,4 @@
-"""Sets an atlas beside a run, to see whether the move that it chose was the one that worked."""
+"""Compares an atlas with a run: did each proof open with a tactic of the selected card?"""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -110,7 +110,7 @@ def read_variant(folder: str, name: str) -> VariantLogs:
 
 
 def _read_comparison(folder: str, name: str) -> tuple[bool | None, str | None]:
-    """Whether the harness counts a variant as solved, and its status. It has the last word."""
+    """Whether the harness counts a variant as solved, and its status. This overrides other logs."""
     path = find(folder, f"{name}_comparison.json")
     if path is None:
         return None, None

@@ -228,7 +228,7 @@ class Ending:
     status: str | None
     partial_results: bool | None
     crashed: tuple[str, ...]  # The theorems' names.
-    has_logs: bool  # Whether any theorem has.
+    has_logs: bool  # Whether any theorem has logs.
     unreadable: bool  # Whether run_status.json or summary.json could not be read.
 
 

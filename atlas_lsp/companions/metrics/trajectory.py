@@ -6,7 +6,7 @@ from atlas_lsp.companions.metrics.results import Trajectory
 
 
 def compare(solution: Sequence[str], visited: Sequence[str], numbers: Sequence[int]) -> Trajectory:
-    """Sets the signatures that an intervention `visited` beside those of the wild type's solution.
+    """Compares the signatures that an intervention `visited` with the wild type's solution.
 
     `numbers` has the iteration of each visit. The intervention reconverges where all the rest of
     its visits are the end of the solution.

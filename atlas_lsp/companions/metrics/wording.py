@@ -286,7 +286,7 @@ def _join_notes(join: Join) -> list[str]:
     if join.test_cases_left_out:
         notes.append(
             f"Left out: {count(join.test_cases_left_out, 'case')} of a held-out or test split, or "
-            "added after the seal. Their searches are shown only while a whole seal fixes them."
+            "added after the seal. Their searches are shown only while a whole seal covers them."
         )
     if join.seal_note:
         notes.append(join.seal_note)

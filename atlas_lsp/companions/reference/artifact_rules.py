@@ -26,8 +26,8 @@ _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 
 
 def _hindsight(name: str, summary: str, example: str, *, is_leak: bool = False) -> Rule:
-    why = "What was copied in must have been made without proofs or answers in view."
-    cure = "Copy the file from a run that had none in view."
+    why = "A copied file must come from a run that could see no proofs and no answers."
+    cure = "Copy the file from such a run."
     return Rule(PREFIX + name, summary, why=why, example=example, cure=cure, is_leak=is_leak)
 
 
@@ -92,7 +92,9 @@ MUST_BE_CLEAN = {
     SKILLS_ARTIFACT: ("cells", _unclean("SKILL", SKILLS_ARTIFACT, "cell")),
 }
 UNSUPPORTED = _consistency(
-    "ARTIFACT_PAYLOAD_UNSUPPORTED", "One of the three known copies is not a JSON object.", "[]"
+    "ARTIFACT_PAYLOAD_UNSUPPORTED",
+    "The copied cards, hypotheses or skills are not a JSON object.",
+    "[]",
 )
 CARD_COUNT = _consistency(
     "CARD_COUNT_MISMATCH", "card_count does not count the cards with an id.", "A card was cut out."
@@ -126,7 +128,7 @@ PROVENANCE_NO_CARD = _no_card("SKILL_SOURCE_CARD", "One of a cell's source_strat
 
 @unrestricted_check
 def artifacts(context: Context) -> Iterator[Finding]:
-    """Reports hindsight in the three known copies, and where they disagree among themselves."""
+    """Reports proofs or answers in the three known copies, and disagreements among them."""
     rows = manifest_rows(context)
     cards = artifacts_among(rows).get(CARDS_ARTIFACT)
     card_ids = set(ids_in(cards.payload, "cards")) if cards else None
@@ -214,7 +216,7 @@ def _skills(envelope: Record, card_ids: set[str] | None) -> Iterator[Finding]:
 
 @unrestricted_check
 def copied_cards(context: Context) -> Iterator[Finding]:
-    """Reports copied cards that the atlas's own cannot have been drawn from."""
+    """Reports copied cards that have too little in common with the atlas's to be their source."""
     copy = artifacts_among(manifest_rows(context)).get(CARDS_ARTIFACT)
     if copy is None:
         return

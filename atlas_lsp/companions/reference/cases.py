@@ -71,7 +71,7 @@ def _candidate(atlas: Atlas, name: str, order: int, evidence: Evidence) -> Json:
 
 
 def _declarations(case: Case, outcome: Outcome, ranking: declarations.Ranking) -> Json:
-    """The fields that set what a case declares against what was recomputed."""
+    """The fields that compare what a case declares with what was recomputed."""
     fields = case.fields
     present = [field for field in DECLARED_FIELDS if field in fields]
     wrong: list[tuple[str, Any, Any]] = [

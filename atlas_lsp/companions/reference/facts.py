@@ -55,11 +55,11 @@ class Facts:
         self.rows = manifest_rows(snapshot.context)
 
     def none_of(self, *rules: Rule) -> bool:
-        """Whether no error breaks these rules. False if a file that might could not be read."""
+        """Whether none of these rules is broken. False too if any file could not be read."""
         return self.rules.isdisjoint((*rules, *_UNREAD))
 
     def flags(self) -> dict[str, bool]:
-        """The guarantees of the public contract, each true unless an error speaks against it."""
+        """The guarantees of the public contract, each true unless an error contradicts it."""
         proofs = [rule for rule in _VISIBLE if "PROOF_BODY" in rule.code]
         oracles = [rule for rule in _VISIBLE if rule not in proofs]
         weighted = self.none_of(cards.MODEL_MISMATCH, leakage.OVERLAP_ONLY)
@@ -75,7 +75,7 @@ class Facts:
         }
 
     def negative_cases(self) -> Json:
-        """The fields that list the errors, and which negative fixtures drew their codes."""
+        """The fields that list the errors, and which negative fixtures broke their rules."""
         context = self.snapshot.context
         expected = [] if self.bundle else [kind.file for kind in FIXTURES]
         seen = [kind for kind in FIXTURES if not self.bundle and offences(context, kind)]
@@ -116,7 +116,7 @@ class Facts:
         return whole and all(case[field] for case in self.cases)
 
     def derivation(self) -> Json:
-        """The `scoring_derivation` object: what scores rest on, and if declarations agree."""
+        """The `scoring_derivation` object: what scores rest on, and whether declarations agree."""
         declared = [case["declared_outcome_fields_present"] for case in self.cases]
         return {
             "authoritative_input_fields": _SCORE_INPUTS,

@@ -64,7 +64,7 @@ def blocking(snapshot: Snapshot, *, bundle: bool) -> list[Finding]:
 
 
 def of_input(finding: Finding) -> Json:
-    """The entry of an error in the atlas itself, as against one that a fixture is to draw."""
+    """The entry of an error in the atlas itself, and not in a negative fixture."""
     name = (finding.record and finding.record.id) or finding.file
     subject = (
         f"{name}:{finding.path[0]}" if finding.rule in _OF_A_FIELD else _subject([finding], name)
@@ -73,7 +73,7 @@ def of_input(finding: Finding) -> Json:
 
 
 def of_fixture(context: Context, fixture: FileKind[Any]) -> Json:
-    """The entry of a negative fixture that draws its code."""
+    """The entry of a negative fixture that breaks its rule, as it should."""
     observed = list(offences(context, fixture))
     case, record = fixture.file.removesuffix(".json"), observed[0].record
     named = context.table(fixture).top_level.get("subject_id")

@@ -1,4 +1,4 @@
-"""Negative fixtures: files that offend on purpose, to show that a rule still bites."""
+"""Negative fixtures: files that break a rule on purpose, to show that it is still enforced."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +15,7 @@ from atlas_lsp.text.file_kind import FileKind
 
 NOT_OBSERVED = Rule(
     "ATLAS_NEGATIVE_CASE_NOT_OBSERVED",
-    "A negative fixture does not draw the code that it is named for.",
+    "A negative fixture does not break the rule that it is named for.",
     why="These files beside an atlas are deliberate offenders: "
     f"{', '.join(kind.file for kind in FIXTURES)}. One that passes no longer tests its rule.",
     example="A release_overclaim.json in which every flag is false.",
@@ -28,19 +28,19 @@ def negative_fixture(context: Context, table: Table[Any]) -> Iterator[Finding]:
     """Reports a fixture that no longer breaks its rule."""
     if (envelope := table.envelope) is None:
         return
-    demand = f"This negative fixture must draw {table.kind.must_draw}"
+    demand = f"This negative fixture must break the rule {table.kind.must_draw}"
     if fault := envelope.fault:
         message = f"{demand}, but cannot be read. {fault.cause}"
         yield Finding(NOT_OBSERVED, envelope, (), message, span=(fault.start, fault.end))
     elif not offences(context, table.kind):
         held_back = _needs_cards(table.kind) and not context.cards.knows_every_id
         if not held_back:
-            yield Finding(NOT_OBSERVED, envelope, (), f"{demand}, but breaks that rule nowhere.")
+            yield Finding(NOT_OBSERVED, envelope, (), f"{demand}, but nothing in it does.")
 
 
 @query
 def offences(context: Context, fixture: FileKind[Any]) -> tuple[Finding, ...]:
-    """What a fixture draws of its own code, when it is checked as if it were real input."""
+    """The findings of a fixture's own rule, when it is checked as if it were real input."""
     table = context.table(fixture)
     if table.file is None or table.envelope is None or table.envelope.fault:
         return ()

@@ -1,4 +1,4 @@
-"""The manifest of copied sources, set against the files themselves."""
+"""The manifest of copied sources, compared with the files themselves."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -29,7 +29,7 @@ MATERIAL_CLASSES = [
 
 def _class_rule(name: str, summary: str, example: str) -> Rule:
     why = "Only public material may be copied into an atlas, and the manifest must say that it is."
-    cure = "State the class if it is true. Otherwise remove the copy."
+    cure = "If the material is public, state its class. Otherwise remove the copy."
     return Rule(PREFIX + name, summary, why=why, example=example, cure=cure)
 
 
@@ -40,7 +40,7 @@ def _drift_rule(name: str, summary: str, example: str, fix: Safety | None = None
 
 
 def _demand_rule(name: str, summary: str, example: str) -> Rule:
-    why = "A record vouches for the copied sources, so they must be there. --check does not ask."
+    why = "A record vouches for the copied sources, so they must exist. --check does not need them."
     cure = "Copy the files in, and list them in source_module_manifest.json."
     return Rule(PREFIX + name, summary, why=why, example=example, cure=cure)
 
@@ -77,7 +77,7 @@ ESCAPES = Rule(
 TARGET_MISSING = _drift_rule("MODULE_TARGET_MISSING", "A listed file is absent.", "A renamed copy.")
 ARTIFACT_MISSING = _drift_rule(
     "ARTIFACT_TARGET_MISSING",
-    f"The absent file is {series([*ARTIFACTS], 'or')}.",
+    f"A listed file is absent, and it is {series([*ARTIFACTS], 'or')}.",
     "A renamed copy.",
 )
 DIGEST = _drift_rule(
@@ -151,7 +151,7 @@ def _tokens_in_text(context: Context, copy: Copy) -> tuple[Finding, ...]:
 
 @file_check(MANIFEST)
 def manifest(context: Context, table: Table[Any]) -> Iterator[Finding]:
-    """Reports what the manifest may not say, and what it says wrongly of a copied file."""
+    """Reports forbidden values in the manifest, and rows that do not match their files."""
     envelope = table.envelope
     if envelope is None or envelope.broken or not isinstance(envelope.value, dict):
         return
@@ -227,7 +227,7 @@ def _drift(envelope: Record, row: ManifestRow, copy: Copy) -> Iterator[Finding]:
 
 
 def _why_not_refreshed(row: ManifestRow, copy: Copy) -> str:
-    """Why the file here may not be what other clones have, so that its digest would block them."""
+    """Why to offer no fix: other clones may have other bytes, and this digest would fail there."""
     if copy.text.startswith(faults.LFS_START):
         return f" {faults.LFS_POINTER}"
     cure = "mark the file -text in .gitattributes, and check it out again"
