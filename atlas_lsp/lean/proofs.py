@@ -1,6 +1,7 @@
 """Tells whether a text holds a proof, so that one which was pasted into an atlas is refused."""
 
 import re
+from collections.abc import Iterator
 
 from atlas_lsp.lean.commands import THEOREMS, theorem_lines
 from atlas_lsp.lean.comments import without_comments
@@ -27,7 +28,7 @@ def is_placeholder(text: str) -> bool:
 def is_proof(text: str) -> bool:
     """Whether what follows a statement is a proof, or the start of one."""
     is_prose = text.startswith("where") and ":=" not in text
-    return not (is_prose or words_of(text) <= _EMPTY_WORDS)
+    return not is_prose and any(word not in _EMPTY_WORDS for word in _words_in(text))
 
 
 def _opens_a_proof(text: str) -> bool:
@@ -93,5 +94,9 @@ def first_word(tactic: str) -> str:
 
 def words_of(proof: str) -> frozenset[str]:
     """The words of a proof, outside its comments and strings."""
+    return frozenset(_words_in(proof))
+
+
+def _words_in(proof: str) -> Iterator[str]:
     tokens = tokens_in(without_comments(proof).code)
-    return frozenset(word_of(token.text) for token in tokens if token.text[0] != '"') - {""}
+    return filter(None, (word_of(token.text) for token in tokens if token.text[0] != '"'))
