@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -20,6 +21,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # Commands run in this process. The program itself turns the garbage collector off, and here
+    # it would walk every imported module again and again.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
 
 
 def pytest_sessionfinish():

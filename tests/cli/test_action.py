@@ -46,6 +46,7 @@ class Runner:
         # It has no GITHUB_PATH or GITHUB_ENV, so a step that changed later ones would fail.
         self.env = {key: value for key, value in os.environ.items() if "GITHUB_" not in key} | {
             "PATH": str(programs),
+            "PIP_COMPILE": "0",  # Most of what is installed is never imported here.
             "PYTHONPATH": str(self.workspace),
             "RUNNER_TEMP": str(self.temp),
             "GITHUB_WORKSPACE": str(self.workspace),

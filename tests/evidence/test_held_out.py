@@ -26,7 +26,6 @@ from tests.support import (
     summary,
     write_atlas,
 )
-from tests.support.commands import in_process
 from tests.support.lean import EVEN, SUM, usual_rules
 
 EVERY = "error", "warning", "info", "hint"
@@ -147,9 +146,9 @@ def test_a_slip_in_the_list_or_its_key_is_an_error_and_opens_nothing(tmp_path, t
     with_splits(tmp_path, top, "hidden", "test", "valid")
     assert [found for found, _ in summary(tmp_path, ("error", "warning"))] == [code]
     assert held_out_cases(tmp_path) == withheld
-    stats = json.loads(in_process("stats", tmp_path, "--format", "json").stdout)
+    stats = json.loads(cli("stats", tmp_path, "--format", "json").stdout)
     assert stats["withheld_splits"] == withheld
-    assert in_process("seal", tmp_path).returncode == 1
+    assert cli("seal", tmp_path).returncode == 1
 
 
 @pytest.mark.parametrize(
@@ -163,13 +162,13 @@ def test_a_slip_in_one_problem_is_an_error_and_does_not_open_it(tmp_path, fields
     with_splits(tmp_path, {"held_out_splits": ["test"]}, "test", "valid", **fields)
     assert summary(tmp_path, ("error", "warning")) == [(code, f"/problems/2/{next(iter(fields))}")]
     assert held_out_cases(tmp_path) == ["p", "test"]
-    assert in_process("--check", "--fix", "--unsafe-fixes", tmp_path).returncode == 0
+    assert cli("--check", "--fix", "--unsafe-fixes", tmp_path).returncode == 0
     assert held_out_cases(tmp_path) == ["p", "test"]
 
 
 def test_the_fixes_mend_a_slip_in_both_the_key_and_the_name(tmp_path):
     with_splits(tmp_path, {"heldout_splits": ["hiden"]}, "hidden", "test")
-    assert in_process("--check", "--fix", "--unsafe-fixes", tmp_path).returncode == 0
+    assert cli("--check", "--fix", "--unsafe-fixes", tmp_path).returncode == 0
     assert held_out_cases(tmp_path) == ["hidden"]
 
 

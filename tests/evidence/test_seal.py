@@ -8,7 +8,6 @@ import pytest
 
 import atlas_lsp
 from tests.support import CARDS, CASES, PROBLEMS, card, case, cli, edit_json, findings, problem
-from tests.support.commands import in_process
 from tests.support.lean import EVEN, RULES, SUM, bytes_in, write_lean_atlas
 from tests.support.repository import commit
 
@@ -30,7 +29,7 @@ def unsealed(tmp_path):
 
 @pytest.fixture
 def sealed(unsealed):
-    assert in_process("seal", unsealed).stdout == f"{DIGEST}\n"
+    assert cli("seal", unsealed).stdout == f"{DIGEST}\n"
     return unsealed
 
 
@@ -74,7 +73,7 @@ def test_what_breaks_the_seal_is_an_error_that_no_fix_mends(sealed, change, poin
     edit_json(sealed / change[0], change[1])
     (found,) = findings(sealed)
     assert (found.code, found.pointer) == ("ATLAS_SEAL_BROKEN", pointer) and says in found.message
-    assert in_process("--check", "--fix", "--unsafe-fixes", sealed).returncode == 1
+    assert cli("--check", "--fix", "--unsafe-fixes", sealed).returncode == 1
     assert not atlas_lsp.score(sealed).seal.is_whole
     with pytest.raises(atlas_lsp.AtlasError, match="seal is broken"):
         atlas_lsp.load(sealed)
@@ -101,9 +100,9 @@ def test_a_damaged_seal_is_a_located_error_and_is_not_replaced(sealed, damage):
     (sealed / SEAL).write_text(damage((sealed / SEAL).read_text()))
     assert {one.path.rpartition("/")[2] for one in findings(sealed)} == {SEAL}
     before = bytes_in(sealed)
-    assert in_process("seal", sealed, "--reseal").returncode == 2 and bytes_in(sealed) == before
-    assert in_process("select", sealed).returncode == 2
-    assert "damaged" in in_process("score", sealed).stdout
+    assert cli("seal", sealed, "--reseal").returncode == 2 and bytes_in(sealed) == before
+    assert cli("select", sealed).returncode == 2
+    assert "damaged" in cli("score", sealed).stdout
 
 
 def test_layout_order_titles_and_other_cases_leave_it_whole(unsealed):

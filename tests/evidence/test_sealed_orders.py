@@ -15,13 +15,13 @@ from tests.support import (
     ROOT,
     card,
     case,
+    cli,
     copy_atlas,
     edit_json,
     findings,
     problem,
     summary,
 )
-from tests.support.commands import in_process
 from tests.support.lean import EVEN, RULES, SUM, bytes_in, rule
 
 SEAL = "atlas_seal.json"
@@ -45,7 +45,7 @@ def unsealed(version_1):
 
 @pytest.fixture
 def sealed(unsealed):
-    assert in_process("seal", unsealed).returncode == 0
+    assert cli("seal", unsealed).returncode == 0
     return unsealed
 
 
@@ -100,10 +100,10 @@ LATER_EDITS = {
 @pytest.mark.parametrize("name", LATER_EDITS)
 def test_what_gives_a_prover_anything_else_breaks_the_seal_at_once(sealed, name):
     LATER_EDITS[name](sealed)
-    assert broken(sealed) and "is broken" in in_process("--check", sealed).stdout
+    assert broken(sealed) and "is broken" in cli("--check", sealed).stdout
     with pytest.raises(atlas_lsp.AtlasError, match="seal is broken"):
         atlas_lsp.load(sealed)
-    in_process("--check", "--fix", "--unsafe-fixes", sealed)
+    cli("--check", "--fix", "--unsafe-fixes", sealed)
     assert broken(sealed)
 
 
@@ -116,14 +116,14 @@ def test_a_seal_of_version_1_fixes_no_more_than_it_did(version_1, name):
 def test_a_seal_of_version_1_opens_whole_and_still_fixes_the_winners(version_1):
     seal = atlas_lsp.score(version_1).seal
     assert (seal.digest, seal.number, seal.format_version) == (DIGEST_1, 2, 1) and seal.is_whole
-    result = in_process("--check", version_1, "--strict")
+    result = cli("--check", version_1, "--strict")
     assert "SEAL" not in result.stdout and "fixes only the winners" in result.stdout
     assert atlas_lsp.load(version_1).select(SUM).sealed
     assert not atlas_lsp.load(version_1).select(SUM, candidates=["parity"]).sealed
     for fields in {"lean_tactic_affordances": []}, {"trigger_features": ["nat"]}:
         update(version_1, CARDS, 1, **fields)
         assert [one.pointer for one in broken(version_1)] == ["/cases/0"]
-    assert in_process("seal", version_1, "--reseal").returncode == 0
+    assert cli("seal", version_1, "--reseal").returncode == 0
     again = atlas_lsp.score(version_1).seal
     assert (again.format_version, again.earlier_digests) == (2, (*seal.earlier_digests, DIGEST_1))
 
@@ -146,14 +146,14 @@ def test_the_finding_says_which_place_differs_and_leads_to_the_edited_card(seale
 def test_the_finding_leads_to_the_edited_rule_before_and_after_a_refresh(unsealed):
     update(unsealed, RULES, 1, when={"tag": "sigma"})
     edit(unsealed, RULES, lambda rules: rules.append(rule("sigma", {"contains": "∑"})))
-    in_process("--check", "--fix", "--unsafe-fixes", unsealed)
-    assert in_process("seal", unsealed).returncode == 0
+    cli("--check", "--fix", "--unsafe-fixes", unsealed)
+    assert cli("seal", unsealed).returncode == 0
     update(unsealed, RULES, 5, when={"contains": "∏"})
     update(unsealed, RULES, 2, when={"goal_is": ["Even", "Odd"]})  # No card of these reads it.
     for _ in "before", "after":
         (found,) = broken(unsealed)
         assert (found.pointer, edited_places(found)) == ("/cases/0", ["/tags/5"])
-        in_process("--check", "--fix", "--unsafe-fixes", unsealed)
+        cli("--check", "--fix", "--unsafe-fixes", unsealed)
 
 
 def test_edits_that_change_no_sealed_order_leave_it_whole(sealed):
@@ -165,14 +165,14 @@ def test_edits_that_change_no_sealed_order_leave_it_whole(sealed):
     assert not broken(sealed)
     for name in CARDS, PROBLEMS, RULES:
         (sealed / name).write_text((sealed / name).read_text().replace('"nat"', '"natural"'))
-    assert in_process("--check", "--fix", "--unsafe-fixes", sealed).returncode == 0
+    assert cli("--check", "--fix", "--unsafe-fixes", sealed).returncode == 0
     assert atlas_lsp.load(sealed).select(SUM).sealed
 
 
 def test_a_card_that_is_in_no_sealed_order_may_change(atlas):
     cards = [card(name, ["nat"]) for name in "abc"]
     folder = atlas(cards, cases=[case(candidate_strategy_ids=["c", "a"])])
-    in_process("seal", folder)
+    cli("seal", folder)
     update(folder, CARDS, 1, trigger_features=["nat", "sum"], proof_plan_template="Other.")
     edit(folder, CARDS, lambda cards: cards.insert(0, card("new", ["nat"])))
     assert not broken(folder)
@@ -194,20 +194,20 @@ def test_a_card_that_is_in_no_sealed_order_may_change(atlas):
 def test_a_case_that_hand_set_evidence_decides_is_not_sealed(unsealed, file, fields, settings):
     (unsealed / "atlas-lsp.toml").write_text(settings)
     update(unsealed, file, 0, **fields)
-    result = in_process("seal", unsealed)
+    result = cli("seal", unsealed)
     assert (
         result.returncode == 1 and 'Case "c"' in result.stderr and "another card" in result.stderr
     )
     assert not (unsealed / SEAL).exists()
-    assert in_process("seal", unsealed, "--split", "valid").returncode == 0
+    assert cli("seal", unsealed, "--split", "valid").returncode == 0
     edit(unsealed, PROBLEMS, lambda problems: problems[0].pop("formal_statement"))
-    assert in_process("seal", unsealed, "--reseal", "--split", "test").returncode == 0
+    assert cli("seal", unsealed, "--reseal", "--split", "test").returncode == 0
 
 
 def test_where_hand_set_evidence_changes_only_the_later_order_both_are_fixed(unsealed):
     update(unsealed, CASES, 0, candidate_strategy_ids=["induct", "parity"])
     edit(unsealed, CASES, lambda cases: cases.__delitem__(slice(1, None)))
-    assert "Both are sealed" in in_process("seal", unsealed).stderr
+    assert "Both are sealed" in cli("seal", unsealed).stderr
     assert atlas_lsp.load(unsealed).select(SUM).sealed
     assert atlas_lsp.load(unsealed).select(SUM, candidates=["parity", "induct"]).sealed
     LATER_EDITS["second and third swap"](unsealed)  # That card is no candidate of the case.
@@ -228,10 +228,10 @@ def test_a_possible_leak_is_not_sealed(unsealed, file, fields, settings):
     (unsealed / "atlas-lsp.toml").write_text(settings)
     edit(unsealed, RULES, lambda rules: rules.append(rule("solved_by_simp")))
     update(unsealed, file, 0, **fields)
-    result = in_process("seal", unsealed)
+    result = cli("seal", unsealed)
     assert result.returncode == 1 and "1 possible leak" in result.stderr and file in result.stderr
     assert "omega" not in result.stderr and not (unsealed / SEAL).exists()
-    assert in_process("seal", unsealed, "--split", "valid").returncode == (file == CARDS)
+    assert cli("seal", unsealed, "--split", "valid").returncode == (file == CARDS)
 
 
 def test_a_script_is_handed_on_and_is_no_leak_unless_it_holds_a_proved_theorem(unsealed):
@@ -264,38 +264,36 @@ def test_a_test_problem_that_the_seal_lacks_draws_a_warning(sealed, with_case):
     (found,) = (one for one in findings(sealed, ["warning"]) if one.code == "ATLAS_NOT_SEALED")
     assert found.pointer == "/problems/4" and ("has no case" not in found.message) == with_case
     assert atlas_lsp.score(sealed).seal.is_whole and not atlas_lsp.load(sealed).select(TRUE).sealed
-    result = in_process("seal", sealed, "--reseal")
+    result = cli("seal", sealed, "--reseal")
     assert result.returncode == 0 and ("want of a case" not in result.stderr) == with_case
     assert atlas_lsp.load(sealed).select(TRUE).sealed == with_case
-    assert (in_process("--check", sealed).returncode == 0) == with_case
+    assert (cli("--check", sealed).returncode == 0) == with_case
 
 
 def test_an_open_problem_draws_no_warning_and_an_unsealed_held_out_split_draws_one(sealed):
     add_test_problem(sealed, with_case=True, split="valid")
     assert summary(sealed, ["warning"]) == []
-    assert (
-        'split "test" were in' in in_process("seal", sealed, "--reseal", "--split", "valid").stderr
-    )
+    assert 'split "test" were in' in cli("seal", sealed, "--reseal", "--split", "valid").stderr
     assert summary(sealed, ["warning"]) == [("NOT_SEALED", "/problems/0")]
 
 
 def test_sealing_again_keeps_the_splits_unless_others_are_named(unsealed):
-    in_process("seal", unsealed, "--split", "valid")
-    assert in_process("seal", unsealed, "--reseal").returncode == 0
+    cli("seal", unsealed, "--split", "valid")
+    assert cli("seal", unsealed, "--reseal").returncode == 0
     assert sealed_splits(unsealed) == {"valid"}
     update(unsealed, PROBLEMS, 1, split="dev")
-    result = in_process("seal", unsealed, "--reseal")
+    result = cli("seal", unsealed, "--reseal")
     assert result.returncode == 2 and "--split" in result.stderr
-    in_process("seal", unsealed, "--reseal", "--split", "dev", "--split", "test")
+    cli("seal", unsealed, "--reseal", "--split", "dev", "--split", "test")
     assert sealed_splits(unsealed) == {"dev", "test"}
 
 
 def test_sealing_again_does_not_open_a_split_that_came_after_a_seal_of_everything(atlas):
     folder = atlas()
-    in_process("seal", folder)
+    cli("seal", folder)
     add_test_problem(folder, with_case=True)
     edit_json(folder / PROBLEMS, lambda data: data.update(held_out_splits=["test"]))
-    assert in_process("seal", folder, "--reseal").returncode == 0
+    assert cli("seal", folder, "--reseal").returncode == 0
     assert sealed_splits(folder) == {None}
 
 
@@ -314,16 +312,16 @@ def test_sealing_again_does_not_open_a_split_that_came_after_a_seal_of_everythin
 def test_an_error_that_hides_the_answer_is_not_called_broken_and_blocks(sealed, file, old, new):
     path, says = sealed / file, f"cannot be checked until {file} is mended"
     path.write_text(path.read_text().replace(old, new, 1)) if old else path.unlink()
-    result = in_process("--check", sealed)
+    result = cli("--check", sealed)
     assert result.returncode == 1 and says in result.stdout and not broken(sealed)
     with pytest.raises(atlas_lsp.AtlasError, match=says):
         atlas_lsp.load(sealed)
     if old:
         seal = atlas_lsp.score(sealed).seal
         assert (seal.is_whole, seal.files_to_mend) == (False, (file,))
-        stats = in_process("stats", sealed).stdout
+        stats = cli("stats", sealed).stdout
         assert f"held out, while the seal {says}" in " ".join(stats.split())
-        assert in_process("seal", sealed, "--reseal").returncode == 1
+        assert cli("seal", sealed, "--reseal").returncode == 1
 
 
 @pytest.mark.parametrize(
@@ -344,7 +342,7 @@ def test_a_seal_that_matches_its_digest_and_lacks_a_part_vouches_for_nothing(sea
 
 
 def test_seal_waits_for_another_writer_and_seals_what_that_wrote(unsealed):
-    sealing = threading.Thread(target=in_process, args=("seal", unsealed))
+    sealing = threading.Thread(target=cli, args=("seal", unsealed))
     with locked(str(unsealed)):
         sealing.start()
         sealing.join(0.3)

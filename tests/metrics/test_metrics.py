@@ -9,7 +9,6 @@ import sys
 import pytest
 
 from tests.support import CASES, FIXTURES, PROBLEMS, SHARED, TOKEN, cli, copy_atlas, needs_shared
-from tests.support.commands import in_process
 from tests.support.logs import chain, write, write_variant
 
 RUN = FIXTURES / "search-run"
@@ -70,7 +69,7 @@ def test_the_join_on_the_example_leaves_out_the_test_problem():
 def test_no_report_depends_on_how_a_held_out_search_ended(tmp_path, form):
     def report():
         words = "metrics", tmp_path, "--atlas", FIXTURES / "clean", "--format", form
-        result = in_process(*words)
+        result = cli(*words)
         assert result.returncode == 0 and "two_squares" not in result.stdout
         return result
 
@@ -90,7 +89,7 @@ def test_no_report_depends_on_how_a_held_out_search_ended(tmp_path, form):
 def test_a_syntax_error_in_a_held_out_problem_does_not_show_its_theorem(tmp_path):
     path = copy_atlas(FIXTURES / "clean", tmp_path) / PROBLEMS
     path.write_text(path.read_text("utf-8").replace('"two_squares"', "two_squares"), "utf-8")
-    report = json.loads(in_process("metrics", RUN, "--atlas", tmp_path, "--format", "json").stdout)
+    report = json.loads(cli("metrics", RUN, "--atlas", tmp_path, "--format", "json").stdout)
     assert [one["name"] for one in report["theorems"]] == ["cube_minus_n", "gauss_sum", "sqrt_two"]
 
 

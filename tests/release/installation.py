@@ -10,6 +10,7 @@ from tests.support.client import Client
 
 HERE = Path(__file__).parent
 EXPECTED = HERE / "expected.json"
+ENVIRONMENT = {"SOURCE_DATE_EPOCH": "86400"}
 PROSE = {"message", "title", "containerName", "anti_claim", "intended_use"}
 PROSE |= {"reason", "reasons", "cause", "caveats", "warnings"}
 
@@ -45,7 +46,7 @@ class Installation:
         return subprocess.run(
             [program, *words],
             cwd=self.folder / cwd,
-            env=env | {"SOURCE_DATE_EPOCH": "86400"},
+            env=env | ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -64,9 +65,12 @@ class Installation:
         result = self.run(line)
         return {"exit": result.returncode, "json": self.lasting(json.loads(result.stdout))}
 
+    def client(self, *words):
+        return Client([self.programs / "atlas-lsp", *words])
+
     @contextmanager
     def server(self, *words):
-        client = Client([self.programs / "atlas-lsp", *words])
+        client = self.client(*words)
         try:
             yield client
         finally:

@@ -1,20 +1,38 @@
 """What worked with the release still works."""
 
+import os
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.release.compare import losses
-from tests.release.installation import EXPECTED, Installation, read_json
+from tests.release.installation import ENVIRONMENT, EXPECTED, Installation, read_json
 from tests.release.probes import PROBES
+from tests.support import cli
+from tests.support.client import Client
 
 RELEASE = read_json(EXPECTED)
+THROUGH_THE_PROGRAM = {"exit_codes", "capabilities"}
+
+
+class InProcess(Installation):
+    """Runs its commands in this process, and forks its servers."""
+
+    def run(self, line, cwd="."):
+        return cli(*line.split(), cwd=self.folder / cwd, env=ENVIRONMENT)
+
+    def client(self, *words):
+        assert words in ((), ("--stdio",)), "a fork takes no other arguments"
+        return Client()
 
 
 @pytest.mark.parametrize("name", list(RELEASE | PROBES))
-def test_nothing_of_the_release_is_lost(tmp_path, name):
-    tool = Installation(Path(sys.executable).parent, tmp_path, RELEASE["codes"])
+def test_nothing_of_the_release_is_lost(tmp_path, monkeypatch, name):
+    for variable in [one for one in os.environ if one.startswith("GIT")]:
+        monkeypatch.delenv(variable)  # A commit hook's would point git at the project itself.
+    kind = Installation if name in THROUGH_THE_PROGRAM else InProcess
+    tool = kind(Path(sys.executable).parent, tmp_path, RELEASE["codes"])
     lost = losses(RELEASE[name], PROBES[name](tool), name)
     assert not lost, "\n".join(lost)
 

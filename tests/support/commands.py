@@ -37,9 +37,6 @@ def cli(*words, cwd=".", env=None, input=""):
     return _without_bug(subprocess.CompletedProcess(words, status, _text(stdout), _text(stderr)))
 
 
-in_process = cli
-
-
 def installed(*words, env=None, input="", **options):
     """Runs the installed program, for what depends on a process: its limits, streams or imports."""
     result = subprocess.run(
