@@ -2,10 +2,9 @@
 
 import os
 from dataclasses import dataclass
-from typing import Literal
 
 from atlas_lsp.atlas.files import LEDGER
-from atlas_lsp.companions.ledger import questions
+from atlas_lsp.companions.ledger import Directive, Status, questions
 from atlas_lsp.companions.ledger.results import Objection, Result
 from atlas_lsp.companions.ledger.searches import searched_claims
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
@@ -24,9 +23,9 @@ class Claim:
     claim_id: str
     statement: str
     domain: str
-    status: Literal["BINDING_LEMMA", "SCRATCHPAD", "UNVERIFIED_HYPOTHESIS", "NO_DOMAIN"]
+    status: Status
     is_binding: bool
-    directive: Literal["PRESERVE", "DISCARD", "HALT"]
+    directive: Directive
     boundary_digest: str
     search: Result = "not_searched"
     search_summary: str = "not searched"

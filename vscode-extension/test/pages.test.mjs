@@ -310,7 +310,7 @@ test("the metrics report of the example run", async () => {
   const { y: height } = await page.locator(".pair.panel").boundingBox();
   const clip = { x: 0, y: 0, width: page.viewportSize().width, height };
   await page.screenshot({ ...shot("report"), clip, fullPage: true });
-  assert.match(await page.locator(".answer b").first().innerText(), /hit 2 of 3 cases/);
+  assert.match(await page.locator(".answer b").first().innerText(), /matched in 2 of 3 cases/);
   await page.screenshot({ ...shot("report-whole"), fullPage: true });
   assert.deepEqual(
     [await theorem.locator("svg").count(), await page.locator(".diverges").count()],
