@@ -47,15 +47,27 @@ class _Surroundings(NamedTuple):
 def meaning_of(statement: str, text: str) -> Meaning:
     """What a statement means in the Lean text that it was read from."""
     by_name, everywhere, in_view = _surroundings(text)
-    definitions = set(everywhere)
-    pending = [_tokens(statement), *everywhere]
+    named = _named_in([_tokens(statement), *everywhere], by_name)
+    return Meaning(named.union(everywhere), in_view)
+
+
+def definitions_of(statement: str, text: str) -> frozenset[Tokens]:
+    """The definitions of a text that a statement names, itself or through one another.
+
+    Unlike its `Meaning`, these stay the same when a prover adds a macro or an instance.
+    """
+    return _named_in([_tokens(statement)], _surroundings(text).by_name)
+
+
+def _named_in(pending: list[Tokens], by_name: dict[str, list[Tokens]]) -> frozenset[Tokens]:
+    definitions: set[Tokens] = set()
     seen: set[str] = set()
     while pending:
         for part in {part for word in pending.pop() for part in word.split(".")} - seen:
             seen.add(part)
             pending += by_name.get(part, ())
             definitions.update(by_name.get(part, ()))
-    return Meaning(frozenset(definitions), in_view)
+    return frozenset(definitions)
 
 
 @lru_cache(maxsize=8)

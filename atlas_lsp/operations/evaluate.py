@@ -31,7 +31,7 @@ class EvaluateResult:
         status: What `check` would say of the atlas.
         unsealed_cases: How many are left out as they came into a split after it was sealed.
         unmatched_proofs: How many finished proofs have a name that no problem has.
-        near_ids: For each such name that is a slip away from a problem's id, that id.
+        near_ids: For each such name that is a problem's id but for a slip or a namespace, that id.
         skipped_proofs: How many could not be read. `skipped` lists them.
         different_statements: The problems whose only proofs are of another statement.
         matched_by_id: How many proofs were counted with no statement to compare.

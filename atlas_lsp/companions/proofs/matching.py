@@ -1,22 +1,29 @@
 """Gives each problem of an atlas its first finished proof: one of its name and its statement."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Set
+from contextlib import suppress
 
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.companions.proofs.reading import Attempt, attempts_in
+from atlas_lsp.companions.proofs.verdicts import Objection
 from atlas_lsp.importing.ids import name_of
 from atlas_lsp.importing.rows import Columns, UnknownColumns
 from atlas_lsp.importing.sources import Skipped, files_in, not_read_note
 from atlas_lsp.lean.finished import Proved
+from atlas_lsp.lean.meaning import Tokens, definitions_of
 from atlas_lsp.lean.sameness import identity_of
-from atlas_lsp.lean.statement import Statement
+from atlas_lsp.lean.statement import Statement, read_statement
+from atlas_lsp.lean.terms import read_term
+from atlas_lsp.lean.tokens import LeanError
 from atlas_lsp.text.display import count, listing, quote
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 
 _SAMPLE_NUMBER = re.compile(r"_g[0-9]+\Z")  # Goedel-Prover calls its tries ID_g0, ID_g1 and so on.
+_MOST_OBJECTIONS = 5  # That a report names.
 
 
 class MatchedProofs:
@@ -41,6 +48,9 @@ class MatchedProofs:
         self._problems = atlas.problems
         self._options = known, keywords, columns
         self._different: set[str] = set()
+        self._without_variables: set[str] = set()
+        self._objections = Counter[Objection]()
+        self._meanings: dict[str, list[frozenset[Tokens]]] = {}  # By the first of some twins.
         self._namesakes: dict[str, list[str]] = {}
         for problem_id in atlas.problems.by_id:
             self._namesakes.setdefault(name_of(problem_id), []).append(problem_id)
@@ -52,9 +62,17 @@ class MatchedProofs:
         return sorted(self._different - self.tactics.keys())
 
     def near_ids(self) -> dict[str, str]:
-        """For each unmatched name that is a slip away from a problem's id, that id."""
-        nearest = self._problems.speller.nearest
-        return {name: near for name in sorted(self.unmatched) if (near := nearest(name))}
+        """For each unmatched name that is a problem's id but for a slip or a namespace, that id."""
+        nearest, ids = self._problems.speller.nearest, self._problems.by_id
+        by_last_part = {one.rpartition(".")[2]: one for one in reversed(ids)}
+
+        def near(name: str) -> str | None:
+            last = name.rpartition(".")[2]
+            return nearest(name) or (
+                last if last in ids else by_last_part.get(last) or nearest(last)
+            )
+
+        return {name: found for name in sorted(self.unmatched) if (found := near(name))}
 
     def _example_of(self, names: Collection[str]) -> str:
         """One of some unmatched names for a message, with the id that it may stand for."""
@@ -72,6 +90,7 @@ class MatchedProofs:
             )
         if self.unfinished:
             yield f"Not counted: {count(self.unfinished, 'failed or unfinished attempt')}."
+        yield from self._verdict_notes()
         if self.unmatched:
             number, example = len(self.unmatched), self._example_of(self.unmatched)
             yield f"No problem has the id of {count(number, 'proof')}, such as {example}."
@@ -80,8 +99,26 @@ class MatchedProofs:
                 f"Matched by id alone, with no statement to compare: "
                 f"{count(len(self.by_id_alone), 'proof')}."
             )
+        if self._without_variables:
+            yield (
+                f"Matched without the section variables, which the atlas's statements lack: "
+                f"{count(len(self._without_variables), 'proof')}. Import the problems again to "
+                "compare those too."
+            )
         if self.not_read:
             yield not_read_note(self.not_read)
+
+    def _verdict_notes(self) -> Iterator[str]:
+        """Which columns and values marked attempts as failed. Those in doubt come first."""
+        ranked = sorted(self._objections.most_common(), key=lambda pair: pair[0].is_clear)
+        for (column, value, is_clear), number in ranked[:_MOST_OBJECTIONS]:
+            said = f"The column {quote(column)} has {value} for {count(number, 'attempt')}"
+            yield (
+                f"{said}."
+                if is_clear
+                else f"{said}, which is not known to mean success. If it does, change it to "
+                '"success", or name the column that has the verdict with --column success=COLUMN.'
+            )
 
     def read(self, source: str, workspace: Workspace) -> None:
         """Takes in a source. Raises `AtlasError` if no proof in it has a problem's name."""
@@ -96,6 +133,9 @@ class MatchedProofs:
                 if isinstance(one, Skipped):
                     self.skipped.append(one)
                     workspace.tell(str(one))
+                elif one.objection:
+                    self.unfinished += 1
+                    self._objections[one.objection] += 1
                 elif name := self._id_for(one.name):
                     has_match = self._take(one, name) or has_match
                 elif not one.theorems:
@@ -104,10 +144,11 @@ class MatchedProofs:
                     strangers.add(one.name)
         self.unmatched |= strangers
         if not (has_match or strangers):
-            raise AtlasError(
-                f"{source} has no finished proof, so none matches: each theorem or row has no "
-                "proof, is marked as failed, or rests on sorry or an axiom"
+            cause = (
+                f"{source} has no finished proof: each theorem or row has no proof, is marked as "
+                "failed, breaks off, or rests on sorry or an axiom"
             )
+            raise AtlasError(" ".join([f"{cause}.", *self._verdict_notes()]).removesuffix("."))
         if not has_match:
             raise AtlasError(
                 f"no proof in {source} matches a problem: the atlas has no id such as "
@@ -121,37 +162,72 @@ class MatchedProofs:
 
     def _take(self, attempt: Attempt, name: str) -> bool:
         """Counts an attempt, and says whether it is a finished proof, of whatever statement."""
+        theorems, family = attempt.theorems, name_of(name)
         # The helpers beside a row's theorem can be finished while it is not.
-        named = [one for one in attempt.theorems if one.name == name_of(name)]
-        meant = named or attempt.theorems[-1:]
-        for one in reversed(attempt.theorems):
-            if one.is_finished and (problem := self._problem_of(one, name, is_meant=one in meant)):
-                if problem not in self.tactics:
-                    self.tactics[problem] = one.tactics
-                    if one.statement is None or self._identity(problem) is None:
-                        self.by_id_alone.add(problem)
+        meant = (
+            [one for one in theorems if family in (one.name, one.name.rpartition(".")[2])]
+            or [one for one in theorems if self._stated_by(one, family)]
+            or [one for one in theorems if one.name and not one.is_helper][-1:]
+            or theorems[-1:]
+        )
+        for one in reversed(theorems):
+            if not one.is_finished or one.is_redefined:
+                continue
+            if same := self._stated_by(one, family):
+                self._count(self._among(same, one, attempt, name), one)
+                return True
+            is_comparable = one.statement is not None and self._identity(name) is not None
+            if one in meant and name in self._problems.by_id and not is_comparable:
+                self._count(name, one)
                 return True
         if meant and meant[-1].is_finished:
-            family = self._namesakes[name_of(name)]
-            self._different.add(name if name in self._problems.by_id else family[0])
+            self._different.add(
+                name if name in self._problems.by_id else self._namesakes[family][0]
+            )
             return True
         self.unfinished += 1
         return False
 
-    def _problem_of(self, proved: Proved, name: str, *, is_meant: bool) -> str | None:
-        """The problem that a theorem is, among those of a name."""
-        if (family := name_of(name)) not in self._by_identity:
+    def _count(self, problem: str, proved: Proved) -> None:
+        if problem not in self.tactics:
+            self.tactics[problem], identity = proved.tactics, self._identity(problem)
+            if proved.statement is None or identity is None:
+                self.by_id_alone.add(problem)
+            elif identity != identity_of(proved.statement):
+                self._without_variables.add(problem)
+
+    def _stated_by(self, proved: Proved, family: str) -> list[str]:
+        """The problems of a name that have a theorem's statement."""
+        if proved.statement is None:
+            return []
+        if (by_identity := self._by_identity.get(family)) is None:
             by_identity = self._by_identity[family] = {}
             for problem in self._namesakes[family]:
                 by_identity.setdefault(self._identity(problem), []).append(problem)
-        if proved.statement is not None:
-            same = self._by_identity[family].get(identity_of(proved.statement), [])
-            if name != family and name in same:
-                return name
-            if same:  # Twins whose names mean different things take their proofs in turn.
-                return next((one for one in same if one not in self.tactics), same[0])
-        is_comparable = proved.statement is not None and self._identity(name) is not None
-        return name if is_meant and name in self._problems.by_id and not is_comparable else None
+        if same := by_identity.get(identity_of(proved.statement)):
+            return same
+        # Version 0.2 imported statements without their section variables. Such a one leaves a
+        # name unbound, so a hypothesis that a prover adds to a whole statement does not pass.
+        with suppress(LeanError):
+            own = read_statement(proved.written).text
+            if read_term(own).free_names - read_term(proved.statement).free_names:
+                return by_identity.get(identity_of(own), [])
+        return []
+
+    def _among(self, twins: list[str], proved: Proved, attempt: Attempt, name: str) -> str:
+        """Which of the problems with one name and one statement a proof is for.
+
+        They differ in definitions that the atlas does not keep. So each new set of definitions
+        takes the next problem, and a further proof with the same ones takes the same.
+        """
+        if name != name_of(name) and name in twins:
+            return name
+        if not twins[1:] or not (own := definitions_of(proved.written, attempt.surroundings)):
+            return twins[0]
+        seen = self._meanings.setdefault(twins[0], [])
+        if own not in seen and len(seen) < len(twins):
+            seen.append(own)
+        return twins[seen.index(own) if own in seen else 0]
 
     def _identity(self, problem_id: str) -> str | None:
         problem = self._problems.by_id.get(problem_id)
