@@ -236,7 +236,10 @@ class Context(QueryReader):
         return self.settings.forbidden_keys
 
     def _held_out(self) -> frozenset[str]:
-        return self._guard.held_out_splits(self.problems)
+        return self._guard.held_out_splits(self.problems, self.ask(Context._misplaced_splits))
+
+    def _misplaced_splits(self) -> frozenset[str]:
+        return self._guard.misplaced_splits([self.cards, self.cases, self.table(TAG_RULES)])
 
     def _scorer(self) -> Scorer:
         strategies = [card.strategy for card in self.cards.by_id.values()]

@@ -1,7 +1,7 @@
 """The hooks by which the package `evidence` tells the engine what to keep out of view."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from atlas_lsp.atlas.entries import Entry, Problem
 from atlas_lsp.atlas.table import Table
@@ -13,11 +13,13 @@ class Guard(NamedTuple):
     Attributes:
         withheld_keys: The keys whose values no message may show, in their plain spelling.
         redact: Takes out of new entries what no feature may see, given the settings' own keys.
-        held_out_splits: The splits that a file of problems holds out.
+        misplaced_splits: The splits that other files than that of the problems would hold out.
+        held_out_splits: The splits that are held out, given the problems and those.
         is_held_out: Whether a problem is in one of some splits.
     """
 
     withheld_keys: frozenset[str]
     redact: Callable[[Sequence[Entry], frozenset[str]], None]
-    held_out_splits: Callable[[Table[Problem]], frozenset[str]]
+    misplaced_splits: Callable[[Sequence[Table[Any]]], frozenset[str]]
+    held_out_splits: Callable[[Table[Problem], frozenset[str]], frozenset[str]]
     is_held_out: Callable[[Problem | None, frozenset[str]], bool]

@@ -12,11 +12,10 @@ from atlas_lsp.atlas.scoring import Evidence
 from atlas_lsp.atlas.tagging import Tagging, drift_of, lists_in_step
 from atlas_lsp.atlas.vocabulary import Vocabulary
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
-from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, known_splits
+from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, is_test, known_splits
 from atlas_lsp.importing.guards import Guards
 from atlas_lsp.importing.ids import Assigned, existing_problems, with_new_ids
 from atlas_lsp.importing.sources import Skipped
-from atlas_lsp.importing.split_names import is_test
 from atlas_lsp.importing.starter_files import empty, rules_around, starter
 from atlas_lsp.importing.statements import Found
 from atlas_lsp.importing.twins import distinct_among

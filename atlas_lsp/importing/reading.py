@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from atlas_lsp.evidence.leaks.policy import Policy
+from atlas_lsp.evidence.splits.held_out import is_test
 from atlas_lsp.importing.rows import Columns, UnknownColumns
 from atlas_lsp.importing.sources import Skipped, files_in, not_read_note
-from atlas_lsp.importing.split_names import is_test
 from atlas_lsp.importing.statements import Found, StatementReader
 from atlas_lsp.text.display import count, quote, series
 from atlas_lsp.workspace.errors import AtlasError

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from atlas_lsp.evidence.splits.held_out import USUAL_SPLITS
+from atlas_lsp.evidence.splits.held_out import USUAL_SPLITS, is_test
 from atlas_lsp.importing.sources import Skipped, Text
-from atlas_lsp.importing.split_names import is_test
 from atlas_lsp.text.display import listing, printable, quote, series, shorten
 from atlas_lsp.text.file import MAX_BYTES
 from atlas_lsp.text.record import SPACE, skip_value

@@ -1,21 +1,11 @@
-"""Which split a path or a row names, and which splits are test splits."""
+"""Which split a path or a row names."""
 
 import os
-import re
-from functools import lru_cache
 
-from atlas_lsp.evidence.splits.held_out import USUAL_SPLITS, split_name
+from atlas_lsp.evidence.splits.held_out import USUAL_SPLITS, is_test, split_name, words_in_name
 from atlas_lsp.workspace.paths import ancestors, is_within
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_TEST_WORDS = frozenset(("test", "tests", "testing", "testset"))
 _MARKS_A_ROOT = ("lakefile.lean", "lakefile.toml", ".git")
-
-
-@lru_cache(maxsize=256)
-def is_test(split: str | None) -> bool:
-    """Whether a split's name says that it is for testing, as `test` and `minif2f_test` do."""
-    return not _TEST_WORDS.isdisjoint(_words(split or ""))
 
 
 def split_in(value: object) -> str | None:
@@ -47,7 +37,7 @@ def _nearest(folders: list[str]) -> str | None:
 def _of_file_name(path: str) -> str | None:
     """A Lean file's name counts only as a whole, since `ratio_test.lean` is about mathematics."""
     stem, suffix = os.path.splitext(os.path.basename(path))
-    words = [stem.lower()] if suffix.lower() == ".lean" else _words(stem)
+    words = [stem.lower()] if suffix.lower() == ".lean" else words_in_name(stem)
     if suffix.lower() != ".lean" and is_test(stem):
         return "test"
     return next((w for w in words if w in USUAL_SPLITS), None)
@@ -62,7 +52,3 @@ def _folders_above(top: str) -> list[str]:
     # A home folder such as /home/dev names a user.
     ends = os.getcwd(), os.path.expanduser("~")
     return [folder for folder in chain if not any(is_within(end, folder) for end in ends)]
-
-
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]

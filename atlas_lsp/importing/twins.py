@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from atlas_lsp.importing.split_names import is_test
+from atlas_lsp.evidence.splits.held_out import is_test
 from atlas_lsp.importing.statements import Found
 from atlas_lsp.lean.meaning import Meaning, meaning_of
 from atlas_lsp.lean.sameness import identity_of

@@ -22,6 +22,7 @@ from tests.support import (
     card,
     case,
     cli,
+    edit_json,
     problem,
     summary,
     write_atlas,
@@ -154,7 +155,13 @@ def test_a_slip_in_the_list_or_its_key_is_an_error_and_opens_nothing(tmp_path, t
 @pytest.mark.parametrize(
     ("fields", "code"),
     [
-        *(({"split": name}, "UNKNOWN_SPLIT") for name in ("tset", "tests", "teest")),
+        *(
+            ({"split": name}, "UNKNOWN_SPLIT")
+            for name in [
+                *("tset", "tests", "teest", "tst", "tes", "tesr", "est"),
+                *("testing", "test_set", "minif2f_test", "test2"),
+            ]
+        ),
         *(({key: "test"}, "SPLIT_KEY_MISSPELT") for key in ("Split", "spilt", "splits")),
     ],
 )
@@ -166,6 +173,17 @@ def test_a_slip_in_one_problem_is_an_error_and_does_not_open_it(tmp_path, fields
     assert held_out_cases(tmp_path) == ["p", "test"]
 
 
+@pytest.mark.parametrize("file", [CASES, CARDS])
+@pytest.mark.parametrize("key", ["held_out_splits", "heldout_splits"])
+def test_the_list_in_another_file_is_an_error_and_opens_nothing(tmp_path, file, key):
+    with_splits(tmp_path, {}, "hidden", "test", "valid")
+    edit_json(tmp_path / file, lambda data: data.update({key: ["hidden"]}))
+    assert summary(tmp_path, ("error", "warning")) == [("SPLIT_KEY_MISSPELT", f"/{key}")]
+    assert held_out_cases(tmp_path) == ["hidden", "test"]
+    edit_json(tmp_path / PROBLEMS, lambda data: data.update(held_out_splits=["hidden"]))
+    assert summary(tmp_path) == [] and held_out_cases(tmp_path) == ["hidden"]
+
+
 def test_the_fixes_mend_a_slip_in_both_the_key_and_the_name(tmp_path):
     with_splits(tmp_path, {"heldout_splits": ["hiden"]}, "hidden", "test")
     assert cli("--check", "--fix", "--unsafe-fixes", tmp_path).returncode == 0
@@ -174,7 +192,7 @@ def test_the_fixes_mend_a_slip_in_both_the_key_and_the_name(tmp_path):
 
 def test_other_keys_and_other_splits_are_no_slips(tmp_path):
     notes = {"held_out_splits_note": "Why test is held out.", "holdout": 0.2, "splits": ["rest"]}
-    with_splits(tmp_path, {"held_out_splits": ["test"]} | notes, "test", "rest", "text", "test2")
+    with_splits(tmp_path, {"held_out_splits": ["test"]} | notes, "test", "rest", "text", "contest")
     assert summary(tmp_path) == [] and held_out_cases(tmp_path) == ["test"]
 
 

@@ -1,11 +1,11 @@
 """Which problems are held out, so that nobody may tune on them. This is decided only here.
 
 A typing slip must not open a split. So while one is there, all that may have been meant is held
-out, and `rules/splits.py` reports it as an error.
+out, and `rules.py` reports it as an error.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +14,7 @@ from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.text.keys import plain_spelling
 from atlas_lsp.text.lookalikes import skeleton
+from atlas_lsp.text.record import Record
 from atlas_lsp.text.values import strings_in
 
 HELD_OUT_KEY = "held_out_splits"
@@ -22,25 +23,34 @@ USUAL_SPLITS = ("train", "valid", "validation", "dev", "test")
 HeldOut = frozenset[str]  # Names as `split_name` gives them.
 _IN_DOUBT = "\0"  # Among them, it stands for every split. No name has this character.
 
+_TEST_WORDS = frozenset(("test", "tests", "testing", "testset"))
+_NO_SLIPS = frozenset(("rest", "text", "best"))  # Each is a letter from `test`, and a name itself.
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MOST_SLIPS_IN_KEY = 2
 _SAYS_HELD_OUT = re.compile(r"h[eo]ldout")
 _WORDS = re.compile(r"[\w-]++")
 _SPLIT_KEY = Speller(["split"])
 
 
-def held_out_splits(problems: Table[Problem]) -> HeldOut:
-    """The splits that the problems' file holds out. While that cannot be read, it is all."""
+def held_out_splits(problems: Table[Problem], misplaced: HeldOut) -> HeldOut:
+    """The splits that are held out. While the list of them cannot be read, it is all.
+
+    `misplaced` is what `misplaced_splits` gives.
+    """
+    if _IN_DOUBT in misplaced:
+        return misplaced
     if (envelope := problems.envelope) is None:
         return frozenset()
     if envelope.broken:
-        has_key = any(map(_is_near_key, _WORDS.findall(envelope.text)))
-        return frozenset([_IN_DOUBT] if has_key else ())
+        return frozenset([_IN_DOUBT] if misplaced or _may_have_the_key(envelope) else ())
     stated = problems.top_level.get(HELD_OUT_KEY)
     if stated is not None and stated != strings_in(stated):
         return frozenset([_IN_DOUBT])
     names, misspelt_keys = _names_in_value(stated), misspelt_held_out_keys(problems)
     for key in misspelt_keys:
         names |= {"test", *_names_in_value(problems.top_level[key])}
+    if misplaced - names:
+        names |= {"test", *misplaced}
     if not all(map(split_name, stated or ())):
         names.add("test")  # A blank is an unknown name that is near to none.
     if not names:
@@ -49,6 +59,36 @@ def held_out_splits(problems: Table[Problem]) -> HeldOut:
     for name in [name for name in names if is_unknown(name, known)]:
         names |= {"test", *splits_near(name, known)}
     return frozenset([*names, *misspelt_splits(names, known)])
+
+
+def misplaced_splits(others: Iterable[Table[Any]]) -> HeldOut:
+    """The splits that are listed as held out in other files than that of the problems."""
+    names: set[str] = set()
+    for table in others:
+        if table.envelope and table.envelope.broken and _may_have_the_key(table.envelope):
+            return frozenset([_IN_DOUBT])
+        names.update(*misplaced_lists(table).values())
+    return frozenset(names)
+
+
+def misplaced_lists(table: Table[Any]) -> dict[str, set[str]]:
+    """The splits under each key of a file that is, or was meant as, `HELD_OUT_KEY`."""
+    keys = [key for key in table.top_level if _is_near_key(key) or _SAYS_HELD_OUT.search(key)]
+    named = {key: _names_in_value(table.top_level[key]) for key in keys}
+    return {
+        key: names or {"test"}
+        for key, names in named.items()
+        if table.top_level[key] and (_is_near_key(key) or not names.isdisjoint(USUAL_SPLITS))
+    }
+
+
+def listed_splits(problems: Table[Problem]) -> set[str]:
+    """The splits that `HELD_OUT_KEY` names in the problems' file."""
+    return set(filter(None, map(split_name, strings_in(problems.top_level.get(HELD_OUT_KEY)))))
+
+
+def _may_have_the_key(broken: Record) -> bool:
+    return any(map(_is_near_key, _WORDS.findall(broken.text)))
 
 
 def _names_in_value(value: Any) -> set[str]:
@@ -69,9 +109,21 @@ def splits_near(name: str, known: Collection[str]) -> list[str]:
 
 
 def misspelt_splits(held_out: Collection[str], known: Collection[str]) -> dict[str, str]:
-    """For each split that is not held out but is a slip away from one that is, that one."""
-    speller = Speller([one for one in held_out if not is_unknown(one, known)], cautious=True)
-    return {one: near for one in known if one not in held_out and (near := speller.nearest(one))}
+    """For each split that is not held out but may have been meant as one that is, that one.
+
+    That is a misspelling, or, while `test` is held out, any other name for a test split.
+    """
+    names = [one for one in held_out if not is_unknown(one, known)]
+    cautious = Speller(names, cautious=True)
+    # These are common enough that a name one letter away is hardly ever meant.
+    eager = Speller(one for one in names if is_test(one) or one in ("valid", "validation"))
+
+    def meant(split: str) -> str | None:
+        if near := cautious.nearest(split) or (split not in _NO_SLIPS and eager.nearest(split)):
+            return near
+        return "test" if "test" in names and is_test(split) else None
+
+    return {one: near for one in known if one not in held_out and (near := meant(one))}
 
 
 def misspelt_held_out_keys(problems: Table[Problem]) -> list[str]:
@@ -122,6 +174,17 @@ def misspelt_split_key(problem: Problem, splits: HeldOut) -> str | None:
         return None
     near = filter(_SPLIT_KEY.nearest, problem.fields)
     return next((key for key in near if splits & _names_in_value(problem.fields[key])), None)
+
+
+@lru_cache(maxsize=256)
+def is_test(split: str | None) -> bool:
+    """Whether a split's name says that it is for testing, as `test` and `minif2f_test` do."""
+    return not _TEST_WORDS.isdisjoint(words_in_name(split or ""))
+
+
+def words_in_name(name: str) -> list[str]:
+    """The words of the name of a split or a file, in lower case."""
+    return [word.lower() for word in _WORD.findall(name)]
 
 
 def names_in(splits: HeldOut) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from atlas_lsp.atlas.entries import Problem
-from atlas_lsp.atlas.files import PROBLEMS
+from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, TAG_RULES
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import check_entries, file_check
 from atlas_lsp.engine.context import Context
@@ -15,6 +15,8 @@ from atlas_lsp.evidence.splits.held_out import (
     HeldOut,
     is_unknown,
     known_splits,
+    listed_splits,
+    misplaced_lists,
     misspelt_held_out_keys,
     misspelt_split_key,
     misspelt_splits,
@@ -30,8 +32,8 @@ from atlas_lsp.text.values import strings_in
 
 UNKNOWN_SPLIT = Rule(
     "ATLAS_UNKNOWN_SPLIT",
-    f"{HELD_OUT_KEY} names a split that no problem is in, or a problem's split is a slip away "
-    "from a held-out one.",
+    f"{HELD_OUT_KEY} names a split that no problem is in, or a problem's split looks like a "
+    "held-out one and is not listed, as tst and minif2f_test look like test.",
     why="The problems that were meant would be open to tuning, so until it is mended, test and the "
     "splits with a near name are held out. A usual name, such as test, may be listed before its "
     "problems are imported.",
@@ -42,11 +44,12 @@ UNKNOWN_SPLIT = Rule(
 )
 SPLIT_KEY_MISSPELT = Rule(
     "ATLAS_SPLIT_KEY_MISSPELT",
-    f"The key {HELD_OUT_KEY} is misspelt, or the key split of a held-out problem is.",
+    f"The key {HELD_OUT_KEY} is misspelt or is in the wrong file, or a held-out problem's key "
+    "split is misspelt.",
     why="An unknown key does nothing, so the problems would be open to tuning. Until it is mended, "
     "test and the splits that it names are held out.",
     example='{"heldout_splits": ["test"]}',
-    cure="Correct the key.",
+    cure=f"Correct the key. {HELD_OUT_KEY} belongs at the top of {PROBLEMS.file}.",
     fix=Safety.unsafe,
     stage=Stage.reading,
 )
@@ -59,7 +62,7 @@ def splits_in_words(known: list[str]) -> str:
 
 @file_check(PROBLEMS)
 def unknown_splits(_: Context, problems: Table[Any]) -> Iterator[Finding]:
-    """Reports each held-out split that no problem is in, and each problem that just misses one."""
+    """Reports each held-out split that no problem is in, and each split that looks like one."""
     stated = problems.top_level.get(HELD_OUT_KEY)
     if not (strings_in(stated) and problems.envelope and problems.all_readable):
         return
@@ -73,12 +76,12 @@ def unknown_splits(_: Context, problems: Table[Any]) -> Iterator[Finding]:
                 message += "are held out." if withheld[1:] else "is held out."
             fix = change_to(near[0] if near else None, path)
             yield Finding(UNKNOWN_SPLIT, problems.envelope, path, message, fix)
-    meant = misspelt_splits({*filter(None, map(split_name, strings_in(stated)))}, known)
+    meant = misspelt_splits(listed_splits(problems), known)
     for problem in problems.entries if meant else ():
         if held := meant.get(split_of(problem) or ""):
             message = (
-                f"The split {quote(problem.fields['split'])} is a slip away from {quote(held)}, "
-                f"which is held out. Correct it, or list it in {HELD_OUT_KEY} too."
+                f"The split {quote(problem.fields['split'])} looks like {quote(held)}, which is "
+                f"held out. Correct it, or list it in {HELD_OUT_KEY} too. Until then it is held out."
             )
             fix = change_to(held, ("split",))
             yield Finding(UNKNOWN_SPLIT, problem.record, ("split",), message, fix)
@@ -92,6 +95,18 @@ def misspelt_split_keys(context: Context, problems: Table[Any]) -> Iterator[Find
         yield _misspelt(problems.envelope, key, HELD_OUT_KEY, '"test" and what it names are')
     if splits := context.held_out:
         yield from check_entries(context, PROBLEMS, _of_problem, splits, prefilter=_with_no_split)
+
+
+@file_check(CARDS, CASES, TAG_RULES)
+def misplaced_held_out_keys(context: Context, table: Table[Any]) -> Iterator[Finding]:
+    """Reports a list of held-out splits in a file where it does nothing, unless it is a copy."""
+    for key, names in misplaced_lists(table).items():
+        if table.envelope and not names <= listed_splits(context.problems):
+            message = (
+                f"The key {quote(key)} does nothing in this file. Move its list to {HELD_OUT_KEY} "
+                f'at the top of {PROBLEMS.file}. Until then, "test" and what it names are held out.'
+            )
+            yield Finding(SPLIT_KEY_MISSPELT, table.envelope, (key,), message, on_key=True)
 
 
 def _with_no_split(problems: Sequence[Problem], _: HeldOut) -> list[Problem]:
