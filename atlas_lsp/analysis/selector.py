@@ -9,7 +9,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, query_terms
-from atlas_lsp.evidence.seal.format import sealed_order
+from atlas_lsp.evidence.seal.format import features_digest, sealed_features, sealed_order
 from atlas_lsp.lean.not_lean import why_not_lean
 from atlas_lsp.lean.statement import Statement, read_statement
 from atlas_lsp.lean.tokens import LeanError
@@ -71,13 +71,16 @@ class _SealedStatements:
                 if isinstance(statement, Statement):
                     self._rows.setdefault(_tokens_of(statement), []).append(row.fields)
 
-    def fix(self, statement: Statement, outcome: Outcome, ranking: Ranking) -> bool:
+    def fix(
+        self, statement: Statement, evidence: Evidence, outcome: Outcome, ranking: Ranking
+    ) -> bool:
         """Whether the seal fixes this answer to a statement. Added evidence can give another."""
         rows = self._rows.get(_tokens_of(statement), ()) if self._rows else ()
         if self._card_order is None:  # Version 1 fixes only the winner.
             return any(row["selected_strategy_id"] == outcome.strategy for row in rows)
         return any(
             sealed_order(row, self._card_order, of_statement=alone) == [*dict.fromkeys(ranking)]
+            and sealed_features(row, of_statement=alone) == features_digest(evidence)
             for row in rows
             for alone in (True, False)
         )
@@ -146,7 +149,7 @@ class Selector:
             lean_tactic_affordances=advice.tactics,
             lean_script=advice.script,
             seal_digest=self.seal_digest,
-            sealed=read is not None and self._sealed.fix(read, outcome, ranking),
+            sealed=read is not None and self._sealed.fix(read, evidence, outcome, ranking),
             **outcome_fields(scorer, evidence, outcome, ranking),
         )
 

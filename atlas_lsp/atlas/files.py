@@ -161,6 +161,7 @@ SEAL = _declare(
             ("cases", EACH, "problem_id"): PROBLEM,
             ("cases", EACH, "selected_strategy_id"): STRATEGY,
             ("card_order", EACH): STRATEGY,
+            ("tags", EACH): TAG,
         },
     )
 )

@@ -93,6 +93,15 @@ LATER_EDITS = {
     "a rule loses its when": lambda f: edit(f, RULES, lambda rules: rules[1].pop("when")),
     "a rule's condition": lambda f: update(f, RULES, 1, when={"contains": "∏"}),
     "a rule's terms": lambda f: update(f, RULES, 0, terms=["modulo"]),
+    "a winner's term additions": lambda f: update(f, CARDS, 1, retrieval_term_additions=["hint"]),
+    "terms that are handed on": lambda f: update(f, CARDS, 2, retrieval_expansion_terms=["cube"]),
+    "a case's term that scores nothing": lambda f: update(
+        f, CASES, 0, retrieval_query_terms=["zz"]
+    ),
+    "a rule's term that scores nothing": lambda f: update(f, RULES, 1, terms=["range", "zz"]),
+    "a derived tag that no card reads": lambda f: edit(
+        f, RULES, lambda rules: rules.append(rule("unread", {"contains": "^"}))
+    ),
     "the rules are deleted": lambda f: (f / RULES).unlink(),
 }
 
@@ -158,15 +167,21 @@ def test_the_finding_leads_to_the_edited_rule_before_and_after_a_refresh(unseale
 
 def test_edits_that_change_no_sealed_order_leave_it_whole(sealed):
     update(sealed, CARDS, 0, title="New", trigger_features=["nat"], lean_script=None)
-    update(sealed, CARDS, 2, retrieval_expansion_terms=["square", "cube"])
+    update(sealed, PROBLEMS, 0, feature_tags=["sum", "nat"])
     update(sealed, CASES, 0, candidate_strategy_ids=["bound", "parity", "induct", "unknown"])
     update(sealed, RULES, 2, when={"goal_is": ["Even", "Odd"]})
-    edit(sealed, RULES, lambda rules: rules.append(rule("unread", {"contains": "^"})))
+    edit(sealed, RULES, lambda rules: rules.append(rule("unread", {"contains": "∏"})))
     assert not broken(sealed)
-    for name in CARDS, PROBLEMS, RULES:
-        (sealed / name).write_text((sealed / name).read_text().replace('"nat"', '"natural"'))
     assert cli("--check", "--fix", "--unsafe-fixes", sealed).returncode == 0
     assert atlas_lsp.load(sealed).select(SUM).sealed
+
+
+def test_a_tag_that_moves_no_score_is_traced_to_its_rule_before_and_after_a_refresh(sealed):
+    LATER_EDITS["a derived tag that no card reads"](sealed)
+    for _ in "before", "after":
+        found = broken(sealed)[0]
+        assert "other tags or query terms" in found.message and edited_places(found) == ["/tags/5"]
+        cli("--check", "--fix", "--unsafe-fixes", sealed)
 
 
 def test_a_card_that_is_in_no_sealed_order_may_change(atlas):
@@ -218,6 +233,9 @@ def test_where_hand_set_evidence_changes_only_the_later_order_both_are_fixed(uns
     ("file", "fields"),
     [
         (PROBLEMS, {"proof": "by omega"}),
+        (PROBLEMS, {"generated_proof": "omega"}),
+        (PROBLEMS, {"full_code": "omega"}),
+        (CASES, {"proofs": ["omega"]}),
         (PROBLEMS, {"note": "h := by omega"}),
         (CASES, {"meta": {"Answer": "omega"}}),
         (CARDS, {"match_features": ["solved_by_simp"]}),
@@ -251,7 +269,7 @@ def test_a_selection_is_sealed_only_if_the_seal_fixes_that_answer_to_that_statem
     spelt_otherwise = "theorem other (x : ℝ) :\n  x^2 >= 0 := by sorry"
     assert all(select(one).sealed for one in (SUM, spelt_otherwise, ": True", "True"))
     assert not select(f"{SUM} + 0").sealed and not select(EVEN).sealed
-    assert not select(SUM, tags=["olympiad"]).sealed
+    assert not select(SUM, tags=["olympiad"]).sealed and not select(SUM, terms=["zz"]).sealed
     assert not select(tags=["nat", "sum"], terms=["range"]).sealed
     (sealed / SEAL).unlink()
     assert not atlas_lsp.load(sealed).select(SUM).sealed
@@ -330,6 +348,8 @@ def test_an_error_that_hides_the_answer_is_not_called_broken_and_blocks(sealed, 
         lambda seal: seal.pop("card_order"),
         lambda seal: seal["cards"].pop(),
         lambda seal: seal["cards"][0].pop("script_digest"),
+        lambda seal: seal["cards"][0].pop("additions_digest"),
+        lambda seal: seal["cases"][0].pop("features_digest"),
         lambda seal: seal["cases"][0].pop("scores"),
         lambda seal: seal["cases"][0]["scores"].pop(),
         lambda seal: seal["cases"][0].update(statement_scores=None),

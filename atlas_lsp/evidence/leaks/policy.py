@@ -21,7 +21,10 @@ ANSWER_KEYS = (
     *("formal_proof", "informal_proof", "lean_proof", "reference_proof"),
     *("informal_solution", "reference_solution", "traced_tactics"),
 )
-SUSPECT_KEYS = ("proof", "solution", "answer", "ground_truth", "oracle")
+SUSPECT_KEYS = (
+    *("proof", "proofs", "generated_proof", "generated_proofs", "full_proof", "full_code"),
+    *("attempt_results", "solution", "solutions", "answer", "answers", "ground_truth", "oracle"),
+)
 _RECEIPTS = ("proof_receipt", "proof_obligation_receipt", "scratchpad")
 
 _PLAIN_START = re.compile(r"(?s)^([A-Za-z0-9_]{0,10}).*")

@@ -11,6 +11,7 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Link
 from atlas_lsp.engine.suggestions import card_links
 from atlas_lsp.evidence.seal.format import (
+    TERM_ADDITIONS,
     card_row,
     order_of,
     rule_row,
@@ -19,6 +20,8 @@ from atlas_lsp.evidence.seal.format import (
 )
 from atlas_lsp.evidence.seal.standing import (
     MOVED,
+    OTHER_DERIVED,
+    OTHER_FEATURES,
     REORDERED,
     RETAGGED,
     Departure,
@@ -50,12 +53,16 @@ class Causes:
             message, links = self._of_case(departure, case, problem)
         elif cause == RETAGGED:
             message, links = self._of_statement(row, problem)
+        elif cause in (OTHER_FEATURES, OTHER_DERIVED):
+            message, links = self._of_features(cause, case, problem)
         else:
             fixed = self._seal.cards_fixed_by(row)
             card = next(name for name in fixed if self._changed_parts.get(name) == cause)
+            fields = self._atlas.cards.by_id[card].record.value
+            if cause == TERM_ADDITIONS and not fields.get(cause):
+                cause = "retrieval_expansion_terms"
             message = f"was sealed with card {quote(card)}, whose {cause} has changed."
-            has_field = cause in self._atlas.cards.by_id[card].record.value
-            links = [Link(f"The card's {cause}", CARDS, card, (cause,) if has_field else ())]
+            links = [Link(f"The card's {cause}", CARDS, card, (cause,) if cause in fields else ())]
         sealed = Link("What was sealed", SEAL, row.record)
         return Detail(f"Case {quote(row.id or '')} {message}", [sealed, *links])
 
@@ -91,6 +98,19 @@ class Causes:
         statement = Link("The statement", PROBLEMS, problem.record, ("formal_statement",))
         return Detail(message, [*self._edits_behind(was, now, named), statement])
 
+    def _of_features(self, cause: str, case: Case, problem: Problem) -> Detail:
+        tags = Link("The problem's tags", PROBLEMS, problem.record, ("feature_tags",))
+        if cause == OTHER_FEATURES:
+            own = Link("The case's terms", CASES, case.record, ("retrieval_query_terms",))
+            message = "was sealed with other tags or query terms than it has now."
+            return Detail(message, [tags, *[own] * bool(case.terms)])
+        # The rules that hold of the statement now, or did, come first.
+        alone = statement_evidence(self._atlas, problem)
+        own_tags = problem.tags | (alone.tags if alone else frozenset())
+        edited = [tag for tag in self._edited_rules if tag in own_tags] or self._edited_rules
+        message = "was sealed with other tags or query terms than the rules now give its statement."
+        return Detail(message, [*_rule_links(edited), tags])
+
     def _edits_behind(self, was: Ranking, now: Ranking, named: list[str]) -> list[Link]:
         """Links to the edits that can have changed an order, and then to the `named` cards."""
         rescored = {name for name, _ in set(was) ^ set(now)}
@@ -98,10 +118,7 @@ class Causes:
         links = [Link(f"The card {quote(name)}, edited since", CARDS, name) for name in cards]
         # A card that is as it was can be rescored only by other tags or terms.
         if steady := rescored.intersection(self._atlas.scorer.ids).difference(self._edited_cards):
-            links += [
-                Link(f"The rule for {quote(tag)}, edited since", TAG_RULES, tag)
-                for tag in self._edited_rules_behind(steady)[:_MOST_LINKS]
-            ]
+            links += _rule_links(self._edited_rules_behind(steady))
         return links + card_links(*(name for name in named if name not in cards))
 
     def _edited_rules_behind(self, cards: set[str]) -> list[str]:
@@ -132,6 +149,11 @@ class Causes:
         """The rules that are new, or have another condition or other terms."""
         sealed = {row["tag_id"]: row for _, row in objects_in(self._stored, "rules")}
         return [tag for tag, rule in self._rules.by_id.items() if rule_row(rule) != sealed.get(tag)]
+
+
+def _rule_links(tags: list[str]) -> list[Link]:
+    first = tags[:_MOST_LINKS]
+    return [Link(f"The rule for {quote(tag)}, edited since", TAG_RULES, tag) for tag in first]
 
 
 def _first_difference(was: Ranking, now: Ranking) -> tuple[str, list[str]]:

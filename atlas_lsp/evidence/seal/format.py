@@ -1,28 +1,32 @@
 """The seal as it is stored: what it fixes of each case and card, and its digest.
 
 A published digest must stay right for ever, so what is digested here can never change within one
-version of the format. Version 1 fixes each case's winner. Version 2 fixes its whole order.
+version of the format. Version 1 fixes each case's winner. Version 2 fixes all that a prover
+is handed: the whole order, each card's advice, and the tags and query terms.
 """
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.entries import Card, Case, Problem, TagRule
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.atlas.scoring import Evidence, Outcome, Scorer
+from atlas_lsp.atlas.scoring import Evidence, Outcome, Scorer, query_terms
 from atlas_lsp.evidence.splits.held_out import split_of
 from atlas_lsp.text.file import File
 from atlas_lsp.text.values import Json
 
 VERSION = 2  # Of the seals that are written. Every earlier version is still read.
+TERM_ADDITIONS = "retrieval_term_additions"  # A card with none hands on its expansion terms.
 # For each part of a card that a prover acts on, its digest's key and its value where it is absent.
 CARD_PARTS: dict[str, tuple[str, Any]] = {
     "lean_tactic_affordances": ("tactics_digest", []),
     "proof_plan_template": ("plan_digest", ""),
-    "lean_script": ("script_digest", ""),  # Since version 2.
+    "lean_script": ("script_digest", ""),  # Since version 2, as is the next.
+    TERM_ADDITIONS: ("additions_digest", []),
 }
 
 
@@ -38,13 +42,29 @@ def statement_digest(problem: Problem) -> str | None:
     return _digest(" ".join(written.split()) if isinstance(written, str) else written)
 
 
+def features_digest(evidence: Evidence) -> str:
+    """The digest of the tags and the query terms that a prover is handed, whatever their order."""
+    return _features_digest(evidence.tags, tuple(evidence.terms))
+
+
+@lru_cache(maxsize=1 << 14)
+def _features_digest(tags: frozenset[str], terms: tuple[str, ...]) -> str:
+    return _digest([sorted(tags), sorted(query_terms(terms))])
+
+
+def sealed_features(row: Json, *, of_statement: bool = False) -> str:
+    """The `features_digest` that a row of version 2 fixes: the case's own, or its statement's."""
+    alone = row.get("statement_features_digest") if of_statement else None
+    return str(alone or row["features_digest"])
+
+
 def card_row(card: Card) -> Json:
     """What a seal holds of a card.
 
     `scoring_digest` fixes nothing. When a sealed score moves, it tells which card was edited.
     """
-    parts = CARD_PARTS.items()
-    digests = {key: _digest(card.fields.get(field, absent)) for field, (key, absent) in parts}
+    parts, fields = CARD_PARTS.items(), card.fields | {TERM_ADDITIONS: card.term_additions}
+    digests = {key: _digest(fields.get(field, absent)) for field, (key, absent) in parts}
     _, triggers, negatives, expansion, _ = card.strategy
     scoring = _digest([sorted(triggers), sorted(negatives), expansion])
     return {"strategy_id": card.id, **digests, "scoring_digest": scoring}
@@ -91,6 +111,7 @@ def _case_row(atlas: Atlas, case: Case, outcome: Outcome) -> Json:
         "selected_strategy_id": outcome.strategy,
         "score": outcome.score,
         "statement_digest": statement_digest(problem),
+        "features_digest": features_digest(evidence),
         "scores": scorer.scores(evidence),
     }
     if case.candidates is not None:
@@ -101,7 +122,14 @@ def _case_row(atlas: Atlas, case: Case, outcome: Outcome) -> Json:
     # the one that a prover gets from `select`. Then both are fixed.
     if (alone := statement_evidence(atlas, problem)) and scorer.scores(alone) != row["scores"]:
         row["statement_scores"] = scorer.scores(alone)
+    if alone and features_digest(alone) != row["features_digest"]:
+        row["statement_features_digest"] = features_digest(alone)
     return row
+
+
+def _tags_in(atlas: Atlas, rows: Iterable[Json]) -> list[str]:
+    """The tags of the problems of some rows. The seal names them so that none is renamed."""
+    return sorted(set[str]().union(*(atlas.problems.by_id[row["problem_id"]].tags for row in rows)))
 
 
 def _cards_in(rows: Iterable[Json], scorer: Scorer) -> list[str]:
@@ -143,8 +171,9 @@ def is_complete(seal: Json) -> bool:
         scores, names, alone = (None if one is None else len(one) for one in lists)
         return scores is not None and scores == names and alone == len(card_order)
 
-    has_scripts = all(row.get("script_digest") for row in cards)
-    return has_scripts and all(map(has_every_score, seal["cases"]))
+    has_parts = all(row.get(key) for row in cards for key, _ in CARD_PARTS.values())
+    has_features = all(row.get("features_digest") for row in seal["cases"])
+    return has_parts and has_features and all(map(has_every_score, seal["cases"]))
 
 
 def new_seal(
@@ -163,6 +192,7 @@ def new_seal(
         "earlier_digests": list(earlier),
         "card_order": card_order,
         "cards": [card_row(atlas.cards.by_id[name]) for name in sorted(card_order)],
+        "tags": _tags_in(atlas, rows),
         "rules": rule_rows if atlas.tagging else None,
         "cases": sorted(rows, key=itemgetter("case_id")),
     }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from atlas_lsp.atlas.entries import Case, Entry, Problem
+from atlas_lsp.atlas.entries import CARD_TERM_FIELDS, Case, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, SEAL, TAG_RULES
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Evidence, Outcome
@@ -13,11 +13,14 @@ from atlas_lsp.engine.queries import query
 from atlas_lsp.engine.tables import violations_in
 from atlas_lsp.evidence.seal.format import (
     CARD_PARTS,
+    TERM_ADDITIONS,
     VERSION,
     card_row,
     digest_of,
+    features_digest,
     is_complete,
     order_of,
+    sealed_features,
     sealed_order,
     statement_digest,
     statement_evidence,
@@ -35,6 +38,8 @@ GONE = "gone"  # The case or its problem.
 MOVED = "moved"  # It has another winner, or the winner another score.
 REORDERED = "reordered"  # It has the same winner, and another order or other scores after that.
 RETAGGED = "retagged"  # The case is as it was, but `select` gives its statement another order.
+OTHER_FEATURES = "features"  # It has the same order, from other tags or query terms.
+OTHER_DERIVED = "derived"  # Its statement has the same order, from other tags or query terms.
 UNCHECKED = "unchecked"  # An error in some file hides whether it is as it was.
 
 # Why a case departs from the seal, or else the file whose error hides that, or None if it does not.
@@ -44,7 +49,7 @@ _Verdict = str | FileKind[Any] | None
 class Departure(NamedTuple):
     """A sealed case that is not as its `row` has it, or of which that cannot be told for now.
 
-    `cause` is one of the five words above, or else the field that differs.
+    `cause` is one of the words above, or else the field that differs.
     """
 
     row: Entry
@@ -92,7 +97,7 @@ class SealStanding(NamedTuple):
         return row is not None and row.fields["split"] in self.whole_splits
 
     def cards_fixed_by(self, row: Entry) -> Sequence[str]:
-        """The cards whose tactics, plan and script are fixed on account of one case."""
+        """The cards whose tactics, plan, script and term additions are fixed on account of one case."""
         sealed = row.fields
         if not self.fixes_orders:
             return [sealed["selected_strategy_id"]]
@@ -174,9 +179,10 @@ def changed_parts(context: Context) -> dict[str, str]:
         if card := context.cards.by_id.get(name := sealed["strategy_id"]):
             now = card_row(card)
             for field, (key, _) in CARD_PARTS.items():
-                if key not in sealed:  # Version 1 has no script.
+                if key not in sealed:  # Version 1 has only the tactics and the plan.
                     continue
-                if card.record.broken or card.is_mistyped(field):
+                sources = CARD_TERM_FIELDS if field == TERM_ADDITIONS else (field,)
+                if card.record.broken or any(map(card.is_mistyped, sources)):
                     changed.setdefault(name, UNCHECKED)
                 elif now[key] != sealed[key]:
                     changed[name] = field
@@ -200,7 +206,7 @@ class _Orders:
         self._last: dict[Entry, tuple[Case, Problem, _Verdict]] = {}
 
     def verdict(self, atlas: Atlas, row: Entry, case: Case, problem: Problem) -> _Verdict:
-        """Which order of a case that has a score differs: its own, or its statement's."""
+        """What differs in a case that has a score: an order, or the tags and terms behind it."""
         last = self._last.get(row)
         if last is None or last[0] is not case or last[1] is not problem:
             last = self._last[row] = case, problem, self._compare(atlas, row.fields, case, problem)
@@ -211,6 +217,14 @@ class _Orders:
         assert own
         if not self._agrees(sealed, own, of_statement=False):
             return REORDERED
+        of_statement = self._of_statement(atlas, sealed, problem, own)
+        if isinstance(of_statement, str) or features_digest(own) == sealed_features(sealed):
+            return of_statement
+        return OTHER_FEATURES
+
+    def _of_statement(
+        self, atlas: Atlas, sealed: Json, problem: Problem, own: Evidence
+    ) -> _Verdict:
         if sealed["statement_digest"] is None:
             return None
         if self._vocabulary is None:
@@ -221,9 +235,11 @@ class _Orders:
             return CARDS
         if (alone := statement_evidence(atlas, problem)) is None:
             return PROBLEMS
-        if alone == own and "statement_scores" not in sealed:
-            return None
-        return None if self._agrees(sealed, alone, of_statement=True) else RETAGGED
+        is_compared = alone == own and "statement_scores" not in sealed
+        if not (is_compared or self._agrees(sealed, alone, of_statement=True)):
+            return RETAGGED
+        is_same = features_digest(alone) == sealed_features(sealed, of_statement=True)
+        return None if is_same else OTHER_DERIVED
 
     def _agrees(self, sealed: Json, evidence: Evidence, *, of_statement: bool) -> bool:
         has_list = evidence.candidates is not None or "candidate_strategy_ids" in sealed
