@@ -9,7 +9,6 @@ import pytest
 import atlas_lsp
 from atlas_lsp.companions.proofs.figures import lift_interval
 from tests.support import CASES, PROBLEMS, card, case, cli, edit_json, problem, write_atlas
-from tests.support.commands import in_process
 
 HEAD = "theorem double (n : Nat) : 2 ∣ n + n :="
 GOOD, OTHER, SKETCH = f"{HEAD} by omega", f"{HEAD} by simp", f"{HEAD} by\n  omega\n  sorry"
@@ -76,7 +75,7 @@ def evaluated(tmp_path):
         text = f"{ANCHOR}\n{proofs}" if is_lean else json.dumps(proofs, indent=1)
         (tmp_path / name).write_text(text, encoding="utf-8")
         words = "evaluate", tmp_path, "--proofs", tmp_path / name, "--format", "json"
-        done = in_process(*words, *flags)
+        done = cli(*words, *flags)
         assert done.returncode == 0, done.stderr
         report = json.loads(done.stdout)
         hits = {one["split"]: one["hits"] for one in report["splits"] if one["split"] != "anchor"}
