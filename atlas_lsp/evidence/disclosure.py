@@ -1,4 +1,4 @@
-"""Which cases a report on results may show, and how it says what is withheld or sealed."""
+"""Which cases a report may show, and how it says what is withheld or sealed."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,8 +17,8 @@ Show = Callable[[str], str]  # Presents a user's text.
 class Disclosed(NamedTuple):
     """The cases that a report shows, by split, and how many of each split it withholds.
 
-    A split is withheld if it is held out and has no whole seal. Of one that has, only the cases
-    that came after the seal are: those are `unsealed`.
+    A split is `withheld` if it is held out and has no whole seal. If it has one, only the cases
+    that were added after sealing are left out. Those are `unsealed`.
     """
 
     shown: dict[str | None, list[tuple[Case, Outcome | None]]]
@@ -86,7 +86,7 @@ def why_withheld(context: Context, cases: Disclosed, show: Show = quote) -> list
 
 
 def held_out_note(context: Context, number: int, show: Show = quote) -> str:
-    """Says why a view for tuning gives only the number of some cases."""
+    """Says that some cases are held out, in a view that gives only their number."""
     names = [show(name) for name in names_in(context.atlas.held_out)]
     where = f" in {series(names)}" if names else ""
     return f"{count(number, 'case')}{where} {'is' if number == 1 else 'are'} held out from tuning."
@@ -103,7 +103,7 @@ def seal_state(seal: SealStanding) -> str:
 def seal_note(seal: SealStanding) -> str:
     """Says which seal an atlas has, and whether it is whole."""
     if seal.damage:
-        return "The seal is damaged, and vouches for nothing."
+        return "The seal is damaged, so no case counts as sealed."
     earlier = f" It replaced {count(seal.number - 1, 'earlier one')}." * (seal.number > 1)
     old = "" if seal.fixes_orders else " It is of format version 1, and fixes only the winners."
     cases = count(len(seal.rows), "case")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Set
 
 from atlas_lsp.lean.comments import without_comments
-from atlas_lsp.lean.tokens import normalised, tokens_in
+from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, normalised, tokens_in
 
 # The value that follows one of these does not see the new names: `have key := key 1`.
 _BINDS_LATER = frozenset(("have", "let", "set", "obtain", "by_cases"))
@@ -11,7 +11,8 @@ _BINDS = _BINDS_LATER | {
     *("intro", "intros", "rintro", "fun", "by_contra", "by_contra!", "ext", "funext", "rename_i"),
     *("with", "|"),
 }
-_ENDS_THE_NAMES = frozenset((":", ":=", "=>", ";", "<;>"))
+_ENDS_THE_NAMES = frozenset((":", ":=", "=>", ";", "<;>", "using"))
+_BEFORE_A_STEP = frozenset(("·", ".", ";", "<;>", "by", "=>"))
 
 
 def words_in(lean: str) -> list[str]:
@@ -35,9 +36,15 @@ def looked_up(proof: str, bound: Set[str]) -> set[str]:
         waiting = {column: names for column, names in waiting.items() if column < indent}
         naming: set[str] | None = None
         until_semicolon: int | None = None
+        brackets: list[int] = []  # The columns of those that are open.
         for at, (word, column) in enumerate(line):
             head, dot, fields = word.partition(".")
-            if word in _ENDS_THE_NAMES:
+            if word in CLOSER_OF:
+                brackets.append(column)
+            elif word in CLOSERS:
+                opened = brackets.pop() if brackets else indent
+                active = {column: names for column, names in active.items() if column <= opened}
+            elif word in _ENDS_THE_NAMES:
                 naming = None
                 if word == ";" and until_semicolon is not None:
                     active.setdefault(until_semicolon, set()).update(waiting[until_semicolon])
@@ -58,7 +65,9 @@ def looked_up(proof: str, bound: Set[str]) -> set[str]:
 
 def _binds(words: list[str], at: int) -> bool:
     if words[at] == "|":  # As in `| succ k ih =>`, and not in `|x|`.
-        return at == 0 and "=>" in words and "|" not in words[1 : words.index("=>")]
+        return at == 0 and "=>" in words and {"|", "fun"}.isdisjoint(words[1 : words.index("=>")])
+    if at and words[at] not in ("fun", "with") and words[at - 1] not in _BEFORE_A_STEP:
+        return False  # As in `apply ext key`.
     return words[at] in _BINDS and (words[at] != "by_cases" or words[at + 2 : at + 3] == [":"])
 
 

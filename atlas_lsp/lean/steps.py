@@ -32,8 +32,10 @@ _OPENING_SYMBOLS = frozenset("⟨({·.@‹|")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*+|[A-Z]++")
 _CAPITALISED = re.compile(r"[A-Z][a-z]++|[A-Z][A-Z_]{2,}+")
 _FAILURE = re.compile(
-    r"(?i)\W*+(?:[a-z]*?(?:error|exception)|(?:proof[ _]|search[ _])?(?:failed|failure)"
-    r"|timeout|timed[ _]out|no[ _]proof|(?:proof[ _])?not[ _]found|traceback)(?![\w.]\w)"
+    r"(?i)\W*+(?:[a-z.]{0,60}?(?:error|exception)|(?:proof[ _]|search[ _])?(?:failed|failure)"
+    r"|timeout|timed[ _]out|no[ _](?:proof|goals|result|output)|(?:proof[ _])?not[ _]found"
+    r"|traceback|none\W*+\Z|\w{0,60}?_(?:exhausted|reached|exceeded|error|failed|timeout))"
+    r"(?!\w|\.\w)"
 )
 # Something must follow each of these.
 _DANGLING = frozenset(
@@ -49,8 +51,9 @@ _ELLIPSIS = re.compile(r"(?<![^\s(\[⟨])(?:\.\.\.|[…⋯])(?![\w*]|[ \t]*+[=<�
 _REMARK = re.compile(
     r"\s*+(?:(?:[-*>]|\d++[.)])\s++(?=[A-Z`*])|\#++\s|\*\*|`\w|</?[\w|]++>"
     r"|(?:[A-Z][a-z]*+(?:'[a-z]++)?|[A-Z]{3,}+)(?:[,:!]|\.?(?:\s|\Z))"
-    r"|(?:this|that|the|we|it|here|note|which|where|and|or|so|since|because)\s++[a-z`]{2})"
+    r"|(?:this|that|the|we|it|here|note|which|and|or|so|since|because)\s++[a-z`]{2})"
 )
+_SORRY_AS_A_STEP = re.compile(r"(?::=|=>|[·;]|\bby|\bexact)\s*+(?:sorry|admit)\b")
 _MOST_STRAY_QUOTES = 10
 _GIVES_UP = re.compile(r"(?<![\w.])(?:sorry|admit)(?![\w'])")
 
@@ -109,7 +112,8 @@ def without_remarks(reply: str) -> str:
         if at + indent in starts:
             is_remark, depth = False, 0
         elif is_apart and _REMARK.match(code):
-            is_remark, code = True, "sorry" if _FAILURE.match(code) else ""
+            gives_up = _FAILURE.match(code) or _SORRY_AS_A_STEP.search(code)
+            is_remark, code = True, "sorry" if gives_up else ""
         if is_remark:
             kept.append("  sorry\n" if _GIVES_UP.search(code) else "\n")
         else:

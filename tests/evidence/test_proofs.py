@@ -18,7 +18,17 @@ STEPS_THAT_GIVE_UP = [["skip", "sorry"], ["by omega", "sorry"], [f"{HEAD} by", "
 NO_PROOFS = [
     *("FAILED", "Error: timeout", "No proof found", "[]", "...", "timeout", "<your proof here>"),
     *("intro h\n  ...\n  omega", "simp [Nat.two_mul,", "omega <;>", "omega /- and th"),
-    *("have h : n + n =", "gave up", "{}", "-1", "proof_not_found", "['omega"),
+    *(
+        "have h : n + n =",
+        "gave up",
+        "search_exhausted",
+        "api.RateLimitError: wait",
+        "(none)",
+        "{}",
+        "-1",
+        "proof_not_found",
+        "['omega",
+    ),
 ]
 FAILED_VERDICTS = [
     *({key: False} for key in ("is_valid", "valid", "compiles", "is_success", "successful")),
@@ -28,13 +38,18 @@ FAILED_VERDICTS = [
     *({"compilation_result": one} for one in ({}, None, "", "{'pass': True, 'complete': False}")),
     {"result": {"env": 0, "messages": [{"severity": "error"}]}},
     {"finish_reason": "length"},
+    {"result": "{(1,): 2}"},
 ]
 HIDDEN_SORRIES = [
     ("axiom key : False", "exact key.elim"),
     ("@[simp] lemma key (n : Nat) : 2 ∣ n + n := sorry", "simp"),
     ("axiom key : p\nattribute [local simp] key", "norm_num"),
     ("@[grind] lemma key : p := sorry", "grind"),
-    ("lemma key : p := sorry", "exact?"),
+    ("lemma key : p := sorry", "constructor <;> exact?"),
+    ("lemma key : p := sorry", "exact f (fun key => key) key"),
+    ("lemma key : p := sorry", "apply ext key"),
+    ("lemma key : p := sorry", "first\n  | exact key (fun x => x)"),
+    ("", "exact key\nwhere key : p := sorry"),
     ("instance : Fact False := sorry", "exact (Fact.out : False).elim"),
     ("structure S where\n  x : Nat\ninstance : IsEmpty S := sorry", "exact isEmptyElim (S.mk 0)"),
     ("lemma A.key : p := sorry\nlemma B.key : p := by omega\nopen A", "exact key"),
@@ -160,6 +175,7 @@ def test_what_is_no_proof_is_not_counted(evaluated, proofs):
         [row(f'Here is a 5" proof:\n{GOOD}')],
         [row(GOOD, status="Status.PROVED", error=None, errors=[], has_error="False", timeout=300)],
         [row(GOOD, is_valid=True, result={"env": 0, "messages": [{"severity": "info"}]})],
+        [row("by omega", formal_statement=f"{EXAMPLE.replace('example', 'instance')} sorry")],
         [row(["intro h", "omega"], formal_statement=f"{HEAD} by")],
         [row(["FAILED", "by sorry", "by omega", "by simp"], formal_statement=f"{HEAD} sorry")],
         [row([OTHER, GOOD], errors=[["unsolved goals"], []])],

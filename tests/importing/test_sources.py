@@ -53,6 +53,13 @@ def test_other_columns_are_listed_once_and_can_be_mapped(run, tmp_path):
     assert column(tmp_path, "formal_statement") == {"A.a": ": p a", "A.b": ": p b"}
 
 
+def test_columns_with_capitals_are_listed_as_written_and_can_be_mapped(run, tmp_path):
+    source = {"a.json": json.dumps([{"theoremName": "a", "theoremStatement": THEOREM}], indent=2)}
+    assert '"theoremName", "theoremStatement"' in run(source).stderr
+    run(source, "--column", "formal_statement=theoremStatement", "--column", "name=theoremName")
+    assert column(tmp_path, "formal_statement") == {"a": STATEMENT}
+
+
 def test_every_list_of_an_object_is_read(run, tmp_path):
     lists = {"valid": ["a"], "train": ["b", "c"]}
     whole = {

@@ -1,4 +1,4 @@
-"""Whether the selected cards had more to do with the proofs that were found than chance gives."""
+"""Counts how often a proof uses a tactic of its selected card, and compares that with chance."""
 
 import random
 from collections import Counter
@@ -31,7 +31,7 @@ class CardHits:
 
 @dataclass(frozen=True, slots=True)
 class TacticHits:
-    """The hits that a card would have, had it listed just one tactic. It may list it or not."""
+    """The hits that a card would have if this tactic were the only one that it listed."""
 
     strategy_id: str
     tactic: str

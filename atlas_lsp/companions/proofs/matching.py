@@ -1,4 +1,4 @@
-"""Gives each problem of an atlas its first finished proof: one of its name and its statement."""
+"""Gives each problem of an atlas the first finished proof that has its name and its statement."""
 
 import re
 from collections import Counter
@@ -33,7 +33,7 @@ class MatchedProofs:
         tactics: For each problem that has a proof, which of the `known` tactics that uses.
         by_id_alone: Those of them for which the proof or the problem had no statement to compare.
         unmatched: The names of the finished proofs that no problem has.
-        unfinished: How many attempts had failed, or rest on `sorry` or an axiom.
+        unfinished: How many attempts failed, break off, or rest on `sorry` or an axiom.
     """
 
     def __init__(
@@ -82,7 +82,7 @@ class MatchedProofs:
         return quote(min(names))
 
     def notes(self) -> Iterator[str]:
-        """What the sources held that was not counted, or was counted on trust."""
+        """Sentences on what was not counted, or was counted without a full comparison."""
         if different := self.different_statements:
             yield (
                 f"Not counted: the proofs for {count(len(different), 'problem')}, which prove "
@@ -93,7 +93,7 @@ class MatchedProofs:
         yield from self._verdict_notes()
         if self.unmatched:
             number, example = len(self.unmatched), self._example_of(self.unmatched)
-            yield f"No problem has the id of {count(number, 'proof')}, such as {example}."
+            yield f"Not counted: {count(number, 'proof')} whose name is no problem's id, such as {example}."
         if self.by_id_alone:
             yield (
                 f"Matched by id alone, with no statement to compare: "

@@ -109,7 +109,7 @@ def _decoded(cell: Any) -> Any:
         for decode in json.loads, ast.literal_eval:
             faults = ValueError, SyntaxError, TypeError, RecursionError, MemoryError
             with suppress(*faults), warnings.catch_warnings(action="ignore"):
-                return decode(cell.strip())
+                return json.loads(json.dumps(decode(cell.strip())))  # Only what JSON can hold.
     return cell
 
 
@@ -174,12 +174,14 @@ def _read(
     declares = [_declares(block, wanted, keywords) for block in blocks]
     names = set(words_in(stated))
     reader.read(header)
-    reader.read(stated)
+    # The row's own statement ends in `sorry`, and is no helper.
+    starts = [one.start for one in LeanFile(stated, keywords).commands if one.word in wanted]
+    reader.read(stated[: max(starts, default=0)])
     bodies = []
     for block, has_theorem in zip(blocks, declares, strict=True):
         first = words_in(block)[:1]
-        starts = [word for word in first if word in names or reader.knows(word)]
-        if has_theorem or not opens_as_a_proof(block, starts):
+        known = [word for word in first if word in names or reader.knows(word)]
+        if has_theorem or not opens_as_a_proof(block, known):
             reader.read(block, wanted if has_theorem else ())
         elif not any(declares):
             bodies.append(block)

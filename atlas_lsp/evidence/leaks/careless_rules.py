@@ -30,7 +30,8 @@ _ENOUGH_PROBLEMS, _MOST_PRIVATE_TRIGGERS = 50, 4
 SINGLE_CANDIDATE = Rule(
     "ATLAS_SINGLE_CANDIDATE",
     "A case lists one card, of several.",
-    why="With no rival, the list and not the evidence picks the card: a label by another name.",
+    why="With no rival, the list picks the card and the evidence does not. That is the same as "
+    "writing down the answer.",
     example='{"candidate_strategy_ids": ["induction"]}',
     cure="Drop the list, so that every card competes. To test a winner, use expected_strategy_id.",
     severity=Severity.warning,
@@ -91,13 +92,13 @@ def telling_tags(context: Context) -> Iterator[Finding]:
 
 @entry_check(TAG_RULES)
 def telling_rule(rule: Entry) -> Iterator[Finding]:
-    """Reports the same of a tag where it is defined."""
+    """Reports the rule of a tag that tells how a problem was solved."""
     return _telling(rule, (TAG_RULES.id_key,), rule.fields.get(TAG_RULES.id_key, ""))
 
 
 def _telling(entry: Entry, path: Path, tag: str) -> Iterator[Finding]:
     if words := telling_words(tag):
-        message = f"This tag says {quote(words)}, which cannot be seen in a statement."
+        message = f"This tag says {quote(words)}, which no statement shows. Rename or remove it."
         yield Finding(POSSIBLE_LEAK, entry.record, path, message)
 
 
@@ -114,7 +115,7 @@ def single_candidate(view: CaseView) -> Sequence[Finding]:
     """Reports a case whose candidate list leaves its one card no rival."""
     if not view.case.candidates or (only := view.only_candidate()) is None:
         return ()
-    message = f"It lists only {quote(only)}, so no other card can win: that is a label."
+    message = f"It lists only {quote(only)}, so no other card can win. Drop the list."
     return [Finding(SINGLE_CANDIDATE, view.case.record, ("candidate_strategy_ids",), message)]
 
 

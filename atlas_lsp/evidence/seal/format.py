@@ -61,7 +61,7 @@ def sealed_features(row: Json, *, of_statement: bool = False) -> str:
 def card_row(card: Card) -> Json:
     """What a seal holds of a card.
 
-    `scoring_digest` fixes nothing. When a sealed score moves, it tells which card was edited.
+    `scoring_digest` cannot break the seal. When a sealed score moves, it tells which card was edited.
     """
     parts, fields = CARD_PARTS.items(), card.fields | {TERM_ADDITIONS: card.term_additions}
     digests = {key: _digest(fields.get(field, absent)) for field, (key, absent) in parts}
@@ -71,7 +71,7 @@ def card_row(card: Card) -> Json:
 
 
 def rule_row(rule: TagRule) -> Json:
-    """What a seal holds of a tag rule. It fixes nothing, and only tells which rule was edited."""
+    """What a seal holds of a tag rule. It only serves to tell which rule was edited."""
     digest = _digest([rule.fields.get("when"), rule.items("terms")])
     return {"tag_id": rule.id, "rule_digest": digest}
 

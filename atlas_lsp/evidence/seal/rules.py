@@ -20,11 +20,11 @@ from atlas_lsp.text.record import Record
 SEAL_BROKEN = Rule(
     "ATLAS_SEAL_BROKEN",
     "A sealed case is gone or has changed, or the seal does not match its digest or is too new.",
-    why="The seal fixes selections before the search: each case's statement and split, its order "
-    "of cards with their scores, and those cards' tactics, plans and scripts. A result says "
-    "nothing of what was changed after it.",
+    why="The seal fixes selections before the search: each case's statement and split, its tags "
+    "and terms, its order of cards with their scores, and what those cards advise. A change after "
+    "that could have been made with the results in view.",
     example="A card gained a trigger, and now comes second for a sealed test case, not third.",
-    cure="Undo the change. Or run `atlas-lsp seal --reseal`, which every report then shows.",
+    cure="Undo the change. Or run `atlas-lsp seal --reseal`, and every report will say so.",
 )
 NOT_SEALED = Rule(
     "ATLAS_NOT_SEALED",

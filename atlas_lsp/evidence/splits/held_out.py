@@ -97,7 +97,7 @@ def _names_in_value(value: Any) -> set[str]:
 
 
 def is_unknown(name: str | None, known: Collection[str]) -> bool:
-    """Whether a held-out name is a mistake. A usual one may be listed before its problems come."""
+    """Whether a listed name is no split. One such as `test` may be listed while it is empty."""
     return name not in known and name not in USUAL_SPLITS
 
 

@@ -1,4 +1,4 @@
-"""Who wins the open cases, and who is beaten there."""
+"""Which cards win the open cases, and which cards lose them."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -81,7 +81,7 @@ def _selections(context: Context) -> tuple[str | None, ...]:
 def _outcomes_and_selections(
     context: Context,
 ) -> tuple[tuple[Outcome | None, ...], tuple[str | None, ...]]:
-    """Revised where the outcomes differ: going through them all is an eighth of an edit."""
+    """Updates only the selections whose outcomes differ, which saves an eighth of an edit."""
     (old, selected), new = context.previous or ((), ()), context.outcomes
     start, old_end, new_end = differing(old, new)
     fresh = tuple([outcome.strategy if outcome else None for outcome in new[start:new_end]])

@@ -17,7 +17,7 @@ from atlas_lsp.text.record import Record
 
 
 class OpenView:
-    """An atlas less its held-out problems and their cases. Every read is noted, as a context's."""
+    """An atlas less its held-out problems and their cases. Reads go through the context."""
 
     def __init__(self, context: Context) -> None:
         self._context = context

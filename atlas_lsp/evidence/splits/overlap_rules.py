@@ -48,7 +48,7 @@ def overlapping_splits(context: Context) -> Iterator[Finding]:
         if twin and not why_not_lean(statement.text):
             message = (
                 f"Problem {quote(problem.id or '')} has the same statement as the held-out "
-                f"{quote(twin)}, so tuning on it is tuning on that. Remove it."
+                f"{quote(twin)}, so tuning on one tunes on both. Remove this one."
             )
             detail = Detail(message, [Link("The held-out problem", PROBLEMS, twin)])
             yield Finding(SPLIT_OVERLAP, problem.record, ("formal_statement",), detail, _remove)
