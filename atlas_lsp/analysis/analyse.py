@@ -1,35 +1,35 @@
 """Reads what a folder holds, and runs every check on it."""
 
 from types import MappingProxyType
-from typing import Protocol
 
 import atlas_lsp.rules  # noqa: F401  (Importing them declares their checks.)
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import FILE_KINDS
-from atlas_lsp.atlas.linked import Reference, Target
-from atlas_lsp.engine.context import Answers, Contents, Settings, new_database
+from atlas_lsp.atlas.linked import Folder
+from atlas_lsp.engine.context import Answers, Contents, Context, Settings, new_database
 from atlas_lsp.engine.linking import LINKERS
 from atlas_lsp.evidence.checks import GUARD
-from atlas_lsp.text.file import File
 
 NO_ANSWERS: Answers = MappingProxyType({})
 
 
-class Folder(Protocol):
-    """How the analysis gets its files, so that it touches no disk itself."""
-
-    def read(self, name: str) -> File | None:
-        """A file, as the same object for as long as it is unchanged. None if it is absent."""
-
-    def follow(self, reference: Reference) -> Target:
-        """Where a path in one of the files leads."""
-
-
 def read_contents(folder: Folder) -> Contents:
-    """Does all the reading for an analysis. No check can read anything that is not in here."""
+    """Reads an atlas's own files. Those that they point to are read when a check asks for them."""
     files = {kind: file for kind in FILE_KINDS if (file := folder.read(kind.file))}
-    references = [reference for linker in LINKERS for reference in linker.references(files)]
-    return Contents(files, {reference: folder.follow(reference) for reference in references})
+    return Contents(files, folder)
+
+
+def context_of(contents: Contents, settings: Settings, earlier: Snapshot | None = None) -> Context:
+    """An atlas to ask questions of, on which no check has run."""
+    database = earlier.database if earlier else None
+    return Context(new_database(contents, settings, GUARD, NO_ANSWERS, database))
+
+
+def read_linked(contents: Contents, settings: Settings) -> None:
+    """Asks the folder for all that an analysis would, and runs no check."""
+    context = context_of(contents, settings)
+    for linker in LINKERS:
+        list(linker(context))
 
 
 def analyse(
@@ -43,5 +43,5 @@ def analyse(
         contents, settings, GUARD, answers, earlier.database if earlier else None
     )
     snapshot = Snapshot(contents, database)
-    database.forget_earlier()
+    database.finish()
     return snapshot

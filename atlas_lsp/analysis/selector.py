@@ -11,7 +11,7 @@ from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, query_terms
 from atlas_lsp.evidence.seal.format import features_digest, sealed_features, sealed_order
 from atlas_lsp.lean.not_lean import why_not_lean
-from atlas_lsp.lean.statement import Statement, read_statement
+from atlas_lsp.lean.statement import Statement, read_statement, tokens_of
 from atlas_lsp.lean.tokens import LeanError
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.values import Json
@@ -69,13 +69,13 @@ class _SealedStatements:
             for row in seal.rows.values():
                 statement, _ = atlas.tagging.of(atlas.problems.by_id[row.fields["problem_id"]])
                 if isinstance(statement, Statement):
-                    self._rows.setdefault(_tokens_of(statement), []).append(row.fields)
+                    self._rows.setdefault(tokens_of(statement), []).append(row.fields)
 
     def fix(
         self, statement: Statement, evidence: Evidence, outcome: Outcome, ranking: Ranking
     ) -> bool:
         """Whether the seal fixes this answer to a statement. Added evidence can give another."""
-        rows = self._rows.get(_tokens_of(statement), ()) if self._rows else ()
+        rows = self._rows.get(tokens_of(statement), ()) if self._rows else ()
         if self._card_order is None:  # Version 1 fixes only the winner.
             return any(row["selected_strategy_id"] == outcome.strategy for row in rows)
         return any(
@@ -84,12 +84,6 @@ class _SealedStatements:
             for row in rows
             for alone in (True, False)
         )
-
-
-def _tokens_of(statement: Statement) -> tuple[str, str]:
-    """A statement's binders and goal, whatever its name, layout, comments and ASCII spellings."""
-    coded = statement.coded
-    return coded[: statement.binders_end].strip(), coded[statement.goal_start :]
 
 
 class Selector:

@@ -10,37 +10,44 @@ from typing import Any, Final, NamedTuple
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.files import FILE_KINDS
 from atlas_lsp.atlas.scoring import Outcome
-from atlas_lsp.engine.checks import run_checks
+from atlas_lsp.engine.checks import run_checks, run_echoes
 from atlas_lsp.engine.context import Contents, Context
-from atlas_lsp.engine.findings import Detail, Finding, Fix, Later, Link, OfCase, Rule, Severity
+from atlas_lsp.engine.findings import (
+    Detail,
+    Finding,
+    Fix,
+    Later,
+    Link,
+    OfCase,
+    Place,
+    Rule,
+    Severity,
+)
+from atlas_lsp.engine.groups import Group
 from atlas_lsp.engine.linking import LINKERS
 from atlas_lsp.engine.queries import Database
 from atlas_lsp.evidence.seal.standing import seal_of
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.document import Document
+from atlas_lsp.text.file import File
 from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.text.record import Record
-from atlas_lsp.text.tree import Path, Span
-
-
-class Place(NamedTuple):
-    """A span of a file. The file's name is relative to the atlas's folder."""
-
-    file: str
-    span: Span
+from atlas_lsp.text.tree import Path
 
 
 class Related(NamedTuple):
-    """A link of a finding, once it has been looked up."""
+    """A link of a finding, once it has been looked up. A place in a source has no record."""
 
     label: str
-    record: Record
-    path: Path
+    place: Place
+    record: Record | None = None
+    path: Path = ()
 
 
 class Snapshot:
     """An atlas's files, scores and findings. Nothing in it changes, so threads can share it.
 
+    `sources` are the files that its statements come from, and `every_file` has those and `files`.
     Making one runs every check. Messages, places and fixes are worked out when they are asked for.
     """
 
@@ -56,13 +63,16 @@ class Snapshot:
         files = {kind.file: file for kind, file in contents.files.items()}
         self._tables: Final = {kind: context.table(kind) for kind in FILE_KINDS}
         documents = [table.document for table in self._tables.values()]
-        for linked in chain.from_iterable(linker.files(context) for linker in LINKERS):
-            files.setdefault(linked.name, linked.file)
+        sources: dict[str, File] = {}
+        for linked in chain.from_iterable(linker(context) for linker in LINKERS):
+            (sources if linked.is_source else files).setdefault(linked.name, linked.file)
             documents.append(linked.document)
         self._document_of: Final[Mapping[FileKind[Any], Document]] = {
             document.kind: document for document in documents if document
         }
         self.files: Final = MappingProxyType(files)
+        self.sources: Final = MappingProxyType(sources)
+        self.every_file: Final = MappingProxyType(files | sources | files)
         # A manifest can list one of the atlas's own files. Reversing lets the atlas's own document
         # win.
         self.documents: Final = MappingProxyType(
@@ -70,6 +80,9 @@ class Snapshot:
         )
 
         self._groups: Final = run_checks(context)
+        self._shown_in: Final[dict[str, list[Group]]] = {}
+        for group in chain(self._groups, run_echoes(context)):
+            self._shown_in.setdefault(group.file, []).append(group)
         self.seal: Final = seal_of(context)
         self.questions: Final = tuple(context.questions())
 
@@ -93,12 +106,19 @@ class Snapshot:
         return counts
 
     def totals(self, file: str) -> Counter[Severity]:
-        """How many findings of each severity a file has."""
+        """How many findings of each severity an editor shows in a file."""
         totals: Counter[Severity] = Counter()
-        for group in self._groups:
-            if group.file == file:
-                totals[group.severity] += len(group.findings)
+        for group in self._shown_in.get(file, ()):
+            totals[group.severity] += len(group.findings)
         return totals
+
+    def shown_in(self, file: str) -> Iterator[Finding]:
+        """The findings that an editor shows in a file: its own, and echoes of others."""
+        return chain.from_iterable(group.findings for group in self._shown_in.get(file, ()))
+
+    def has_findings(self, file: str) -> bool:
+        """Whether an editor shows any finding in a file."""
+        return file in self._shown_in
 
     def error_count(self, file: str) -> int:
         """How many errors a file has."""
@@ -114,7 +134,7 @@ class Snapshot:
         shown: list[Finding] = []
         for severity in Severity:
             left = room - len(shown)
-            groups = [g for g in self._groups if g.file == file and g.severity is severity]
+            groups = [one for one in self._shown_in.get(file, ()) if one.severity is severity]
             found = list(chain.from_iterable(group.findings[:left] for group in groups))
             if groups[1:] and (document := self.documents.get(file)):
                 found.sort(key=_by_record(document))
@@ -204,18 +224,18 @@ class Snapshot:
 
     def related(self, detail: Detail) -> list[Related]:
         """The links of a detail that lead somewhere."""
-        return [
-            Related(link.label, record, link.path)
-            for link in detail.links
-            if (record := self.target(link))
-        ]
+        return list(filter(None, map(self.follow, detail.links)))
 
-    def target(self, link: Link) -> Record | None:
-        """The record that a link leads to."""
-        if isinstance(link.target, Record):
-            return link.target
-        entry = self._tables[link.kind].by_id.get(link.target)
-        return entry.record if entry else None
+    def follow(self, link: Link) -> Related | None:
+        """Where a link leads. None if the record that it names is not there."""
+        label, kind, target, path = link
+        if isinstance(target, Place):
+            return Related(label, target)
+        if isinstance(target, str):
+            if not (entry := kind and self._tables[kind].by_id.get(target)):
+                return None
+            target = entry.record
+        return Related(label, self.place_of(target, path), target, path)
 
 
 def _by_record(document: Document) -> Callable[[Finding], int]:

@@ -37,7 +37,7 @@ def run(arguments: Namespace, console: Console) -> int:
     notes = list(plan.notes(applied=not arguments.diff)) if plan else []
     if not arguments.unsafe_fixes and (fixing or form == "text"):
         notes += text.fix_advice(report, safe=not fixing)
-    notes += [*text.seals(report), *text.policies(report)]
+    notes += [*text.sources(report), *text.seals(report), *text.policies(report)]
     if form == "text":
         output += "".join(f"{line}\n" for line in [*notes, text.summary(report, paint)])
     write = {"json": console.fixed_json, "sarif": console.fixed_json, "junit": console.markup}

@@ -152,12 +152,19 @@ def _evaluate(parser: ArgumentParser) -> None:
 def _import(parser: ArgumentParser) -> None:
     add = parser.add_argument
     sources = "a .lean file, a folder of them, or rows as JSON Lines, a JSON list, CSV or TSV"
-    add("sources", nargs="+", metavar="SOURCE", help=sources)
+    sources += " (default: all that the atlas has imported before)"
+    add("sources", nargs="*", metavar="SOURCE", help=sources)
     add("--into", required=True, metavar="DIR", help="the atlas, or a new folder to start one in")
     split = "put every imported problem in this split (default: from its row or path)"
     add("--split", type=_word, metavar="NAME", help=split)
     _keywords(parser)
     _columns(parser, "formal_statement")
+    add("--prune", action="store_true", help="also delete the problems whose theorems are gone")
+    add(
+        "--detach",
+        action="store_true",
+        help="only remove the links, so that the atlas stands alone",
+    )
     add("--dry-run", action="store_true", help="say what would be done, and write nothing")
     _format(parser, "text", "json")
 

@@ -11,6 +11,7 @@ from atlas_lsp.text.display import printable
 from atlas_lsp.workspace.load import Workspace
 
 _OUR_VALUES = frozenset(("status", "code", "severity", "$schema", "version", "ruleId", "level"))
+_BAR_WIDTH = 20
 PATIENCE_SECONDS = 1.0  # Work that takes longer shows its progress.
 
 
@@ -84,7 +85,8 @@ class Console:
                 return
             columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
             while not done.is_set():
-                line = f"{self._workspace.activity} ({time.monotonic() - began:.0f} s)"
+                activity = f"{_bar(self._workspace.share_done)}{self._workspace.activity}"
+                line = f"{activity} ({time.monotonic() - began:.0f} s)"
                 fitted = line if len(line) < columns else f"{line[: columns - 2]}…"
                 self.note(f"\r\x1b[K{fitted}", end="")
                 done.wait(0.2)
@@ -97,3 +99,9 @@ class Console:
         finally:
             done.set()
             thread.join()
+
+
+def _bar(share: float | None) -> str:
+    if share is None:
+        return ""
+    return f"[{'#' * round(share * _BAR_WIDTH):-<{_BAR_WIDTH}}] {share:4.0%} "

@@ -18,10 +18,16 @@ def run(arguments: Namespace, console: Console) -> int:
             split=arguments.split,
             keyword=arguments.keywords,
             column=dict(arguments.columns or ()),
+            prune=arguments.prune,
+            detach=arguments.detach,
             dry_run=arguments.dry_run,
         )
     if arguments.format == "json":
         console.result(result)
+    elif arguments.detach:
+        removed = f"{count(len(result.detached), 'link')} removed"
+        ending = ", in a dry run." if arguments.dry_run else ". The atlas stands alone."
+        console.line(removed + ending)
     else:
         console.line("\n".join([*_account(result), *_next_steps(result, arguments)]))
     return int(bool(result.skipped))
@@ -32,10 +38,13 @@ def _account(result: ImportResult) -> Iterator[str]:
     yield from result.notes
     if result.updated:
         yield f"Updated {listing(map(quote, result.updated))}."
+    if result.pruned:
+        yield f"Deleted {listing(map(quote, result.pruned))}."
     splits = result.added_by_split
     shares = [f"{printable(split or 'no split')} {number:,}" for split, number in splits.items()]
     among = f" ({listing(shares)})" if any(splits) else ""
     merged = f"{len(result.merged):,} merged, " if result.merged else ""
+    merged += f"{len(result.pruned):,} deleted, " if result.pruned else ""
     not_read = f", {count(len(result.not_read), 'file')} not read" if result.not_read else ""
     yield (
         f"{count(len(result.added), 'problem')} added{among}, {len(result.updated):,} updated, "

@@ -7,6 +7,7 @@ from atlas_lsp.cli.frames import frame
 from atlas_lsp.cli.terminal import Paint
 from atlas_lsp.engine.findings import Rule, Safety, Severity
 from atlas_lsp.evidence.splits.open_cases import open_outcomes, rates_of
+from atlas_lsp.operations.check import source_counts
 from atlas_lsp.text.display import count, listing, printable
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.report import Located, Report, in_order
@@ -66,6 +67,13 @@ def policies(report: Report) -> Iterator[str]:
     if used := report.policies():
         names = [printable(path) if path else "the built-in tokens only" for path in used]
         yield f"Leak policy: {names[0]}" if len(used) == 1 else f"Leak policies: {listing(names)}"
+
+
+def sources(report: Report) -> Iterator[str]:
+    """Says how many statements are known to be their sources', if any atlas has links."""
+    if counts := source_counts(report):
+        compared = f"{count(counts.compared, 'problem')} compared with a source"
+        yield f"Sources: {compared}, {counts.not_compared:,} not compared."
 
 
 def seals(report: Report) -> Iterator[str]:

@@ -33,6 +33,8 @@ EntryCheck = TypeVar("EntryCheck", bound=Callable[[Any], Iterable[Finding]])
 
 # Each check, with the kind of file that it needs. The check is skipped if that file is absent.
 ATLAS_CHECKS: list[tuple[AtlasCheck, FileKind[Any] | None]] = []
+# Each repeats some findings at a second place, where only an editor shows them and none is counted.
+ECHOES: list[AtlasCheck] = []
 
 
 def unrestricted_check(check: AtlasCheck) -> AtlasCheck:
@@ -160,5 +162,14 @@ def run_checks(context: Context) -> list[Group]:
     """Every finding that is not ignored. Only the checks whose reads have changed are run."""
     present = {None, *filter(context.file, {kind for _, kind in ATLAS_CHECKS if kind})}
     due = [check for check, kind in ATLAS_CHECKS if kind in present]
-    every = [_grouped(context, check) for check in (*due, _cases)]
+    return _groups_of(context, [*due, _cases])
+
+
+def run_echoes(context: Context) -> list[Group]:
+    """The findings of `ECHOES`."""
+    return _groups_of(context, ECHOES)
+
+
+def _groups_of(context: Context, checks: Iterable[AtlasCheck]) -> list[Group]:
+    every = [_grouped(context, check) for check in checks]
     return [group for grouped in every for group in grouped.groups if group.findings]

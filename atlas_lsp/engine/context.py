@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from atlas_lsp.atlas.entries import Card, Case, ClaimEntry, Entry, Problem
 from atlas_lsp.atlas.files import CARDS, CASES, LEDGER, PROBLEMS, TAG_RULES
-from atlas_lsp.atlas.linked import Reference, Target
+from atlas_lsp.atlas.linked import Folder, Reference, SourceTree, Target
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome, Scorer
 from atlas_lsp.atlas.table import Table
@@ -47,10 +47,17 @@ class Settings(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """All that an analysis knows of a folder: its files, and where its manifest's rows lead."""
+    """An atlas's own files, and the folder that gives the files which they point to."""
 
     files: Mapping[FileKind[Any], File]
-    targets: Mapping[Reference, Target]
+    folder: Folder | None = None
+
+
+class _OfFolder(NamedTuple):
+    """The name of an input that is got from the folder: a method of `Folder`, and its argument."""
+
+    method: str
+    argument: Hashable
 
 
 class Question(NamedTuple, Generic[T]):
@@ -80,10 +87,18 @@ def new_database(
     earlier: Database | None = None,
 ) -> Database:
     """A database whose inputs are all that a `Context` can read."""
+    folder = contents.folder
     inputs: dict[Hashable, object] = {Settings: settings, Guard: guard}
-    for part in contents.files, contents.targets, answers:
+    inputs[Folder] = folder and folder.path
+    for part in contents.files, answers:
         inputs.update(part.items())
-    return Database(inputs, Context, earlier)
+
+    def fetch(name: Hashable) -> object:
+        if folder and isinstance(name, _OfFolder):
+            return getattr(folder, name.method)(name.argument)
+        return None
+
+    return Database(inputs, fetch, Context, earlier)
 
 
 @lru_cache(maxsize=8)
@@ -114,8 +129,28 @@ class Context(QueryReader):
 
     def target(self, reference: Reference) -> Target:
         """Where a row of the manifest leads."""
-        target: Target = self.ask(None, reference)
-        return target
+        target: Target | None = self.ask(None, _OfFolder("follow", reference))
+        return target or Target(reference.path)
+
+    @property
+    def folder(self) -> str | None:
+        """The atlas's absolute path. None if its own files are analysed with nothing round them."""
+        path: str | None = self.ask(None, Folder)
+        return path
+
+    def source(self, name: str) -> File | None:
+        """A file of statements, by its path from the atlas. None if it is absent."""
+        file: File | None = self.ask(None, _OfFolder("source", name))
+        return file
+
+    def tree(self, name: str) -> SourceTree:
+        """The files of statements at or below a path from the atlas."""
+        tree: SourceTree = self.ask(None, _OfFolder("tree", name))
+        return tree
+
+    def is_expected(self, name: str) -> bool:
+        """Whether every checkout should have a path: it is in git's work tree and not ignored."""
+        return bool(self.ask(None, _OfFolder("is_expected", name)))
 
     def table(self, kind: FileKind[E]) -> Table[E]:
         """The entries of a file. An absent file has an empty table."""
@@ -220,7 +255,7 @@ class Context(QueryReader):
 
     def supposing(self, files: Mapping[FileKind[Any], File]) -> "Context":
         """The context of an imagined atlas that has our settings and only these files."""
-        return Context(new_database(Contents(files, {}), self.settings, self._guard, {}))
+        return Context(new_database(Contents(files), self.settings, self._guard, {}))
 
     @property
     def _guard(self) -> Guard:

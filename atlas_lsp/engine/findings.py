@@ -33,10 +33,14 @@ class Stage(IntEnum):
     """The order in which fixes are made. A stage's fixes depend on those of earlier stages."""
 
     reading = 0
-    removals = 1  # A stage of its own, so that an overlapping fix cannot leave a removal half done.
-    evidence = 2
-    tags = 3
-    declarations = 4
+    sources = 1
+    # These two change several files. Each is alone in its stage, so that an overlapping fix cannot
+    # leave it half done.
+    removals = 2
+    additions = 3
+    evidence = 4
+    tags = 5
+    declarations = 6
 
 
 RULES: dict[str, "Rule"] = {}
@@ -81,16 +85,39 @@ class Rule:
         self.guards_evidence = guards_evidence or severity is Severity.error
         RULES[code] = self
 
+    def as_severe_as(self, severity: Severity) -> "Rule":
+        """The rule for those of its findings that have another severity. It is listed nowhere."""
+        twin = object.__new__(Rule)
+        vars(twin).update(vars(self), severity=severity)
+        return twin
+
+
+class Place(NamedTuple):
+    """A span of a file. The file's name is relative to the atlas's folder."""
+
+    file: str
+    span: Span
+
+
+class InRecord(NamedTuple):
+    """A change to a record other than the one that its finding is in."""
+
+    record: Record
+    change: Change
+
+
+Part = InRecord | NewRecord | Removal
+
 
 class Fix(NamedTuple):
-    """A change to the record that a finding is in, or new or removed records in any file.
+    """A change to the record that a finding is in, or one or several parts in any files.
 
     `instead` is an alternative that an editor also offers, when a finding has two likely causes.
     """
 
     title: str
     safety: Safety
-    change: Change | NewRecord | Removal
+    change: Change | Part | list[Part]
     instead: "Fix | None" = None
 
 
@@ -98,8 +125,8 @@ class Link(NamedTuple):
     """A related place. A record that is named by its id is looked up when the link is shown."""
 
     label: str
-    kind: FileKind[Any]
-    target: str | Record
+    kind: FileKind[Any] | None  # None for a place that is in no record.
+    target: str | Record | Place
     path: Path = ()
 
 

@@ -1,7 +1,6 @@
 """Groups a check's findings by file and severity. After an edit, only changed ones are moved."""
 
 from collections import Counter
-from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -53,12 +52,16 @@ class Grouped(NamedTuple):
             for finding in fresh
         ]
 
-        before, gone = self.numbers[:start], self.numbers[start:end]
+        before, gone = Counter(self.numbers[:start]), Counter(self.numbers[start:end])
+        added: list[list[Finding]] = [[] for _ in number_of]
+        for finding, number in zip(fresh, numbers, strict=True):
+            added[number].append(finding)
         groups = []
         for key, number in number_of.items():
             group = self.groups[number] if number < len(self.groups) else Group(*key)
-            added = list(compress(fresh, map(number.__eq__, numbers)))
-            if added or number in gone:
-                group = group.spliced(before.count(number), gone.count(number), added)
+            if added[number] or gone[number]:
+                group = group.spliced(before[number], gone[number], added[number])
             groups.append(group)
-        return Grouped(findings, tuple(groups), (*before, *numbers, *self.numbers[end:]))
+        return Grouped(
+            findings, tuple(groups), (*self.numbers[:start], *numbers, *self.numbers[end:])
+        )

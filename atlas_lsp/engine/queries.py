@@ -21,20 +21,23 @@ class _Memo(NamedTuple):
 
 
 class Database:
-    """One set of inputs, and the results of the queries that have been asked of them."""
+    """One set of inputs, and the results of the queries that have been asked of them.
+
+    An input that is not among `inputs` is got from `fetch` when it is first read.
+    """
 
     def __init__(
         self,
         inputs: Mapping[Hashable, object],
+        fetch: Callable[[Any], object],
         reader: "type[QueryReader]",
         earlier: "Database | None" = None,
     ) -> None:
-        # Reads are compared by identity, so an unchanged input must keep its earlier object.
-        was = earlier.inputs if earlier else {}
-        self.inputs: Mapping[Hashable, object] = {
-            name: was[name] if name in was and was[name] == value else value
-            for name, value in inputs.items()
-        }
+        self._earlier_inputs = earlier.inputs if earlier else {}
+        self.inputs: dict[Hashable, object] = {}
+        for name, value in inputs.items():
+            self._store(name, value)
+        self._fetch: Callable[[Any], object] | None = fetch
         self._reader = reader
         self.memos: dict[Call, _Memo] = {}
         self._earlier = earlier.memos if earlier else {}
@@ -42,10 +45,17 @@ class Database:
     def result(self, call: Call) -> Any:
         """What a call gives for these inputs."""
         if call[0] is None:
+            if self._fetch and call[1] not in self.inputs:
+                self._store(call[1], self._fetch(call[1]))
             return self.inputs.get(call[1])
         if (memo := self.memos.get(call)) is None:
             memo = self.memos[call] = self._renewed(call, self._earlier.get(call))
         return memo.result
+
+    def _store(self, name: Hashable, value: object) -> None:
+        # Reads are compared by identity, so an unchanged input must keep its earlier object.
+        was = self._earlier_inputs.get(name)
+        self.inputs[name] = was if was == value else value
 
     def _renewed(self, call: Call, old: _Memo | None) -> _Memo:
         # In the order of reading, since a later read may make sense only after an earlier one.
@@ -67,9 +77,9 @@ class Database:
             if call[0] is function:
                 yield call[1:], memo.result
 
-    def forget_earlier(self) -> None:
-        """Drops the earlier database's results, so that old databases can be freed."""
-        self._earlier = {}
+    def finish(self) -> None:
+        """Fetches no more inputs, and lets go of the earlier database so that it can be freed."""
+        self._earlier, self._earlier_inputs, self._fetch = {}, {}, None
 
 
 def is_same(old: object, new: object) -> bool:

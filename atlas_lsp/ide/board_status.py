@@ -73,7 +73,9 @@ def _blockers(snapshot: Snapshot) -> list[Blocker]:
     findings = snapshot.findings_of(lambda rule: rule.severity is severity)
     findings.sort(key=lambda finding: (finding.file, snapshot.record_number(finding)))
     first = [(snapshot.place(finding), finding) for finding in findings[:_MOST_LISTED]]
-    lines = {file: Lines(snapshot.files[file].text) for file in {place.file for place, _ in first}}
+    lines = {
+        file: Lines(snapshot.every_file[file].text) for file in {place.file for place, _ in first}
+    }
     guarded = {kind.file for kind in (PROBLEMS, CASES, SEAL) if snapshot.atlas.held_out}
     blockers: list[Blocker] = []
     for place, finding in sorted(first, key=lambda pair: (pair[0], pair[1].rule.code)):

@@ -40,7 +40,9 @@ def note_held_out(page: Page, snapshot: Snapshot) -> None:
         page.paragraph(f"Held out from tuning, and so not counted or shown: {names}.")
 
 
-def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
+def explain_case(
+    page: Page, snapshot: Snapshot, case: Case, *, with_statement: bool = True
+) -> None:
     """Adds to `page` a case's selection, its sum, its ranking and what would change it."""
     atlas = snapshot.atlas
     name = f"Case {page.code(case.id)}" if case.id else "This case"
@@ -56,7 +58,7 @@ def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
     if best and best.score > 0:
         winner = page.strong(page.code(best.strategy))
         page.paragraph(f"{name} selects {winner} with {page.strong(f'score {best.score}')}")
-        show_statement(page, snapshot, problem)
+        show_statement(page, snapshot, problem if with_statement else None)
         _explain_sum(page, best, hand_set)
         if is_open:
             _runner_up(page, ranking)
@@ -64,7 +66,7 @@ def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
         page.paragraph(
             f"{name} is a {page.strong('miss')}: {page.code(UNKNOWN)}, score 0, {page.code(MISSED)}"
         )
-        show_statement(page, snapshot, problem)
+        show_statement(page, snapshot, problem if with_statement else None)
         if is_open:
             _why_missed(page, atlas.scorer, evidence, hand_set)
     if snapshot.seal and snapshot.is_sealed(case):
@@ -82,6 +84,24 @@ def explain_case(page: Page, snapshot: Snapshot, case: Case) -> None:
         page.numbered(rows)
     if ranking:
         _what_would_change(page, atlas, problem, evidence, ranking)
+
+
+def explain_selection(page: Page, snapshot: Snapshot, evidence: Evidence, *, is_open: bool) -> None:
+    """Adds to `page` what some evidence that is no case's would select, and the sum."""
+    scorer, no_hand_set = snapshot.atlas.scorer, HandSet(set(), set())
+    ranking = scorer.ranking(evidence)
+    if ranking and (best := break_down(scorer.strategy(ranking[0][0]), evidence)).score > 0:
+        winner, score = page.strong(page.code(best.strategy)), page.strong(f"score {best.score}")
+        page.paragraph(f"It would select {winner} with {score}")
+        _explain_sum(page, best, no_hand_set)
+        if is_open:
+            _runner_up(page, ranking)
+    else:
+        page.paragraph(f"It would be a {page.strong('miss')}.")
+        if is_open:
+            _why_missed(page, scorer, evidence, no_hand_set)
+    if not is_open:
+        page.paragraph(f"It is {page.strong('held out')}, so the other cards' scores are withheld.")
 
 
 def _what_would_change(

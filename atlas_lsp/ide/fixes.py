@@ -1,11 +1,11 @@
 """Turns findings' fixes into edits."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
+from atlas_lsp.engine.findings import Finding, Fix, InRecord, Rule, Safety, Stage
 from atlas_lsp.evidence.leaks.policy import withheld_spans
 from atlas_lsp.text.appending import NewRecord, append_records
 from atlas_lsp.text.edits import Change, Edit, edits_for, to_json
@@ -41,50 +41,76 @@ def edits_of(snapshot: Snapshot, record: Record, change: Change) -> list[Edit]:
 
 def planned(snapshot: Snapshot, finding: Finding, fix: Fix) -> list[Planned]:
     """One fix as edits to each file that it changes, which need not be its finding's."""
-    if isinstance(fix.change, NewRecord):
-        return _additions(snapshot, fix.change.file, [fix])
-    if isinstance(fix.change, Removal):
-        return _removals(snapshot, [fix])
-    edits = edits_of(snapshot, finding.record, fix.change) if finding.record else []
-    return [Planned(finding.file, fix.safety, edits, 1)] if edits else []
+    by_file: dict[str, list[Edit]] = {}
+    for one in _as_edits(snapshot, [(finding, fix)]):
+        by_file.setdefault(one.file, []).extend(one.edits)
+    return [Planned(file, fix.safety, sorted(edits), 1) for file, edits in by_file.items()]
 
 
-def _removals(snapshot: Snapshot, fixes: list[Fix]) -> list[Planned]:
+class _Due(NamedTuple):
+    """One part of a fix. Only a fix's first part counts as mending its finding."""
+
+    part: Any
+    safety: Safety
+    counts: bool
+
+
+def _as_edits(snapshot: Snapshot, fixes: Iterable[tuple[Finding, Fix]]) -> Iterator[Planned]:
+    """Some fixes as edits. A change that several of them share comes once."""
+    sharing: dict[object, list[_Due]] = {}
+    adding: dict[str, list[_Due]] = {}
+    removing: list[_Due] = []
+    for finding, fix in fixes:
+        for number, part in enumerate(fix.change if isinstance(fix.change, list) else [fix.change]):
+            if isinstance(part, NewRecord):
+                adding.setdefault(part.file, []).append(_Due(part, fix.safety, not number))
+            elif isinstance(part, Removal):
+                removing.append(_Due(part, fix.safety, not number))
+            else:
+                record, change = part if isinstance(part, InRecord) else (finding.record, part)
+                due = _Due((record, change), fix.safety, not number)
+                sharing.setdefault((record, type(change), change[0]), []).append(due)
+    for group in sharing.values():
+        record, change = group[0].part
+        if record and (edits := edits_of(snapshot, record, change)):
+            mended = sum(one.counts and one.part[1] == change for one in group)
+            yield Planned(record.kind.file, group[0].safety, edits, mended)
+    for file, additions in adding.items():
+        yield from _additions(snapshot, file, additions)
+    yield from _removals(snapshot, removing)
+
+
+def _removals(snapshot: Snapshot, removals: list[_Due]) -> Iterator[Planned]:
     """Merges the fixes that remove records into one per file. The first carries the count."""
     by_file: dict[str, list[Record]] = {}
-    for fix in fixes:
-        for record in fix.change.records if isinstance(fix.change, Removal) else ():
+    for one in removals:
+        for record in one.part.records:
             by_file.setdefault(record.kind.file, []).append(record)
-    return [
-        Planned(
-            file,
-            max(fix.safety for fix in fixes),
-            remove_records(snapshot.documents[file], records),
-            0 if number else len(fixes),
-        )
-        for number, (file, records) in enumerate(by_file.items())
-    ]
+    for number, (file, records) in enumerate(by_file.items()):
+        edits = remove_records(snapshot.documents[file], records)
+        mended = 0 if number else sum(one.counts for one in removals)
+        yield Planned(file, max(one.safety for one in removals), edits, mended)
 
 
-def _additions(snapshot: Snapshot, file: str, fixes: list[Fix]) -> list[Planned]:
+def _additions(snapshot: Snapshot, file: str, additions: list[_Due]) -> Iterator[Planned]:
     """The fixes that add records to a file, as one edit that adds each record once."""
-    records = [fix.change.value for fix in fixes if isinstance(fix.change, NewRecord)]
-    records = [one for one in records if not snapshot.settings.policy.find(to_json(one))]
-    distinct = list({to_json(one): one for one in records}.values())
-    edits = append_records(snapshot.documents[file], distinct)
-    return [Planned(file, max(fix.safety for fix in fixes), edits, len(records))] if edits else []
+    written = [(to_json(one.part.value), one) for one in additions]
+    allowed = [(text, one) for text, one in written if not snapshot.settings.policy.find(text)]
+    distinct = list({text: one.part.value for text, one in allowed}.values())
+    if edits := append_records(snapshot.documents[file], distinct):
+        mended = sum(one.counts for _, one in allowed)
+        yield Planned(file, max(one.safety for one in additions), edits, mended)
 
 
 def fixes_at(snapshot: Snapshot, file: str, span: Span) -> Iterator[tuple[Finding, Fix]]:
     """The findings that touch a stretch of a file and have a fix."""
-    document = snapshot.documents.get(file)
-    if document is None:
-        return
-    first = max(0, bisect_left(document.starts, span[0]) - 1)
-    last = bisect_left(document.starts, span[1] + 1)
-    nearby = {document.envelope, *document.records[first:last]}
-    for finding in snapshot.findings_of(lambda rule: rule.fix is not None):
-        if finding.where in nearby:
+    nearby: set[Record | str] = {file}
+    if document := snapshot.documents.get(file):
+        first = max(0, bisect_left(document.starts, span[0]) - 1)
+        last = bisect_left(document.starts, span[1] + 1)
+        nearby = {document.envelope, *document.records[first:last]}
+    for finding in snapshot.shown_in(file):
+        if finding.fix and finding.where in nearby:
             start, end = snapshot.place(finding).span
             if start <= span[1] and span[0] <= end and (fix := snapshot.fix(finding)):
                 yield finding, fix
@@ -109,21 +135,4 @@ def planned_fixes(
     snapshot: Snapshot, most: Safety, wanted: Wanted, stage: Stage | None = None
 ) -> Iterator[Planned]:
     """The fixes of `fixable` as edits. A fix that several findings share comes once."""
-    sharing: dict[object, list[tuple[Finding, Fix]]] = {}
-    adding: dict[str, list[Fix]] = {}
-    removing: list[Fix] = []
-    for finding, fix in fixable(snapshot, most, wanted, stage):
-        if isinstance(fix.change, NewRecord):
-            adding.setdefault(fix.change.file, []).append(fix)
-        elif isinstance(fix.change, Removal):
-            removing.append(fix)
-        else:
-            identity = finding.where, type(fix.change), fix.change[0]
-            sharing.setdefault(identity, []).append((finding, fix))
-    for group in sharing.values():
-        finding, fix = group[0]
-        for one in planned(snapshot, finding, fix):
-            yield one._replace(findings=sum(other.change == fix.change for _, other in group))
-    for file, fixes in adding.items():
-        yield from _additions(snapshot, file, fixes)
-    yield from _removals(snapshot, removing)
+    return _as_edits(snapshot, fixable(snapshot, most, wanted, stage))

@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from atlas_lsp.analysis.snapshot import Place, Snapshot
+from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import CARDS, FILE_KINDS, KIND_DEFINING, KIND_OF_FILE, STRATEGY, TAG
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.atlas.table import Table
+from atlas_lsp.engine.findings import Place
 from atlas_lsp.ide.cursor import Name
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.edits import Edit, to_json

@@ -126,6 +126,27 @@ def _reason(
     return Reasons(page, rules, vocabulary, statement, tags).sentence(tag)
 
 
+def explain_tags(
+    page: Page, snapshot: Snapshot, statement: Statement, listed: frozenset[str]
+) -> None:
+    """Adds the tags that a statement is scored by, each with the tokens that gave it."""
+    if (tagging := snapshot.atlas.tagging) is None:
+        page.paragraph(f"{page.strong('Tags')}, all hand-set: {page.codes(sorted(listed), 20)}")
+        return
+    vocabulary = tagging.vocabulary
+    derived = vocabulary.tagger.tags(statement)
+
+    def why(tag: str) -> str:
+        if tag not in derived:
+            return "stale: its rule does not hold" if tag in vocabulary.derived else "hand-set"
+        reason = _reason(page, snapshot, tag, statement, derived) or "its rule tests nothing"
+        return reason if tag in listed else f"{reason}, but the problem does not list it yet"
+
+    tags = [*vocabulary.in_order(derived), *sorted(listed - derived)]
+    page.paragraph(page.strong("Tags") if tags else "No rule gives this statement a tag.")
+    page.bullets([f"{page.code(tag)}: {why(tag)}" for tag in tags])
+
+
 def explain_rule(page: Page, snapshot: Snapshot, rule: TagRule) -> None:
     """Adds how many problems a rule holds for, and a few of them."""
     tagging, tag = snapshot.atlas.tagging, rule.id

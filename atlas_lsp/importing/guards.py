@@ -1,68 +1,82 @@
 """Keeps an import from changing a sealed problem, and from opening a held-out one."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import PROBLEMS
+from atlas_lsp.atlas.tagging import parse_statement
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.queries import query
+from atlas_lsp.evidence.seal.standing import sealed_problems
 from atlas_lsp.evidence.splits.held_out import HeldOut, is_held_out
 from atlas_lsp.importing.ids import Assigned, name_of
-from atlas_lsp.importing.sources import Skipped
 from atlas_lsp.lean.sameness import Twins
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.text.display import quote
 
 
+class Refused(NamedTuple):
+    """A theorem that may not come in. One that `is_twin` has a held-out problem in its stead."""
+
+    assigned: Assigned
+    cause: str
+    is_twin: bool = False
+
+
 class Guards:
     """Judges the theorems of one import. `held_out` are the splits that are so once it is done."""
 
-    def __init__(self, snapshot: Snapshot, assigned: Sequence[Assigned], held_out: HeldOut) -> None:
-        self._snapshot = snapshot
+    def __init__(self, context: Context, assigned: Sequence[Assigned], held_out: HeldOut) -> None:
+        self._context = context
         self._assigned = assigned
         self._held_out = held_out
-        self._sealed = snapshot.seal.problem_ids if snapshot.seal else frozenset()
-        imported = [
-            (one.id or one.theorem.name, one.theorem.statement)
-            for one in assigned
-            if one.split in held_out
-        ]
-        held = [*self._stored(held_out=True), *imported]
-        self._twins = Twins(held)
-        problems = snapshot.atlas.problems.by_id
-        self._held_names = {name_of(name) for name, _ in imported}
-        self._held_names |= {
-            name_of(n) for n, one in problems.items() if is_held_out(one, held_out)
-        }
+        self._sealed = sealed_problems(context)
+        self._coming = [one for one in assigned if not one.is_unchanged and one.split in held_out]
+        self._twins = Twins(
+            (one.id or one.theorem.name, one.theorem.statement) for one in self._coming
+        )
+        self._names = {name_of(one.id or one.theorem.name) for one in self._coming}
 
-    def refusal(self, one: Assigned) -> Skipped | None:
+    def refusal(self, one: Assigned) -> Refused | None:
         """Why a theorem may not come in, or None if it may."""
-        theorem, why = one.theorem, None
         if one.is_unchanged:
             return None
         if one.id in self._sealed:
             what = "split" if one.has_same_statement else "statement"
             why = f"its {what} has changed, and the seal fixes it, so the change is refused"
-        elif one.split in self._held_out:
+            return Refused(one, why)
+        if one.split in self._held_out or not self._held_out:
             return None
-        elif twin := self._twins.name_for(theorem.statement):
+        theorem = one.theorem
+        stored, names = _held_out_problems(self._context, self._held_out)
+        if twin := stored.name_for(theorem.statement) or self._twins.name_for(theorem.statement):
             why = f"its statement is that of the held-out {quote(twin)}, so it is left out"
-        elif not (one.existing or theorem.split) and theorem.name in self._held_names:
-            why = (
-                "it has the name of a held-out problem, and no split of its own: "
-                "give its split with --split"
-            )
-        return Skipped(theorem.place, why, theorem.name) if why else None
+            return Refused(one, why, is_twin=True)
+        is_namesake = theorem.name in names or theorem.name in self._names
+        if is_namesake and not (one.existing or theorem.split):
+            why = "it has the name of a held-out problem, and no split of its own"
+            return Refused(one, f"{why}: give its split with --split")
+        return None
 
     def stored_twins(self) -> list[str]:
         """The open problems of the atlas that a held-out theorem of this import is the same as."""
-        if not any(one.split in self._held_out and not one.is_unchanged for one in self._assigned):
+        if not self._coming:
             return []
         moved = {one.id for one in self._assigned if not one.is_unchanged}
-        stored = self._stored(held_out=False)
+        stored = _stored(self._context, self._held_out, held=False)
         return [name for name, one in stored if name not in moved and self._twins.name_for(one)]
 
-    def _stored(self, *, held_out: bool) -> Iterator[tuple[str, Statement]]:
-        atlas = self._snapshot.atlas
-        for name, problem in atlas.problems.by_id.items():
-            if is_held_out(problem, self._held_out) == held_out:
-                statement = atlas.tagging.of(problem)[0] if atlas.tagging else None
-                if isinstance(statement, Statement):
-                    yield name, statement
+
+@query
+def _held_out_problems(context: Context, splits: HeldOut) -> tuple[Twins, set[str]]:
+    """The statements and the names of the atlas's held-out problems."""
+    problems = context.problems.by_id.items()
+    names = {name_of(name) for name, problem in problems if is_held_out(problem, splits)}
+    return Twins(_stored(context, splits, held=True)), names
+
+
+def _stored(context: Context, splits: HeldOut, *, held: bool) -> Iterator[tuple[str, Statement]]:
+    statements = context.each(PROBLEMS, parse_statement)
+    for problem, statement in zip(context.problems.entries, statements, strict=True):
+        if isinstance(statement, Statement) and is_held_out(problem, splits) == held:
+            yield problem.id or "", statement

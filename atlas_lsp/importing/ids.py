@@ -7,36 +7,45 @@ from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.evidence.splits.held_out import split_of
+from atlas_lsp.importing.links.format import SourceLink, link_of
+from atlas_lsp.importing.links.pairing import statement_key
 from atlas_lsp.importing.statements import Found
-from atlas_lsp.lean.statement import Statement
+from atlas_lsp.lean.statement import tokens_of
 
 _NUMBER = re.compile(r"#[0-9]+$")
 
 
 class Assigned(NamedTuple):
-    """A theorem and its problem's id. `existing` is that problem, if the atlas has it already."""
+    """A theorem and its problem's id. `existing` is that problem, if the atlas has it already.
+
+    `new_split` is the split that an existing problem is to be put in, if that is another.
+    """
 
     id: str
     theorem: Found
     existing: Problem | None
     has_same_statement: bool = False
-
-    @property
-    def gains_split(self) -> bool:
-        """Whether its problem has no split so far, and the theorem has one."""
-        return bool(self.existing and self.theorem.split and not split_of(self.existing))
+    new_split: str | None = None
 
     @property
     def is_unchanged(self) -> bool:
-        """Whether the atlas has it just as it is."""
-        return self.has_same_statement and not self.gains_split
+        """Whether the atlas has its statement and its split just as they are."""
+        return self.has_same_statement and not self.new_split
 
     @property
     def split(self) -> str | None:
         """The split that its problem has after the import."""
-        return (self.existing and split_of(self.existing)) or self.theorem.split
+        if self.existing is None:
+            return self.theorem.split
+        return self.new_split or split_of(self.existing)
+
+    @property
+    def new_link(self) -> SourceLink | None:
+        """The link that its problem is to be given, unless it has that one or gets none."""
+        path = self.theorem.origin.link
+        link = SourceLink(path, self.theorem.name) if path else None
+        return None if self.existing and link_of(self.existing) == link else link
 
 
 def name_of(problem_id: str) -> str:
@@ -44,46 +53,46 @@ def name_of(problem_id: str) -> str:
     return _NUMBER.sub("", problem_id)
 
 
-def existing_problems(theorems: Sequence[Found], problems: Table[Problem]) -> list[Assigned]:
-    """Each theorem with the problem that it is or updates, or else with none and no id yet.
+def unlinked_problems(theorems: Sequence[Found], unlinked: Sequence[Problem]) -> list[Assigned]:
+    """Each theorem with the problem that has its name and no link, or else with none and no id.
 
-    No problem leaves its split, though one with none may gain one.
+    Among namesakes the statement decides, and then the split.
     """
     names = {theorem.name for theorem in theorems}
     # The problems that a theorem may be, under each thing that it can have in common with them.
     waiting: dict[tuple[object, ...], list[Problem]] = {}
-    for problem_id, problem in reversed(problems.by_id.items()):
-        if (name := problem_id if problem_id in names else name_of(problem_id)) in names:
-            statement, split = parse_statement(problem), split_of(problem)
-            coded = statement.coded if isinstance(statement, Statement) else ""
-            for key in (name, coded, split), (name, coded, ...), (name, ..., split):
+    for problem in reversed(unlinked):
+        if (
+            problem.id
+            and (name := problem.id if problem.id in names else name_of(problem.id)) in names
+        ):
+            tokens, split = statement_key(problem), split_of(problem)
+            for key in (name, tokens, split), (name, tokens, ...), (name, ..., split):
                 waiting.setdefault(key, []).append(problem)
     assigned = [Assigned("", theorem, None) for theorem in theorems]
     taken: set[str | None] = set()
     for step in range(3) if waiting else ():
-        for place, (name, statement, split, *_) in enumerate(theorems):
-            keys = [
-                (name, statement.coded, split),
-                (name, statement.coded, None if split else ...),
-                (name, ..., split),
-            ]
+        for place, theorem in enumerate(theorems):
+            name, tokens, split = theorem.name, tokens_of(theorem.statement), theorem.split
+            keys = (name, tokens, split), (name, tokens, None if split else ...), (name, ..., split)
             candidates = [] if assigned[place].existing else waiting.get(keys[step])
             while candidates and (problem := candidates.pop()):
                 if problem.id not in taken:
                     taken.add(problem.id)
-                    assigned[place] = Assigned(problem.id or "", theorems[place], problem, step < 2)
+                    assigned[place] = Assigned(problem.id or "", theorem, problem, step < 2)
                     break
     return assigned
 
 
 def with_new_ids(assigned: Sequence[Assigned], problems: Table[Problem]) -> list[Assigned]:
     """Gives each new theorem its name as its id, or if that is taken `name#2` and so on."""
-    names, taken = {one.theorem.name for one in assigned}, set(problems.by_id)
+    names, known = {one.theorem.name for one in assigned}, problems.by_id
+    taken: set[str] = set()
     numbering: dict[str, Iterator[int]] = {}
 
     def named(one: Assigned) -> Assigned:
         name = wanted = one.theorem.name
-        while name in taken or (name != wanted and name in names):
+        while name in known or name in taken or (name != wanted and name in names):
             name = f"{wanted}#{next(numbering.setdefault(wanted, count(2)))}"
         taken.add(name)
         return Assigned(name, one.theorem, None)

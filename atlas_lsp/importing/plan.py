@@ -1,34 +1,42 @@
 """Works out, in memory, the files of an atlas with some theorems brought in."""
 
 import os
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from atlas_lsp.analysis.analyse import context_of
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Problem
-from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, REQUIRED, TAG_RULES
+from atlas_lsp.atlas.files import CARDS, CASES, KIND_OF_FILE, PROBLEMS, REQUIRED, TAG_RULES
 from atlas_lsp.atlas.scoring import Evidence
+from atlas_lsp.atlas.table import Table
 from atlas_lsp.atlas.tagging import Tagging, drift_of, lists_in_step
 from atlas_lsp.atlas.vocabulary import Vocabulary
+from atlas_lsp.engine.context import Contents, Context
+from atlas_lsp.engine.removal import cases_of
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
-from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, is_test, known_splits
-from atlas_lsp.importing.guards import Guards
-from atlas_lsp.importing.ids import Assigned, existing_problems, with_new_ids
-from atlas_lsp.importing.sources import Skipped
+from atlas_lsp.importing.ids import Assigned
+from atlas_lsp.importing.intake import Intake, take_in
+from atlas_lsp.importing.links.files import Imports
+from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY, imports_in, link_of
+from atlas_lsp.importing.links.recording import writing
+from atlas_lsp.importing.links.survey import kept_though_gone
+from atlas_lsp.importing.reading import Reading
+from atlas_lsp.importing.records import holding_out, new_cases, new_link, new_members, new_problem
 from atlas_lsp.importing.starter_files import empty, rules_around, starter
-from atlas_lsp.importing.statements import Found
-from atlas_lsp.importing.twins import distinct_among
 from atlas_lsp.rules import files, references, shape, tags
-from atlas_lsp.text.appending import append_records
 from atlas_lsp.text.display import count as counted
 from atlas_lsp.text.display import listing, quote
-from atlas_lsp.text.edits import Assign, Edit, apply, edits_for, member_before
+from atlas_lsp.text.edits import Assign, Change, Remove
 from atlas_lsp.text.file import MAX_BYTES, File
 from atlas_lsp.text.file_kind import FileKind
+from atlas_lsp.text.record import Record
+from atlas_lsp.text.rewriting import rewritten
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.examine import Examined, examine
+from atlas_lsp.workspace.examine import Examined, examine_alone
+from atlas_lsp.workspace.folder import AtlasFolder
+from atlas_lsp.workspace.inputs import Buffers, Recorder
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import key_of, shown_path
 from atlas_lsp.workspace.report import Locator
@@ -42,20 +50,15 @@ _OWN_FILES = [kind.file for kind in (*REQUIRED, TAG_RULES)]
 _MISS_SAMPLE = 2000
 
 
-class Merge(NamedTuple):
-    """A theorem at `place` that came twice, and the id of the one problem that stands for it."""
-
-    id: str
-    place: str
-
-
 class Plan(NamedTuple):
-    """What an import comes to: the files to write, by name, and each theorem's fate."""
+    """What an import comes to: the files to write, by name, and the fate of each theorem.
 
-    files: dict[str, File]
-    problems: list[Assigned]
-    merged: list[Merge]
-    refused: list[Skipped]
+    `pruned` are the problems that it deletes.
+    """
+
+    files: dict[str, bytes]
+    intake: Intake
+    pruned: list[Problem]
     notes: list[str]
 
 
@@ -69,21 +72,20 @@ class Destination:
         if os.path.lexists(folder) and not os.path.isdir(folder):
             raise AtlasError(f"{folder} is not a folder")
         self._folder = folder
+        self._real = os.path.realpath(folder)
         self._workspace = workspace
-        self.policy = workspace.settings(folder).policy
+        workspace.settings(folder)  # So that its policy masks the errors below.
         self.as_found, found = self._examine({}, None)
         self._notes: list[str] = []
         self._new = self._missing_files(found)
         self._snapshot = self._examine(self._new, found)[1] if self._new else found
-        self.held_out = found.atlas.held_out
+        self.context = self._with_sources()
         self._adopts_rules = TAG_RULES in self._new and CARDS not in self._new
 
     def _examine(
         self, new: dict[FileKind[Any], File], earlier: Snapshot | None
     ) -> tuple[Examined, Snapshot]:
-        real = os.path.realpath(self._folder)
-        buffers = {key_of(os.path.join(real, kind.file)): file for kind, file in new.items()}
-        examined = examine(real, self._workspace.disk, buffers, earlier)
+        examined = examine_alone(self._real, self._workspace.disk, self._buffers(new), earlier)
         if (snapshot := examined.snapshot) is None:
             raise examined.failure or AssertionError
         for finding in snapshot.findings_of(lambda rule: rule in _BROKEN):
@@ -91,6 +93,17 @@ class Destination:
                 first = Locator(self._folder, snapshot).locate(finding)
                 raise AtlasError(f"nothing was imported: {first.position}: {first.message}")
         return examined, snapshot
+
+    def _buffers(self, new: dict[FileKind[Any], File]) -> Buffers:
+        return {key_of(os.path.join(self._real, kind.file)): file for kind, file in new.items()}
+
+    def _with_sources(self) -> Context:
+        """The atlas with its new files, from which sources can be read one at a time."""
+        snapshot = self._snapshot
+        _require_own_keys(snapshot.atlas.problems)
+        files = {KIND_OF_FILE[name]: file for name, file in snapshot.files.items()}
+        folder = AtlasFolder(self._real, Recorder(self._workspace.disk, {}))
+        return context_of(Contents(files, folder), snapshot.settings, snapshot)
 
     def _missing_files(self, found: Snapshot) -> dict[FileKind[Any], File]:
         absent = [kind for kind in (*REQUIRED, TAG_RULES) if kind.file not in found.files]
@@ -117,81 +130,106 @@ class Destination:
                 )
         return new
 
-    def plan(self, theorems: Sequence[Found]) -> Plan:
+    def plan(self, reading: Reading, *, sets_split: bool, prune: bool) -> Plan:
         """The files with these theorems in them. Only the bytes that must change do."""
-        atlas = self._snapshot.atlas
-        assert atlas.tagging
-        distinct, merged = distinct_among(theorems, atlas.held_out)
-        candidates = existing_problems(distinct, atlas.problems)
-        newly_held = self._newly_held_out(candidates)
-        held_out = atlas.held_out.union(newly_held)
-        guards = Guards(self._snapshot, candidates, held_out)
-        refusals = list(map(guards.refusal, candidates))
-        admitted = [place for place, refusal in enumerate(refusals) if not refusal]
-        assigned = with_new_ids([candidates[place] for place in admitted], atlas.problems)
-        ids = {place: one.id for place, one in zip(admitted, assigned, strict=True)}
-        merges = [Merge(ids[one.kept], one.theorem.place) for one in merged if one.kept in ids]
-        refused = list(filter(None, refusals))
-        if not assigned:
-            return Plan({}, [], merges, refused, [])
-        written = self._written(assigned, atlas.tagging, self._holding_out(newly_held))
-        if twins := guards.stored_twins():
+        context, tagging = self.context, self._snapshot.atlas.tagging
+        assert tagging
+        intake = take_in(
+            context, reading.survey, reading.new, reading.linked, sets_split=sets_split
+        )
+        pruned = self._pruned(reading, prune=prune)
+        concerns_a_problem = any(one.assigned.existing for one in intake.refused) or reading.gone
+        if not (intake.assigned or intake.merged or concerns_a_problem):
+            return Plan({}, intake, [], [])
+        self._notes += (
+            f"The split {quote(split)} is held out: nothing will invite you to tune on it."
+            for split in intake.newly_held
+        )
+        written = {kind.file: file.data for kind, file in self._new.items()}
+        written |= self._problems(reading, intake, pruned, tagging)
+        written |= self._cases(intake.assigned, pruned)
+        if twins := intake.guards.stored_twins():
             self._notes.append(
                 f"A held-out problem now has the statement of the open {listing(map(quote, twins))}"
                 ". --check reports that, and with --fix --unsafe-fixes removes the open one."
             )
-        self._note_misses([one for one in assigned if one.split not in held_out], atlas.tagging)
-        return Plan(written, assigned, merges, refused, self._notes)
+        held_out = context.held_out.union(intake.newly_held)
+        self._note_misses([one for one in intake.assigned if one.split not in held_out], tagging)
+        return Plan(written, intake, pruned, self._notes)
 
-    def _written(
-        self, assigned: list[Assigned], tagging: Tagging, around: list[Edit]
-    ) -> dict[str, File]:
-        changed = [one for one in assigned if not one.is_unchanged]
+    def _recorded(self) -> Imports:
+        return imports_in(self.context.problems) or ()
+
+    def _pruned(self, reading: Reading, *, prune: bool) -> list[Problem]:
+        """The problems to delete. The notes say which are gone and stay."""
+        kept = kept_though_gone(self.context, reading.imports) if reading.gone else {}
+        by_reason: dict[str | None, list[Problem]] = {}
+        for problem in reading.gone:
+            by_reason.setdefault(kept.get(problem), []).append(problem)
+        pruned = by_reason.pop(None, []) if prune else []
+        for reason, problems in by_reason.items():
+            ids = listing(quote(problem.id or "") for problem in problems)
+            why = f"Each stays, as {reason}" if reason else "--prune deletes what is gone"
+            self._notes.append(f"Gone from the source: {ids}. {why}.")
+        return pruned
+
+    def _problems(
+        self, reading: Reading, intake: Intake, pruned: list[Problem], tagging: Tagging
+    ) -> dict[str, bytes]:
+        problems, vocabulary = self.context.problems, tagging.vocabulary
         updates = self._adopted(tagging) if self._adopts_rules else {}
-        updates |= {
-            one.existing: _update(one.existing, one, tagging.vocabulary)
-            for one in changed
-            if one.existing
-        }
-        problems = [_new_problem(one, tagging.vocabulary) for one in changed if not one.existing]
-        written = self._new | self._edited(PROBLEMS, updates, problems, around)
-        written |= self._edited(CASES, {}, self._new_cases(assigned))
-        return {kind.file: file for kind, file in written.items()}
-
-    def _newly_held_out(self, assigned: list[Assigned]) -> list[str]:
-        """The test splits of these theorems that the atlas does not hold out yet, and should."""
-        atlas = self._snapshot.atlas
-        splits = {one.split for one in assigned if one.split and is_test(one.split)}
-        if atlas.problems.top_level.get(HELD_OUT_KEY) is not None:
-            # One that the list leaves out, though it has problems, is open on purpose.
-            splits.difference_update(known_splits(atlas.problems))
-        return sorted(splits - atlas.held_out)
-
-    def _holding_out(self, splits: list[str]) -> list[Edit]:
-        """The edit that holds out some splits."""
-        if not splits:
-            return []
-        problems = self._snapshot.atlas.problems
-        assert problems.document
-        document, envelope = problems.document, problems.document.envelope
-        self._notes += (
-            f"The split {quote(split)} is held out: nothing will invite you to tune on it."
-            for split in splits
+        for one in intake.assigned:
+            if one.existing and (members := new_members(one, vocabulary)):
+                has_own_tags = members.keys() - {LINK_KEY}
+                updates[one.existing] = (
+                    members if has_own_tags else updates.get(one.existing, {}) | members
+                )
+        # A refused change still leaves a link, so that a check reports the difference.
+        for one, _, _ in intake.refused:
+            if one.existing and one.new_link:
+                updates[one.existing] = updates.get(one.existing, {}) | new_link(one)
+        changes = [(one.record, Assign((), updates[one])) for one in updates.keys() - set(pruned)]
+        assert problems.envelope
+        top: list[Change] = [holding_out(problems, intake.newly_held)] if intake.newly_held else []
+        if (imports := _still_needed(reading)) != self._recorded():
+            top.append(writing(problems, imports))
+        new = [one for one in intake.assigned if not one.existing]
+        return self._edited(
+            PROBLEMS,
+            [*((problems.envelope, change) for change in top), *changes],
+            self._with_progress(new, vocabulary),
+            [problem.record for problem in pruned],
         )
-        if HELD_OUT_KEY in problems.top_level:
-            listed = [*(problems.top_level[HELD_OUT_KEY] or ()), *splits]
-            edits = edits_for(envelope, Assign((), {HELD_OUT_KEY: listed}))
-        else:
-            edits = [member_before(envelope, PROBLEMS.list_key, HELD_OUT_KEY, splits)]
-        return [Edit(*document.absolute(envelope, edit[:2]), edit.text) for edit in edits]
+
+    def _with_progress(self, new: list[Assigned], vocabulary: Vocabulary) -> Iterator[Json]:
+        activity = f"Writing {counted(len(new), 'problem')}"
+        for number, one in enumerate(new):
+            self._workspace.show(activity, number / len(new))
+            yield new_problem(one, vocabulary)
+
+    def _cases(self, assigned: list[Assigned], pruned: list[Problem]) -> dict[str, bytes]:
+        new = new_cases(self.context.cases, (one.id for one in assigned))
+        if mended := sum(one.is_unchanged and one.id in new for one in assigned):
+            self._notes.append(f"Gave a case to {counted(mended, 'problem')} that had none.")
+        gone = [case.record for problem in pruned for case in cases_of(self.context, problem)]
+        return self._edited(CASES, [], new.values(), gone)
+
+    def detached(self) -> tuple[dict[str, bytes], list[Problem]]:
+        """The files with no import and no link in them, and the problems that had a link."""
+        problems = self.context.problems
+        linked = list(filter(link_of, problems.entries))
+        changes = [(one.record, Remove((), frozenset([LINK_KEY]))) for one in linked]
+        if problems.envelope and IMPORTS_KEY in problems.top_level:
+            changes.append((problems.envelope, Remove((), frozenset([IMPORTS_KEY]))))
+        return self._edited(PROBLEMS, changes, (), ()), linked
 
     def _note_misses(self, open_problems: list[Assigned], tagging: Tagging) -> None:
         """Says so if no card is selected for most of the new problems that may be looked at."""
         vocabulary, scorer = tagging.vocabulary, self._snapshot.atlas.scorer
-        new = [one.theorem.statement for one in open_problems if not one.existing]
-        # Enough to tell "most" by, without tagging a large import twice.
+        new = [one.theorem for one in open_problems if not one.existing]
+        # Enough to tell "most" by, without scoring all of a large import.
         sample = new[:: len(new) // _MISS_SAMPLE + 1]
-        tags = map(vocabulary.tagger.tags, sample)
+        tags = (one.tags(vocabulary.tagger) for one in sample)
         evidence = (Evidence(one, vocabulary.terms_of(one), None) for one in tags)
         if scorer.ids and 2 * sum(not scorer.select(one).score for one in evidence) > len(sample):
             self._notes.append(
@@ -211,59 +249,43 @@ class Destination:
             if derived and not derived.in_step
         }
 
-    def _new_cases(self, assigned: list[Assigned]) -> list[Json]:
-        cases = self._snapshot.atlas.cases
-        used, taken = {case.problem_id for case in cases.entries}, set(cases.by_id)
-        wanted = list(dict.fromkeys(one.id for one in assigned if one.id not in used))
-        if mended := {one.id for one in assigned if one.is_unchanged} - used:
-            self._notes.append(f"Gave a case to {counted(len(mended), 'problem')} that had none.")
-        free, records = set(wanted) - taken, []
-        taken |= free
-        for name in wanted:
-            numbered = (f"{name}#{number}" for number in count(2))
-            case_id = name if name in free else next(one for one in numbered if one not in taken)
-            taken.add(case_id)
-            records.append({"case_id": case_id, "problem_id": name})
-        return records
-
     def _edited(
         self,
         kind: FileKind[Any],
-        updates: dict[Problem, Json],
-        records: list[Json],
-        around: Sequence[Edit] = (),
-    ) -> dict[FileKind[Any], File]:
-        document = self._snapshot.documents[kind.file]
-        edits = [
-            Edit(*document.absolute(entry.record, edit[:2]), edit.text)
-            for entry, members in updates.items()
-            for edit in edits_for(entry.record, Assign((), members))
-        ]
-        if not (edits := [*around, *edits, *append_records(document, records)]):
-            return {}
-        file = self._snapshot.files[kind.file].with_text(apply(document.text, edits))
-        if len(file.data) > MAX_BYTES:
+        changes: Sequence[tuple[Record, Change]],
+        added: Iterable[Json],
+        removed: Collection[Record],
+    ) -> dict[str, bytes]:
+        """A file's new bytes under its name, unless they are the old ones."""
+        old, document = self._snapshot.files[kind.file], self._snapshot.documents[kind.file]
+        data = rewritten(old, document, changes, added, removed)
+        if len(data) > MAX_BYTES:
             where = shown_path(os.path.join(self._folder, kind.file))
             raise AtlasError(f"nothing was imported: {where} would pass {MAX_BYTES >> 20} MiB")
-        return {kind: file}
+        return {} if data == old.data else {kind.file: data}
 
 
-def _new_problem(assigned: Assigned, vocabulary: Vocabulary) -> Json:
-    statement, split = assigned.theorem.statement, assigned.split
-    holding = vocabulary.tagger.tags(statement)
-    return {
-        "problem_id": assigned.id,
-        **({"split": split} if split else {}),
-        "formal_statement": statement.text,
-        "feature_tags": vocabulary.in_order(holding),
-        "retrieval_query_terms": vocabulary.terms_of(holding),
+def _still_needed(reading: Reading) -> Imports:
+    """The imports, less each absent one whose problems have all been found in these sources."""
+    moved = {one.existing for one in reading.linked} if reading.survey.rehomed else set()
+    emptied = {
+        one.within for one in reading.survey.hidden if one.problems and moved >= set(one.problems)
     }
+    return tuple(one for one in reading.imports if one not in emptied)
 
 
-def _update(problem: Problem, assigned: Assigned, vocabulary: Vocabulary) -> Json:
-    statement = assigned.theorem.statement
-    drift = drift_of(problem, vocabulary.tagger.tags(statement), vocabulary)
-    members: Json = {"split": assigned.split} if assigned.gains_split else {}
-    if not assigned.has_same_statement:
-        members["formal_statement"] = statement.text
-    return members | lists_in_step(problem, drift)
+def _require_own_keys(problems: Table[Problem]) -> None:
+    """Raises `AtlasError` if the author keeps something else under a key that an import writes."""
+    stored = problems.top_level.get(IMPORTS_KEY) or []
+    if not (isinstance(stored, list) and all(isinstance(one, dict) for one in stored)):
+        taken = f"{IMPORTS_KEY} is no list of imports"
+    elif odd := next(
+        (p for p in problems.entries if p.fields.get(LINK_KEY) and not link_of(p)), None
+    ):
+        taken = f"the {LINK_KEY} of {quote(odd.id or '')} has no path and name"
+    else:
+        return
+    raise AtlasError(
+        f"nothing was imported: in {PROBLEMS.file}, {taken}. An import writes that key, so rename "
+        "or remove yours"
+    )

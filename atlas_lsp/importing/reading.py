@@ -1,75 +1,168 @@
-"""Reads all the sources of one import, and gives their theorems their splits."""
+"""Reads the sources of one import, and sets them beside the atlas."""
 
+import os
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from atlas_lsp.evidence.leaks.policy import Policy
+from atlas_lsp.atlas.entries import Problem
+from atlas_lsp.atlas.files import KIND_OF_FILE
+from atlas_lsp.engine.context import Context
 from atlas_lsp.evidence.splits.held_out import is_test
-from atlas_lsp.importing.rows import Columns, UnknownColumns
-from atlas_lsp.importing.sources import Skipped, files_in, not_read_note
-from atlas_lsp.importing.statements import Found, StatementReader
-from atlas_lsp.text.display import count, quote, series
+from atlas_lsp.importing.hints import hints_on
+from atlas_lsp.importing.ids import Assigned
+from atlas_lsp.importing.links.files import Imports, files_of, reach
+from atlas_lsp.importing.links.format import Import, imports_in, paths_from
+from atlas_lsp.importing.links.pairing import Paired, pair
+from atlas_lsp.importing.links.recording import path_from_atlas, with_sources
+from atlas_lsp.importing.links.survey import Survey, paired_in, survey
+from atlas_lsp.importing.sources import Skipped, SourceFile, files_in, not_read_note
+from atlas_lsp.importing.statements import Found, Origin, ReadingOptions, read_theorems
+from atlas_lsp.lean.commands import THEOREMS
+from atlas_lsp.text.display import count, listing, printable, quote, series
+from atlas_lsp.text.file import File
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
+from atlas_lsp.workspace.paths import shown_path
+from atlas_lsp.workspace.trees import may_be_source
 
 
 class Reading(NamedTuple):
-    """What the sources hold, and what the user should know of the rest."""
+    """What the sources of an import hold, and what the user should know of the rest.
 
-    theorems: list[Found]
+    Attributes:
+        imports: All that the atlas has, these among them.
+        survey: How the atlas stands to all of those. The fields below keep to these sources.
+        linked: The theorems that are known by their link, or that have moved.
+        new: The others, less those that are excluded.
+        gone: The problems whose link leads nowhere.
+    """
+
+    imports: Imports
+    survey: Survey
+    linked: list[Assigned]
+    new: list[Found]
+    gone: list[Problem]
     skipped: list[Skipped]
     not_read: list[str]
     notes: list[str]
 
 
 def read_sources(
-    sources: Collection[str],
-    keywords: Collection[str],
-    columns: Columns,
-    policy: Policy,
-    workspace: Workspace,
+    sources: Sequence[str], flags: Import, atlas: str, context: Context, workspace: Workspace
 ) -> Reading:
-    """All that the sources hold. Raises `AtlasError` if one of them holds nothing."""
+    """Reads some sources, or with none, all that the atlas has recorded.
+
+    Raises `AtlasError` if a source holds no theorem.
+    """
+    recorded = imports_in(context.problems) or ()
+    if not (sources or recorded):
+        raise AtlasError(f"{atlas} has recorded no import: name a Lean file, a folder or some rows")
     files, not_read = files_in(sources)
-    reader, reading = StatementReader(keywords, columns), Reading([], [], not_read, [])
-    yields: Counter[str] = Counter()
-    for number, file in enumerate(files, 1):
-        for one in reader.read(file):
-            yields[file.source] += 1
-            workspace.activity = (
-                f"Reading file {number:,} of {len(files):,}: {yields.total():,} theorems"
-            )
-            if isinstance(one, Skipped):
-                reading.skipped.append(one)
-            elif policy.find(f"{one.name} {one.statement.text} {one.split}"):
-                reading.skipped.append(Skipped(one.place, "the theorem holds a forbidden token"))
-            else:
-                reading.theorems.append(one)
-    for one in reading.skipped:
-        if isinstance(one, UnknownColumns) and not reading.theorems:
-            raise AtlasError(f"{one.place}: {one.cause}")
-    reading.notes.extend(_left_out(+reader.left_out, keywords))
-    if not_read:
-        reading.notes.append(not_read_note(not_read))
-    for file in files:
-        if not yields[file.source]:
-            wanted = series([quote(word) for word in keywords], "or")
-            message = f"{file.source} has no theorem: no row, and nothing that starts with {wanted}"
-            raise AtlasError(". ".join([message, *reading.notes]))
-    return reading
+    paths = {source: path for source in sources if (path := _linkable(source, atlas, context))}
+    tops = list(paths.values()) if sources else [one.path for one in recorded]
+    imports = with_sources(context, recorded, tops, flags)
+    own = _read_linked(context, imports, set(tops) if sources else None, workspace)
+    loose = {
+        one: _read_loose(one, flags, context, workspace) for one in files if one.source not in paths
+    }
+    every = [*own.values(), *loose.values()]
+    notes = [not_read_note(not_read)] if not_read else []
+    yielding = {file.source for file, one in loose.items() if not one.is_empty}
+    for source in sources:
+        names = files_of(context, paths[source]) if source in paths else {}
+        read = [own[name] for name in names if name in own]
+        if source not in yielding and all(one.is_empty for one in read):
+            raise _no_theorem(source, flags, [*hints_on(_origins(every), found_none=True), *notes])
+    notes[:0] = hints_on(_origins(every), found_none=False)
+    if loose:
+        notes.append(
+            f"Not linked: {listing(map(printable, dict.fromkeys(one.source for one in loose)))}. "
+            "Only .lean, .json, .jsonl, .csv and .tsv files are followed after an import."
+        )
+    found = survey(context, imports)
+    linked = list(_linked(found, own))
+    new = [one for one in found.new if one.origin.link in own]
+    new += (theorem for one in loose.values() for theorem in one.spare)
+    skipped = _skipped(every, has_theorems=bool(linked or new))
+    skipped += () if sources else _absent(found, context)
+    lost = {problem for one in own.values() for problem in one.lost}
+    gone = [problem for problem in found.gone if problem in lost]
+    return Reading(imports, found, linked, new, gone, skipped, not_read, notes)
 
 
-def _left_out(left: Counter[str], keywords: Collection[str]) -> Iterator[str]:
-    if left:
-        what = series([count(number, word) for word, number in sorted(left.items())])
-        flags = " ".join(f"--keyword {word}" for word in [*keywords, *sorted(left)])
-        yield f"Left out: {what} with `sorry`. If those are problems too, add {flags}"
+def _linkable(source: str, atlas: str, context: Context) -> str | None:
+    """A source's path from the atlas, if the atlas may record it and follow it."""
+    path = path_from_atlas(source, atlas)
+    is_followed = os.path.isdir(source) or (may_be_source(path) and path not in KIND_OF_FILE)
+    return path if is_followed and not context.settings.policy.find(path) else None
 
 
-def under_split(reading: Reading, split: str, held_out: Collection[str]) -> Reading:
-    """A reading after `--split`. Raises `AtlasError` if that looks meant as a filter."""
-    own = Counter(theorem.split for theorem in reading.theorems)
+def _read_linked(
+    context: Context, imports: Imports, tops: set[str] | None, workspace: Workspace
+) -> dict[str, Paired]:
+    """Reads every source of the atlas, and gives the files that are at or below `tops`."""
+    files, own = reach(context, imports).files, {}
+    size = sum(len(one.file.text) for one in files.values() if one.file) or 1
+    done, tagging = 0, context.tagging
+    assert tagging, "an import gives an atlas rules first"
+    for number, (name, listed) in enumerate(files.items(), 1):
+        workspace.show(f"Reading file {number:,} of {len(files):,}", done / size)
+        paired = paired_in(context, name, listed)
+        for theorem in paired.spare:
+            theorem.keep_only_tags(tagging.vocabulary.tagger)
+        done += len(listed.file.text) if listed.file else 0
+        if tops is None or not tops.isdisjoint(paths_from(name)):
+            own[name] = paired
+    return own
+
+
+def _read_loose(file: SourceFile, flags: Import, context: Context, workspace: Workspace) -> Paired:
+    options = ReadingOptions(flags.keywords, flags.columns, flags.split, file.split)
+    saved = workspace.disk.read(file.path)[1] or File("", failure="it is a link to nothing")
+    read = read_theorems(file.path, saved, None, options)
+    return pair((), read, frozenset(), context.settings.policy)
+
+
+def _origins(files: list[Paired]) -> Iterator[Origin]:
+    return (one.origin for one in files if one.origin)
+
+
+def _no_theorem(source: str, flags: Import, notes: list[str]) -> AtlasError:
+    wanted = series([quote(word) for word in flags.keywords or THEOREMS], "or")
+    message = f"{source} has no theorem: no row, and nothing that starts with {wanted}"
+    return AtlasError(". ".join([message, *notes]))
+
+
+def _linked(found: Survey, own: Collection[str]) -> Iterator[Assigned]:
+    for pairs, is_same in [
+        *((found.files[name].same, True) for name in own),
+        *((found.files[name].changed, False) for name in own),
+        (found.moved + found.rehomed, True),
+    ]:
+        for problem, theorem in pairs:
+            if theorem.origin.link in own:
+                yield Assigned(problem.id or "", theorem, problem, is_same)
+
+
+def _skipped(files: list[Paired], *, has_theorems: bool) -> list[Skipped]:
+    unread = [one for file in files for one, _ in file.unread]
+    for one in unread:
+        if one.is_foreign and not has_theorems:
+            raise AtlasError(f"{one.origin.text.shown}: {one.cause}")
+    return [one.skipped() for one in unread]
+
+
+def _absent(found: Survey, context: Context) -> Iterator[Skipped]:
+    for _, path, cause, _ in found.hidden:
+        why = f"it cannot be listed: {cause}" if cause else "it is absent or empty"
+        yield Skipped(printable(shown_path(os.path.join(context.folder or "", path))), why)
+
+
+def check_named_split(reading: Reading, split: str, held_out: Collection[str]) -> Iterator[str]:
+    """Says which splits `--split` overrides. Raises `AtlasError` if it looks meant as a filter."""
+    theorems = [*(one.theorem for one in reading.linked), *reading.new]
+    own = Counter(theorem.own_split for theorem in theorems)
     others = {name: number for name, number in own.items() if name and name != split}
     tests = {n: number for n, number in others.items() if is_test(n) or n in held_out}
     if tests and split in own:
@@ -78,9 +171,7 @@ def under_split(reading: Reading, split: str, held_out: Collection[str]) -> Read
             f"{_in_words(tests)} into {quote(split)}. Leave it out, so that each keeps its split"
         )
     if others:
-        reading.notes.append(f"--split puts {_in_words(others)} into {quote(split)}.")
-    theorems = [theorem._replace(split=split) for theorem in reading.theorems]
-    return reading._replace(theorems=theorems)
+        yield f"--split puts {_in_words(others)} into {quote(split)}."
 
 
 def _in_words(splits: dict[str, int]) -> str:

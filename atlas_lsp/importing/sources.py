@@ -1,18 +1,22 @@
 """Finds and opens the files that `import` and `evaluate` are given. No message quotes one."""
 
 import os
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
-from atlas_lsp.importing.split_names import split_of_path
+from atlas_lsp.importing.split_names import SplitsOfPaths
+from atlas_lsp.lean.comments import without_comments
 from atlas_lsp.text.display import listing, printable, quote
 from atlas_lsp.text.faults import LFS_POINTER, LFS_START
+from atlas_lsp.text.file import File
 from atlas_lsp.text.lines import Lines
-from atlas_lsp.workspace.disk import Disk, cause
+from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path
+from atlas_lsp.workspace.trees import walk_below
 
 Format = Literal["lean", "json", "csv", "tsv"]
 
@@ -34,7 +38,8 @@ _CURES = {
         "tables of this format are not read: export it as JSON Lines or CSV",
     ),
 }
-_PASSED_OVER = (".lake", ".git", "__MACOSX")
+_MERGE_MARKER = re.compile(r"(?m)^(?:<{7}|>{7})(?: |\r?$)")
+_PLACE = re.compile(r":([0-9]+)")
 
 
 class SourceFile(NamedTuple):
@@ -76,6 +81,12 @@ class Text(NamedTuple):
         """The file and line of an offset."""
         return f"{self.shown}:{self.lines.position(offset)[0] + 1}"
 
+    def line_at(self, place: str) -> tuple[int, int]:
+        """Where the line of a `place` starts and ends. The whole file stands for its first."""
+        found = _PLACE.match(place, len(self.shown))
+        line = int(found[1]) - 1 if found else 0
+        return self.lines.offset(line, 0), self.lines.offset(line, len(self.text))
+
 
 def files_in(sources: Collection[str]) -> Listed:
     """Each file of the sources once, sorted by path. Raises `AtlasError` if one has none."""
@@ -83,74 +94,82 @@ def files_in(sources: Collection[str]) -> Listed:
     beside: list[str] = []
     for source in sources:
         if not os.path.exists(source):
-            raise AtlasError(f"{source}: no such file or folder")
+            why = "it is a loop of links, or a link to nothing" * os.path.islink(source)
+            raise AtlasError(f"{source}: {why or 'no such file or folder'}")
         top = os.path.abspath(source)
         if os.path.isdir(top):
-            every = list(_files_below(top))
-            lean = [path for path in every if _suffix(path) == ".lean"]
-            data = [path for path in every if _is_data(path, is_beside_lean=bool(lean))]
-            paths = lean or [path for path in data if _suffix(path) in _FORMATS]
-            beside += data
+            every = _files_below(top)
+            paths = taken_from_folder(every)
+            beside += (path for path in every if _may_hold_rows(path, paths))
         elif cure := _CURES.get(_suffix(top)):
             raise AtlasError(f"{source} cannot be read, as {cure}")
         else:
             paths = [top]
         if not paths:
             raise AtlasError(f"{source} has no theorem: it has no Lean, JSON, CSV or TSV file")
+        splits = SplitsOfPaths(top)
         for path in paths:
-            found.setdefault(path, SourceFile(path, source, split_of_path(path, top)))
+            found.setdefault(path, SourceFile(path, source, splits.of(path)))
     not_read = sorted(printable(shown_path(path)) for path in set(beside) - found.keys())
     return Listed([found[path] for path in sorted(found)], not_read)
 
 
+def taken_from_folder(paths: Sequence[str]) -> list[str]:
+    """The files of a folder that are read: its Lean files, or with none, its files of rows."""
+    return [path for path in paths if _suffix(path) == ".lean"] or [
+        path
+        for path in paths
+        if _suffix(path) in _FORMATS and os.path.basename(path) not in KIND_OF_FILE
+    ]
+
+
 def _suffix(path: str) -> str:
-    return os.path.splitext(path)[1].lower()
+    return path[path.rfind(".") :].lower()
 
 
-def _files_below(top: str) -> Iterator[str]:
-    """The files below a folder. Links are followed last, and no folder is read twice."""
-
-    def refuse(error: OSError) -> None:
-        raise AtlasError(f"{shown_path(error.filename)} cannot be listed: {cause(error)}")
-
-    real_top, roots, seen = os.path.realpath(top), [top], set()
-    for root in roots:  # It grows as links are met.
-        for folder, folders, names in os.walk(root, onerror=refuse):
-            real = os.path.realpath(folder)
-            is_above = folder != top and real_top.startswith(os.path.join(real, ""))
-            if real in seen or is_above:
-                folders.clear()
-                continue
-            seen.add(real)
-            folders[:] = sorted(name for name in folders if name not in _PASSED_OVER)
-            roots += filter(os.path.islink, (os.path.join(folder, name) for name in folders))
-            # An archive from macOS has a "._" file of metadata beside each real one.
-            yield from (os.path.join(folder, name) for name in names if not name.startswith("._"))
+def _files_below(top: str) -> list[str]:
+    walked = walk_below(top)
+    for name, why in walked.faults:
+        raise AtlasError(f"{shown_path(os.path.join(top, name))} cannot be listed: {why}")
+    return [os.path.join(top, *name.split("/")) for name in walked.files]
 
 
-def _is_data(path: str, *, is_beside_lean: bool) -> bool:
+def _may_hold_rows(path: str, taken: list[str]) -> bool:
     """Whether a file in a folder may hold rows. Most `.json` files in a Lean project do not."""
     suffix = _suffix(path)
     if suffix != ".json":
         return suffix != ".lean" and (suffix in _FORMATS or suffix in _CURES)
-    if os.path.basename(path) in KIND_OF_FILE:
+    if os.path.basename(path) in KIND_OF_FILE or not taken or _suffix(taken[0]) != ".lean":
         return False
-    file = Disk().read(path)[1] if is_beside_lean else None
+    file = Disk().read(path)[1]
     return file is None or "theorem " in file.text or "formal_statement" in file.text
 
 
 def open_source(source: SourceFile) -> Text | Skipped:
     """A source file's text, or why it has none."""
-    shown = printable(shown_path(source.path))
-    _, file = Disk().read(source.path)
-    if file is None or file.failure:
-        line = Lines(file.text).position(len(file.text))[0] + 1 if file else 1
-        failure = file.failure if file else "it is a link to nothing"
-        return Skipped(f"{shown}:{line}", f"the file cannot be read: {failure}")
+    file = Disk().read(source.path)[1] or File("", failure="it is a link to nothing")
+    text = text_of(source.path, file)
+    fault = fault_of(file, text)
+    return Skipped(text.place(fault[0]), fault[1]) if fault else text
+
+
+def text_of(path: str, file: File) -> Text:
+    """A file's text, in the format that its name gives, or else its first character."""
+    form = _FORMATS.get(_suffix(path)) or ("json" if file.text.lstrip()[:1] in "{[" else "lean")
+    return Text(file.text, form, printable(shown_path(path)), Lines(file.text))
+
+
+def fault_of(file: File, text: Text) -> tuple[int, str] | None:
+    """The offset and the cause of whatever keeps a whole file from being read."""
+    if file.failure:
+        return len(file.text), f"the file cannot be read: {file.failure}"
     if file.text.startswith(LFS_START):
-        return Skipped(f"{shown}:1", LFS_POINTER[0].lower() + LFS_POINTER[1:-1])
-    by_content: Format = "json" if file.text.lstrip()[:1] in "{[" else "lean"
-    return Text(file.text, _FORMATS.get(_suffix(source.path), by_content), shown, Lines(file.text))
+        return 0, LFS_POINTER[0].lower() + LFS_POINTER[1:-1]
+    if "<<<<<<<" in file.text or ">>>>>>>" in file.text:
+        code = without_comments(file.text).code if text.format == "lean" else file.text
+        if marker := _MERGE_MARKER.search(code):
+            return marker.start(), "the file has the markers of an unfinished merge"
+    return None
 
 
 def not_read_note(paths: list[str]) -> str:

@@ -16,17 +16,24 @@ def split_in(value: object) -> str | None:
     return next(filter(is_test, names), next(filter(None, names), None))
 
 
-def split_of_path(path: str, source: str) -> str | None:
-    """The split of a file that was found in a source. Both paths are absolute.
+class SplitsOfPaths:
+    """The splits that their paths give to the files of one source. All paths are absolute."""
 
-    The folders from the source down count first, then the file's name, then the folders above.
-    """
-    top = os.path.dirname(path) if path == source else source
-    folders = [folder for folder in ancestors(os.path.dirname(path)) if is_within(folder, top)]
-    named = _of_file_name(path)
-    if named == "test" and not path.lower().endswith(".lean"):
-        return named  # As in `dev/test.jsonl`, where the folder is a place to work and no split.
-    return _nearest(folders) or named or _nearest(_folders_above(top))
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._of_folder: dict[str, tuple[str | None, str | None]] = {}
+
+    def of(self, path: str) -> str | None:
+        """The folders from the source down count first, then the file's name, then those above."""
+        named, folder = _of_file_name(path), os.path.dirname(path)
+        if named == "test" and not path.lower().endswith(".lean"):
+            return named  # As in `dev/test.jsonl`, where the folder is a place to work, no split.
+        if folder not in self._of_folder:
+            top = folder if path == self._source else self._source
+            inside = [one for one in ancestors(folder) if is_within(one, top)]
+            self._of_folder[folder] = _nearest(inside), _nearest(_folders_above(top))
+        within, above = self._of_folder[folder]
+        return within or named or above
 
 
 def _nearest(folders: list[str]) -> str | None:

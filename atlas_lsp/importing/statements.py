@@ -1,101 +1,201 @@
 """Reads the theorems of Lean files and of rows. Only a name, a statement and a split are taken."""
 
 import os
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from atlas_lsp.importing.rows import ID_KEYS, Columns, Row, rows_in
-from atlas_lsp.importing.sources import Skipped, SourceFile, Text, open_source
+from atlas_lsp.evidence.leaks.policy import Policy
+from atlas_lsp.importing.rows import ID_KEYS, Row, UnknownColumns, rows_in
+from atlas_lsp.importing.sources import Skipped, Text, fault_of, text_of
 from atlas_lsp.importing.split_names import split_in
 from atlas_lsp.lean import MAX_NAME
+from atlas_lsp.lean.commands import THEOREMS
 from atlas_lsp.lean.declarations import LeanFile, extract
+from atlas_lsp.lean.meaning import Meaning
 from atlas_lsp.lean.not_lean import why_not_lean
 from atlas_lsp.lean.scopes import name_too_long
 from atlas_lsp.lean.statement import Statement, parse_bare
+from atlas_lsp.lean.tagger import Tagger
 from atlas_lsp.lean.tokens import LeanError, normalised
+from atlas_lsp.text.file import File
+from atlas_lsp.text.tree import Span
 
 _NEEDS_MORE = tuple(",=≠<≤>≥→↔∧∨¬∈∣^")
-_MAY_BE_A_PROBLEM = ("example", "instance")
 
 
-class Found(NamedTuple):
-    """A theorem that was read. `place` is its file and line.
+class ReadingOptions(NamedTuple):
+    """How one file is read. `split` is what `--split` gave, and overrides any other."""
 
-    `surroundings` is the Lean text that says what its names mean. It is never stored or shown.
+    keywords: tuple[str, ...] = ()
+    columns: tuple[tuple[str, str], ...] = ()
+    split: str | None = None
+    split_of_path: str | None = None
+
+
+class Origin(NamedTuple):
+    """A file that theorems are read from. `link` is its path from the atlas, if it gets links."""
+
+    text: Text
+    link: str | None
+    options: ReadingOptions
+
+
+class Unread(NamedTuple):
+    """A theorem or a row that cannot be read. With no `name`, it may stand for any in its file.
+
+    `is_foreign` says that the file has none of the columns of a data set.
     """
 
-    name: str
-    statement: Statement
-    split: str | None
-    place: str
-    surroundings: str
+    origin: Origin
+    span: Span
+    cause: str
+    name: str | None = None
+    is_foreign: bool = False
+
+    def skipped(self) -> Skipped:
+        """As an import reports it."""
+        text = self.origin.text
+        return Skipped(text.shown if self.is_foreign else text.place(self.span[0]), *self[2:4])
 
 
-class StatementReader:
-    """Reads the sources of one import.
+class Found:
+    """A theorem that was read. It is split into tokens only when its `statement` is asked for.
 
     Attributes:
-        left_out: For `example` and `instance`, how many with `sorry` were not taken.
+        text: Its section variables, binders, colon and goal.
+        own_split: The split that its row or its path gives it.
+        span: Its name in a Lean file, or the line on which its row starts.
+        proof_span: All that follows its statement in a Lean file.
+        surroundings: The Lean text that says what its names mean. It is never stored or shown.
     """
 
-    def __init__(self, keywords: Collection[str], columns: Columns) -> None:
-        self.left_out: Counter[str] = Counter()
-        self._keywords = keywords
-        self._columns = columns
+    __slots__ = (
+        *("_statement", "_tagger", "_tags", "meaning", "name", "origin", "own_split"),
+        *("proof_span", "span", "surroundings", "text"),
+    )
 
-    def read(self, source: SourceFile) -> Iterator[Found | Skipped]:
-        """The theorems of one file, in order."""
-        if isinstance(opened := open_source(source), Skipped):
-            yield opened
-        elif opened.format == "lean":
-            yield from self._of_lean(opened, source)
+    def __init__(
+        self, origin: Origin, name: str, text: str, span: Span, proof_span: Span = (0, 0)
+    ) -> None:
+        self.origin = origin
+        self.name = name
+        self.text = text
+        self.span = span
+        self.proof_span = proof_span
+        self.own_split = origin.options.split_of_path
+        self.surroundings = origin.text.text
+        self.meaning: Meaning | None = None  # Kept here by the search for twins.
+        self._statement: Statement | str | None = None
+        self._tagger: Tagger | None = None
+        self._tags: frozenset[str] = frozenset()
+
+    @property
+    def split(self) -> str | None:
+        """The split that an import gives it."""
+        return self.origin.options.split or self.own_split
+
+    @property
+    def place(self) -> str:
+        """Its file and line."""
+        return self.origin.text.place(self.span[0])
+
+    @property
+    def statement(self) -> Statement:
+        """Its statement, if it has no `fault`."""
+        statement = self._read()
+        assert isinstance(statement, Statement)
+        return statement
+
+    def tags(self, tagger: Tagger) -> frozenset[str]:
+        """The tags that hold of it."""
+        return self._tags if tagger is self._tagger else tagger.tags(self.statement)
+
+    def keep_only_tags(self, tagger: Tagger) -> None:
+        """Tags it now and lets go of its tokens, which are half the memory of a large import."""
+        self._tags, self._tagger, self._statement = self.tags(tagger), tagger, None
+
+    def fault(self, policy: Policy) -> Unread | None:
+        """Why it cannot be a problem, if there is a reason."""
+        if isinstance(cause := self._read(), str):
+            return Unread(self.origin, self.span, cause, self.name or None)
+        if policy.find(f"{self.name} {self.text} {self.split} {self.origin.link}"):
+            name = None if policy.find(self.name) else self.name
+            return Unread(self.origin, self.span, "the theorem holds a forbidden token", name)
+        return None
+
+    def _read(self) -> Statement | str:
+        if self._statement is None:
+            self._statement = _statement(self.text)
+        return self._statement
+
+
+class FileReading(NamedTuple):
+    """The theorems of one file, in order. A file that is absent has no `origin`."""
+
+    origin: Origin | None = None
+    theorems: Sequence[Found | Unread] = ()
+
+
+def read_theorems(path: str, file: File, link: str | None, options: ReadingOptions) -> FileReading:
+    """Reads the file at an absolute path."""
+    text = text_of(path, file)
+    origin = Origin(text, link, options)
+    if fault := fault_of(file, text):
+        return FileReading(origin, [Unread(origin, text.line_at(text.place(fault[0])), fault[1])])
+    if text.format == "lean":
+        stem = normalised(os.path.splitext(os.path.basename(path))[0])
+        return FileReading(origin, _of_lean(origin, stem))
+    return FileReading(origin, list(_of_rows(origin)))
+
+
+def _of_lean(origin: Origin, stem: str) -> list[Found | Unread]:
+    """A declaration with no name, such as an `example`, is named for its file."""
+    read: list[Found | Unread] = []
+    file = LeanFile(origin.text.text, origin.options.keywords or THEOREMS)
+    for one in file.theorems():
+        if isinstance(one, LeanError):
+            why = f"{one.cause}, so the rest of the file was not read"
+            if read and isinstance(read[-1], Unread) and _is_in_last_command(read[-1], file):
+                read.pop()  # It is that theorem's fault too, and one report is enough.
+            read.append(Unread(origin, (one.offset, one.offset + 1), why))
+        elif isinstance(one.statement, LeanError):
+            read.append(Unread(origin, one.name_span, one.statement.cause, one.name or None))
         else:
-            for row in rows_in(opened, ["formal_statement"], self._columns):
-                yield row if isinstance(row, Skipped) else self._of_row(row, source.split)
+            proof = one.statement_span.end, one.span.end
+            read.append(Found(origin, one.name or stem, one.statement, one.name_span, proof))
+    return read
 
-    def _of_lean(self, opened: Text, source: SourceFile) -> Iterator[Found | Skipped]:
-        file = LeanFile(opened.text, self._keywords)
-        for word, _, start, limit in file.commands:
-            if word in _MAY_BE_A_PROBLEM and word not in self._keywords:
-                self.left_out[word] += "sorry" in file.source.code[start:limit]
-        stem = normalised(os.path.splitext(os.path.basename(source.path))[0])
-        for one in file.theorems():
-            if isinstance(one, LeanError):
-                why = f"{one.cause}, so the rest of the file was not read"
-                yield Skipped(opened.place(one.offset), why)
-            elif isinstance(one.statement, LeanError):
-                yield Skipped(
-                    opened.place(one.statement.offset), one.statement.cause, one.name or None
-                )
-            else:
-                name, place = one.name or stem, opened.place(one.name_span.start)
-                read = _statement(one.statement)
-                if isinstance(read, str):
-                    yield Skipped(place, read, name or None)
-                else:
-                    yield Found(name, read, source.split, place, opened.text)
 
-    def _of_row(self, row: Row, split: str | None) -> Found | Skipped:
-        name, written = normalised(row.text(*ID_KEYS)), row.fields.get("formal_statement")
-        if len(name) > MAX_NAME:
-            return Skipped(row.place, name_too_long().cause)
-        if not isinstance(written, str) or not written.strip():
-            return Skipped(row.place, "this row has no formal_statement", name or None)
-        try:
-            found = extract(written, self._keywords)
-        except LeanError as error:
-            return Skipped(row.place, error.cause, name or None)
-        if not (name := name or found.name):
-            cure = "say which column has it with --column problem_id=COLUMN"
-            return Skipped(row.place, f"this row has no problem_id, name or id: {cure}")
-        if isinstance(read := _statement(found.statement), str):
-            return Skipped(row.place, read, name or None)
-        header = row.text("header")
-        surroundings = f"{header}\n{written}" if found.extras else header
-        return Found(
-            name, read, split_in(row.fields.get("split")) or split, row.place, surroundings
-        )
+def _is_in_last_command(theorem: Unread, file: LeanFile) -> bool:
+    return theorem.span[0] >= file.commands[-1].start
+
+
+def _of_rows(origin: Origin) -> Iterator[Found | Unread]:
+    for row in rows_in(origin.text, ["formal_statement"], dict(origin.options.columns)):
+        span = origin.text.line_at(row.place)
+        if isinstance(row, Skipped):
+            yield Unread(origin, span, row.cause, is_foreign=isinstance(row, UnknownColumns))
+        else:
+            yield _of_row(row, origin, span)
+
+
+def _of_row(row: Row, origin: Origin, span: Span) -> Found | Unread:
+    name, written = normalised(row.text(*ID_KEYS)), row.fields.get("formal_statement")
+    if len(name) > MAX_NAME:
+        return Unread(origin, span, name_too_long().cause)
+    if not isinstance(written, str) or not written.strip():
+        return Unread(origin, span, "this row has no formal_statement", name or None)
+    try:
+        read = extract(written, origin.options.keywords or THEOREMS)
+    except LeanError as error:
+        return Unread(origin, span, error.cause, name or None)
+    if not (name := name or read.name):
+        cure = "say which column has it with --column problem_id=COLUMN"
+        return Unread(origin, span, f"this row has no problem_id, name or id: {cure}")
+    found, header = Found(origin, name, read.statement, span), row.text("header")
+    found.surroundings = f"{header}\n{written}" if read.extras else header
+    found.own_split = split_in(row.fields.get("split")) or found.own_split
+    return found
 
 
 def _statement(text: str) -> Statement | str:

@@ -1,7 +1,7 @@
-"""Finds the theorems that come twice in one import."""
+"""Finds the theorems that come twice: with one name, one statement and one meaning."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from atlas_lsp.evidence.splits.held_out import is_test
 from atlas_lsp.importing.statements import Found
@@ -9,50 +9,34 @@ from atlas_lsp.lean.meaning import Meaning, meaning_of
 from atlas_lsp.lean.sameness import identity_of
 
 
-class Merged(NamedTuple):
-    """A theorem that was dropped, as the one at `kept` among the distinct ones is the same."""
-
-    theorem: Found
-    kept: int
+def standing(theorem: Found, held_out: frozenset[str]) -> tuple[bool, bool]:
+    """Which of two twins is kept: the greater. What is held out anywhere is held out everywhere."""
+    return is_test(theorem.split) or theorem.split in held_out, theorem.split is not None
 
 
-def distinct_among(
-    theorems: Iterable[Found], held_out: frozenset[str]
-) -> tuple[list[Found], list[Merged]]:
-    """The theorems less each that has the name, the statement and the meaning of an earlier one."""
-    distinct: list[Found] = []
-    merged: list[Merged] = []
-    first_of: dict[str, int] = {}
+def twins_among(
+    new: Sequence[Found], linked: Iterable[Found], held_out: frozenset[str]
+) -> dict[Found, Found]:
+    """For each new theorem that is the same as a `linked` one or another new one, that one."""
+    names = Counter([theorem.name for theorem in new])
+    old = dict.fromkeys(theorem for theorem in linked if theorem.name in names)
+    names.update(theorem.name for theorem in old)
     # Only for a name that comes again, since reading a statement's structure is the costly part.
-    places: dict[tuple[object, ...], list[tuple[int, Meaning]]] = {}
+    repeated = [one for one in new if names[one.name] > 1]
+    repeated.sort(key=lambda one: standing(one, held_out), reverse=True)
+    kept: dict[object, list[Found]] = {}
+    twins = {}
+    for theorem in *old, *repeated:
+        meaning = _meaning(theorem)
+        alike = kept.setdefault((theorem.name, identity_of(theorem.text), meaning.definitions), [])
+        twin = next((one for one in alike if _meaning(one).agrees_with(meaning)), None)
+        if twin and theorem not in old:
+            twins[theorem] = twin
+        else:
+            alike.append(theorem)
+    return {theorem: twins[theorem] for theorem in new if theorem in twins} if twins else {}
 
-    def twins_of(theorem: Found) -> tuple[list[tuple[int, Meaning]], Meaning]:
-        text = theorem.statement.text
-        meaning = meaning_of(text, theorem.surroundings)
-        key = theorem.name, identity_of(text), meaning.definitions
-        return places.setdefault(key, []), meaning
 
-    for theorem in theorems:
-        first = first_of.setdefault(theorem.name, len(distinct))
-        if first == len(distinct):
-            distinct.append(theorem)
-            continue
-        if first >= 0:
-            twins, meaning = twins_of(distinct[first])
-            twins.append((first, meaning))
-            first_of[theorem.name] = -1
-        twins, meaning = twins_of(theorem)
-        kept = next((place for place, other in twins if other.agrees_with(meaning)), None)
-        if kept is None:
-            twins.append((len(distinct), meaning))
-            distinct.append(theorem)
-            continue
-        # What is held out anywhere is held out everywhere.
-        ranks = [
-            (is_test(one.split) or one.split in held_out, one.split is not None)
-            for one in (theorem, distinct[kept])
-        ]
-        if ranks[0] > ranks[1]:
-            distinct[kept], theorem = theorem, distinct[kept]
-        merged.append(Merged(theorem, kept))
-    return distinct, merged
+def _meaning(theorem: Found) -> Meaning:
+    theorem.meaning = theorem.meaning or meaning_of(theorem.text, theorem.surroundings)
+    return theorem.meaning

@@ -9,7 +9,9 @@ _OPENS = (
     r"""(?P<line>--[^\r\n]*+)|(?P<block>/-)|(?P<name>«[^«»\n]*+»)|(?P<string>")"""
     rf"""|(?P<raw>(?<![\w.'])r(?P<hashes>\#*+)")|(?P<character>(?<!\w){CHARACTER})"""
 )
-_HIDES_TEXT = re.compile(rf"(?=[-/«\"r'])(?:{_OPENS})")
+_HIDES_TEXT = re.compile(_OPENS)
+# A pattern whose branches all start with a plain character is searched for five times as quickly.
+_MAY_HIDE_TEXT = re.compile(r"""--|/-|«|"|r\#*+"|'(?<!\w')""")
 _HIDES_TEXT_OR_BRACE = re.compile(rf"{_OPENS}|[{{}}]")
 _STRING = re.compile(STRING)
 # What Lean and its libraries write before a string in which `{…}` holds code.
@@ -46,7 +48,7 @@ def without_comments(text: str) -> Uncommented:
     code: list[str] = []
     comments: list[tuple[int, int]] = []
     at, error = 0, None
-    while found := _HIDES_TEXT.search(text, at):
+    while found := _next_hidden(text, at):
         start, kind = found.start(), found.lastgroup
         kept.append(text[at:start])
         code.append(kept[-1])
@@ -66,6 +68,14 @@ def without_comments(text: str) -> Uncommented:
         kept.append(piece)
     whole_code = _without_quotations("".join([*code, text[at:]]))
     return Uncommented("".join([*kept, text[at:]]), whole_code, comments, error)
+
+
+def _next_hidden(text: str, at: int) -> re.Match[str] | None:
+    while candidate := _MAY_HIDE_TEXT.search(text, at):
+        if found := _HIDES_TEXT.match(text, candidate.start()):
+            return found
+        at = candidate.start() + 1
+    return None
 
 
 def _blank(piece: str) -> str:

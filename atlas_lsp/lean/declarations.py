@@ -8,7 +8,13 @@ from typing import NamedTuple
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME
 from atlas_lsp.lean.commands import THEOREMS, Command, commands_in
 from atlas_lsp.lean.comments import Uncommented, without_comments
-from atlas_lsp.lean.ending import IN_DOUBT, end_of_statement, outside_brackets, statement_too_long
+from atlas_lsp.lean.ending import (
+    IN_DOUBT,
+    end_of_plain_statement,
+    end_of_statement,
+    outside_brackets,
+    statement_too_long,
+)
 from atlas_lsp.lean.goals import as_statement
 from atlas_lsp.lean.scopes import Scopes, name_after, name_too_long
 from atlas_lsp.lean.tokens import WHOLE_NAME, LeanError, normalised, tokens_in
@@ -191,6 +197,8 @@ def _after_the_header(file: LeanFile) -> Span:
 
 def _end_of_declared(source: Uncommented, start: int, limit: int) -> int:
     """Where the statement after a declaration's name ends. Binders alone are no statement."""
+    if end := end_of_plain_statement(source.code, start, limit):
+        return end
     end = end_of_statement(source.code, start, limit, by_layout=True)
     if all(WHOLE_NAME.fullmatch(token.text) for token in outside_brackets(source.code, start, end)):
         raise LeanError("there is no goal", start)
@@ -200,6 +208,8 @@ def _end_of_declared(source: Uncommented, start: int, limit: int) -> int:
 def _with_variables(statement: str, scopes: Scopes, offset: int) -> str:
     if isinstance(variables := scopes.variables, LeanError):
         raise variables
+    if not variables.declared and len(statement) <= MAX_CHARACTERS:
+        return statement
     try:
         whole = f"{variables.binders_for(statement)} {statement}".lstrip()
     except LeanError as error:
@@ -211,7 +221,7 @@ def _with_variables(statement: str, scopes: Scopes, offset: int) -> str:
 
 def _before_a_fence(source: Uncommented, start: int, limit: int) -> int:
     """Where the code ends, if it is in a block of Markdown."""
-    fence = _FENCE.search(source.code, start, limit)
+    fence = source.code.find("`", start, limit) >= 0 and _FENCE.search(source.code, start, limit)
     return fence.start() if fence else limit
 
 
@@ -228,7 +238,7 @@ def _trimmed(text: str, start: int, end: int) -> Span:
 def _tidy(statement: str) -> str:
     """A statement on one line, unless Lean needs its line breaks to read it."""
     statement = normalised(statement)
-    laid_out = _LAID_OUT.search(statement)
+    laid_out = ("\n" in statement or "\r" in statement) and _LAID_OUT.search(statement)
     if not (laid_out or '"' in statement or "' '" in statement or "«" in statement):
         return " ".join(statement.split())
     pieces: list[str] = []

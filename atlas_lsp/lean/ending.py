@@ -6,6 +6,7 @@ proof. The text is always `Uncommented.code`, so no comment or string can mislea
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from atlas_lsp.lean import MAX_CHARACTERS
 from atlas_lsp.lean.tokens import (
@@ -30,6 +31,9 @@ _DOUBTFUL_IN_A_GOAL = frozenset(("where", "mut", "calc", "obtain", "rcases"))
 # At the start of a line each of these begins something else, though it could be a name elsewhere.
 _NEXT_COMMAND = re.compile(r"@\[|(?:begin|determine|private|problem|protected)(?![\w.'])")
 _BRACKET = re.compile(f"[{re.escape(''.join([*CLOSER_OF, *CLOSERS]))}]")
+_BRACKET_OR_COLON = re.compile(f"[:{_BRACKET.pattern[1:]}")
+# Part of every word that can own a `:=` or put the end in doubt, and a line that is not indented.
+_NOT_PLAIN = re.compile(r"let|have|where|by|mut|calc|obtain|rcases|\n\S")
 _LEADING_BAR = re.compile(r"\s*+\|(?![|>])")
 _MAY_END = re.compile(r":=|where|=>|↦")
 IN_DOUBT = "it is not clear where the statement ends and the proof begins"
@@ -70,6 +74,36 @@ def outside_brackets(code: str, start: int, limit: int) -> Iterator[Token]:
 
 def _never_closes(bracket: re.Match[str]) -> LeanError:
     return LeanError(f"a {bracket[0]} never closes", bracket.start())
+
+
+def end_of_plain_statement(code: str, start: int, limit: int) -> int | None:
+    """The first `:=`, if a glance shows that a goal comes before it and cannot own it.
+
+    Nine declarations in ten are that plain, and this takes a tenth of the time of reading their
+    tokens. None means only that `end_of_statement` must decide.
+    """
+    end = code.find(":=", start, min(limit, start + MAX_CHARACTERS))
+    if end <= start or code[end - 1] in ":+":  # As in `::=` and `<+:=`.
+        return None
+    text = code[start:end]
+    if _NOT_PLAIN.search(text) or ("|" in text and ("=>" in text or "↦" in text)):
+        return None
+    return end if _has_outer_colon("".join(_BRACKET_OR_COLON.findall(text))) else None
+
+
+@lru_cache(maxsize=1 << 12)
+def _has_outer_colon(marks: str) -> bool:
+    """Whether some brackets match, and one of the colons among them is in no bracket."""
+    awaited: list[str] = []
+    has_colon = False
+    for mark in marks:
+        if mark == ":":
+            has_colon = has_colon or not awaited
+        elif mark in CLOSER_OF:
+            awaited.append(CLOSER_OF[mark])
+        elif not awaited or awaited.pop() != mark:
+            return False
+    return has_colon and not awaited
 
 
 def end_of_statement(code: str, start: int, limit: int, *, by_layout: bool) -> int:

@@ -1,5 +1,6 @@
 """Follows the namespaces, sections and section variables of a file, command by command."""
 
+import re
 from typing import NamedTuple
 
 from atlas_lsp.lean import MAX_NAME, MAX_NESTING
@@ -14,6 +15,9 @@ _CHANGES_VARIABLES = frozenset(
         *("infix", "infixl", "infixr", "prefix", "postfix"),
     )
 )
+
+# Most names are this simple, and then need no tokens and no normalising.
+_PLAIN_NAME = re.compile(r" ++([A-Za-z_][A-Za-z0-9_]*+(?:\.[A-Za-z_][A-Za-z0-9_]*+)*+)(?=[ \r\n])")
 
 
 class _Scope(NamedTuple):
@@ -93,6 +97,8 @@ class Scopes:
 
 def name_after(text: str, at: int, limit: int) -> tuple[str, int]:
     """The name that follows, without its « and », and where it ends. It is "" if there is none."""
+    if plain := _PLAIN_NAME.match(text, at, limit):
+        return plain[1], plain.end()
     token = next(tokens_in(text, at, limit), None)
     if token is None or not WHOLE_NAME.fullmatch(text, token.start, token.end):
         return "", at

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import compress, count
+from itertools import chain, compress, count
 from typing import NamedTuple
 
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING
@@ -80,6 +80,12 @@ def code_of(token: str) -> str:
     return token
 
 
+def tokens_of(statement: Statement) -> tuple[str, str]:
+    """A statement's binders and goal, whatever its name, layout, comments and ASCII spellings."""
+    coded = statement.coded
+    return coded[: statement.binders_end].strip(), coded[statement.goal_start :]
+
+
 def read_statement(text: str) -> Statement:
     """Reads a statement, bare or as a whole theorem. Raises `LeanError` if that cannot be done."""
     _require_short(text)
@@ -124,10 +130,8 @@ def ready_for_tokens(text: str) -> str:
 def _codes_in(text: str) -> list[str]:
     text = ready_for_tokens(text)
     may_hold_a_space = '"' in text or "«" in text or ("'" in text and _QUOTED_SPACE.search(text))
-    codes: list[str] = []
-    for word in [text] if may_hold_a_space else text.split():
-        codes += _CODES_OF_WORD[word]
-    return codes
+    words = [text] if may_hold_a_space else text.split()
+    return list(chain.from_iterable(map(_CODES_OF_WORD.__getitem__, words)))
 
 
 def _require_short(text: str) -> None:

@@ -57,7 +57,9 @@ class Tagger:
             self._tag_of[bit] = tag
         self._tag_bits = sum(self._tag_of)
         self._condition_bits = self._next_bit - 1
+        self._token_shift = self._condition_bits.bit_length()
         self._index_patterns()
+        self._runs_given = lru_cache(maxsize=1 << 12)(self._possible_runs)
         # Many statements match the same patterns, and they then share one set of tags too.
         self._tags_given = lru_cache(maxsize=1 << 14)(self._combine)
 
@@ -137,10 +139,14 @@ class Tagger:
             found = [bits for one, bits in self._patterns if patterns.find(*one, statement)]
             return reduce(or_, found, 0)
         held = self._in_binders.of(statement.in_binders) | self._in_goal.of(statement.in_goal)
-        for needed, (pattern, part), bits in self._runs:
-            if held & needed == needed and held & bits != bits:
-                held |= bits if patterns.find(pattern, part, statement) else 0
+        for (pattern, part), bits in self._runs_given(held >> self._token_shift):
+            if held & bits != bits and patterns.find(pattern, part, statement):
+                held |= bits
         return held
+
+    def _possible_runs(self, token_bits: int) -> list[tuple[Contains, int]]:
+        held = token_bits << self._token_shift
+        return [(one, bits) for needed, one, bits in self._runs if held & needed == needed]
 
 
 class _BitsOfCode(dict[str, int]):

@@ -4,4 +4,6 @@ An operation prints nothing. It gives frozen dataclasses whose fields are those 
 JSON, and raises `AtlasError` where the command exits with 2.
 """
 
-import atlas_lsp.companions  # noqa: F401  (Importing it declares the companions' checks.)
+# Importing these declares their checks.
+import atlas_lsp.companions
+import atlas_lsp.importing.links.rules  # noqa: F401

@@ -6,6 +6,7 @@ from typing import Literal
 
 from atlas_lsp.atlas.files import SEAL
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
+from atlas_lsp.importing.links.rules import compared_in
 from atlas_lsp.operations.calling import AnyPath, one_or_many, operation
 from atlas_lsp.operations.checking import check_atlases
 from atlas_lsp.operations.findings import Finding, finding_of
@@ -21,16 +22,26 @@ class SealAtPath(Seal):
 
 
 @dataclass(frozen=True, slots=True)
+class SourceCounts:
+    """How many problems were compared with the source that they link to, and how many were not."""
+
+    compared: int
+    not_compared: int
+
+
+@dataclass(frozen=True, slots=True)
 class CheckResult:
     """What `check` gives: the verdict, and the findings by path, position and code.
 
     `policies` are the policy files that were used, and `seals` those of the sealed atlases.
+    `sources` is None if no atlas has links.
     """
 
     status: Literal["pass", "blocked"]
     findings: tuple[Finding, ...]
     policies: tuple[str, ...] = ()
     seals: tuple[SealAtPath, ...] = ()
+    sources: SourceCounts | None = None
 
 
 @operation
@@ -64,4 +75,17 @@ def result_of(report: Report, findings: tuple[Finding, ...]) -> CheckResult:
         if (seal := summary_of(atlas.snapshot.seal))
     )
     policies = tuple(filter(None, report.policies()))
-    return CheckResult("blocked" if report.blocked else "pass", findings, policies, seals)
+    status: Literal["pass", "blocked"] = "blocked" if report.blocked else "pass"
+    return CheckResult(status, findings, policies, seals, source_counts(report))
+
+
+def source_counts(report: Report) -> SourceCounts | None:
+    """How many of all the problems were compared with a source. None if no atlas has links."""
+    snapshots = [atlas.snapshot for atlas in report.atlases]
+    each = [compared_in(snapshot.context) for snapshot in snapshots]
+    if all(number is None for number in each):
+        return None
+    compared = sum(filter(None, each))
+    return SourceCounts(
+        compared, sum(len(one.atlas.problems.entries) for one in snapshots) - compared
+    )

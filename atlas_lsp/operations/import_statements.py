@@ -3,14 +3,17 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.evidence.splits.held_out import split_name
-from atlas_lsp.importing.plan import Destination, Plan
-from atlas_lsp.importing.reading import read_sources, under_split
+from atlas_lsp.importing.ids import Assigned
+from atlas_lsp.importing.intake import Intake
+from atlas_lsp.importing.links.format import Import, link_of, plain_path
+from atlas_lsp.importing.plan import Destination
+from atlas_lsp.importing.reading import check_named_split, read_sources
 from atlas_lsp.importing.rows import STATEMENT_FIELDS, require_known
 from atlas_lsp.importing.sources import Skipped
-from atlas_lsp.lean.commands import THEOREMS
 from atlas_lsp.operations.calling import (
     AnyPath,
     current_workspace,
@@ -19,6 +22,7 @@ from atlas_lsp.operations.calling import (
     words_of,
 )
 from atlas_lsp.text.display import count, listing, quote
+from atlas_lsp.workspace.discovery import is_atlas
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import require_unchanged
 from atlas_lsp.workspace.writing import locked, write_together
@@ -26,84 +30,145 @@ from atlas_lsp.workspace.writing import locked, write_together
 
 @dataclass(frozen=True, slots=True)
 class ImportResult:
-    """What `import_statements` gives. The first four lists hold the ids of problems.
+    """What `import_statements` gives. But for `skipped` and `not_read`, the lists hold ids.
 
     Attributes:
-        added: Those that are new.
-        updated: Those whose statement changed, or that gained a split.
-        unchanged: Those that the atlas had just so.
+        added: The problems that are new.
+        updated: Those whose statement or split changed, or whose theorem moved.
+        unchanged: Those that the atlas had just so. Some may have gained a link.
         merged: Those that came more than once, with the same name, statement and meaning.
         skipped: The theorems, rows and files that did not come in, each with its cause.
         not_read: The data files that lie beside Lean files in a folder.
         added_by_split: How many were added to each split. "" stands for no split.
         notes: All else that the user should know, in sentences.
         written: The names of the atlas's files that were written. A dry run writes none.
+        gone: Those whose theorem is gone, and that are still in the atlas.
+        pruned: Those whose theorem is gone, and that `prune` deleted.
+        detached: Those whose link `detach` removed.
     """
 
-    added: tuple[str, ...]
-    updated: tuple[str, ...]
-    unchanged: tuple[str, ...]
-    merged: tuple[str, ...]
-    skipped: tuple[Skipped, ...]
-    not_read: tuple[str, ...]
-    added_by_split: Mapping[str, int]
-    notes: tuple[str, ...]
-    written: tuple[str, ...]
+    added: tuple[str, ...] = ()
+    updated: tuple[str, ...] = ()
+    unchanged: tuple[str, ...] = ()
+    merged: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    not_read: tuple[str, ...] = ()
+    added_by_split: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    written: tuple[str, ...] = ()
+    gone: tuple[str, ...] = ()
+    pruned: tuple[str, ...] = ()
+    detached: tuple[str, ...] = ()
 
 
 @operation
 def import_statements(
-    sources: AnyPath | Iterable[AnyPath],
-    into: AnyPath,
+    sources: AnyPath | Iterable[AnyPath] = (),
+    into: AnyPath | None = None,
     *,
     split: str | None = None,
     keyword: str | Iterable[str] | None = None,
     column: Mapping[str, str] | None = None,
+    prune: bool = False,
+    detach: bool = False,
     dry_run: bool = False,
 ) -> ImportResult:
     """Reads the theorems of Lean files, folders or files of rows into an atlas, which may be new.
 
-    `column` maps a field to the column that has it: `{"formal_statement": "statement"}`. Raises
-    `AtlasError` if a source has no theorem, or a file of the atlas is broken.
+    With no source, it reads every import that the atlas has recorded. `column` maps a field to the
+    column that has it: `{"formal_statement": "statement"}`. `prune` also deletes the problems whose
+    theorems are gone, and `detach` only removes the links. Raises `AtlasError` if a source has no
+    theorem, or a file of the atlas is broken.
     """
-    workspace, folder = current_workspace(), os.fspath(into)
-    if not (paths := one_or_many(sources)):
-        raise AtlasError("there is no source to import: name a Lean file, a folder or some rows")
-    keywords = words_of("keyword", keyword) or THEOREMS
-    columns = require_known(column, STATEMENT_FIELDS)
+    if into is None:
+        raise AtlasError("there is no atlas to import into: name its folder with `into`")
+    workspace, folder, paths = current_workspace(), os.fspath(into), one_or_many(sources)
+    columns = tuple(require_known(column, STATEMENT_FIELDS).items())
+    flags = Import(
+        "", None, tuple(dict.fromkeys(words_of("keyword", keyword))), columns, split_name(split)
+    )
     words_of("split", split)  # Refuses a blank one.
+    _require_sense(paths, folder, flags, prune=prune, detach=detach)
+    workspace.met_token = True  # A path, or the name of a theorem that was skipped, may hold one.
     with locked(*([] if dry_run else [folder]), tell=workspace.tell, starts_over=True):
         target = Destination(folder, workspace)
-        reading = read_sources(paths, keywords, columns, target.policy, workspace)
-        if name := split_name(split):
-            reading = under_split(reading, name, target.held_out)
-        workspace.activity = f"Tagging {count(len(reading.theorems), 'statement')}"
-        plan = target.plan(reading.theorems)
-        files = {} if dry_run else plan.files
-        if files:
-            workspace.activity = "Writing the atlas"
-            require_unchanged(target.as_found, "imported")
-            write_together({os.path.join(folder, name): file.data for name, file in files.items()})
-    workspace.met_token = True  # A path, or the name of a theorem that was skipped, may hold one.
-    added = [one for one in plan.problems if not one.existing]
-    return ImportResult(
+        if detach:
+            files, linked = target.detached()
+            result = ImportResult(detached=_ids(linked))
+        else:
+            files, result = _imported(target, paths, folder, flags, prune=prune)
+        if dry_run or not files:
+            return result
+        workspace.show("Writing the atlas")
+        require_unchanged(target.as_found, "imported")
+        write_together({os.path.join(folder, name): data for name, data in files.items()})
+    return replace(result, written=tuple(files))
+
+
+def _require_sense(
+    paths: list[str], folder: str, flags: Import, *, prune: bool, detach: bool
+) -> None:
+    """Raises `AtlasError` if the arguments do not go together."""
+    if detach and (paths or prune or flags.flags()):
+        raise AtlasError("--detach only removes links, so it takes no source and no flag for one")
+    if not paths and flags.flags():
+        raise AtlasError(f"--{next(iter(flags.flags()))} needs a source that it is meant for")
+    if not paths and not is_atlas(folder):
+        cure = "name the atlas to detach" if detach else "name a Lean file, a folder or some rows"
+        raise AtlasError(f"there is no atlas in {folder}: {cure}")
+
+
+def _imported(
+    target: Destination, paths: list[str], folder: str, flags: Import, *, prune: bool
+) -> tuple[dict[str, bytes], ImportResult]:
+    """The files to write, and what to tell of them."""
+    reading = read_sources(paths, flags, folder, target.context, current_workspace())
+    if flags.split:
+        reading.notes.extend(check_named_split(reading, flags.split, target.context.held_out))
+    plan = target.plan(reading, sets_split=bool(flags.split), prune=prune)
+    assigned, merged, refused, *_ = plan.intake
+    added = [one for one in assigned if not one.existing]
+    old = [one for one in assigned if one.existing]
+    left_out = (Skipped(one.theorem.place, cause, one.theorem.name) for one, cause, _ in refused)
+    pruned = set(plan.pruned)
+    return plan.files, ImportResult(
         added=tuple(one.id for one in added),
-        updated=tuple(one.id for one in plan.problems if one.existing and not one.is_unchanged),
-        unchanged=tuple(one.id for one in plan.problems if one.is_unchanged),
-        merged=tuple(dict.fromkeys(one.id for one in plan.merged)),
-        skipped=(*reading.skipped, *plan.refused),
+        updated=tuple(one.id for one in old if not one.is_unchanged or _has_moved(one)),
+        unchanged=tuple(one.id for one in old if one.is_unchanged and not _has_moved(one)),
+        merged=tuple(dict.fromkeys(merged.values())),
+        skipped=(*reading.skipped, *left_out),
         not_read=tuple(reading.not_read),
         added_by_split=dict(Counter(one.split or "" for one in added)),
-        notes=(*_on_names(plan), *reading.notes, *plan.notes),
-        written=tuple(files),
+        notes=(*_on_names(plan.intake), *_on_old(old, flags.split), *reading.notes, *plan.notes),
+        gone=_ids(problem for problem in reading.gone if problem not in pruned),
+        pruned=_ids(plan.pruned),
     )
 
 
-def _on_names(plan: Plan) -> Iterator[str]:
+def _ids(problems: Iterable[Problem]) -> tuple[str, ...]:
+    return tuple(problem.id or "" for problem in problems)
+
+
+def _has_moved(one: Assigned) -> bool:
+    link = link_of(one.existing) if one.existing and one.new_link else None
+    return link is not None and link._replace(path=plain_path(link.path)) != one.new_link
+
+
+def _on_names(intake: Intake) -> Iterator[str]:
     """What became of the names that came more than once."""
-    for one in plan.problems:
+    for one in intake.assigned:
         if not one.existing and one.id != one.theorem.name:
             yield f"{one.theorem.place}: the name is taken, so this theorem is {quote(one.id)}"
-    if plan.merged:
-        twins = listing(f"{quote(one.id)} at {one.place}" for one in plan.merged)
+    if intake.merged:
+        twins = listing(f"{quote(name)} at {one.place}" for one, name in intake.merged.items())
         yield f"Merged with a theorem of the same name, statement and meaning: {twins}."
+
+
+def _on_old(old: list[Assigned], named_split: str | None) -> Iterator[str]:
+    """What became of the links and the splits of the problems that were there already."""
+    if linked := sum(
+        bool(one.existing and one.new_link and not link_of(one.existing)) for one in old
+    ):
+        yield f"Linked {count(linked, 'problem')} that had no link to a source."
+    if named_split and (stayed := sum(one.split != named_split for one in old)):
+        yield f"--split leaves {count(stayed, 'problem')} alone, as none leaves a held-out split."

@@ -12,6 +12,7 @@ from atlas_lsp.server import (
     code_actions,
     completion,
     features,
+    lean_files,
     overview,
     quick_fixes,
     refresh,
@@ -49,7 +50,8 @@ async def _serve() -> None:
     server = AtlasServer()
     _follow_lifecycle(server)
     _follow_changes(server)
-    for part in features, completion, rename, code_actions, quick_fixes, refresh, overview:
+    parts = features, lean_files, completion, rename, code_actions, quick_fixes, refresh, overview
+    for part in parts:
         part.register(server)
     await MainLoop(server).run()
 

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.server import uris
 from atlas_lsp.text.file import File
 from atlas_lsp.text.lines import Lines
 from atlas_lsp.workspace.paths import comparable, key_of
+from atlas_lsp.workspace.trees import may_be_source
 
 
 class Buffer(NamedTuple):
@@ -25,6 +27,8 @@ class Buffer(NamedTuple):
     lines: Lines
     file: File
     edited: bool = False  # Since it was opened.
+    is_saved: bool = False  # Its text was on disk when it was opened or last saved.
+    is_deleted: bool = False  # It is a saved source that has left the disk, so it does not count.
 
 
 OpenBuffers = Mapping[str, Buffer]
@@ -51,9 +55,8 @@ class Buffers:
             return None
         key = self._keys[document.uri] = key_of(path)
         lines, file = Lines(document.text, self.encoding), File(document.text)
-        return self._store(
-            Buffer(document.uri, key, _target_of(key), document.version, lines, file)
-        )
+        buffer = Buffer(document.uri, key, _target_of(key), document.version, lines, file)
+        return self._store(buffer._replace(is_saved=os.path.exists(key)))
 
     def change(
         self,
@@ -75,13 +78,13 @@ class Buffers:
                 lines, kept_start, kept_end = Lines(change.text, self.encoding), 0, 0
         file = buffer.file.after_edit(lines.text, kept_start, kept_end)
         return self._store(
-            buffer._replace(version=document.version, lines=lines, file=file, edited=True)
+            Buffer(*buffer[:3], version=document.version, lines=lines, file=file, edited=True)
         )
 
     def save(self, uri: str) -> None:
         """Renews a document's buffer, so that its diagnostics are sent as after an edit."""
         if buffer := self._by_key.get(self.key(uri) or ""):
-            self._store(buffer._replace())
+            self._store(buffer._replace(is_saved=True))
 
     def close(self, uri: str) -> Buffer | None:
         """Stops following a document. Gives its last buffer, if it was open."""
@@ -90,13 +93,19 @@ class Buffers:
         self._publish()
         return buffer
 
-    def follow_links(self) -> set[str]:
-        """Looks again at where each open link leads. Gives the old and new targets that differ."""
+    def follow_disk(self) -> set[str]:
+        """Looks again at what each open document stands for. Gives the keys that this changes.
+
+        A link may lead elsewhere now. And an editor keeps the tab of a file that git has moved.
+        """
         moved = set()
         for buffer in list(self._by_key.values()):
-            if (target := _target_of(buffer.key)) != buffer.target:
+            key, target = buffer.key, _target_of(buffer.key)
+            is_source = may_be_source(key) and os.path.basename(key) not in KIND_OF_FILE
+            is_deleted = buffer.is_saved and is_source and not os.path.lexists(key)
+            if (target, is_deleted) != (buffer.target, buffer.is_deleted):
                 moved |= {buffer.target, target}
-                self._store(buffer._replace(target=target))
+                self._store(buffer._replace(target=target, is_deleted=is_deleted))
         return moved
 
     def _store(self, buffer: Buffer) -> Buffer:
@@ -105,7 +114,8 @@ class Buffers:
         return buffer
 
     def _publish(self) -> None:
-        self.now = {buffer.target: buffer for buffer in self._by_key.values()} | self._by_key
+        live = {key: buffer for key, buffer in self._by_key.items() if not buffer.is_deleted}
+        self.now = {buffer.target: buffer for buffer in live.values()} | live
 
 
 def _target_of(key: str) -> str:

@@ -75,19 +75,28 @@ def check(job: Job, disk: Disk, earlier: JobResult | None) -> JobResult:
             return JobResult(job, examined, {}, {}, {})
         posting = Posting(render_failure(examined.failure))
         return JobResult(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})
-    texts = _texts(job, examined, snapshot, earlier.texts if earlier else {})
-    sources = {
-        name: Source(text.uri, text.lines, snapshot.documents.get(name))
-        for name, text in texts.items()
-    }
+    is_spelt_alike = earlier and earlier.job.uri == job.uri
+    texts = _texts(job, examined, snapshot, earlier.texts if earlier and is_spelt_alike else {})
+    # Most sources have nothing to show, and those cost nothing here.
+    names = [*snapshot.files]
+    names += (
+        name
+        for name in snapshot.sources
+        if name not in snapshot.files and (texts[name].buffer or snapshot.has_findings(name))
+    )
+    documents = snapshot.documents
+    sources = {name: Source(one.uri, one.lines, documents.get(name)) for name, one in texts.items()}
     rendered, postings = {}, {}
-    for name in () if examined.excluded else snapshot.files:
+    for name in () if examined.excluded else names:
         old = earlier.rendered.get(name) if earlier else None
         rendered[name] = render_file(snapshot, name, sources, old, related=job.shows_related)
         # Under the atlas's own name for the file, even if the buffer is that of a link's target.
         buffer = texts[name].buffer
-        own = buffer if buffer and buffer.key == examined.inputs.trails[name][0] else None
-        uri = own.uri if own else uris.join(job.uri, name)
+        own = buffer if buffer and buffer.key == examined.inputs.trail(name)[0] else None
+        if name in snapshot.files:
+            uri = own.uri if own else uris.join(job.uri, name)
+        else:
+            uri, own = texts[name].uri, buffer
         postings[uri] = Posting(rendered[name].text, own)
     return JobResult(job, examined, texts, rendered, postings)
 
@@ -96,16 +105,16 @@ def _texts(
     job: Job, examined: Examined, snapshot: Snapshot, earlier: Mapping[str, AnalysedText]
 ) -> dict[str, AnalysedText]:
     texts = {}
-    for name, file in snapshot.files.items():
-        trail = examined.inputs.trails[name]
+    for name, file in snapshot.every_file.items():
+        trail, old = examined.inputs.trail(name), earlier.get(name)
         if buffer := next(filter(None, map(job.buffers.get, trail)), None):
             texts[name] = AnalysedText(buffer.uri, buffer.lines, buffer)
+        elif old and old.lines.text is file.text and not old.buffer:
+            texts[name] = old
         else:
-            old = earlier.get(name)
-            lines = old.lines if old and old.lines.text is file.text else None
-            texts[name] = AnalysedText(
-                uris.join(job.uri, name), lines or Lines(file.text, job.encoding), None
-            )
+            is_own = name in snapshot.files
+            uri = uris.join(job.uri, name) if is_own else uris.beside(job.uri, job.folder, name)
+            texts[name] = AnalysedText(uri, Lines(file.text, job.encoding), None)
     return texts
 
 
@@ -113,7 +122,5 @@ def _settings_uri(job: Job, failure: SettingsError) -> str:
     """The broken file, spelt as the client spells the atlas."""
     if buffer := job.buffers.get(comparable(failure.path)):
         return buffer.uri
-    uri, relative = job.uri, os.path.relpath(failure.path, job.folder)
-    while relative.startswith(os.pardir + os.sep):
-        uri, relative = uris.parent(uri), relative.partition(os.sep)[2]
-    return uris.join(uri, relative)
+    relative = os.path.relpath(failure.path, job.folder).replace(os.sep, "/")
+    return uris.beside(job.uri, job.folder, relative)

@@ -6,10 +6,12 @@ from itertools import islice
 
 from lsprotocol import types
 
-from atlas_lsp.analysis.snapshot import Place
 from atlas_lsp.atlas.files import CASE, CASES, CLAIM, STRATEGY
+from atlas_lsp.engine.findings import Place
 from atlas_lsp.ide import navigation, outline
 from atlas_lsp.ide.hover import hover
+from atlas_lsp.importing.links import editor as links
+from atlas_lsp.server import lean_files
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
@@ -36,7 +38,8 @@ def register(server: AtlasServer) -> None:
         markup = next(known, types.MarkupKind.PlainText)
         markdown = markup is types.MarkupKind.Markdown
         offset = view.offset(params.position)
-        found = hover(view.snapshot, view.file, offset, markdown=markdown)
+        explain = links.hover if view.is_source else hover
+        found = explain(view.snapshot, view.file, offset, markdown=markdown)
         if found is None:
             return None
         return types.Hover(
@@ -52,8 +55,12 @@ def register(server: AtlasServer) -> None:
         ]
 
     @server.on_view(types.TEXT_DOCUMENT_CODE_LENS)
-    def on_code_lenses(view: View, _: types.CodeLensParams) -> list[types.CodeLens]:
-        notes = outline.code_lenses(view.snapshot, view.file) if server.options["codeLens"] else ()
+    def on_code_lenses(view: View, params: types.CodeLensParams) -> list[types.CodeLens]:
+        if not server.options["codeLens"]:
+            return []
+        if view.is_source:
+            return lean_files.code_lenses(view, params.text_document.uri)
+        notes = outline.code_lenses(view.snapshot, view.file)
         return [types.CodeLens(view.range(span), types.Command(text, "")) for span, text in notes]
 
 
@@ -79,6 +86,8 @@ def _are_few_cases(view: View, span: Span) -> bool:
 def _register_navigation(server: AtlasServer) -> None:
     @server.on_view(types.TEXT_DOCUMENT_DEFINITION)
     def on_definition(view: View, params: types.DefinitionParams) -> list[types.Location] | None:
+        if theorem := links.theorem_at(view.snapshot, view.file, view.offset(params.position)):
+            return [view.location(theorem)]
         name = view.name(params.position)
         return name and list(map(view.location, navigation.definition(view.snapshot, name)))
 

@@ -11,6 +11,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from atlas_lsp.companions.ledger.editor import pin
 from atlas_lsp.engine.findings import Finding, Safety
 from atlas_lsp.ide import fixes
+from atlas_lsp.importing.links.editor import script_for_sorry
 from atlas_lsp.server.language_server import AtlasServer, Purpose
 from atlas_lsp.server.rendering import SOURCE
 from atlas_lsp.server.session import ContentModified
@@ -96,6 +97,8 @@ def _fixes_at(view: View, span: Span) -> Iterable[_QuickFix]:
             found.setdefault(tuple(plan[0].edits), quick)
     if edits := pin(snapshot, view.file, span[0]):
         found[tuple(edits)] = _QuickFix("Pin the lemma's digest", {view.file: edits})
+    for title, edit in script_for_sorry(snapshot, view.file, span):
+        found[edit,] = _QuickFix(title, {view.file: [edit]})
     return found.values()
 
 

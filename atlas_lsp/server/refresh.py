@@ -5,7 +5,8 @@ from weakref import WeakKeyDictionary, ref
 
 from lsprotocol import types
 
-from atlas_lsp.atlas.files import CARDS, CASES, REQUIRED, TAG_RULES
+from atlas_lsp.atlas.files import CARDS, CASES, REQUIRED, SEAL, TAG_RULES
+from atlas_lsp.importing.links.rules import SOURCE_MOVED
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.open_atlas import OpenAtlas
 
@@ -28,7 +29,7 @@ _FEATURES = [
         "code_lens",
         types.TEXT_DOCUMENT_CODE_LENS,
         types.WORKSPACE_CODE_LENS_REFRESH,
-        (CARDS.file, TAG_RULES.file),
+        (CARDS.file, TAG_RULES.file, ".lean"),
     ),
 ]
 
@@ -49,10 +50,12 @@ def register(server: AtlasServer) -> None:
         changed = set()
         for atlas in atlases:
             snapshot = atlas.snapshot
-            now = {
+            now: dict[str, Any] = {
                 one.file: snapshot and ref(snapshot.context.table(one))
-                for one in (*REQUIRED, TAG_RULES)
+                for one in (*REQUIRED, TAG_RULES, SEAL)
             }
+            # A theorem's lens can depend on another file, as when it has moved from there.
+            now[".lean"] = snapshot and snapshot.counts[SOURCE_MOVED]
             changed |= {file for file, was in seen.get(atlas, now).items() if was != now[file]}
             seen[atlas] = now
         for feature in _FEATURES:

@@ -164,8 +164,7 @@ def _render(
     snapshot: Snapshot, finding: Finding, detail: Detail, sources: Mapping[str, Source]
 ) -> _Rendered:
     places, records, links = [snapshot.place(finding)], [finding.record], []
-    for label, record, path in snapshot.related(detail):
-        place = snapshot.place_of(record, path)
+    for label, place, record, _ in snapshot.related(detail):
         location = f'{{"uri":{_literal(sources[place.file].uri)},{_RANGE}}}'
         links.append(f'{{"location":{location},"message":{_literal(label)}}}')
         places.append(place)

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -17,6 +17,7 @@ from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.workspace.discovery import is_atlas
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.paths import ancestors, comparable, key_of, link_trail
+from atlas_lsp.workspace.trees import may_be_source
 
 # With no more atlases than this, looking at all their inputs costs about as much as an edit.
 _FEW_ATLASES = 8
@@ -119,7 +120,7 @@ class Session:
 
     def changed_on_disk(self, paths: Iterable[str], *, urgent: bool = False) -> None:
         """Some files or folders changed, came or went."""
-        keys = self.buffers.follow_links()
+        keys = self.buffers.follow_disk()
         for path in paths:
             key, target = key_of(path), comparable(link_trail(path)[-1])
             self.disk.forget(target)
@@ -167,15 +168,21 @@ class Session:
         """Compares the inputs of some atlases with the disk, and tells whether any has changed."""
         inputs = [atlas.checked.examined.inputs for atlas in atlases if atlas.checked]
         changed = {key_of(path) for one in inputs for path in one.changed()}
-        if changed := changed | self.buffers.follow_links():
+        if changed := changed | self.buffers.follow_disk():
             self.outdate(changed, urgent=True)
         return bool(changed)
 
     async def find(self, uri: str) -> tuple[OpenAtlas, str] | None:
-        """The nearest atlas above a file, and the file's name in it. Use it within `keeping`."""
+        """The atlas that a file belongs to, and the file's name there. Use it within `keeping`.
+
+        That is the first atlas whose source it is, or else the nearest one above it.
+        """
         key = self.buffers.key(uri)
         if key is None:
             return None
+        is_possible_source = may_be_source(key) and os.path.basename(key) not in KIND_OF_FILE
+        if is_possible_source and (found := await self._importer_of(key)):
+            return found
         if os.path.dirname(key) not in self.atlases:
             await self.searched.wait()
         if os.path.dirname(key) not in self.atlases:
@@ -183,6 +190,20 @@ class Session:
         for folder in ancestors(key):
             if atlas := self.atlases.get(folder):
                 return atlas, key[len(folder) :].lstrip(os.sep).replace(os.sep, "/")
+        return None
+
+    async def _importer_of(self, key: str) -> tuple[OpenAtlas, str] | None:
+        tick, keys = self._tick, {key, comparable(os.path.realpath(key))}
+        await self.searched.wait()
+        for atlas in sorted(self.shown(), key=lambda one: one.folder):
+            if atlas.checked and not atlas.reads(keys):
+                continue
+            with suppress(ContentModified):  # It has left meanwhile.
+                checked = await self.checked(atlas, tick)
+                if checked and not checked.examined.excluded:
+                    for name, trail in checked.examined.inputs.source_trails.items():
+                        if not keys.isdisjoint(trail):
+                            return atlas, name
         return None
 
     @contextmanager
@@ -268,7 +289,7 @@ class Session:
 def require_unedited(checked: JobResult, buffers: OpenBuffers) -> None:
     """Raises `ContentModified` if the checked texts differ from those in `buffers`."""
     for name, text in checked.texts.items():
-        trail = checked.examined.inputs.trails[name]
+        trail = checked.examined.inputs.trail(name)
         then = next(filter(None, map(buffers.get, trail)), None)
         if then.lines.text != text.lines.text if then else text.buffer and text.buffer.edited:
             raise ContentModified

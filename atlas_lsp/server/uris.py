@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 _DRIVE = re.compile(r"/[A-Za-z]:(?=/|$)")
@@ -31,6 +32,18 @@ def join(folder_uri: str, relative: str) -> str:
     return (
         f"{folder_uri.rstrip('/')}/{quote(relative.replace(os.sep, '/'), errors='surrogateescape')}"
     )
+
+
+def beside(folder_uri: str, folder: str, name: str) -> str:
+    """The URI of a path from a folder, which may lead out of it. `folder` has no link in it."""
+    uri, rest = folder_uri.rstrip("/"), name
+    while rest.startswith("../"):
+        uri, rest = parent(uri), rest[3:]
+    path = os.path.normpath(os.path.join(folder, name))
+    # Above a link, the client's spelling of the folder leads somewhere else.
+    spelt = to_path(uri := join(uri, rest))
+    is_same = spelt == path or (spelt and os.path.realpath(spelt) == os.path.realpath(path))
+    return uri if is_same else Path(path).as_uri()
 
 
 def parent(uri: str) -> str:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from atlas_lsp.analysis.snapshot import Place, Snapshot
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.engine.findings import Place
 from atlas_lsp.ide.cursor import Name, cursor_at
 from atlas_lsp.server.checking import JobResult
 from atlas_lsp.text.tree import Span
@@ -33,6 +34,11 @@ class View(NamedTuple):
     file: str
     cancelled: threading.Event
     sharers: tuple[JobResult, ...] = ()
+
+    @property
+    def is_source(self) -> bool:
+        """Whether the file is one that statements come from, and not one of the atlas's own."""
+        return self.file not in self.snapshot.files
 
     def stop_if_cancelled(self) -> None:
         """Raises `Abandoned` once nobody waits for the answer."""

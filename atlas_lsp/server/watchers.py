@@ -12,8 +12,10 @@ from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.workspace.inputs import Inputs
 from atlas_lsp.workspace.paths import is_within
+from atlas_lsp.workspace.trees import SOURCE_SUFFIXES, may_be_source
 
 _COMINGS_AND_GOINGS = types.WatchKind.Create | types.WatchKind.Delete
+_ALL_BELOW = "**/*"
 
 Pattern = tuple[str | None, str]  # A folder outside the workspace or None, and a name's ending.
 
@@ -47,8 +49,17 @@ class Watchers:
             self._register(new)
 
     def _patterns(self, atlas: OpenAtlas, inputs: Inputs) -> Iterator[Pattern]:
+        # A source can be added anywhere below an imported folder.
+        trees = [root for tree in inputs.trees.values() for root in tree.roots]
+        for tree in trees:
+            is_inside = any(is_within(tree, root) for root in self._roots)
+            yield from (
+                ((None, one) for one in SOURCE_SUFFIXES) if is_inside else [(tree, _ALL_BELOW)]
+            )
         for path in inputs.paths:
             folder, name = os.path.split(path)
+            if may_be_source(name) and any(is_within(path, tree) for tree in trees):
+                continue
             ending = re.split(r"[^\w.-]|(?=\.)", name)[-1]
             if any(is_within(path, root) for root in self._roots):
                 yield None, ending
@@ -69,7 +80,8 @@ class Watchers:
     def _glob(self, folder: str | None, ending: str) -> str | types.RelativePattern:
         if folder is None:
             return f"**/*{ending}"
+        below = ending if ending == _ALL_BELOW else f"*{ending}"
         if self._server.supports("workspace.did_change_watched_files.relative_pattern_support"):
-            return types.RelativePattern(Path(folder).as_uri(), f"*{ending}")
+            return types.RelativePattern(Path(folder).as_uri(), below)
         literal = re.sub(r"[*?\[{]", r"[\g<0>]", Path(folder).as_posix().rstrip("/"))
-        return f"{literal}/*{ending}"
+        return f"{literal}/{below}"

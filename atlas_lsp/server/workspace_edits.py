@@ -53,10 +53,10 @@ def workspace_edit(
     atlases = {checked.job.folder: checked for checked in (view.checked, *view.sharers)}
     changes = []
     for folder, name, edits in files:
-        checked, path = atlases[folder], os.path.join(folder, name)
+        checked, path = atlases[folder], os.path.normpath(os.path.join(folder, name))
         text, snapshot = checked.texts[name], checked.examined.snapshot
         assert snapshot
-        if text.buffer is None and not still_holds(path, snapshot.files[name]):
+        if text.buffer is None and not still_holds(path, snapshot.every_file[name]):
             raise ChangedOnDisk(path)
         there = view._replace(checked=checked, snapshot=snapshot, file=name)
         version = text.buffer.version if text.buffer else None

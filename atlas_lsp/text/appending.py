@@ -1,7 +1,7 @@
 """Adds records to the end of a file's list, laid out as the ones that are there."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from atlas_lsp.text.document import Document
@@ -19,24 +19,39 @@ class NewRecord(NamedTuple):
     value: Json
 
 
-def append_records(document: Document, records: Sequence[Json]) -> list[Edit]:
+def append_records(document: Document, records: Iterable[Json]) -> list[Edit]:
     """The edit that appends records to a sound file. It changes no byte that is there."""
-    if not records:
-        return []
-    text, at = document.text, document.starts[-1]
-    while text[at - 1].isspace():
+    at, added = end_of_list(document), "".join(appended_text(document, records))
+    return [Edit(at, at, added)] if added else []
+
+
+def end_of_list(document: Document) -> int:
+    """The offset at which new records go."""
+    at = document.starts[-1]
+    while document.text[at - 1].isspace():
         at -= 1
+    return at
+
+
+def appended_text(document: Document, records: Iterable[Json]) -> Iterator[str]:
+    """The text to put at `end_of_list`, piece by piece."""
+    text = document.text
     if document.records:
         last, start = document.records[-1].text.rstrip(), document.starts[-2]
         outer = _line_start_before(text, start) or " " * text[start - 1].isspace()
         inner = found[0] if (found := _LINE_START.match(last, 1)) else ""
-        return [Edit(at, at, "".join(f",{outer}{_written(one, outer, inner)}" for one in records))]
+        yield from (f",{outer}{_written(one, outer, inner)}" for one in records)
+        return
     # An empty list says nothing of its records, so they follow the line that it is on.
-    own = _LINE_START.findall(text, 0, at)[-1:] or ["\n"]
-    step = own[0].lstrip("\r\n") or "  "
-    outer = own[0] + step
-    listed = ",".join(outer + _written(one, outer, outer + step) for one in records)
-    return [Edit(at, at, listed + own[0] * (at == document.starts[-1]))]
+    at = end_of_list(document)
+    own = (_LINE_START.findall(text, 0, at) or ["\n"])[-1]
+    step = own.lstrip("\r\n") or "  "
+    outer, comma = own + step, ""
+    for one in records:
+        yield f"{comma}{outer}{_written(one, outer, outer + step)}"
+        comma = ","
+    if comma and at == document.starts[-1]:
+        yield own
 
 
 def _line_start_before(text: str, at: int) -> str:
@@ -50,5 +65,5 @@ def _written(record: Json, outer: str, inner: str) -> str:
     """A record with a line for each member, or with no `inner` on one line."""
     if not inner:
         return to_json(record)
-    members = ",".join(f'{inner}"{key}": {to_json(value)}' for key, value in record.items())
+    members = ",".join([f'{inner}"{key}": {to_json(value)}' for key, value in record.items()])
     return f"{{{members}{outer}}}"

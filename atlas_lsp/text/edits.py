@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from json.encoder import encode_basestring
 from typing import Any, NamedTuple
 
 from atlas_lsp.text.lines import LINE_BREAK
@@ -10,6 +11,7 @@ from atlas_lsp.text.record import Record
 from atlas_lsp.text.tree import Node, Path, Span
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 class Edit(NamedTuple):
@@ -79,9 +81,22 @@ class Rewrite(NamedTuple):
 Change = Replace | RenameKey | Assign | Append | Remove | Arrange | Rewrite
 
 
+def _flat(value: Any) -> str:
+    """A value on one line. Setting up an encoder costs more than a short list of strings does."""
+    if type(value) is str:
+        return encode_basestring(value)
+    if type(value) is list and set(map(type, value)) <= {str}:
+        return f"[{', '.join(map(encode_basestring, value))}]"
+    return _ENCODER.encode(value)
+
+
 def to_json(value: Any, indent: str | None = None) -> str:
     """A value as JSON text for a user's file. Non-ASCII stays as it is, but for surrogates."""
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    text = (
+        json.dumps(value, ensure_ascii=False, indent=indent) if indent is not None else _flat(value)
+    )
+    if text.isascii():
+        return text
     return _SURROGATE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

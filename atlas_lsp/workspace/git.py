@@ -67,6 +67,15 @@ def left_out(top: str, paths: tuple[str, ...]) -> list[str]:
     return [os.path.normpath(os.path.join(top, row[2:])) for row in rows if row[0] == "S"]
 
 
+def is_ignored(top: str, path: str) -> bool:
+    """Whether git ignores a path of its work tree. The path may be absent, and may be a folder."""
+    name = os.fsencode("./" + os.path.relpath(path, top).replace(os.sep, "/"))
+    words = "--no-literal-pathspecs", "check-ignore", "-z", "--stdin"
+    # Some versions of git take a pattern such as `data/*` to match `data/`, though they track it.
+    is_tracked = bool(git(top, "ls-files", "-z", "--", os.fsdecode(name)))
+    return not is_tracked and bool(git(top, *words, given=b"%s\0%s/\0" % (name, name)))
+
+
 def is_converted(path: str) -> bool:
     """Whether git's checkout gave a file its CRLF line endings, so that it has LF elsewhere."""
     folder, name = os.path.split(path)

@@ -15,7 +15,7 @@ from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.workspace.discovery import atlas_of, find_atlases, is_atlas, walk
 from atlas_lsp.workspace.disk import Disk, still_holds
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.examine import Examined, examine, read_folder
+from atlas_lsp.workspace.examine import Examined, examine, examine_inputs
 from atlas_lsp.workspace.inputs import Recorder
 from atlas_lsp.workspace.masks import mask_for
 from atlas_lsp.workspace.paths import ancestors, key_of, repository_of, shown_path
@@ -24,7 +24,6 @@ from atlas_lsp.workspace.settings import (
     BUILT_IN_POLICY,
     POLICY_FILE,
     SETTINGS_FILES,
-    SettingsError,
     is_excluded,
     settings_for,
 )
@@ -36,6 +35,7 @@ class Workspace:
     Attributes:
         met_token: Whether a forbidden token may have been read. Until then no result can hold one.
         activity: What the operation is doing now, for a progress line.
+        share_done: How far that has got, from 0 to 1, if that is known.
         tell: Takes a remark for a user who is waiting. The library's says nothing.
         output: The file that the caller will write the result to, which must not be an input.
     """
@@ -43,11 +43,16 @@ class Workspace:
     def __init__(self, output: str | None = None) -> None:
         self.disk = Disk()
         self.activity = ""
+        self.share_done: float | None = None
         self.tell: Callable[[str], None] = lambda _: None
         self.output = output
         self.met_token = False
         self._tokens = BUILT_IN_POLICY.token_texts
         self._answers: dict[Question[Any], object] = {}
+
+    def show(self, activity: str, share_done: float | None = None) -> None:
+        """Says what the operation is doing, for a progress bar."""
+        self.activity, self.share_done = activity, share_done
 
     def mask(self) -> Mask:
         """The mask for every policy that has been in force so far."""
@@ -82,7 +87,7 @@ class Workspace:
             if (snapshot := examined.snapshot) is None:
                 raise examined.failure or AssertionError
             self._tokens |= snapshot.settings.policy.token_texts
-            paths = "\n".join([os.path.abspath(folder), *snapshot.files])
+            paths = "\n".join([os.path.abspath(folder), *snapshot.every_file])
             self.met_token |= snapshot.leaks or bool(snapshot.settings.policy.find(paths))
             if not snapshot.files:
                 raise AtlasError(f"the atlas in {folder} vanished while it was being read")
@@ -137,12 +142,13 @@ class Workspace:
         holding = {next(filter(is_atlas, ancestors(path)), "") for path in paths} - {""}
         nearby = {folder for top in _search_roots(paths) for folder in walk(top)}
         touched: dict[str, str] = {}
+        repository = repository_of(os.getcwd())
         for folder in sorted(holding) + sorted(nearby - holding):
             real = os.path.realpath(folder)
-            inputs, found, excluded = read_folder(real, self.disk, {}, repository_of(os.getcwd()))
+            _, inputs, _, failure, excluded = examine_inputs(real, self.disk, repository)
             if not excluded and (folder in holding or inputs.include(keys)):
-                if isinstance(found, SettingsError):
-                    raise found
+                if failure:
+                    raise failure
                 touched.setdefault(real, folder)
         return sorted(touched.values())
 

@@ -2,16 +2,18 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from atlas_lsp.analysis.snapshot import Place, Snapshot
-from atlas_lsp.engine.findings import Finding, Link, Rule
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.engine.findings import Finding, Link, Place, Rule
 from atlas_lsp.text.display import printable
 from atlas_lsp.text.lines import Lines
 from atlas_lsp.workspace.examine import Examined
 from atlas_lsp.workspace.paths import shown_path
+
+T = TypeVar("T")
 
 # A line and column, and those of the exclusive end. They count from 1.
 Region = tuple[int, int, int, int]
@@ -26,14 +28,30 @@ class Remark(NamedTuple):
     region: Region
 
 
+class _OnDemand(dict[str, T]):
+    """A value for each file, made when it is first asked for. Most sources are never named."""
+
+    def __init__(self, make: Callable[[str], T]) -> None:
+        self._make = make
+
+    def __missing__(self, name: str) -> T:
+        return self.setdefault(name, self._make(name))
+
+
+def _shown(folder: str, name: str) -> str:
+    # A `..` leads to the parent of the real folder, which is not that of a link to it.
+    start = os.path.realpath(folder) if name.startswith("../") else folder
+    return shown_path(os.path.join(start, name))
+
+
 class Locator:
     """Turns places in an atlas into paths, lines and columns."""
 
     def __init__(self, folder: str, snapshot: Snapshot) -> None:
         self.folder = folder
         self.snapshot = snapshot
-        self.paths = {name: shown_path(os.path.join(folder, name)) for name in snapshot.files}
-        self._lines = {name: Lines(file.text) for name, file in snapshot.files.items()}
+        self.paths = _OnDemand(lambda name: _shown(folder, name))
+        self._lines = _OnDemand(lambda name: Lines(snapshot.every_file[name].text))
         self.shared_related = cache(self.related)  # Many findings lead to one card.
 
     def region(self, place: Place) -> Region:
@@ -48,11 +66,11 @@ class Locator:
 
     def related(self, link: Link) -> Remark | None:
         """The place that a link leads to, in full. None if it leads nowhere."""
-        snapshot = self.snapshot
-        if (record := snapshot.target(link)) is None:
+        if (found := self.snapshot.follow(link)) is None:
             return None
-        place, pointer = snapshot.place_of(record, link.path), snapshot.pointer(record, link.path)
-        return Remark(link.label, self.paths[place.file], pointer, self.region(place))
+        label, place, record, path = found
+        pointer = self.snapshot.pointer(record or place.file, path)
+        return Remark(label, self.paths[place.file], pointer, self.region(place))
 
 
 class CheckedAtlas(Locator):

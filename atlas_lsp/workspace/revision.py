@@ -1,15 +1,17 @@
 """An atlas as it was at a git revision."""
 
+import io
 import os
 import posixpath
 import re
 import shutil
 
 from atlas_lsp.atlas.files import KIND_OF_FILE, MANIFEST, REQUIRED
-from atlas_lsp.atlas.linked import Reference, Target
+from atlas_lsp.atlas.linked import Reference, SourceTree, Target
 from atlas_lsp.text.file import MAX_BYTES, File, decode, oversized
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.git import git
+from atlas_lsp.workspace.trees import PASSED_OVER, may_be_source
 
 # A colon between braces, as in HEAD^{/fix: a}, is part of the revision.
 _REVISION_AND_FOLDER = re.compile(r"(?s)((?:\{[^}]*+\}|[^:])++):(.*)")
@@ -42,7 +44,8 @@ class GitFolder:
         if tree is None:
             raise AtlasError(f"git knows no revision {revision}")
         self._tree = tree.decode().strip()
-        root = os.path.realpath(os.fsdecode(top.rstrip(b"\r\n")))
+        root = self._root = os.path.realpath(os.fsdecode(top.rstrip(b"\r\n")))
+        self._sources: dict[str, File | None] = {}
         given = folder.replace(os.sep, "/")
         if posixpath.basename(given) in KIND_OF_FILE:
             given = posixpath.dirname(given)
@@ -67,8 +70,52 @@ class GitFolder:
         """An empty target for any reference, since no manifest is read from git."""
         return Target(reference.path)
 
+    def source(self, name: str) -> File | None:
+        """A file of statements as the revision has it, or None."""
+        if name not in self._sources and may_be_source(name):
+            self._fetch([name])
+        return self._sources.get(name)
+
+    def tree(self, name: str) -> SourceTree:
+        """The files of statements that the revision has at or below a path."""
+        if self.source(name):
+            return SourceTree((name,))
+        below = self._in_repository(name)
+        top = self._tree if below == "." else f"{self._tree}:{below}"
+        listed = name.isprintable() and git(self._root, "ls-tree", "-r", "-z", "--name-only", top)
+        names = [
+            posixpath.normpath(f"{name}/{one}")
+            for one in os.fsdecode(listed or b"").split("\0")
+            if may_be_source(one) and PASSED_OVER.isdisjoint(one.split("/"))
+        ]
+        self._fetch(names)
+        return SourceTree(tuple(sorted(names)))
+
+    def is_expected(self, name: str) -> bool:
+        """Always false: a revision does not say what its checkout ignored."""
+        return False
+
+    def _in_repository(self, name: str) -> str:
+        return posixpath.normpath(posixpath.join(self._folder, name))
+
+    def _fetch(self, names: list[str]) -> None:
+        """Reads some sources with one call of git. What is no regular file there is absent."""
+        self._sources |= dict.fromkeys(names)
+        paths = {name: self._in_repository(name) for name in names if name.isprintable()}
+        paths = {name: path for name, path in paths.items() if not path.startswith(("../", "/"))}
+        asked = os.fsencode("".join(f"{self._tree}:{path}\n" for path in paths.values()))
+        answers = io.BytesIO(
+            git(self._root, "cat-file", "--batch", "--follow-symlinks", given=asked) or b""
+        )
+        for name in paths:
+            if found := _ANSWER.fullmatch(answers.readline()):
+                data = answers.read(int(found[0].split()[-1]) + 1)[:-1]
+                if found["type"] == b"blob":
+                    is_large = len(data) > MAX_BYTES
+                    self._sources[name] = oversized(len(data)) if is_large else decode(data)
+
     def _blob(self, name: str) -> File | None:
-        path = posixpath.normpath(posixpath.join(self._folder, name))
+        path = self._in_repository(name)
         asked = os.fsencode(f"{self._tree}:{path}\n")
         answer = git(".", "cat-file", "--batch-check", "--follow-symlinks", given=asked)
         if not (found := _ANSWER.match(answer or b"")):

@@ -43,7 +43,7 @@ def test_a_real_source_comes_in_bare_and_select_agrees_with_each_case(tmp_path, 
     assert cli(*words).returncode == 0 and bytes_in(tmp_path) == first
     assert len(problems) == size and atlas_lsp.check(tmp_path, strict=True).status == "pass"
     fields = {"problem_id", "split", "formal_statement", "feature_tags", "retrieval_query_terms"}
-    assert set().union(*problems.values()) <= fields
+    assert set().union(*problems.values()) <= fields | {"lean_source"}
     for trace in "--", "/-", "sorry", ":= by", "abbrev", "linarith", "norm_num", "$":
         assert trace.encode() not in first[PROBLEMS], trace
     atlas = atlas_lsp.load(tmp_path)

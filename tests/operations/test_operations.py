@@ -130,7 +130,7 @@ def test_no_command_is_left_out_of_these_tests():
 
 def test_an_import_lists_what_became_of_each_theorem(twice):
     ((result, _),) = twice(CALLS["import more.lean --into atlas"])
-    assert (result.added, result.updated, result.merged) == (("new",), ("a",), ("new",))
+    assert (result.added, result.updated, result.merged) == (("new", "a#2"), (), ("new",))
     assert serialised(result)["skipped"] == [
         {"place": "more.lean:3", "cause": "the statement is cut short", "name": "cut"}
     ]

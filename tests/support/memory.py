@@ -13,6 +13,8 @@ SETTINGS = Settings(Policy())
 
 
 class MemoryFolder:
+    path = "/atlas"
+
     def __init__(self, texts):
         self.texts = texts
 
@@ -34,10 +36,7 @@ def everything_in(snapshot):
             finding.rule.code,
             snapshot.pointer(finding.where, finding.path),
             snapshot.detail(finding).message,
-            [
-                (snapshot.place_of(record, path), label)
-                for label, record, path in snapshot.related(snapshot.detail(finding))
-            ],
+            [related[:2] for related in snapshot.related(snapshot.detail(finding))],
             repr(snapshot.fix(finding)),
         )
         for finding in snapshot.findings

@@ -1,18 +1,14 @@
 """The manifest's rows, and the copied files that they lead to."""
 
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterator
 
 from atlas_lsp.atlas.files import MANIFEST
-from atlas_lsp.atlas.linked import Reference, Target
+from atlas_lsp.atlas.linked import Target
 from atlas_lsp.companions.reference.copies import Copy, ManifestRow, reference_of
 from atlas_lsp.engine.context import Context
-from atlas_lsp.engine.linking import LINKERS, LinkedFile, Linker
+from atlas_lsp.engine.linking import LINKERS, LinkedFile
 from atlas_lsp.engine.queries import query
-from atlas_lsp.engine.tables import read_table
 from atlas_lsp.text.file import File
-from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.text.values import objects_in
 
 
@@ -42,20 +38,10 @@ def _copy(_: Context, name: str, file: File) -> Copy:
     return Copy(name, file)
 
 
-@lru_cache(maxsize=16)
-def _references_in(manifest: File) -> list[Reference]:
-    rows = objects_in(read_table(MANIFEST, manifest, None).top_level, "modules")
-    return [reference for _, row in rows if (reference := reference_of(row))]
-
-
-def _references(files: Mapping[FileKind[Any], File]) -> list[Reference]:
-    return _references_in(files[MANIFEST]) if MANIFEST in files else []
-
-
 def _linked_files(context: Context) -> Iterator[LinkedFile]:
     for copy, as_json in copies(context).items():
         file = File(copy.text) if copy.file.failure else copy.file
         yield LinkedFile(copy.name, file, copy.document if as_json else None)
 
 
-LINKERS.append(Linker(_references, _linked_files))
+LINKERS.append(_linked_files)

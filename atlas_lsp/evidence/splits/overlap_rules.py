@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from atlas_lsp.atlas.entries import Case, Problem
+from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import PROBLEMS
 from atlas_lsp.engine.checks import unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Stage
+from atlas_lsp.engine.removal import removal_of
 from atlas_lsp.evidence.seal.standing import sealed_problems
 from atlas_lsp.evidence.splits.held_out import is_held_out
-from atlas_lsp.text.display import count, quote
-from atlas_lsp.text.removing import Removal
+from atlas_lsp.text.display import quote
 
 SPLIT_OVERLAP = Rule(
     "ATLAS_SPLIT_OVERLAP",
@@ -58,17 +58,7 @@ def _has_statement(problem: Problem) -> bool:
     return "formal_statement" in problem.fields
 
 
-def _problem_of(case: Case) -> list[str | None]:
-    return [case.problem_id]
-
-
 def _remove(context: Context, finding: Finding) -> Fix | None:
-    problems, cases = context.problems, context.cases
-    problem = problems.entry_of(finding.record)
+    problem = context.problems.entry_of(finding.record)
     assert problem
-    is_sound = all(one.document and not one.document.faults() for one in (problems, cases))
-    if not is_sound or problems.repeats_id or problem.id in sealed_problems(context):
-        return None
-    own = [cases.entries[place].record for place in cases.places_of(_problem_of, [problem.id])]
-    title = f"Remove this problem and its {count(len(own), 'case')}"
-    return Fix(title, Safety.unsafe, Removal((problem.record, *own)))
+    return None if problem.id in sealed_problems(context) else removal_of(context, problem)

@@ -1,0 +1,106 @@
+"""Decides what becomes of each theorem of an import: which problem it is, or why it is none."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from atlas_lsp.atlas.entries import Problem
+from atlas_lsp.atlas.files import PROBLEMS
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.queries import query
+from atlas_lsp.evidence.splits.held_out import (
+    HELD_OUT_KEY,
+    HeldOut,
+    is_held_out,
+    is_test,
+    known_splits,
+    split_of,
+)
+from atlas_lsp.importing.guards import Guards, Refused
+from atlas_lsp.importing.ids import Assigned, unlinked_problems, with_new_ids
+from atlas_lsp.importing.links.format import link_of
+from atlas_lsp.importing.links.survey import Survey
+from atlas_lsp.importing.statements import Found
+from atlas_lsp.importing.twins import standing, twins_among
+
+
+class Intake(NamedTuple):
+    """Each theorem's fate.
+
+    Attributes:
+        assigned: Those that are problems, new or old.
+        merged: Those that came twice, each with the id of the one problem that stands for it.
+        refused: Those that may not come in.
+        newly_held: The splits that the atlas must hold out from now on.
+        guards: What judged them.
+    """
+
+    assigned: list[Assigned]
+    merged: dict[Found, str]
+    refused: list[Refused]
+    newly_held: list[str]
+    guards: Guards
+
+
+def take_in(
+    context: Context,
+    found: Survey,
+    new: Sequence[Found],
+    linked: Sequence[Assigned] = (),
+    *,
+    sets_split: bool = False,
+) -> Intake:
+    """The fate of some `new` theorems, and of those that are `linked` to their problems already.
+
+    `sets_split` says that the user named the split, so that open problems leave the one they have.
+    """
+    paired = [one for file in found.files.values() for one in (*file.same, *file.changed)]
+    problem_of = {theorem: one for one, theorem in (*paired, *found.moved, *found.rehomed)}
+    twins = twins_among(new, problem_of, context.held_out)
+    distinct = [theorem for theorem in new if theorem not in twins]
+    changed = {theorem for file in found.files.values() for _, theorem in file.changed}
+    # A problem goes over to a twin with a better claim, as it would if both came in together.
+    heirs = {
+        old: Assigned(problem.id or "", theorem, problem, old not in changed)
+        for theorem, old in twins.items()
+        if (problem := problem_of.get(old))
+        and standing(theorem, context.held_out) > standing(old, context.held_out)
+    }
+    for one in heirs.values():
+        del twins[one.theorem]
+    candidates = [one for one in linked if one.theorem not in heirs]
+    candidates += [*heirs.values(), *unlinked_problems(distinct, _unlinked(context))]
+    newly_held = _newly_held_out(context, (one.theorem.split for one in candidates))
+    held_out = context.held_out.union(newly_held)
+    candidates = [_with_split(one, held_out, is_named=sets_split) for one in candidates]
+    guards = Guards(context, candidates, held_out)
+    refusals = list(map(guards.refusal, candidates))
+    admitted = [one for one, refusal in zip(candidates, refusals, strict=True) if not refusal]
+    assigned = with_new_ids(admitted, context.problems)
+    ids = {one.theorem: one.id for one in assigned} if twins else {}
+    ids |= {kept: problem_of[kept].id or "" for kept in twins.values() if kept in problem_of}
+    merged = {theorem: ids[kept] for theorem, kept in twins.items() if kept in ids}
+    return Intake(assigned, merged, list(filter(None, refusals)), newly_held, guards)
+
+
+@query
+def _unlinked(context: Context) -> list[Problem]:
+    links = context.each(PROBLEMS, link_of)
+    return [one for one, link in zip(context.problems.entries, links, strict=True) if not link]
+
+
+def _newly_held_out(context: Context, splits: Iterable[str | None]) -> list[str]:
+    """The test splits among these that the atlas does not hold out yet, and should."""
+    tests = {split for split in splits if split and is_test(split)} - context.held_out
+    if tests and context.problems.top_level.get(HELD_OUT_KEY) is not None:
+        # One that the list leaves out, though it has problems, is open on purpose.
+        tests.difference_update(known_splits(context.problems))
+    return sorted(tests)
+
+
+def _with_split(one: Assigned, held_out: HeldOut, *, is_named: bool) -> Assigned:
+    """No problem leaves a held-out split. Another split is the author's, unless one was named."""
+    problem, split = one.existing, one.theorem.split
+    if problem is None or split in (None, split_of(problem)) or is_held_out(problem, held_out):
+        return one
+    moves = is_named or split in held_out or not split_of(problem)
+    return one._replace(new_split=split) if moves else one

@@ -1,0 +1,1 @@
+"""Holds each problem's statement to the Lean file or the row that it was imported from."""

@@ -1,0 +1,138 @@
+"""What an editor shows and offers in a Lean file, and the way there from a problem."""
+
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+from typing import NamedTuple
+
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import PROBLEMS
+from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.engine.findings import Place
+from atlas_lsp.ide.cursor import cursor_at
+from atlas_lsp.ide.explain import explain_case, explain_selection, warn_if_untrusted
+from atlas_lsp.ide.hover import Hover
+from atlas_lsp.ide.page import Page
+from atlas_lsp.ide.tag_rules import explain_tags
+from atlas_lsp.importing.links.format import LINK_KEY
+from atlas_lsp.importing.links.theorems import Theorem, theorem_of, theorems_in
+from atlas_lsp.lean.comments import without_comments
+from atlas_lsp.text.display import printable, quote, shorten
+from atlas_lsp.text.edits import Edit
+from atlas_lsp.text.lines import LINE_BREAK
+from atlas_lsp.text.tree import Span
+
+_ONLY_SORRY = re.compile(r"\s*+:=\s*+(?P<by>by\s++)?(?P<sorry>sorry)\s*+")
+
+
+class Lens(NamedTuple):
+    """The words over a theorem, and the id of the case that they open, if it has one."""
+
+    span: Span
+    text: str
+    case_id: str | None
+
+
+def lenses(snapshot: Snapshot, file: str) -> Iterator[Lens]:
+    """Over each theorem: its selection, or that it is a miss, held out or sealed."""
+    for theorem in theorems_in(snapshot, file):
+        case = theorem.case(snapshot)
+        parts = [] if theorem.is_held_out else [_selection(snapshot, theorem)]
+        parts += ["held out"] * theorem.is_held_out + ["sealed"] * theorem.is_sealed
+        if not theorem.is_current:
+            parts.append("differs from the atlas" if theorem.problem else "not imported")
+        parts += ["untrusted"] * snapshot.leaks
+        yield Lens(theorem.found.span, " · ".join(parts), case.id if case else None)
+
+
+def _outcome(snapshot: Snapshot, theorem: Theorem) -> Outcome | None:
+    evidence = theorem.evidence(snapshot)
+    return evidence and snapshot.atlas.scorer.select(evidence)
+
+
+def _selection(snapshot: Snapshot, theorem: Theorem) -> str:
+    if (outcome := _outcome(snapshot, theorem)) is None:
+        return "no score"
+    if not outcome.score:
+        return "miss" if theorem.is_current else "would miss"
+    selected = f"{printable(shorten(outcome.strategy))} · score {outcome.score}"
+    return selected if theorem.is_current else f"would select {selected}"
+
+
+def hover(snapshot: Snapshot, file: str, offset: int, *, markdown: bool) -> Hover | None:
+    """Explains the theorem whose name is at an offset. Anywhere else, Lean's hover stands alone."""
+    theorems = theorems_in(snapshot, file)
+    theorem = next((t for t in theorems if t.found.span[0] <= offset < t.found.span[1]), None)
+    if theorem is None:
+        return None
+    page, problem, case = Page(markdown=markdown), theorem.problem, theorem.case(snapshot)
+    evidence = theorem.evidence(snapshot)
+    if theorem.is_current and case:
+        explain_case(page, snapshot, case, with_statement=False)
+    else:
+        state = "is not in the atlas yet"
+        if problem:
+            name = page.code(problem.id or "")
+            state = f"is problem {name}, which has no case"
+            state = state if theorem.is_current else f"differs from problem {name}"
+        page.paragraph(f"This statement {state}.")
+        if evidence:
+            explain_selection(page, snapshot, evidence, is_open=not theorem.is_held_out)
+    if evidence:
+        explain_tags(page, snapshot, theorem.found.statement, evidence.tags)
+    warn_if_untrusted(page, snapshot)
+    return Hover(page.text(), theorem.found.span)
+
+
+def script_for_sorry(snapshot: Snapshot, file: str, span: Span) -> Iterator[tuple[str, Edit]]:
+    """A title and an edit, if the theorem at a place has only `sorry` and its card a script."""
+    for theorem in theorems_in(snapshot, file):
+        start, end = theorem.found.proof_span
+        if not theorem.found.span[0] <= span[0] <= end and not span[0] <= start <= span[1]:
+            continue
+        text = snapshot.sources[file].text
+        proof = _ONLY_SORRY.fullmatch(without_comments(text[start:end]).text)
+        outcome = _outcome(snapshot, theorem) if proof else None
+        if not (proof and outcome and outcome.score):
+            continue
+        card = snapshot.atlas.cards.by_id[outcome.strategy]
+        scripts = [card.fields.get("lean_script") or "", *card.items("lean_tactic_affordances")]
+        script = next(filter(str.strip, scripts), "")
+        if script and not (card.is_redacted or snapshot.settings.policy.find(script)):
+            sorry = start + proof.start("sorry"), start + proof.end("sorry")
+            edit = _in_place_of(
+                text, sorry, theorem.found.span[0], script, has_by=bool(proof["by"])
+            )
+            yield f"Try {quote(outcome.strategy)}: write its script in place of sorry", edit
+            return
+
+
+def _in_place_of(text: str, sorry: Span, name_at: int, script: str, *, has_by: bool) -> Edit:
+    """The edit that puts a script where a `sorry` is. Lean needs its lines in one column."""
+    lines = dedent(LINE_BREAK.sub("\n", script)).strip("\n").rstrip().split("\n")
+    start, end = sorry
+    before = _line_before(text, start)
+    line_break = found[0] if (found := LINE_BREAK.search(text)) else "\n"
+    if len(lines) == 1:
+        return Edit(start, end, "by " * (not has_by) + lines[0])
+    if has_by and not before.strip():
+        return Edit(start, end, (line_break + before).join(lines))
+    own = before if not before.strip() else _line_before(text, name_at)
+    new_line = line_break + " " * (len(own) - len(own.lstrip()) + 2)
+    block = new_line + new_line.join(lines)
+    spaces = len(before) - len(before.rstrip())
+    return Edit(start - spaces, end, block) if has_by else Edit(start, end, f"by{block}")
+
+
+def _line_before(text: str, at: int) -> str:
+    return text[max(text.rfind("\n", 0, at), text.rfind("\r", 0, at)) + 1 : at]
+
+
+def theorem_at(snapshot: Snapshot, file: str, offset: int) -> Place | None:
+    """The theorem of the problem whose id or link is at an offset."""
+    cursor = cursor_at(snapshot, file, offset) if file == PROBLEMS.file else None
+    if cursor is None or cursor.path[:1] not in ((PROBLEMS.id_key,), (LINK_KEY,)):
+        return None
+    problem = snapshot.atlas.problems.entry_of(cursor.record)
+    theorem = theorem_of(snapshot, problem) if problem else None
+    return Place(theorem.origin.link or "", theorem.span) if theorem else None

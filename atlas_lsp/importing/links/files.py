@@ -1,0 +1,126 @@
+"""Which files an atlas's imports and links lead to. Nothing here reads what is in them."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from atlas_lsp.atlas.entries import Problem
+from atlas_lsp.atlas.files import KIND_OF_FILE, PROBLEMS
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.linking import LinkedFile
+from atlas_lsp.engine.queries import query
+from atlas_lsp.importing.links.format import Import, imports_in, link_of, paths_from, plain_path
+from atlas_lsp.text.file import File
+
+Imports = tuple[Import, ...]
+
+
+class Hidden(NamedTuple):
+    """A path that nothing can be read from, and the problems whose links lead into it.
+
+    With no `cause` it is a whole import that is absent or empty, and otherwise a folder that cannot
+    be listed.
+    """
+
+    within: Import
+    path: str
+    cause: str | None
+    problems: list[Problem]
+
+
+class ToRead(NamedTuple):
+    """A file to read, with the problems that link to it.
+
+    `imports` are those that hold it, the nearest first. They yield it unless only a link leads
+    there, as to a file that is gone.
+    """
+
+    file: File | None
+    imports: list[Import]
+    is_yielded: bool
+    problems: tuple[Problem, ...]
+
+
+class Reach(NamedTuple):
+    """The files to read, by their paths from the atlas, and the paths that cannot be."""
+
+    files: Mapping[str, ToRead]
+    hidden: list[Hidden]
+
+
+def followed_imports(context: Context) -> Imports | None:
+    """The atlas's imports. None if it has neither imports nor links, or none can be followed."""
+    imports = _recorded_imports(context)
+    is_linked = imports or any(context.each(PROBLEMS, link_of))
+    return imports if is_linked and context.folder else None
+
+
+@query
+def _recorded_imports(context: Context) -> Imports | None:
+    imports, previous = imports_in(context.problems), context.previous
+    return previous if imports == previous else imports
+
+
+@query
+def problems_by_file(context: Context) -> dict[str, tuple[Problem, ...]]:
+    """The problems that link to each file."""
+    written: dict[str, list[Problem]] = {}
+    for problem, link in zip(
+        context.problems.entries, context.each(PROBLEMS, link_of), strict=True
+    ):
+        if link:
+            written.setdefault(link.path, []).append(problem)
+    by_file: dict[str, tuple[Problem, ...]] = {}
+    for path, problems in written.items():
+        by_file[plain_path(path)] = (*by_file.get(plain_path(path), ()), *problems)
+    return by_file
+
+
+@query
+def files_of(context: Context, path: str) -> Mapping[str, None]:
+    """The files that an import of a path reads, as an ordered set."""
+    from atlas_lsp.importing.sources import taken_from_folder  # It loads the Lean reader.
+
+    files = context.tree(path).files
+    taken = files if files == (path,) else taken_from_folder(files)
+    return dict.fromkeys(name for name in taken if name not in KIND_OF_FILE)
+
+
+@query
+def reach(context: Context, imports: Imports) -> Reach:
+    """All that some imports and the atlas's links lead to."""
+    by_path = {one.path: one for one in imports}
+    yielded: dict[str, None] = {}
+    hidden: dict[str, Hidden] = {}
+    for one in by_path.values():
+        names, faults = files_of(context, one.path), context.tree(one.path).faults
+        hidden |= {path: Hidden(one, path, cause, []) for path, cause in faults}
+        if not all(_is_blank(context.source(name)) for name in names):
+            yielded |= names
+        elif not faults:
+            hidden[one.path] = Hidden(one, one.path, None, [])
+    files, linked = {}, problems_by_file(context)
+    for name in yielded | linked:
+        paths, problems = list(paths_from(name)), linked.get(name, ())
+        if name not in yielded and (blocker := next(filter(None, map(hidden.get, paths)), None)):
+            blocker.problems.extend(problems)
+            continue
+        holding = [by_path[path] for path in paths if path in by_path]
+        file = None if name in KIND_OF_FILE else context.source(name)
+        files[name] = ToRead(file, holding, name in yielded, problems)
+    return Reach(files, list(hidden.values()))
+
+
+def _is_blank(file: File | None) -> bool:
+    return file is None or not (file.failure or (file.text and not file.text.isspace()))
+
+
+def linked_files(context: Context) -> Iterator[LinkedFile]:
+    """The sources that a snapshot holds, so that findings and an editor can be in them."""
+    if (imports := followed_imports(context)) is None:
+        return
+    files, hidden = reach(context, imports)
+    for one in hidden:
+        context.is_expected(one.path)  # So that a change to what git ignores is one of its inputs.
+    for name, listed in files.items():
+        if listed.file:
+            yield LinkedFile(name, listed.file, is_source=True)

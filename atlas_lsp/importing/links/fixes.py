@@ -1,0 +1,96 @@
+"""The fixes that bring an atlas up to its sources. Each writes what an import would."""
+
+from atlas_lsp.atlas.entries import Problem
+from atlas_lsp.atlas.files import CASES, PROBLEMS
+from atlas_lsp.atlas.vocabulary import Vocabulary
+from atlas_lsp.engine.context import Context
+from atlas_lsp.engine.findings import Finding, Fix, InRecord, Part, Safety
+from atlas_lsp.engine.queries import query
+from atlas_lsp.engine.removal import can_change_records, removal_of
+from atlas_lsp.importing.ids import Assigned
+from atlas_lsp.importing.intake import Intake, take_in
+from atlas_lsp.importing.links.files import Imports, reach
+from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY, plain_path
+from atlas_lsp.importing.links.survey import survey
+from atlas_lsp.importing.records import holding_out, new_cases, new_link, new_members, new_problem
+from atlas_lsp.importing.statements import Found, Unread
+from atlas_lsp.text.appending import NewRecord
+from atlas_lsp.text.display import quote
+from atlas_lsp.text.edits import Append, Assign
+from atlas_lsp.text.values import Json
+
+
+def file_of(problem: Problem) -> str:
+    """The file that a linked problem's link names."""
+    return plain_path(problem.fields[LINK_KEY]["path"])
+
+
+@query
+def intake_of(context: Context, imports: Imports) -> Intake:
+    """What an import would make of the theorems that have no link."""
+    found = survey(context, imports)
+    return take_in(context, found, found.new)
+
+
+def take_statement(problem: Problem, theorem: Found, context: Context, _: Finding) -> Fix:
+    """Gives a problem its theorem's statement, and the tags and terms that follow from it."""
+    members = new_members(Assigned("", theorem, problem), _vocabulary(context))
+    change = InRecord(problem.record, Assign((), members))
+    return Fix("Take the statement from its source", Safety.unsafe, change)
+
+
+def mend_link(problem: Problem, theorem: Found) -> Fix:
+    """Points a problem's link at a theorem, and changes nothing else."""
+    link = new_link(Assigned("", theorem, problem))[LINK_KEY]
+    return Fix("Mend the link", Safety.safe, InRecord(problem.record, Assign((LINK_KEY,), link)))
+
+
+def remove_problem(context: Context, finding: Finding) -> Fix | None:
+    """Removes a finding's problem and its cases."""
+    problem = context.problems.entry_of(finding.record)
+    return removal_of(context, problem) if problem else None
+
+
+def import_theorem(
+    imports: Imports, one: Assigned, context: Context, finding: Finding
+) -> Fix | None:
+    """Gives a theorem its problem and a case. An editor offers to exclude it instead."""
+    problems, vocabulary = context.problems, _vocabulary(context)
+    if not (can_change_records(context) and problems.envelope):
+        return None
+    parts: list[Part] = [
+        InRecord(one.existing.record, Assign((), new_members(one, vocabulary)))
+        if one.existing
+        else NewRecord(PROBLEMS.file, new_problem(one, vocabulary))
+    ]
+    if case := _new_cases(context, imports).get(one.id):
+        parts.append(NewRecord(CASES.file, case))
+    if one.split in (newly_held := intake_of(context, imports).newly_held):
+        parts.append(InRecord(problems.envelope, holding_out(problems, newly_held)))
+    instead = exclude(imports, one.theorem, context, finding)
+    return Fix(f"Import {quote(one.theorem.name)}", Safety.unsafe, parts, instead)
+
+
+@query
+def _new_cases(context: Context, imports: Imports) -> dict[str, Json]:
+    return new_cases(context.cases, (one.id for one in intake_of(context, imports).assigned))
+
+
+def exclude(imports: Imports, theorem: Found | Unread, context: Context, _: Finding) -> Fix | None:
+    """Names a theorem under `exclude`, in the nearest import that holds it."""
+    holding = reach(context, imports).files[theorem.origin.link or ""].imports
+    envelope = context.problems.envelope
+    if not (holding and envelope) or holding[0].place is None:
+        return None
+    path = IMPORTS_KEY, holding[0].place
+    change = (
+        Append((*path, "exclude"), [theorem.name])
+        if holding[0].exclude
+        else Assign(path, {"exclude": [theorem.name]})
+    )
+    title = f"Exclude {quote(theorem.name or '')} from the atlas"
+    return Fix(title, Safety.manual, InRecord(envelope, change))
+
+
+def _vocabulary(context: Context) -> Vocabulary | None:
+    return context.tagging.vocabulary if context.tagging else None

@@ -1,0 +1,108 @@
+"""Sets the theorems of one file beside the problems that link to it."""
+
+from collections.abc import Callable, Sequence, Set
+from typing import NamedTuple
+
+from atlas_lsp.atlas.entries import Problem
+from atlas_lsp.atlas.tagging import parse_statement
+from atlas_lsp.evidence.leaks.policy import Policy
+from atlas_lsp.evidence.splits.held_out import split_of
+from atlas_lsp.importing.links.format import LINK_KEY
+from atlas_lsp.importing.statements import FileReading, Found, Origin, Unread
+from atlas_lsp.lean.statement import Statement, tokens_of
+
+Pair = tuple[Problem, Found]
+
+
+class Paired(NamedTuple):
+    """How one file and its problems stand to each other.
+
+    Attributes:
+        origin: The file, unless it is absent.
+        same: The problems that have their theorem's statement.
+        changed: Those that have another.
+        lost: Those whose theorem is certain not to be in the file.
+        spare: The theorems that no problem links to.
+        unread: What cannot be read, each with the problems that it keeps from being compared.
+    """
+
+    origin: Origin | None
+    same: list[Pair]
+    changed: list[Pair]
+    lost: list[Problem]
+    spare: list[Found]
+    unread: list[tuple[Unread, list[Problem]]]
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the file has no theorem, and no problem links to it."""
+        return not any(self[1:])
+
+
+def statement_key(problem: Problem) -> tuple[str, str] | None:
+    """A problem's statement as it is compared. None if it has none that can be read."""
+    statement = parse_statement(problem)
+    return tokens_of(statement) if isinstance(statement, Statement) else None
+
+
+def pair(
+    problems: Sequence[Problem], read: FileReading, exclude: Set[str], policy: Policy
+) -> Paired:
+    """Gives each problem its theorem. A name may come twice, as in rows and in private theorems."""
+    paired = Paired(read.origin, [], [], [], [], [])
+    linked: dict[str | None, list[Problem]] = {}
+    for problem in problems:
+        linked.setdefault(problem.fields[LINK_KEY]["name"], []).append(problem)
+    named: dict[str | None, list[Found | Unread]] = {}
+    for one in read.theorems:
+        named.setdefault(one.name, []).append(one)
+    for name, theorems in named.items():
+        own, first = linked.pop(name, []), theorems[0]
+        # Nearly always the texts are equal, and then no token need be read.
+        if len(own) == len(theorems) == 1 and isinstance(first, Found):  # noqa: SIM102
+            if own[0].fields.get("formal_statement") == first.text:
+                paired.same.append((own[0], first))
+                continue
+        checked = [one if isinstance(one, Unread) else one.fault(policy) or one for one in theorems]
+        _pair_namesakes(own, checked, paired)
+    paired.lost.extend(problem for own in linked.values() for problem in own)
+    paired.spare.sort(key=lambda theorem: theorem.span)
+    paired.unread[:] = [one for one in paired.unread if one[1] or one[0].name not in exclude]
+    paired.unread.sort(key=lambda one: one[0].span)
+    # What cannot be read may be a lost problem's theorem, in the middle of being renamed.
+    unclaimed = [one for one in paired.unread if not one[1]]
+    if doubt := min(unclaimed, key=lambda one: one[0].name is not None, default=None):
+        doubt[1].extend(paired.lost)
+        paired.lost.clear()
+    return paired
+
+
+def _pair_namesakes(problems: list[Problem], read: list[Found | Unread], paired: Paired) -> None:
+    """Pairs those of one name: first by statement and split, then by either, and last in order."""
+    theorems = [one for one in read if isinstance(one, Found)]
+    unread = [one for one in read if isinstance(one, Unread)]
+    # Copies of one problem share its theorem.
+    copies: dict[tuple[object, str | None], list[Problem]] = {}
+    for problem in problems:
+        copies.setdefault((statement_key(problem), split_of(problem)), []).append(problem)
+
+    def match(part: Callable[[object, str | None], object], into: list[Pair]) -> None:
+        waiting: dict[object, list[Found]] = {}
+        for one in reversed(theorems if copies else ()):
+            waiting.setdefault(part(tokens_of(one.statement), one.split), []).append(one)
+        taken = set()
+        for key in list(copies):
+            if candidates := waiting.get(part(*key)):
+                taken.add(theorem := candidates.pop())
+                into += [(problem, theorem) for problem in copies.pop(key)]
+        theorems[:] = [one for one in theorems if one not in taken]
+
+    match(lambda statement, split: (statement, split), paired.same)
+    match(lambda statement, _: statement, paired.same)
+    if not unread:
+        match(lambda _, split: split, paired.changed)
+        match(lambda *_: None, paired.changed)
+    left = [problem for own in copies.values() for problem in own]
+    paired.spare.extend(theorems)
+    paired.unread.extend((one, [] if number else left) for number, one in enumerate(unread))
+    paired.lost.extend([] if unread else left)

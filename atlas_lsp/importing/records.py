@@ -1,0 +1,74 @@
+"""What an import or a fix writes for a theorem: its problem, its case, and a held-out split."""
+
+from collections.abc import Iterable
+from itertools import count
+
+from atlas_lsp.atlas.entries import Case, Problem
+from atlas_lsp.atlas.files import PROBLEMS
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.atlas.tagging import drift_of, lists_in_step
+from atlas_lsp.atlas.vocabulary import Vocabulary
+from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY
+from atlas_lsp.importing.ids import Assigned
+from atlas_lsp.importing.links.format import LINK_KEY
+from atlas_lsp.text.edits import Assign, Change, Rewrite, member_before
+from atlas_lsp.text.values import Json
+
+
+def new_problem(assigned: Assigned, vocabulary: Vocabulary | None) -> Json:
+    """The record of a problem that is new."""
+    theorem, split = assigned.theorem, assigned.split
+    tags: list[str] = []
+    terms: list[str] = []
+    if vocabulary:
+        holding = theorem.tags(vocabulary.tagger)
+        tags, terms = vocabulary.in_order(holding), vocabulary.terms_of(holding)
+    return {
+        "problem_id": assigned.id,
+        **({"split": split} if split else {}),
+        "formal_statement": theorem.text,
+        "feature_tags": tags,
+        "retrieval_query_terms": terms,
+        **new_link(assigned),
+    }
+
+
+def new_link(assigned: Assigned) -> Json:
+    """The member that gives a problem its link. It is empty if none is due."""
+    return {LINK_KEY: link._asdict()} if (link := assigned.new_link) else {}
+
+
+def new_members(assigned: Assigned, vocabulary: Vocabulary | None) -> Json:
+    """The members that bring an existing problem up to its theorem."""
+    problem, theorem = assigned.existing, assigned.theorem
+    members: Json = {"split": assigned.new_split} if assigned.new_split else {}
+    if not assigned.has_same_statement:
+        members["formal_statement"] = theorem.text
+    if members and problem and problem.readable and vocabulary:
+        tags = theorem.tags(vocabulary.tagger)
+        members |= lists_in_step(problem, drift_of(problem, tags, vocabulary))
+    return members | new_link(assigned)
+
+
+def new_cases(cases: Table[Case], problem_ids: Iterable[str]) -> dict[str, Json]:
+    """A case for each of these problems that has none, by the problem's id."""
+    used, taken = {case.problem_id for case in cases.entries}, set(cases.by_id)
+    wanted = dict.fromkeys(name for name in problem_ids if name not in used)
+    free, records = wanted.keys() - taken, {}
+    taken |= free
+    for name in wanted:
+        case_id = name
+        if name not in free:
+            numbered = (f"{name}#{number}" for number in count(2))
+            taken.add(case_id := next(one for one in numbered if one not in taken))
+        records[name] = {"case_id": case_id, "problem_id": name}
+    return records
+
+
+def holding_out(problems: Table[Problem], splits: list[str]) -> Change:
+    """The change to the top of the problems' file that holds out some more splits."""
+    assert problems.envelope
+    if HELD_OUT_KEY in problems.top_level:
+        return Assign((), {HELD_OUT_KEY: [*(problems.top_level[HELD_OUT_KEY] or ()), *splits]})
+    edit = member_before(problems.envelope, PROBLEMS.list_key, HELD_OUT_KEY, splits)
+    return Rewrite(edit[:2], edit.text)
