@@ -80,6 +80,16 @@ def test_the_honest_atlas_draws_nothing_and_neither_do_real_statements_as_they_a
     assert len(problems) > 600 and codes(write_atlas(tmp_path / "raw", None, problems, [])) == set()
 
 
+def test_real_goals_as_lean_prints_them_mostly_get_their_statements_tags(honest):
+    """In the other 42 Lean's printer drops a type, or shortens `Nat.gcd a b` to `a.gcd b`."""
+    select = atlas_lsp.load(honest).select
+    same = [
+        select(row["goal"]).feature_tags == select(row["formal_statement"]).feature_tags
+        for row in rows("minif2f-valid.jsonl")
+    ]
+    assert len(same) == 244 and sum(same) >= 202
+
+
 def test_a_tag_that_tells_the_tactic(folder):
     add_tags(folder, ["solved_by_linarith"])
     assert codes(folder) == {"POSSIBLE_LEAK"}
