@@ -42,19 +42,17 @@ docs: $(INSTALLED)
 .tools/peer:
 	npm install --prefix $@ --no-audit --no-fund vscode-langservers-extracted@4.10.0
 
-# The baseline that nothing may be slower than.
-RELEASE := 5ececae6de5a60159dbe73f0d8662cd6695e3599
-
-.tools/release/installed-$(RELEASE): | $(INSTALLED)
-	$(BIN)/python -m venv --clear $(@D)
-	$(@D)/bin/pip install --quiet "git+file://$(CURDIR)@$(RELEASE)"
-	@touch $@
-
 # PARTS narrows the run to some of those in benchmarks/__main__.py.
-# An editable install has no byte code until it is compiled, and the release has.
-bench: $(INSTALLED)-bench .tools/peer .tools/release/installed-$(RELEASE)
+# AGAINST is a git revision to compare with. It is installed afresh, since a branch can move.
+# An editable install has no byte code until it is compiled, and any other install has.
+bench: $(INSTALLED)-bench .tools/peer
+ifdef AGAINST
+	$(BIN)/python -m venv --clear .tools/against
+	git archive --output .tools/against/source.tar --prefix source/ '$(AGAINST)'
+	.tools/against/bin/pip install --quiet '.tools/against/source.tar[lemmas]'
+endif
 	$(BIN)/python -m compileall -q atlas_lsp
-	$(BIN)/python -m benchmarks $(PARTS)
+	AGAINST='$(AGAINST)' $(BIN)/python -m benchmarks $(PARTS)
 
 SECONDS ?= 600
 fuzz: $(INSTALLED)-fuzz

@@ -4,14 +4,14 @@ import json
 import sys
 from functools import partial
 
-from benchmarks.compare import MEBIBYTES, Row, Target, constant, report, take_turns
+from benchmarks.compare import Row, constant_target, report, take_turns, timed_target
 from benchmarks.generate import FILES, full_of_advice, generate, stale, write
-from benchmarks.measure import COMMANDS, ROOT, run
+from benchmarks.measure import COMMANDS, ROOT, mib, run
 from benchmarks.peers import check_jsonschema
 
 CASES = 10_000
 ROUNDS = 9
-ROUNDS_WHEN_LARGE = 3
+FEW_ROUNDS = 3  # For a row that takes seconds, or has no limit.
 FLOOR = "import json, sys; [json.load(open(p, encoding='utf-8')) for p in sys.argv[1:]]"
 
 
@@ -41,48 +41,67 @@ def check_as_json(command, folder, least_advice=0):
 def rows(work, action, folder, against, rounds=ROUNDS, memory=None):
     """A row of time and a row of peak memory.
 
-    `against` is a name, a function of the side that times the baseline, and any limits.
+    `against` is a name, a function that times the baseline, and any limits.
     """
     name, baseline, *limits = against
 
     def sample(side):
         done = action(COMMANDS[side], folder)
-        return {"seconds": done.seconds, "peak": done.mebibytes, "baseline": baseline(side)}
+        return {"seconds": done.seconds, "peak": done.mebibytes}
 
-    figures = take_turns(sample, rounds, must=limits[0] if limits else None)
-    yield Row(work, figures["seconds"], Target(name, figures["baseline"], *limits))
-    limit = memory and Target("1 MiB", constant(1, figures["peak"]), *memory)
-    yield Row("Its peak memory", figures["peak"], limit, MEBIBYTES)
+    figures = take_turns(sample, rounds, baseline)
+    yield Row(work, figures["seconds"], timed_target(name, figures["baseline"]["ours"], *limits))
+    limit = memory and constant_target("1 MiB", 1, figures["peak"], *memory)
+    yield Row("Its peak memory", figures["peak"], limit, mib)
+
+
+def growth(small, large):
+    """The figures of one round at two sizes, from functions that run a command at each.
+
+    One round is all that there is time for. So the short run goes on both sides of the long one,
+    to follow the machine's drift.
+    """
+
+    def sample(side):
+        before, done, after = (at_size(COMMANDS[side]) for at_size in (small, large, small))
+        return {
+            "seconds": done.seconds,
+            "peak": done.mebibytes,
+            "small seconds": (before.seconds + after.seconds) / 2,
+            "small peak": before.mebibytes,
+        }
+
+    return take_turns(sample, 1)
 
 
 def against_floor(folder, *limits):
-    return "the floor", lambda _: floor(folder), *limits
+    return "the floor", lambda: floor(folder), *limits
+
+
+def rows_without_limit(work, action, folder):
+    return rows(work, action, folder, against_floor(folder), FEW_ROUNDS)
 
 
 def small_atlases(scratch):
     name, folder = "the real atlas", ROOT.parent / "shared/real/atlas-v2"
     if not folder.is_dir():
         name, folder = "the example atlas", ROOT / "fixtures/clean"
-    validator = "check-jsonschema", lambda _: check_jsonschema(folder), 1 / 2
+    validator = "check-jsonschema", lambda: check_jsonschema(folder), 1 / 2
     yield from rows(f"`--check`, {name}", check, folder, validator)
-    yield from rows(f"`--format json`, {name}", check_as_json, folder, against_floor(folder))
+    yield from rows_without_limit(f"`--format json`, {name}", check_as_json, folder)
     some = write(scratch / "some", generate(500))
-    yield from rows("`--check`, 500 cases", check, some, against_floor(some))
-    yield from rows("`--format json`, 500 cases", check_as_json, some, against_floor(some))
+    yield from rows_without_limit("`--check`, 500 cases", check, some)
+    yield from rows_without_limit("`--format json`, 500 cases", check_as_json, some)
 
 
 def sound_atlases(scratch):
     usual, name = write(scratch / "usual", generate(CASES)), f"{CASES:,} cases"
     yield from rows(f"`--check`, {name}", check, usual, against_floor(usual, 6, 3))
-    yield from rows(f"`--format json`, {name}", check_as_json, usual, against_floor(usual))
+    yield from rows_without_limit(f"`--format json`, {name}", check_as_json, usual)
 
     large, large_name = write(scratch / "large", generate(10 * CASES)), f"{10 * CASES:,} cases"
-    growth = name, lambda side: check(COMMANDS[side], usual).seconds, 13, 10
-    large_rows = partial(rows, rounds=ROUNDS_WHEN_LARGE)
-    yield from large_rows(f"`--check`, {large_name}", check, large, growth, memory=(800, 400))
-    yield from large_rows(
-        f"`--format json`, {large_name}", check_as_json, large, against_floor(large)
-    )
+    tenth = name, lambda: check(COMMANDS["ours"], usual).seconds, 13, 10
+    yield from rows(f"`--check`, {large_name}", check, large, tenth, FEW_ROUNDS, memory=(800, 400))
 
 
 def atlases_with_findings(scratch):

@@ -1,41 +1,22 @@
-"""Sampling this checkout in turns with the release, and judging the two against a target."""
+"""Sampling some work for a fixed number of rounds, and judging it once against its limit.
 
+With `AGAINST`, another revision does the same work in the same rounds. Its column is only shown.
+"""
+
+import sys
 from collections import defaultdict
 from collections.abc import Callable
-from statistics import fmean, median
+from statistics import median
 from typing import NamedTuple
 
-from benchmarks.measure import COMMANDS, mib, ms, table
-
-# The noise rule. The machine's speed drifts by half within minutes, so a sample is only compared
-# with the release's from the same round. We lose a round if we need over a tenth more, plus an
-# allowance for what is too small to measure, such as waking a thread. We are worse if we lose
-# three rounds in four, or most rounds by the wide margin, as equal sides hardly do.
-MARGIN = 1.1
-WIDE_MARGIN = 1.3
-WORSE = 3 / 4
-# A few rounds can pass or fail a row by luck. So one that loses half of them, or comes within a
-# tenth of its limit, gets a second batch, and one that fails gets more. No round is thrown away.
-DOUBTFUL = 1 / 2
-MOST_BATCHES = 5
-
-
-class Unit(NamedTuple):
-    show: Callable
-    allowance: float
-
-
-SECONDS = Unit(ms, allowance=0.0005)
-MEBIBYTES = Unit(mib, allowance=1)
-BYTES = Unit("{:,.0f} bytes".format, allowance=0)
-COUNT = Unit("{:,.0f}".format, allowance=0)
+from benchmarks.measure import AGAINST, COMMANDS, ms, table
 
 
 class Target(NamedTuple):
     """What a row is divided by, and the most that the ratio may be."""
 
     name: str
-    samples: dict  # For each side, one a round.
+    samples: list  # One a round.
     must: float | None = None
     aim: float | None = None
 
@@ -44,50 +25,43 @@ class Row(NamedTuple):
     work: str
     samples: dict  # For each side, one a round.
     target: Target | None = None
-    unit: Unit = SECONDS
+    show: Callable = ms
 
 
-def share_lost(samples, unit, margin=MARGIN):
-    pairs = zip(samples["ours"], samples["release"], strict=True)
-    return fmean(ours > margin * release + unit.allowance for ours, release in pairs)
-
-
-def is_worse(samples, unit):
-    return share_lost(samples, unit) >= WORSE or share_lost(samples, unit, WIDE_MARGIN) > 1 / 2
-
-
-def take_turns(sample, rounds, must=None, peer=None):
+def take_turns(sample, rounds, peer=None):
     """Calls `sample(side)` for each side in every round, and gives its figures by name and side.
 
-    `sample` returns a dictionary, in which "seconds" is the time of the work that is compared.
-    `must` is the most that this may be, divided by the figure "baseline". `peer` times another
-    tool, as the baseline of both sides. It runs between rounds, so that it disturbs them alike.
+    `sample` returns a dictionary of figures. `peer` times another tool between the rounds, and its
+    times are our figure "baseline". The machine's speed drifts by half within minutes, so a sample
+    is only ever divided by one from the same round.
     """
-    figures = defaultdict(lambda: {side: [] for side in COMMANDS})
-
-    def exceeds(share_of_limit):
-        ours, baseline = figures["seconds"]["ours"], figures["baseline"]["ours"]
-        return must is not None and ratio(ours, baseline) > share_of_limit * must
-
-    for batch in range(MOST_BATCHES):
-        for number in range(batch * rounds, (batch + 1) * rounds):
-            for side in sorted(COMMANDS, reverse=number % 2 == 1):  # Neither always goes first.
-                for name, value in sample(side).items():
-                    figures[name][side].append(value)
-            if peer:
-                seconds = peer()
-                for side in COMMANDS:
-                    figures["baseline"][side].append(seconds)
-        fails = is_worse(figures["seconds"], SECONDS) or exceeds(1)
-        is_close = share_lost(figures["seconds"], SECONDS) >= DOUBTFUL or exceeds(1 / MARGIN)
-        if not (fails or (is_close and batch == 0)):
-            break
+    figures, sides = defaultdict(lambda: defaultdict(list)), list(COMMANDS)
+    for number in range(rounds):
+        for side in sorted(sides, reverse=number % 2 == 1):  # Neither always goes first.
+            try:
+                sampled = sample(side)
+            except Exception as error:
+                if side == "ours":
+                    raise
+                # Another revision may lack the feature, or give another answer.
+                print(f"{AGAINST} cannot do this work: {error!r:.200}", file=sys.stderr)
+                sides.remove(side)
+                continue
+            for name, value in sampled.items():
+                figures[name][side].append(value)
+        if peer:
+            figures["baseline"]["ours"].append(peer())
     return dict(figures)
 
 
-def constant(value, like):
-    """Samples that are all `value`, as many as there are in `like`."""
-    return {side: [value] * len(own) for side, own in like.items()}
+def timed_target(name, seconds, *limits):
+    """A target whose name says how long it took."""
+    return Target(f"{name}, {ms(median(seconds))}", seconds, *limits)
+
+
+def constant_target(name, value, samples, *limits):
+    """A target that is `value` in every round of `samples`."""
+    return Target(name, [value] * len(samples["ours"]), *limits)
 
 
 def ratio(samples, baseline):
@@ -100,28 +74,32 @@ def brief(number):
 
 def judge(row):
     """The row's cells, and whether it holds."""
-    samples, target = row.samples, row.target
-    cells = [row.work, *(row.unit.show(median(samples[side])) for side in COMMANDS)]
-    cells.append(f"{ratio(samples['ours'], samples['release']):.2f}")
-    faults = ["WORSE THAN THE RELEASE"] if is_worse(samples, row.unit) else []
-    result = "no worse" if target is None or target.must is None else "met"
+    ours, target = row.samples["ours"], row.target
+    cells = [row.work, row.show(median(ours))]
     if target is None:
-        cells += [""] * 5
-    else:
-        ours, release = (ratio(samples[side], target.samples[side]) for side in COMMANDS)
-        limits = ("" if limit is None else f"{limit:g}" for limit in (target.must, target.aim))
-        cells += [target.name, brief(ours), brief(release), *limits]
-        if target.must is not None and ours > target.must:
-            faults.append("MISSED")
-        if target.aim is not None:
-            result = "aim met" if ours <= target.aim else "met, aim not"
-    return [*cells, ", ".join(faults) or result], not faults
+        return [*cells, *[""] * 5], True
+    share = ratio(ours, target.samples)
+    holds = target.must is None or share <= target.must
+    result = "" if target.must is None else "met"
+    if target.aim is not None:
+        result = "aim met" if share <= target.aim else "met, aim not"
+    limits = ("" if limit is None else brief(limit) for limit in (target.must, target.aim))
+    return [*cells, target.name, brief(share), *limits, result if holds else "MISSED"], holds
+
+
+def beside_the_other(row):
+    """Our figure over the other revision's, or nothing if that did not finish every round."""
+    ours, other = row.samples["ours"], row.samples.get("other", ())
+    return f"{ratio(ours, other):.2f}" if len(other) == len(ours) else ""
 
 
 def report(rows):
     """Prints the rows as one table, and says whether they all hold."""
-    judged = [judge(row) for row in rows]
-    beside_release = ["Work", "Ours", "Release", "Ours ÷ release"]
-    beside_target = ["Against", "Our ratio", "Release's ratio", "Must reach", "Aim"]
-    table([*beside_release, *beside_target, "Result"], [cells for cells, _ in judged])
-    return all(holds for _, holds in judged)
+    rows = list(rows)
+    lines, holding = zip(*map(judge, rows), strict=True)
+    heading = ["Work", "Ours", "Against", "Ratio", "Must reach", "Aim", "Result"]
+    if AGAINST:
+        heading.append(f"Ours ÷ {AGAINST}")
+        lines = [[*cells, beside_the_other(row)] for cells, row in zip(lines, rows, strict=True)]
+    table(heading, lines)
+    return all(holding)

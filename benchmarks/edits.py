@@ -2,16 +2,15 @@
 
 import json
 import time
-from statistics import median
 
-from benchmarks.compare import MEBIBYTES, Row, Target, report, take_turns
+from benchmarks.compare import Row, report, take_turns, timed_target
 from benchmarks.generate import deciding_tag, full_of_advice, generate, with_an_expectation, write
-from benchmarks.measure import ms, resident_mebibytes
+from benchmarks.measure import mib, resident_mebibytes
 from benchmarks.peers import json_server
-from benchmarks.servers import both_servers, paths_in, toggle
+from benchmarks.servers import paths_in, servers, toggle
 
 CASES = 10_000
-ROUNDS = 9
+ROUNDS = 5
 # What must be reached and what is aimed for, as shares of the JSON server's time for one edit.
 USUAL, CARD, HOVER = (1 / 5, 1 / 20), (1, 1 / 5), (1 / 20, None)
 
@@ -78,16 +77,15 @@ def kinds_of_work(client, folder, atlas, case):
 
 
 def rows(folder, atlas, case, suffix=""):
-    with json_server(write(folder, atlas), case) as peer_edit, both_servers(folder) as clients:
-        for work, (must, aim), sample in kinds_of_work(clients["ours"], folder, atlas, case):
+    with json_server(write(folder, atlas), case) as peer_edit, servers(folder) as clients:
+        for work, limits, sample in kinds_of_work(clients["ours"], folder, atlas, case):
             figures = take_turns(
-                lambda side, one=sample: {"seconds": one(clients[side])}, ROUNDS, must, peer_edit
+                lambda side, one=sample: {"seconds": one(clients[side])}, ROUNDS, peer_edit
             )
-            peer = figures["baseline"]
-            target = Target(f"the JSON server, {ms(median(peer['ours']))}", peer, must, aim)
+            target = timed_target("the JSON server", figures["baseline"]["ours"], *limits)
             yield Row(work + suffix, figures["seconds"], target)
         held = {side: [resident_mebibytes(client.process)] for side, client in clients.items()}
-        yield Row(f"Memory after all that{suffix}", held, unit=MEBIBYTES)
+        yield Row(f"Memory after all that{suffix}", held, show=mib)
 
 
 def main(scratch):

@@ -1,7 +1,9 @@
 """Seeded atlases of any size, with right answers worked out apart from the product."""
 
 import json
+import pickle
 import random
+from functools import cache
 
 FILES = {
     "strategies": "strategy_atlas.json",
@@ -21,6 +23,11 @@ def words(chance, number, parts):
 
 def generate(cases, cards=200, *, seed=1, declared=True, listed=0.8):
     """Four cases in five list candidates; all declare their outcome, and some their ranking."""
+    return pickle.loads(_pickled(cases, cards, seed, declared, listed))
+
+
+@cache  # A large atlas takes seconds to make, and many rows start from a copy of the same one.
+def _pickled(cases, cards, seed, declared, listed):
     chance = random.Random(seed)
     tags, terms = words(chance, 3 * cards, 2), words(chance, 400, 1)
     strategies = []
@@ -58,7 +65,7 @@ def generate(cases, cards=200, *, seed=1, declared=True, listed=0.8):
             case["candidate_strategy_ids"] = sorted(set(rivals))
         atlas["problems"].append(problem)
         atlas["cases"].append(case)
-    return declare(atlas) if declared else atlas
+    return pickle.dumps(declare(atlas) if declared else atlas)
 
 
 def declare(atlas):

@@ -1,15 +1,15 @@
 """What searching a ledger's claims costs `--check`, and whether it holds up an edit."""
 
 import json
-from itertools import cycle
+from itertools import count, cycle
 from statistics import median
 
-from benchmarks.checks import check
-from benchmarks.compare import MARGIN, ratio
+from benchmarks.checks import FEW_ROUNDS, check
+from benchmarks.compare import Row, report, take_turns, timed_target
 from benchmarks.edits import edit
 from benchmarks.generate import generate, with_an_expectation, write
-from benchmarks.measure import COMMANDS, ms, table
-from benchmarks.servers import paths_in, server
+from benchmarks.measure import COMMANDS
+from benchmarks.servers import paths_in, servers
 
 LEDGER = "lemma_claims.json"
 FEW, MANY = 20, 200
@@ -17,6 +17,7 @@ CASES = 10_000
 ROUNDS = 5
 EDITS = 15
 MOST_GROWTH = 13
+MOST_SLOWDOWN = 1.1
 
 # Each `#` is a number that makes the claim unlike any other. The last of them is false.
 KINDS = [
@@ -45,13 +46,19 @@ def ledger_text(claims, first=0):
 
 
 def checking(scratch):
-    seconds = {FEW: [], MANY: []}
-    for _ in range(ROUNDS):
-        for claims, samples in seconds.items():
-            folder = write(scratch / str(claims), generate(20, cards=10))
-            (folder / LEDGER).write_text(ledger_text(claims))
-            samples.append(check(COMMANDS["ours"], folder, errors=claims // len(KINDS)).seconds)
-    return f"`--check`, {MANY} claims", seconds[MANY], f"{FEW} claims", seconds[FEW], MOST_GROWTH
+    for claims in FEW, MANY:
+        folder = write(scratch / str(claims), generate(20, cards=10))
+        (folder / LEDGER).write_text(ledger_text(claims))
+
+    def sample(side):
+        return {
+            claims: check(COMMANDS[side], scratch / str(claims), claims // len(KINDS)).seconds
+            for claims in (FEW, MANY)
+        }
+
+    figures = take_turns(sample, FEW_ROUNDS)
+    target = timed_target(f"{FEW} claims", figures[FEW]["ours"], MOST_GROWTH)
+    return Row(f"`--check`, {MANY} claims", figures[MANY], target)
 
 
 def editing(scratch):
@@ -61,27 +68,25 @@ def editing(scratch):
     cases, ledger = paths_in(write(scratch, atlas))[2], scratch / LEDGER
     ledger.write_text(ledger_text(0))
     edit_a_case = edit(cases, f'"{case["case_id"]}"', "true", "7", cases)
-    false_claims, during, after = MANY // len(KINDS), [], []
+    false_claims = MANY // len(KINDS)
+    first_claims = {side: count(0, MANY) for side in COMMANDS}
 
-    with server("ours", scratch) as client:
-        client.open(ledger)
-        for number in range(ROUNDS):
-            client.replace(ledger, client.text(ledger), ledger_text(MANY, first=number * MANY))
-            during.append(median(edit_a_case(client) for _ in range(EDITS)))
-            assert len(client.diagnostics(ledger)) < false_claims, "The search ended too soon."
-            client.diagnostics(ledger, lambda found: len(found) == false_claims)
-            after.append(median(edit_a_case(client) for _ in range(EDITS)))
+    def sample(side):
+        client = clients[side]
+        client.replace(ledger, client.text(ledger), ledger_text(MANY, next(first_claims[side])))
+        during = median(edit_a_case(client) for _ in range(EDITS))
+        assert len(client.diagnostics(ledger)) < false_claims, "The search ended too soon."
+        client.diagnostics(ledger, lambda found: len(found) == false_claims)
+        return {"during": during, "after": median(edit_a_case(client) for _ in range(EDITS))}
+
+    with servers(scratch) as clients:
+        for side, client in clients.items():
+            client.open(ledger, wait=side == "ours")  # Another revision may not know the file.
+        figures = take_turns(sample, ROUNDS)
     work = f"Edit one of {CASES:,} cases, while {MANY} claims are searched"
-    return work, during, "the same afterwards", after, MARGIN
+    target = timed_target("the same afterwards", figures["after"]["ours"], MOST_SLOWDOWN)
+    return Row(work, figures["during"], target)
 
 
 def main(scratch):
-    rows, holds = [], True
-    for work, samples, against, baseline, most in checking(scratch), editing(scratch / "edits"):
-        measured = ratio(samples, baseline)
-        holds &= measured <= most
-        against = f"{against}, {ms(median(baseline))}"
-        result = "met" if measured <= most else "MISSED"
-        rows.append([work, ms(median(samples)), against, f"{measured:.2f}", most, result])
-    table(["Work", "Time", "Against", "Ratio", "Must reach", "Result"], rows)
-    return holds
+    return report([checking(scratch), editing(scratch / "edits")])

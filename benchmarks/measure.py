@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 BIN = Path(sys.executable).parent
 ROOT = Path(__file__).parents[1]
-COMMANDS = {"ours": BIN / "atlas-lsp", "release": ROOT / ".tools/release/bin/atlas-lsp"}
-# Every side may keep its byte code, and the release must not import this checkout.
+COMMANDS = {"ours": BIN / "atlas-lsp"}
+# `make bench AGAINST=REV` installs that git revision, as a second side.
+if AGAINST := os.environ.get("AGAINST"):
+    COMMANDS["other"] = ROOT / ".tools/against/bin/atlas-lsp"
+# Every side may keep its byte code, and the other revision must not import this checkout.
 _WITHHELD = {"PYTHONDONTWRITEBYTECODE", "PYTHONPATH"}
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
 

@@ -1,9 +1,9 @@
 """The server's resident memory over a long run of edits, which must not make it grow."""
 
-from benchmarks.compare import MEBIBYTES, Row, Target, report
+from benchmarks.compare import Row, Target, report
 from benchmarks.generate import generate, write
-from benchmarks.measure import resident_mebibytes
-from benchmarks.servers import both_servers, paths_in
+from benchmarks.measure import mib, resident_mebibytes
+from benchmarks.servers import paths_in, servers
 
 EDITS = 5_000
 STAGES = 5
@@ -23,11 +23,12 @@ def type_something_new(clients, path, number):
 
 def main(scratch):
     paths, rows = paths_in(write(scratch, generate(500))), []
-    with both_servers(scratch) as clients:
+    with servers(scratch) as clients:
         for number in range(1, EDITS + 1):
             type_something_new(clients, paths[number % 3], number)
             if number % (EDITS // STAGES) == 0:
                 held = {side: [resident_mebibytes(one.process)] for side, one in clients.items()}
-                target = Target("the first row", rows[0].samples, MOST_GROWTH) if rows else None
-                rows.append(Row(f"After {number:,} edits at 500 cases", held, target, MEBIBYTES))
+                first = rows and rows[0].samples["ours"]
+                target = Target("the first row", first, MOST_GROWTH) if first else None
+                rows.append(Row(f"After {number:,} edits at 500 cases", held, target, mib))
     return report(rows)

@@ -5,10 +5,10 @@ import time
 from itertools import pairwise
 from statistics import median
 
-from benchmarks.compare import BYTES, COUNT, Row, Target, constant, report, take_turns
+from benchmarks.compare import Row, constant_target, report, take_turns, timed_target
 from benchmarks.generate import deciding_tag, generate, stale, with_an_expectation, write
-from benchmarks.measure import ms, timed
-from benchmarks.servers import both_servers, find, paths_in, server
+from benchmarks.measure import timed
+from benchmarks.servers import find, paths_in, server, servers
 
 CASES = 10_000
 ATLASES = 500
@@ -55,10 +55,10 @@ def hover_beside_a_large_atlas(scratch):
         return {"seconds": max(waits), "typical": median(waits), "analysis": analysis}
 
     figures = take_turns(sample, ROUNDS_WHEN_LARGE)
-    analysis, beside = figures["analysis"], f"hover beside an analysis of {10 * CASES:,} cases"
-    name = f"that analysis, {ms(median(analysis['ours']))}"
-    yield Row(f"Slowest {beside}", figures["seconds"], Target(name, analysis, 1 / 5, 1 / 50))
-    yield Row(f"Median {beside}", figures["typical"], Target(name, analysis))
+    beside = f"hover beside an analysis of {10 * CASES:,} cases"
+    analysis = "that analysis", figures["analysis"]["ours"]
+    yield Row(f"Slowest {beside}", figures["seconds"], timed_target(*analysis, 1 / 5, 1 / 50))
+    yield Row(f"Median {beside}", figures["typical"], timed_target(*analysis))
 
 
 def cancelled_requests(scratch):
@@ -113,10 +113,9 @@ def cancelled_requests(scratch):
         alone = type_words(clients[side], asking=False)
         return {"seconds": type_words(clients[side], asking=True), "alone": alone}
 
-    with both_servers(scratch) as clients:
+    with servers(scratch) as clients:
         figures = take_turns(sample, ROUNDS)
-    alone = figures["alone"]
-    target = Target(f"the edits alone, {ms(median(alone['ours']))}", alone, 2, 1.2)
+    target = timed_target("the edits alone", figures["alone"]["ours"], 2, 1.2)
     work = f"{KEYSTROKES} edits, each with a request that the next cancels"
     yield Row(work, figures["seconds"], target)
 
@@ -155,10 +154,10 @@ def among_many_atlases(scratch):
         figures = take_turns(
             lambda side: {"edit": edit(clients[side]), "seconds": action(clients[side])}, ROUNDS
         )
-        target = Target(f"an edit, {ms(median(figures['edit']['ours']))}", figures["edit"], 3, 1)
+        target = timed_target("an edit", figures["edit"]["ours"], 3, 1)
         return Row(f"{work} among {ATLASES} atlases", figures["seconds"], target)
 
-    with both_servers(folders[0], root=scratch) as clients:
+    with servers(folders[0], root=scratch) as clients:
         for client in clients.values():
             for folder in folders:
                 assert not client.diagnostics(paths_in(folder)[2])
@@ -199,17 +198,15 @@ def code_actions(scratch):
             "edits": max(len(edits_of(action)) for action in actions),
         }
 
-    with both_servers(scratch) as clients:
+    with servers(scratch) as clients:
         figures = take_turns(sample, ROUNDS_WHEN_LARGE)
-        for client in clients.values():
-            _, (refresh,) = ask(client, only=["source.refreshStale"])
-            assert len(edits_of(refresh)) >= CASES, "A whole-atlas edit is due when asked for."
+        _, (refresh,) = ask(clients["ours"], only=["source.refreshStale"])
+        assert len(edits_of(refresh)) >= CASES, "A whole-atlas edit is due when asked for."
     yield Row(f"Code actions without `resolveSupport`, {CASES:,} stale cases", figures["seconds"])
-    yield Row("Their size", figures["bytes"], unit=BYTES)
+    yield Row("Their size", figures["bytes"], show="{:,.0f} bytes".format)
     # An action that keeps to the case at hand has no more edits than the case has fields.
-    fields = constant(len(atlas["cases"][0]), figures["edits"])
-    target = Target("the fields of one case", fields, 1)
-    yield Row("The most edits in one of them", figures["edits"], target, COUNT)
+    target = constant_target("the fields of one case", len(atlas["cases"][0]), figures["edits"], 1)
+    yield Row("The most edits in one of them", figures["edits"], target, "{:,.0f}".format)
 
 
 def main(scratch):

@@ -27,7 +27,7 @@ def server(side, folder, root=None):
 
 
 @contextmanager
-def both_servers(folder, root=None):
+def servers(folder, root=None):
     """A client for each side, alive at once so that they can take turns."""
     with ExitStack() as stack:
         yield {side: stack.enter_context(server(side, folder, root)) for side in COMMANDS}

@@ -1,16 +1,16 @@
 """Awkward atlases, on which ten times the input must cost about ten times as much."""
 
 import json
+from functools import partial
 
-from benchmarks.checks import check
+from benchmarks.checks import check, growth
+from benchmarks.compare import Row, Target, report, timed_target
 from benchmarks.generate import FILES, declare, generate, stale, write
-from benchmarks.measure import COMMANDS, mib, ms, table
+from benchmarks.measure import mib
 
 CASES = 10_000
 # Linear work grows 10 times, and up to 15 once it outgrows the caches. Quadratic work grows 100.
 MOST_GROWTH = 20
-# Noise seldom strikes three times running, and a real fault always does.
-ATTEMPTS = 3
 
 
 def minified(folder, scale):
@@ -97,32 +97,21 @@ SHAPES = [
 ]
 
 
-def measure(shape, scratch):
-    """A row of the table, and whether the shape's growth is within the limit."""
+def rows(shape, scratch):
+    """The growth of the time, and of the peak memory."""
     sizes = []
     for scale in 1, 10:
         folder = scratch / str(scale)
         folder.mkdir(exist_ok=True)
-        sizes.append((folder, shape(folder, scale) or 0))
-    for _ in range(ATTEMPTS):
-        # The short run goes on both sides of the long one, to follow the machine's drift.
-        before, large, after = (check(COMMANDS["ours"], *sizes[n]) for n in (0, 1, 0))
-        small = before._replace(seconds=(before.seconds + after.seconds) / 2)
-        growth = large.seconds / small.seconds, large.mebibytes / small.mebibytes
-        if holds := max(growth) <= MOST_GROWTH:
-            break
-    row = (
-        shape.__name__.replace("_", " ").capitalize(),
-        *(f"{ms(one.seconds)}, {mib(one.mebibytes)}" for one in (small, large)),
-        ", ".join(f"{factor:.1f}×" for factor in growth),
-        f"{MOST_GROWTH}×",
-        "met" if holds else "MISSED",
-    )
-    return row, holds
+        sizes.append(partial(check, folder=folder, errors=shape(folder, scale) or 0))
+    figures = growth(*sizes)
+    name = shape.__name__.replace("_", " ").capitalize()
+    usual = timed_target("the usual size", figures["small seconds"]["ours"], MOST_GROWTH)
+    yield Row(f"{name}, at ten times the size", figures["seconds"], usual)
+    [peak] = figures["small peak"]["ours"]
+    usual = Target(f"the usual size, {mib(peak)}", [peak], MOST_GROWTH)
+    yield Row("Its peak memory", figures["peak"], usual, mib)
 
 
 def main(scratch):
-    results = [measure(shape, scratch) for shape in SHAPES]
-    heading = ["Shape", "Usual size", "Ten times that", "Growth in time, memory"]
-    table([*heading, "Must reach", "Result"], [row for row, _ in results])
-    return all(holds for _, holds in results)
+    return report(row for shape in SHAPES for row in rows(shape, scratch))

@@ -1,24 +1,19 @@
-"""What it costs to import Lean statements, recompute their tags, and select for new ones.
-
-The release reads no statements, so these rows have a target and no second side.
-"""
+"""What it costs to import Lean statements, recompute their tags, and select for new ones."""
 
 import copy
 import json
 import re
 import shutil
-from collections.abc import Callable
 from functools import partial
-from statistics import fmean, median
-from typing import NamedTuple
+from statistics import fmean
 
 import atlas_lsp
-from benchmarks.checks import check
-from benchmarks.compare import brief, ratio
+from benchmarks.checks import check, growth
+from benchmarks.compare import Row, constant_target, report, take_turns, timed_target
 from benchmarks.generate import FILES, declare, write
-from benchmarks.measure import COMMANDS, mib, ms, run, table, timed
+from benchmarks.measure import COMMANDS, mib, run, timed
 from benchmarks.peers import json_server
-from benchmarks.servers import paths_in, server, toggle
+from benchmarks.servers import paths_in, servers, toggle
 from benchmarks.theorems import theorems, write_lean
 
 PROBLEMS = 10_000
@@ -26,45 +21,18 @@ ROUNDS = 5
 CALLS_IN_A_ROUND = 50
 MOST_MEBIBYTES = 1024
 MOST_GROWTH = 13
-# A large run is too slow to repeat every time, so it is repeated only when noise may have struck.
-ATTEMPTS = 2
 OURS = COMMANDS["ours"]
 RULES = "tag_rules.json"
-
-
-class Row(NamedTuple):
-    """Samples of some work, one a round, beside those of what it is divided by."""
-
-    work: str
-    samples: list
-    against: str
-    baseline: list
-    must: float | None = None
-    aim: float | None = None
-    show: Callable = ms
-
-
-def judge(row):
-    """The row's cells, and whether it holds."""
-    share = ratio(row.samples, row.baseline)
-    holds = row.must is None or share <= row.must
-    result = "" if row.must is None else "met"
-    if row.aim is not None:
-        result = "aim met" if share <= row.aim else "met, aim not"
-    ours, theirs = (row.show(median(one)) for one in (row.samples, row.baseline))
-    limits = ("" if limit is None else f"{limit:.3g}" for limit in (row.must, row.aim))
-    cells = [row.work, ours, row.against, theirs, brief(share), *limits]
-    return [*cells, result if holds else "MISSED"], holds
 
 
 def read(folder):
     return {key: json.loads((folder / name).read_bytes())[key] for key, name in FILES.items()}
 
 
-def import_afresh(source, folder, count):
+def import_afresh(command, source, folder, count):
     """Runs `import` into an empty folder. It must add that many problems."""
     shutil.rmtree(folder, ignore_errors=True)
-    done = run(OURS, "import", source, "--into", folder, "--split", "train")
+    done = run(command, "import", source, "--into", folder, "--split", "train")
     assert done.status == 0, done.output[-300:]
     assert re.search(rf"^{count:,} problems? added", done.output, re.MULTILINE), done.output[-300:]
     return done
@@ -72,7 +40,7 @@ def import_afresh(source, folder, count):
 
 def make_atlas(source, folder, given):
     """Imports and declares, and holds the atlas to answers worked out apart from the product."""
-    import_afresh(write_lean(source, given), folder, len(given))
+    import_afresh(OURS, write_lean(source, given), folder, len(given))
     assert run(OURS, "declare", folder).status == 0
     atlas = read(folder)
     for theorem, problem in zip(given, atlas["problems"], strict=True):
@@ -82,18 +50,22 @@ def make_atlas(source, folder, given):
     return atlas
 
 
-def check_all(folder, count):
+def check_all(command, folder, count):
     """Runs `--check`, which must pass, having seen that many cases."""
-    done = check(OURS, folder)
+    done = check(command, folder)
     assert f"with {count:,} cases" in done.output.splitlines()[-1], done.output[-300:]
     return done
 
 
 def checking(folder, scratch):
     plain = shutil.copytree(folder, scratch / "plain", ignore=shutil.ignore_patterns(RULES))
-    pairs = [[check_all(one, PROBLEMS).seconds for one in (folder, plain)] for _ in range(ROUNDS)]
-    ruled, unruled = zip(*pairs, strict=True)
-    yield Row(f"`--check`, {PROBLEMS:,} problems", ruled, f"no `{RULES}`", unruled, 3, 1.5)
+
+    def sample(side):
+        return {one: check_all(COMMANDS[side], one, PROBLEMS).seconds for one in (folder, plain)}
+
+    figures = take_turns(sample, ROUNDS)
+    target = timed_target(f"no `{RULES}`", figures[plain]["ours"], 3, 1.5)
+    yield Row(f"`--check`, {PROBLEMS:,} problems", figures[folder], target)
 
 
 def peer_server(atlas, scratch):
@@ -126,32 +98,35 @@ def edit(client, path, anchor, old, new, stale):
 
 def editing(folder, atlas, given, scratch):
     problems, rules = paths_in(folder)[1], folder / RULES
-    with peer_server(atlas, scratch) as peer_edit, server("ours", folder) as client:
-        client.open(rules)
+    field = '"formal_statement": "'
+    chosen = [one for one in given[PROBLEMS // 2 :] if one.tag != "irrationality"]
 
-        def in_turns(work, edits, limits):
-            """The row of these edits, which are made one at a time, as they are asked for."""
-            ours, peer = zip(*((seconds, peer_edit()) for seconds in edits), strict=True)
-            return Row(work, ours, "the JSON server", peer, *limits)
+    # Every round types something new, so that no remembered answer serves.
+    def edit_a_statement(client, number):
+        name = f'"{chosen[number].name}"'
+        return edit(client, problems, name, field, f"{field}(q : Irrational π) ", 1)
 
-        # Every round types something new, so that no remembered answer serves.
-        field = '"formal_statement": "'
-        chosen = [one for one in given[PROBLEMS // 2 :] if one.tag != "irrationality"][:ROUNDS]
-        edits = (
-            edit(client, problems, f'"{one.name}"', field, f"{field}(q : Irrational π) ", 1)
-            for one in chosen
+    def edit_a_rule(tag, pattern, stale, client, number):
+        return edit(client, rules, f'"tag_id": "{tag}"', f'"{pattern}"', f'"typed{number}"', stale)
+
+    def row(work, action, limits):
+        rounds = {side: iter(range(ROUNDS)) for side in clients}
+        figures = take_turns(
+            lambda side: {"seconds": action(clients[side], next(rounds[side]))}, ROUNDS, peer_edit
         )
-        yield in_turns("Edit a statement", edits, (1 / 5, 1 / 20))
+        target = timed_target("the JSON server", figures["baseline"]["ours"], *limits)
+        return Row(work, figures["seconds"], target)
 
+    with peer_server(atlas, scratch) as peer_edit, servers(folder) as clients:
+        for side, client in clients.items():
+            client.open(rules, wait=side == "ours")  # Another revision may not know the file.
+        yield row("Edit a statement", edit_a_statement, (1 / 5, 1 / 20))
         for tag, pattern, stale, limits in (
             ("integral", "∫", sum("∫" in one.statement for one in given), (1, 1 / 5)),
             ("number_field", "ℝ", sum(map(is_real_by_sign_alone, given)), ()),
         ):
-            edits = (
-                edit(client, rules, f'"tag_id": "{tag}"', f'"{pattern}"', f'"typed{n}"', stale)
-                for n in range(ROUNDS)
-            )
-            yield in_turns(f"Edit a rule, {stale:,} problems go stale", edits, limits)
+            work = f"Edit a rule, {stale:,} problems go stale"
+            yield row(work, partial(edit_a_rule, tag, pattern, stale), limits)
 
 
 def is_real_by_sign_alone(theorem):
@@ -178,39 +153,42 @@ def selecting(folder, atlas, given, scratch):
     for _ in range(ROUNDS):
         selects.append(fmean(timed(select, *next(pairs)) for _ in range(CALLS_IN_A_ROUND)))
         scores.append(fmean(timed(score) for _ in range(CALLS_IN_A_ROUND)))
-    against = "`score` of one case on disk"
-    yield Row("`select` from a statement", selects, against, scores, 1 / 8, 1 / 30, microseconds)
+    target = timed_target("`score` of one case on disk", scores, 1 / 8, 1 / 30)
+    yield Row("`select` from a statement", {"ours": selects}, target, microseconds)
 
 
 def microseconds(seconds):
     return f"{seconds * 1e6:,.0f} µs"
 
 
-def growth(command, small, large):
+def growth_rows(command, small, large):
     """A row of time and a row of peak memory, from functions that run it at each size."""
-    for _ in range(ATTEMPTS):
-        # The short run goes on both sides of the long one, to follow the machine's drift.
-        before, done, after = small(), large(), small()
-        baseline = (before.seconds + after.seconds) / 2
-        if done.seconds <= MOST_GROWTH * baseline:
-            break
-    work = f"`{command}`, {10 * PROBLEMS:,} problems"
-    yield Row(work, [done.seconds], f"{PROBLEMS:,} problems", [baseline], MOST_GROWTH, 10)
-    yield Row("Its peak memory", [done.mebibytes], "1 GiB", [MOST_MEBIBYTES], 1, show=mib)
+    figures = growth(small, large)
+    tenth = timed_target(
+        f"{PROBLEMS:,} problems", figures["small seconds"]["ours"], MOST_GROWTH, 10
+    )
+    yield Row(f"`{command}`, {10 * PROBLEMS:,} problems", figures["seconds"], tenth)
+    limit = constant_target("1 GiB", MOST_MEBIBYTES, figures["peak"], 1)
+    yield Row("Its peak memory", figures["peak"], limit, mib)
 
 
 def growing(source, scratch):
     """Both sizes are checked as `import` leaves them, since `declare` would add a long run."""
     large_source = write_lean(scratch / "large-source", theorems(10 * PROBLEMS))
-    small, large = scratch / "small", scratch / "large"
-    yield from growth(
-        "import",
-        partial(import_afresh, source, small, PROBLEMS),
-        partial(import_afresh, large_source, large, 10 * PROBLEMS),
-    )
-    yield from growth(
-        "--check", partial(check_all, small, PROBLEMS), partial(check_all, large, 10 * PROBLEMS)
-    )
+
+    def folder_of(command, count):
+        """Each side checks what it has imported itself."""
+        return scratch / f"{'ours' if command == OURS else 'other'}-{count}"
+
+    def importing(lean, count):
+        return lambda command: import_afresh(command, lean, folder_of(command, count), count)
+
+    def checking_all(count):
+        return lambda command: check_all(command, folder_of(command, count), count)
+
+    many = 10 * PROBLEMS
+    yield from growth_rows("import", importing(source, PROBLEMS), importing(large_source, many))
+    yield from growth_rows("--check", checking_all(PROBLEMS), checking_all(many))
 
 
 def main(scratch):
@@ -222,7 +200,4 @@ def main(scratch):
         *selecting(folder, atlas, given, scratch),
         *growing(source, scratch),
     ]
-    judged = [judge(row) for row in rows]
-    heading = ["Work", "Ours", "Against", "Its figure", "Ratio", "Must reach", "Aim", "Result"]
-    table(heading, [cells for cells, _ in judged])
-    return all(holds for _, holds in judged)
+    return report(rows)
