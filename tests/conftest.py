@@ -4,7 +4,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
-import atlas_lsp.companions  # noqa: F401  (Some tests start an analysis themselves.)
+import atlas_lsp.operations  # noqa: F401  (It declares checks, and some tests analyse by themselves.)
 from tests.support import COMMAND, write_atlas
 from tests.support.client import USUAL, Client, merged
 from tests.support.forking import stop_forking

@@ -12,6 +12,7 @@ from atlas_lsp.evidence.disclosure import seal_note
 from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, names_in
 from atlas_lsp.ide.explain import UNTRUSTED
 from atlas_lsp.ide.page import Page
+from atlas_lsp.importing.links.rules import departures_in
 from atlas_lsp.operations.diff import diff, side_of
 from atlas_lsp.text.display import count, percent
 from atlas_lsp.tuning.differences import Cause, Difference, seal_change, split_changes
@@ -58,6 +59,12 @@ class _Prose:
             page.paragraph(f"⚠ {page.strong('Untrusted:')} {UNTRUSTED}")
         self._rates()
         self._standing(old, new)
+        for side, snapshot in ("old", old), ("new", new):
+            if number := departures_in(snapshot):
+                page.paragraph(
+                    f"The {side} side departs from its Lean sources in {count(number, 'place')}. "
+                    "Its own statements are compared here, and not theirs."
+                )
         self._renames()
         if not retune.changes:
             page.paragraph(

@@ -9,6 +9,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
 from atlas_lsp.evidence.splits.held_out import names_in
+from atlas_lsp.importing.links.rules import departures_in
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
 from atlas_lsp.text.display import quote
 from atlas_lsp.tuning import differences
@@ -102,7 +103,10 @@ class DiffSummary(OldAndNew[CaseCounts]):
 
 @dataclass(frozen=True, slots=True)
 class DiffResult:
-    """What `diff` gives. A case that either side holds out is only counted, in `withheld_cases`."""
+    """What `diff` gives. A case that either side holds out is only counted, in `withheld_cases`.
+
+    `source_findings` counts the places where each side departs from its own Lean sources.
+    """
 
     trusted: bool
     withheld_splits: tuple[str, ...]
@@ -112,6 +116,7 @@ class DiffResult:
     withheld_cases: int
     summary: DiffSummary
     changes: tuple[CaseChange, ...]
+    source_findings: OldAndNew[int]
 
 
 @operation
@@ -132,6 +137,7 @@ def diff(old: AnyPath, new: AnyPath) -> DiffResult:
         withheld_cases=summary.withheld,
         summary=_summary(summary),
         changes=tuple(map(_change, differences.differences(before, after))),
+        source_findings=OldAndNew(departures_in(before), departures_in(after)),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.engine.checks import ECHOES, unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Rule, Safety, Severity, Stage
@@ -68,6 +69,12 @@ UNAVAILABLE = Rule(
     "`atlas-lsp import --into DIR --detach`.",
 )
 UNAVAILABLE_ELSEWHERE = UNAVAILABLE.as_severe_as(Severity.info)
+
+
+def departures_in(snapshot: Snapshot) -> int:
+    """How many theorems are changed, moved, gone or new, or cannot be read."""
+    rules = SOURCE_CHANGED, SOURCE_MOVED, SOURCE_GONE, NOT_IMPORTED, SOURCE_UNREADABLE
+    return sum(snapshot.counts[rule] for rule in rules)
 
 
 def compared_in(context: Context) -> int | None:
