@@ -17,13 +17,23 @@ $(INSTALLED)-%: $(INSTALLED)
 
 DEMO := .tools/demo
 demo: $(INSTALLED)
-	rm -rf $(DEMO)
-	$(BIN)/atlas-lsp import fixtures/lean --into $(DEMO)
-	$(BIN)/atlas-lsp score $(DEMO)
-	$(BIN)/atlas-lsp declare $(DEMO)
-	$(BIN)/atlas-lsp --check $(DEMO) --strict
-	@echo; echo "This atlas is broken on purpose, so the check exits with 1:"
-	$(BIN)/atlas-lsp --check fixtures/broken; test $$? -eq 1
+	@rm -rf $(DEMO) && mkdir -p $(DEMO) && cp fixtures/demo/Contest.lean $(DEMO)
+	@$(call step,Import ten theorems)
+	$(BIN)/atlas-lsp import $(DEMO)/Contest.lean --into $(DEMO)/atlas
+	@$(call step,Each selects an opening strategy)
+	$(BIN)/atlas-lsp score $(DEMO)/atlas
+	@$(call step,Any score can be recomputed by hand)
+	$(BIN)/atlas-lsp score $(DEMO)/atlas --case odd_sum
+	@$(call step,Record the selections and check it all)
+	$(BIN)/atlas-lsp declare $(DEMO)/atlas
+	$(BIN)/atlas-lsp --check $(DEMO)/atlas --strict
+	@$(call step,Now change a theorem in the Lean file: the check fails)
+	sed 's/30 ∣ n ^ 5 - n/n ^ 5 % 10 = n % 10/' fixtures/demo/Contest.lean > $(DEMO)/Contest.lean
+	$(BIN)/atlas-lsp --check $(DEMO)/atlas; test $$? -eq 1
+	@$(call step,One command brings the atlas up to its source)
+	$(BIN)/atlas-lsp --check $(DEMO)/atlas --fix --unsafe-fixes
+
+step = printf '\n== %s ==\n' '$(1)'
 
 # Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile the package.
 test: $(INSTALLED)-dev

@@ -27,6 +27,8 @@ from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import require_unchanged
 from atlas_lsp.workspace.writing import locked, write_together
 
+_NUMBERED_SHOWN = 20
+
 
 @dataclass(frozen=True, slots=True)
 class ImportResult:
@@ -156,9 +158,11 @@ def _has_moved(one: Assigned) -> bool:
 
 def _on_names(intake: Intake) -> Iterator[str]:
     """What became of the names that came more than once."""
-    for one in intake.assigned:
-        if not one.existing and one.id != one.theorem.name:
-            yield f"{one.theorem.place}: the name is taken, so this theorem is {quote(one.id)}"
+    numbered = [one for one in intake.assigned if not one.existing and one.id != one.theorem.name]
+    for one in numbered[:_NUMBERED_SHOWN]:
+        yield f"{one.theorem.place}: the name is taken, so this theorem is {quote(one.id)}"
+    if more := len(numbered[_NUMBERED_SHOWN:]):
+        yield f"{count(more, 'more theorem')} got a number after a name that was taken."
     if intake.merged:
         twins = listing(f"{quote(name)} at {one.place}" for one, name in intake.merged.items())
         yield f"Merged with a theorem of the same name, statement and meaning: {twins}."

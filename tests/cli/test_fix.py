@@ -129,7 +129,8 @@ def test_the_tutorial_works_word_for_word(tmp_path):
             (tmp_path / file).write_text(body, encoding="utf-8")
             continue
         if kind == "diff":
-            path, lines = tmp_path / "my-atlas" / file, body.splitlines()
+            path = tmp_path / ("" if file.endswith(".lean") else "my-atlas") / file
+            lines = body.splitlines()
             old, new = ("\n".join(x[1:] for x in lines if x[0] in kept) for kept in (" -", " +"))
             assert old in path.read_text(encoding="utf-8")
             path.write_text(path.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")

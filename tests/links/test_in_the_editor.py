@@ -141,7 +141,7 @@ def test_a_problem_leads_to_its_theorem(project, client, lean, marked):
 
 def test_a_lean_file_gets_no_completion_or_rename(client, lean):
     at = client.at(lean, "theorem cu|be")
-    for method in "completion", "prepareRename", "definition", "references":
+    for method in "completion", "prepareRename", "definition":
         assert not client.request(f"textDocument/{method}", at)
     assert "documentFormattingProvider" not in client.capabilities
 

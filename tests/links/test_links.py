@@ -49,10 +49,9 @@ def test_two_files_with_their_own_main_are_two_problems(bare):
 def test_a_changed_statement_is_shown_beside_its_theorem(project):
     project.replace(FILE, "0 ≤ n", "0 < n")
     (found,) = project.findings()
-    assert 'that has "0 < n) : 6" where the problem has "0 ≤ n) : 6"' in found.message
+    assert 'file has "0 < n) : 6" where the problem has "0 ≤ n) : 6"' in found.message
     assert underlined(found).startswith('"(n : ℤ)') and underlined(found.related[0]) == "cube"
-    with pytest.raises(atlas_lsp.AtlasBlocked):
-        atlas_lsp.load(project.atlas)
+    assert atlas_lsp.seal(project.atlas).status == "blocked"
     assert project.fix().returncode == 1, "taking the statement is no safe fix"
 
 
@@ -264,10 +263,10 @@ def test_a_submodule_that_is_not_checked_out_is_an_error(bare, tmp_path):
 
 
 def test_a_link_to_the_sources_is_recorded_as_it_was_spelt(bare, tmp_path):
-    bare.write(USUAL).move("Lean", "../elsewhere")
+    (bare.write(USUAL).root / "Lean").rename(tmp_path / "elsewhere")
     (bare.root / "Lean").symlink_to(tmp_path / "elsewhere")
-    (tmp_path / "door").symlink_to(bare.root)
-    atlas_lsp.import_statements(tmp_path / "door/Lean", tmp_path / "door/atlas")
+    (tmp_path / "way_in").symlink_to(bare.root)
+    atlas_lsp.import_statements(tmp_path / "way_in/Lean", tmp_path / "way_in/atlas")
     assert bare.top()["imports"] == [{"path": "../Lean"}] and bare.codes() == []
 
 
@@ -286,7 +285,7 @@ def test_a_source_that_may_not_be_followed_comes_in_with_no_link(bare, name):
 
 def test_a_folder_with_another_keyword_says_so(bare):
     problems = {
-        f"src/P{n}.lean": theorem("l", n) + theorem(f"p{n}", n, "problem") for n in range(30)
+        f"src/P{n}.lean": theorem("l", 99) + theorem(f"p{n}", n, "problem") for n in range(30)
     }
     assert "--keyword problem --prune" in str(bare.write(problems).imports("src")["notes"])
     result = bare.imports("src", "--keyword", "problem", "--prune")

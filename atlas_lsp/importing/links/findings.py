@@ -88,7 +88,7 @@ def _first_difference(problem: Problem, theorem: Found) -> str:
     pairs = zip(*map(tokens_in, texts), strict=False)
     at = sum(1 for _ in takewhile(lambda pair: pair[0].text == pair[1].text, pairs))
     theirs, ours = (_excerpt(text, max(0, at - 1)) for text in texts)
-    return f": that has {theirs} where the problem has {ours}"
+    return f": the file has {theirs} where the problem has {ours}"
 
 
 def _excerpt(text: str, first: int) -> str:
