@@ -83,12 +83,13 @@ def rows_in(source: Text, wanted: Sequence[str], columns: Columns) -> Iterator[R
     absent = next((name for name in columns.values() if name.lower() not in seen), wanted[0])
     yield UnknownColumns(
         source.shown,
-        f"it has no {printable(shorten(absent))} column. {_columns_in_words(seen.values())} Say "
+        f"it has no {printable(shorten(absent))} column. {columns_in_words(seen.values())} Say "
         f"which to read with --column {wanted[0]}=COLUMN and --column problem_id=COLUMN",
     )
 
 
-def _columns_in_words(keys: Iterable[str]) -> str:
+def columns_in_words(keys: Iterable[str]) -> str:
+    """A sentence that names a table's columns."""
     # The first row of a table with no header could be anything, a proof too.
     names = [quote(key) for key in keys if _LIKE_A_COLUMN.fullmatch(key)]
     return f"Its columns are {listing(names, 30)}." if names else "It has no header row."

@@ -101,7 +101,7 @@ def files_in(sources: Collection[str]) -> Listed:
             every = _files_below(top)
             paths = taken_from_folder(every)
             beside += (path for path in every if _may_hold_rows(path, paths))
-        elif cure := _CURES.get(_suffix(top)):
+        elif cure := unread_format(top):
             raise AtlasError(f"{source} cannot be read, as {cure}")
         else:
             paths = [top]
@@ -121,6 +121,11 @@ def taken_from_folder(paths: Sequence[str]) -> list[str]:
         for path in paths
         if _suffix(path) in _FORMATS and os.path.basename(path) not in KIND_OF_FILE
     ]
+
+
+def unread_format(path: str) -> str | None:
+    """Why a file with such a name, as an archive has, is not read, and what to do instead."""
+    return _CURES.get(_suffix(path))
 
 
 def _suffix(path: str) -> str:

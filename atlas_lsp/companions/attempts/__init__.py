@@ -1,0 +1,1 @@
+"""Attempts: every card tried on every problem, to tell whether the selection helps."""

@@ -1,0 +1,215 @@
+"""A table of attempts, matched to an atlas: which card solved which problem, and at what cost."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.atlas.table import Table
+from atlas_lsp.companions.attempts.digests import script_digest, statement_digest
+from atlas_lsp.companions.attempts.rows import NEEDED, Rows
+from atlas_lsp.importing.sources import Skipped
+from atlas_lsp.text.display import count, listing, quote
+from atlas_lsp.workspace.errors import AtlasError
+
+NOT_RUN = "not_run"
+
+_COLUMNS = (*NEEDED, "cost", "status", "statement_digest", "script_digest", "seal_digest")
+_BLANKS = (None, "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
+_YES = ("true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero")
+_NO = ("false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso")
+_BOOLEANS: dict[Any, bool | None] = {
+    **dict.fromkeys((True, *_YES), True),
+    **dict.fromkeys((False, *_NO), False),
+    **dict.fromkeys(_BLANKS),
+}
+_UNSOLVED = ("failed", "out_of_budget")
+
+
+class Attempts:
+    """What some tables say of the `wanted` problems. A row of any other is passed over unread.
+
+    `wanted` gives each problem the digest of the seal that its rows may name, or None for any.
+
+    Attributes:
+        solved: For a problem, and each card that was run on it, whether any sample solved it.
+        costs: Likewise, what all the samples cost, if each says.
+        samples: How many rows a problem and a card have, where that is more than one.
+        named_cards: The cards that have a row, be it one that is stale or was not run.
+        stale: How many rows are of another statement or script than the atlas has.
+        not_run: How many rows give no verdict.
+        of_other_seal: How many rows name another seal than their problem's.
+        of_no_seal: How many rows were used that name no seal, though their problem has one.
+    """
+
+    def __init__(self, atlas: Atlas, wanted: Mapping[str, str | None]) -> None:
+        self.solved: dict[str, dict[str, bool]] = {}
+        self.costs: dict[str, dict[str, float]] = {}
+        self.samples: dict[tuple[str, str], int] = {}
+        self.named_cards: set[str] = set()
+        self.stale = self.not_run = self.of_other_seal = self.of_no_seal = 0
+        self.unknown_problems = Counter[str]()
+        self.unknown_cards = Counter[str]()
+        self.skipped: list[Skipped] = []
+        self._atlas = atlas
+        self._wanted = wanted
+        self._scripts = {name: script_digest(atlas.cards.by_id[name]) for name in atlas.scorer.ids}
+        self._statements: dict[str, str | None] = {}
+
+    @property
+    def unmatched(self) -> int:
+        """How many rows name a problem or a card that the atlas does not have."""
+        return self.unknown_problems.total() + self.unknown_cards.total()
+
+    @property
+    def cards(self) -> list[str]:
+        """The cards that have a row, as the atlas lists them. The others are in no order."""
+        return [name for name in self._scripts if name in self.named_cards]
+
+    def read(self, paths: Iterable[str]) -> None:
+        """Takes in each file once. Raises `AtlasError` if one is no table of this atlas."""
+        for path in {os.path.realpath(path): path for path in paths}.values():
+            rows, before = Rows(path, _COLUMNS), self.unmatched
+            has_match = self._take(rows)
+            self.skipped += rows.skipped
+            if not has_match and self.unmatched > before:
+                notes = " ".join(self._unmatched_notes()).removesuffix(".")
+                raise AtlasError(f"no row of {rows.shown} matches the atlas. {notes}")
+
+    def _take(self, rows: Rows) -> bool:
+        """Takes in a file's rows, and says whether any is of this atlas."""
+        wanted, scripts, problems = self._wanted, self._scripts, self._atlas.problems.by_id
+        names = {name: name for name in scripts}  # So that all rows share one copy of each.
+        has_match = False
+        for problem, card, written, cost, status, statement, script, seal in rows:
+            if type(problem) is not str or type(card) is not str or not (problem and card):
+                problem, card = _id_in(problem), _id_in(card)
+                if not (problem and card):
+                    if problem in wanted or problem not in problems:
+                        rows.skip("this row lacks a problem_id or a strategy_id. Add it")
+                    continue
+            if problem not in wanted:
+                if problem in problems:
+                    has_match = True
+                else:
+                    self.unknown_problems[problem] += 1
+                continue
+            if card not in names:
+                self.unknown_cards[card] += 1
+                continue
+            has_match, card = True, names[card]
+            self.named_cards.add(card)
+            try:
+                solved = None if status == NOT_RUN else _boolean(written)
+            except (KeyError, TypeError):
+                rows.skip("its solved is no boolean. Write true or false")
+                continue
+            if (script and _differs(script, scripts[card])) or (
+                statement and _differs(statement, self._statement(problem))
+            ):
+                self.stale += 1
+            elif (due := wanted[problem]) and _differs(seal, due):
+                self.of_other_seal += 1
+            elif solved is None:
+                self.not_run += 1
+            elif solved and status in _UNSOLVED:
+                rows.skip("its solved is true, and its status says otherwise. Mend one of them")
+            else:
+                self.of_no_seal += bool(due) and seal != due
+                self._count(problem, card, _cost(cost), solved=solved)
+        return has_match
+
+    def _count(self, problem: str, card: str, cost: float | None, *, solved: bool) -> None:
+        if (verdicts := self.solved.get(problem)) is None:
+            verdicts = self.solved[problem] = {}
+            self.costs[problem] = {}
+        if card not in verdicts:
+            verdicts[card] = solved
+            if cost is not None:
+                self.costs[problem][card] = cost
+            return
+        verdicts[card] |= solved
+        self.samples[problem, card] = self.samples.get((problem, card), 1) + 1
+        earlier = self.costs[problem].pop(card, None)
+        if cost is not None and earlier is not None:
+            self.costs[problem][card] = earlier + cost
+
+    def _statement(self, problem: str) -> str | None:
+        if problem not in self._statements:
+            self._statements[problem] = statement_digest(self._atlas.problems.by_id[problem])
+        return self._statements[problem]
+
+    def notes(self) -> Iterator[str]:
+        """Sentences on the rows that were not used, each with its cure."""
+        yield from self._unmatched_notes()
+        if self.stale:
+            yield (
+                f"Not used: {count(self.stale, 'stale row')}, of a statement or a script that has "
+                "changed since. Run the attempts again."
+            )
+        if self.of_other_seal:
+            yield (
+                f"Not used: {count(self.of_other_seal, 'row')} of held-out problems, made under "
+                "another seal. Run the attempts again under this one."
+            )
+        if self.not_run:
+            yield (
+                f"Not used: {count(self.not_run, 'row')} with no verdict. A pair that was not run "
+                "is no failure of its card."
+            )
+
+    def _unmatched_notes(self) -> Iterator[str]:
+        for unknown, field, table in (
+            (self.unknown_problems, "problem_id", self._atlas.problems),
+            (self.unknown_cards, "strategy_id", self._atlas.cards),
+        ):
+            if unknown:
+                yield (
+                    f"Not used: {count(unknown.total(), 'row')} whose {field} the atlas does not "
+                    f"have: {_with_near_ids(unknown, table)}. Write the atlas's ids in the table."
+                )
+
+
+def open_attempts(atlas: Atlas, paths: Iterable[str]) -> Attempts:
+    """What some tables say of the open problems. No held-out row is read, sealed or not."""
+    names = (name for name in atlas.problems.by_id if not atlas.holds_out(name))
+    found = Attempts(atlas, dict.fromkeys(names))
+    found.read(paths)
+    return found
+
+
+def _with_near_ids(names: Iterable[str], table: Table[Any]) -> str:
+    first, *others = names
+    near = table.speller.nearest(first)
+    hint = f" (did you mean {quote(near)}?)" if near else ""
+    return listing([quote(first) + hint, *map(quote, others)], 3)
+
+
+def _id_in(value: object) -> str:
+    """A data frame writes an id of digits as a number."""
+    return str(value) if type(value) in (str, int) else ""
+
+
+def _boolean(written: Any) -> bool | None:
+    """A verdict, or None for a blank. Raises `KeyError` or `TypeError` if it is neither."""
+    if written in _BOOLEANS:
+        return _BOOLEANS[written]
+    return _BOOLEANS[str(written).strip().lower()]
+
+
+def _differs(digest: Any, due: str | None) -> bool:
+    """Whether a row names a digest, and another than is due."""
+    return bool(digest != due) and str(digest).strip().lower() not in (*_BLANKS, due)
+
+
+def _cost(written: Any) -> float | None:
+    """A cost, or None for anything but a number from 0 up."""
+    if written is not None and type(written) is not bool:
+        try:
+            cost = float(written)
+        except (ValueError, TypeError, OverflowError):
+            return None
+        return cost if 0 <= cost < math.inf else None
+    return None
