@@ -128,16 +128,17 @@ def test_any_change_on_disk_equals_a_fresh_analysis_and_is_among_the_inputs(tmp_
         if path.is_file() and not path.is_symlink() and path.parent.name not in ("away", "copied")
     }
     before, changes = examine(folder, disk, {}), 0
+    was = outcome(before)
     for _ in range(100):
-        was = outcome(before)
         path = change_something(tmp_path, original, chance)
         disk.forget(os.path.realpath(path))
         after = examine(folder, disk, {}, before.snapshot)
-        assert outcome(after) == outcome(examine(folder, Disk(), {}))
+        now = outcome(after)
+        assert now == outcome(examine(folder, Disk(), {}))
         assert outcome(before) == was, "a snapshot changed after it was made"
         assert after.inputs.changed() == []
-        if outcome(after) != was:
+        if now != was:
             changes += 1
             assert before.inputs.include({key_of(path)}) and before.inputs.changed()
-        before = after
+        before, was = after, now
     assert changes > 10
