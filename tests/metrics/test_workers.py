@@ -7,11 +7,14 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import atlas_lsp
+from atlas_lsp.companions.metrics import workers
 from tests.support import COMMAND, FIXTURES, TOKEN, installed
 from tests.support.logs import write, write_variant
 
@@ -143,6 +146,14 @@ def test_a_worker_that_is_killed_is_a_clear_error(busy):
     _, errors = process.communicate(timeout=HANG_SECONDS)
     assert process.returncode == 2 and b"a worker process was killed" in errors
     assert wait_for(lambda: not living(process.pid))
+
+
+def test_the_death_of_one_worker_ends_the_tasks_of_the_others(monkeypatch):
+    monkeypatch.setattr(workers, "CORES", 2)
+    with closing(workers.WorkerPool()) as pool:
+        long_task = pool.submit(time.sleep, 600)
+        pool.submit(os._exit, 1)
+        assert isinstance(long_task.exception(HANG_SECONDS), BrokenExecutor)
 
 
 def test_a_script_needs_no_guard_and_nothing_is_imported_from_the_working_folder(tmp_path):

@@ -35,19 +35,22 @@ class WorkerPool:
         self._is_closed = False
 
     def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
-        """Calls a function in a worker. The future raises `BrokenExecutor` if the worker dies."""
+        """Calls a function in a worker. The future raises `BrokenExecutor` if any worker dies."""
         return self._threads.submit(self._call, function, arguments)
 
     def close(self) -> None:
         """Ends the workers at once, even in the middle of a task."""
-        with self._lock:
-            self._is_closed = True
-        for worker in self._workers.values():
-            worker.kill()
+        self._kill_workers()
         self._threads.shutdown(cancel_futures=True)
         for worker in self._workers.values():
             with suppress(OSError), worker:  # Closing its pipes fails if a task was half sent.
                 worker.wait()
+
+    def _kill_workers(self) -> None:
+        with self._lock:
+            self._is_closed = True
+        for worker in self._workers.values():
+            worker.kill()
 
     def _call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
         try:
@@ -57,6 +60,7 @@ class WorkerPool:
             worker.stdin.flush()
             answer = pickle.load(worker.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
+            self._kill_workers()  # The caller may be waiting for another task, which can take long.
             raise BrokenExecutor from None
         if isinstance(answer, Exception):
             raise answer
