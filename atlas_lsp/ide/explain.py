@@ -40,10 +40,11 @@ def note_held_out(page: Page, snapshot: Snapshot) -> None:
         page.paragraph(f"Held out from tuning, and so not counted or shown: {names}.")
 
 
-def explain_case(
-    page: Page, snapshot: Snapshot, case: Case, *, with_statement: bool = True
-) -> None:
-    """Adds to `page` a case's selection, its sum, its ranking and what would change it."""
+def explain_case(page: Page, snapshot: Snapshot, case: Case, *, is_brief: bool = False) -> None:
+    """Adds to `page` a case's selection and its sum.
+
+    Unless it `is_brief`, it also adds the statement, the ranking and what would change it.
+    """
     atlas = snapshot.atlas
     name = f"Case {page.code(case.id)}" if case.id else "This case"
     evidence = atlas.evidence(case)
@@ -58,7 +59,7 @@ def explain_case(
     if best and best.score > 0:
         winner = page.strong(page.code(best.strategy))
         page.paragraph(f"{name} selects {winner} with {page.strong(f'score {best.score}')}")
-        show_statement(page, snapshot, problem if with_statement else None)
+        show_statement(page, snapshot, None if is_brief else problem)
         _explain_sum(page, best, hand_set)
         if is_open:
             _runner_up(page, ranking)
@@ -66,7 +67,7 @@ def explain_case(
         page.paragraph(
             f"{name} is a {page.strong('miss')}: {page.code(UNKNOWN)}, score 0, {page.code(MISSED)}"
         )
-        show_statement(page, snapshot, problem if with_statement else None)
+        show_statement(page, snapshot, None if is_brief else problem)
         if is_open:
             _why_missed(page, atlas.scorer, evidence, hand_set)
     if snapshot.seal and snapshot.is_sealed(case):
@@ -76,6 +77,7 @@ def explain_case(
             f"Its split is {page.strong('held out')}, so the other cards' scores are withheld: "
             "nobody may tune on it."
         )
+    if is_brief or not is_open:
         return
     if len(ranking) > 1 and any(score for _, score in ranking):
         rows = [f"{page.code(strategy)}: {score}" for strategy, score in ranking[:_RANKS_SHOWN]]

@@ -127,9 +127,12 @@ def _reason(
 
 
 def explain_tags(
-    page: Page, snapshot: Snapshot, statement: Statement, listed: frozenset[str]
+    page: Page, snapshot: Snapshot, statement: Statement, listed: frozenset[str], first: list[str]
 ) -> None:
-    """Adds the tags that a statement is scored by, each with the tokens that gave it."""
+    """Adds the tags that a statement is scored by, each with the tokens that gave it.
+
+    Those in `first` lead, since an editor shows only the top of a long hover.
+    """
     if (tagging := snapshot.atlas.tagging) is None:
         page.paragraph(f"{page.strong('Tags')}, all hand-set: {page.codes(sorted(listed), 20)}")
         return
@@ -143,6 +146,7 @@ def explain_tags(
         return reason if tag in listed else f"{reason}, but the problem does not list it yet"
 
     tags = [*vocabulary.in_order(derived), *sorted(listed - derived)]
+    tags.sort(key=lambda tag: tag not in first)
     page.paragraph(page.strong("Tags") if tags else "No rule gives this statement a tag.")
     page.bullets([f"{page.code(tag)}: {why(tag)}" for tag in tags])
 

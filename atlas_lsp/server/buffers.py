@@ -30,6 +30,11 @@ class Buffer(NamedTuple):
     is_saved: bool = False  # Its text was on disk when it was opened or last saved.
     is_deleted: bool = False  # It is a saved source that has left the disk, so it does not count.
 
+    @property
+    def is_source(self) -> bool:
+        """Whether its name is one that a file of statements may have."""
+        return may_be_source(self.key) and os.path.basename(self.key) not in KIND_OF_FILE
+
 
 OpenBuffers = Mapping[str, Buffer]
 
@@ -101,8 +106,7 @@ class Buffers:
         moved = set()
         for buffer in list(self._by_key.values()):
             key, target = buffer.key, _target_of(buffer.key)
-            is_source = may_be_source(key) and os.path.basename(key) not in KIND_OF_FILE
-            is_deleted = buffer.is_saved and is_source and not os.path.lexists(key)
+            is_deleted = buffer.is_saved and buffer.is_source and not os.path.lexists(key)
             if (target, is_deleted) != (buffer.target, buffer.is_deleted):
                 moved |= {buffer.target, target}
                 self._store(buffer._replace(target=target, is_deleted=is_deleted))

@@ -9,6 +9,7 @@ from lsprotocol import types
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.ide.board import board, record_on_board
 from atlas_lsp.ide.board_status import verdict
+from atlas_lsp.importing.links.files import followed_imports
 from atlas_lsp.pages import board_page
 from atlas_lsp.server import uris
 from atlas_lsp.server.language_server import AtlasServer, Purpose
@@ -101,6 +102,8 @@ def _state(atlas: OpenAtlas) -> Json:
     return {
         "folder": atlas.uri,
         "file": next(iter(atlas.checked.postings)),
+        "open": [uri for uri, posting in atlas.checked.postings.items() if posting.buffer],
+        "has_imports": bool(followed_imports(atlas.snapshot.context)),
         **verdict(atlas.snapshot),
     }
 

@@ -101,8 +101,12 @@ class Session:
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         """A document was edited."""
-        if buffer := self.buffers.change(params.text_document, params.content_changes):
-            self._buffer_changed(buffer)
+        buffer = self.buffers.change(params.text_document, params.content_changes)
+        if buffer and self._buffer_changed(buffer) and buffer.is_source:
+            # An undo, or a reload after a checkout, leaves a file saved, and no message says so.
+            _, on_disk = self.disk.read(buffer.target)
+            if on_disk and on_disk.text == buffer.file.text:
+                self.buffers.save(buffer.uri)
 
     def save(self, uri: str) -> None:
         """A document was saved."""

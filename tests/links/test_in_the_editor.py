@@ -101,9 +101,28 @@ def test_a_file_that_is_moved_while_its_tab_stays_open_has_moved(project, client
     assert project.links()["cube"] == ("../Lean/Moved.lean", "cube")
 
 
+@pytest.mark.parametrize("is_on_disk", [True, False], ids=["reloaded", "unsaved"])
+def test_the_tab_of_a_deleted_file_counts_only_if_it_is_unsaved(project, client, lean, is_on_disk):
+    if is_on_disk:
+        project.write({FILE: BASIC.replace("import", "\nimport", 1)})
+    client.replace(lean, "import", "\nimport")
+    lean.unlink()
+    client.changed_on_disk(lean, kind=3)
+    assert (about(client, "codeLens", lean) is None) == is_on_disk
+
+
+def test_the_status_names_the_open_sources(project, lean, serve):
+    client = serve(project.root, initializationOptions={"status": True})
+    client.open(project.root / "Other.lean", NEW, wait=False)
+    client.open(lean)
+    (atlas,) = client.request("atlas-lsp/atlases", {})
+    assert (atlas["open"], atlas["has_imports"]) == ([lean.as_uri()], True)
+
+
 def test_the_hover_is_on_a_name_and_nowhere_else(project, client, lean):
     text = client.hover(lean, "theorem cu|be")
     assert "selects **`modular_arithmetic`**" in text and "`divisibility`: " in text and "∣" in text
+    assert "Ranking" not in text and "**Tags**\n\n- `residues`: " in text
     assert [client.hover(lean, one) for one in ("theo|rem cube", "6 |∣", "sor|ry")] == [None] * 3
     client.replace(lean, "6 ∣ n ^ 3 - n", "Real.sin n ≤ 1")
     assert "would select **`trigonometric_identities`**" in client.hover(lean, "theorem cu|be")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import PROBLEMS
-from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.atlas.scoring import Outcome, break_down
 from atlas_lsp.engine.findings import Place
 from atlas_lsp.ide.cursor import cursor_at
 from atlas_lsp.ide.explain import explain_case, explain_selection, warn_if_untrusted
@@ -23,6 +23,7 @@ from atlas_lsp.text.lines import LINE_BREAK
 from atlas_lsp.text.tree import Span
 
 _ONLY_SORRY = re.compile(r"\s*+:=\s*+(?P<by>by\s++)?(?P<sorry>sorry)\s*+")
+_BLOCK_COMMENT = re.compile(r" *+/-")
 
 
 class Lens(NamedTuple):
@@ -37,8 +38,8 @@ def lenses(snapshot: Snapshot, file: str) -> Iterator[Lens]:
     """Over each theorem: its selection, or that it is a miss, held out or sealed."""
     for theorem in theorems_in(snapshot, file):
         case = theorem.case(snapshot)
-        parts = [] if theorem.is_held_out else [_selection(snapshot, theorem)]
-        parts += ["held out"] * theorem.is_held_out + ["sealed"] * theorem.is_sealed
+        parts = ["held out" if theorem.is_held_out else _selection(snapshot, theorem)]
+        parts += ["sealed"] * theorem.is_sealed
         if not theorem.is_current:
             parts.append("differs from the atlas" if theorem.problem else "not imported")
         parts += ["untrusted"] * snapshot.leaks
@@ -54,9 +55,9 @@ def _selection(snapshot: Snapshot, theorem: Theorem) -> str:
     if (outcome := _outcome(snapshot, theorem)) is None:
         return "no score"
     if not outcome.score:
-        return "miss" if theorem.is_current else "would miss"
-    selected = f"{printable(shorten(outcome.strategy))} · score {outcome.score}"
-    return selected if theorem.is_current else f"would select {selected}"
+        return "miss: no strategy scores" if theorem.is_current else "would be a miss"
+    verb = "selects" if theorem.is_current else "would select"
+    return f"{verb} {printable(shorten(outcome.strategy))} · score {outcome.score}"
 
 
 def hover(snapshot: Snapshot, file: str, offset: int, *, markdown: bool) -> Hover | None:
@@ -68,7 +69,7 @@ def hover(snapshot: Snapshot, file: str, offset: int, *, markdown: bool) -> Hove
     page, problem, case = Page(markdown=markdown), theorem.problem, theorem.case(snapshot)
     evidence = theorem.evidence(snapshot)
     if theorem.is_current and case:
-        explain_case(page, snapshot, case, with_statement=False)
+        explain_case(page, snapshot, case, is_brief=True)
     else:
         state = "is not in the atlas yet"
         if problem:
@@ -79,31 +80,42 @@ def hover(snapshot: Snapshot, file: str, offset: int, *, markdown: bool) -> Hove
         if evidence:
             explain_selection(page, snapshot, evidence, is_open=not theorem.is_held_out)
     if evidence:
-        explain_tags(page, snapshot, theorem.found.statement, evidence.tags)
+        deciding = _deciding_tags(snapshot, theorem)
+        explain_tags(page, snapshot, theorem.found.statement, evidence.tags, deciding)
     warn_if_untrusted(page, snapshot)
-    return Hover(page.text(), theorem.found.span)
+    # An editor joins this to Lean's own hover, where "case" means something else.
+    return Hover(f"{page.strong('Atlas:')} {page.text()}", theorem.found.span)
+
+
+def _deciding_tags(snapshot: Snapshot, theorem: Theorem) -> list[str]:
+    """The tags in the sum of the selected card."""
+    evidence, outcome = theorem.evidence(snapshot), _outcome(snapshot, theorem)
+    if not (evidence and outcome and outcome.score):
+        return []
+    hits = break_down(snapshot.atlas.scorer.strategy(outcome.strategy), evidence)
+    return [*hits.trigger_hits, *hits.negative_hits]
 
 
 def script_for_sorry(snapshot: Snapshot, file: str, span: Span) -> Iterator[tuple[str, Edit]]:
-    """A title and an edit, if the theorem at a place has only `sorry` and its card a script."""
+    """A title and an edit, if the theorem at a place has only `sorry` and its card a tactic."""
     for theorem in theorems_in(snapshot, file):
+        text, name_at = snapshot.sources[file].text, theorem.found.span[0]
         start, end = theorem.found.proof_span
-        if not theorem.found.span[0] <= span[0] <= end and not span[0] <= start <= span[1]:
+        if span[0] > end or span[1] < name_at - len(_line_before(text, name_at)):
             continue
-        text = snapshot.sources[file].text
         proof = _ONLY_SORRY.fullmatch(without_comments(text[start:end]).text)
         outcome = _outcome(snapshot, theorem) if proof else None
         if not (proof and outcome and outcome.score):
             continue
         card = snapshot.atlas.cards.by_id[outcome.strategy]
-        scripts = [card.fields.get("lean_script") or "", *card.items("lean_tactic_affordances")]
-        script = next(filter(str.strip, scripts), "")
+        script, what = card.fields.get("lean_script") or "", "its script"
+        if not script.strip():
+            script = next(filter(str.strip, card.items("lean_tactic_affordances")), "")
+            what = f"its first tactic, {quote(script)}"
         if script and not (card.is_redacted or snapshot.settings.policy.find(script)):
             sorry = start + proof.start("sorry"), start + proof.end("sorry")
-            edit = _in_place_of(
-                text, sorry, theorem.found.span[0], script, has_by=bool(proof["by"])
-            )
-            yield f"Try {quote(outcome.strategy)}: write its script in place of sorry", edit
+            edit = _in_place_of(text, sorry, name_at, script, has_by=bool(proof["by"]))
+            yield f"Try {quote(outcome.strategy)}: replace sorry with {what}", edit
             return
 
 
@@ -113,19 +125,22 @@ def _in_place_of(text: str, sorry: Span, name_at: int, script: str, *, has_by: b
     start, end = sorry
     before = _line_before(text, start)
     line_break = found[0] if (found := LINE_BREAK.search(text)) else "\n"
-    if len(lines) == 1:
-        return Edit(start, end, "by " * (not has_by) + lines[0])
-    if has_by and not before.strip():
-        return Edit(start, end, (line_break + before).join(lines))
+    # A comment at the script's end would swallow the start of one that follows.
+    tail = line_break if "--" in lines[-1] and _BLOCK_COMMENT.match(text, end) else ""
+
+    def below(indent: str, rest: list[str]) -> str:
+        return "".join(line_break + (line and indent + line) for line in rest) + tail
+
+    if len(lines) == 1 or (has_by and not before.strip()):
+        return Edit(start, end, "by " * (not has_by) + lines[0] + below(before, lines[1:]))
     own = before if not before.strip() else _line_before(text, name_at)
-    new_line = line_break + " " * (len(own) - len(own.lstrip()) + 2)
-    block = new_line + new_line.join(lines)
+    block = below(" " * (len(own) - len(own.lstrip()) + 2), lines)
     spaces = len(before) - len(before.rstrip())
     return Edit(start - spaces, end, block) if has_by else Edit(start, end, f"by{block}")
 
 
 def _line_before(text: str, at: int) -> str:
-    return text[max(text.rfind("\n", 0, at), text.rfind("\r", 0, at)) + 1 : at]
+    return text[text.rfind("\n", 0, at) + 1 : at].rpartition("\r")[2]
 
 
 def theorem_at(snapshot: Snapshot, file: str, offset: int) -> Place | None:
