@@ -52,10 +52,16 @@ docs: $(INSTALLED)
 .tools/peer:
 	npm install --prefix $@ --no-audit --no-fund vscode-langservers-extracted@4.10.0
 
+# The release whose import ours must take half the time and memory of.
+.tools/0.2.0/installed: | $(INSTALLED)
+	$(BIN)/python -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet "git+file://$(CURDIR)@e68cf1a466b5b73d25cf1acbf2b972078ae82b4d"
+	@touch $@
+
 # PARTS narrows the run to some of those in benchmarks/__main__.py.
 # AGAINST is a git revision to compare with. It is installed afresh, since a branch can move.
 # An editable install has no byte code until it is compiled, and any other install has.
-bench: $(INSTALLED)-bench .tools/peer
+bench: $(INSTALLED)-bench .tools/peer .tools/0.2.0/installed
 ifdef AGAINST
 	$(BIN)/python -m venv --clear .tools/against
 	git archive --output .tools/against/source.tar --prefix source/ '$(AGAINST)'

@@ -1,4 +1,4 @@
-"""What it costs to import Lean statements, recompute their tags, and select for new ones."""
+"""What it costs to import Lean statements, follow their files, tag them, and select."""
 
 import copy
 import json
@@ -9,19 +9,20 @@ from statistics import fmean
 
 import atlas_lsp
 from benchmarks.checks import check, growth
-from benchmarks.compare import Row, constant_target, report, take_turns, timed_target
+from benchmarks.compare import Row, Target, constant_target, report, take_turns, timed_target
 from benchmarks.generate import FILES, declare, write
-from benchmarks.measure import COMMANDS, mib, run, timed
+from benchmarks.measure import COMMANDS, ROOT, mib, run, timed
 from benchmarks.peers import json_server
 from benchmarks.servers import paths_in, servers, toggle
-from benchmarks.theorems import theorems, write_lean
+from benchmarks.theorems import THEOREMS_IN_A_FILE, theorems, write_lean
 
 PROBLEMS = 10_000
 ROUNDS = 5
 CALLS_IN_A_ROUND = 50
 MOST_MEBIBYTES = 1024
-MOST_GROWTH = 13
+MOST_GROWTH = 12
 OURS = COMMANDS["ours"]
+BEFORE_LINKS = ROOT / ".tools/0.2.0/bin/atlas-lsp"
 RULES = "tag_rules.json"
 
 
@@ -58,14 +59,23 @@ def check_all(command, folder, count):
 
 
 def checking(folder, scratch):
-    plain = shutil.copytree(folder, scratch / "plain", ignore=shutil.ignore_patterns(RULES))
+    detached = shutil.copytree(folder, scratch / "detached")
+    assert run(OURS, "import", "--into", detached, "--detach").status == 0
+    plain = shutil.copytree(detached, scratch / "plain", ignore=shutil.ignore_patterns(RULES))
+    compared = f"{PROBLEMS:,} problems compared"
 
     def sample(side):
-        return {one: check_all(COMMANDS[side], one, PROBLEMS).seconds for one in (folder, plain)}
+        done = {one: check_all(COMMANDS[side], one, PROBLEMS) for one in (folder, detached, plain)}
+        assert side != "ours" or compared in done[folder].output
+        return {one: done[one].seconds for one in done}
 
     figures = take_turns(sample, ROUNDS)
     target = timed_target(f"no `{RULES}`", figures[plain]["ours"], 3, 1.5)
-    yield Row(f"`--check`, {PROBLEMS:,} problems", figures[folder], target)
+    yield Row(f"`--check`, {PROBLEMS:,} problems, detached", figures[detached], target)
+    target = timed_target("detached", figures[detached]["ours"], 2)
+    yield Row(
+        f"The same, linked to {PROBLEMS // THEOREMS_IN_A_FILE} files", figures[folder], target
+    )
 
 
 def peer_server(atlas, scratch):
@@ -98,6 +108,7 @@ def edit(client, path, anchor, old, new, stale):
 
 def editing(folder, atlas, given, scratch):
     problems, rules = paths_in(folder)[1], folder / RULES
+    lean = scratch / "source" / f"Part{PROBLEMS // 2:06}.lean"
     field = '"formal_statement": "'
     chosen = [one for one in given[PROBLEMS // 2 :] if one.tag != "irrationality"]
 
@@ -105,6 +116,15 @@ def editing(folder, atlas, given, scratch):
     def edit_a_statement(client, number):
         name = f'"{chosen[number].name}"'
         return edit(client, problems, name, field, f"{field}(q : Irrational π) ", 1)
+
+    def edit_a_theorem(client, number):
+        def wait(planted):
+            client.settle(lean)
+            assert len(client.diagnostics(lean)) == planted
+            client.diagnostics(problems, lambda errors: len(errors) == planted)
+
+        name = f"theorem {given[PROBLEMS // 2 + number].name} "
+        return toggle(client, lean, name, "(a", f"(q{number} a", wait)
 
     def edit_a_rule(tag, pattern, stale, client, number):
         return edit(client, rules, f'"tag_id": "{tag}"', f'"{pattern}"', f'"typed{number}"', stale)
@@ -119,7 +139,9 @@ def editing(folder, atlas, given, scratch):
 
     with peer_server(atlas, scratch) as peer_edit, servers(folder) as clients:
         for side, client in clients.items():
-            client.open(rules, wait=side == "ours")  # Another revision may not know the file.
+            for path in rules, lean:
+                client.open(path, wait=side == "ours")  # Another revision may not know the file.
+        yield row("Edit a theorem in its Lean file", edit_a_theorem, (1 / 5, 1 / 20))
         yield row("Edit a statement", edit_a_statement, (1 / 5, 1 / 20))
         for tag, pattern, stale, limits in (
             ("integral", "∫", sum("∫" in one.statement for one in given), (1, 1 / 5)),
@@ -161,9 +183,8 @@ def microseconds(seconds):
     return f"{seconds * 1e6:,.0f} µs"
 
 
-def growth_rows(command, small, large):
-    """A row of time and a row of peak memory, from functions that run it at each size."""
-    figures = growth(small, large)
+def growth_rows(command, figures):
+    """A row of time and a row of peak memory."""
     tenth = timed_target(
         f"{PROBLEMS:,} problems", figures["small seconds"]["ours"], MOST_GROWTH, 10
     )
@@ -187,8 +208,13 @@ def growing(source, scratch):
         return lambda command: check_all(command, folder_of(command, count), count)
 
     many = 10 * PROBLEMS
-    yield from growth_rows("import", importing(source, PROBLEMS), importing(large_source, many))
-    yield from growth_rows("--check", checking_all(PROBLEMS), checking_all(many))
+    figures = growth(importing(source, PROBLEMS), importing(large_source, many))
+    before = import_afresh(BEFORE_LINKS, large_source, scratch / "before", many)
+    yield from growth_rows("import", figures)
+    yield Row("That import", figures["seconds"], timed_target("0.2.0's", [before.seconds], 1 / 2))
+    target = Target(f"0.2.0's, {mib(before.mebibytes)}", [before.mebibytes], 1 / 2)
+    yield Row("Its peak memory", figures["peak"], target, mib)
+    yield from growth_rows("--check", growth(checking_all(PROBLEMS), checking_all(many)))
 
 
 def main(scratch):

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 TOKENS = 80
-THEOREMS_IN_A_FILE = 500
+THEOREMS_IN_A_FILE = 50
 TOKEN = re.compile(r"[\w.']+|=>|\S")
 HOLE = re.compile(r"[@$]")  # An expression and a number.
 PROOF = "by\n  intros\n  -- The rest is routine.\n  simp_all <;> nlinarith [sq_nonneg (a - b)]"

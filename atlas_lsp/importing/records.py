@@ -1,6 +1,7 @@
 """What an import or a fix writes for a theorem: its problem, its case, and a held-out split."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import count
 
 from atlas_lsp.atlas.entries import Case, Problem
@@ -18,11 +19,7 @@ from atlas_lsp.text.values import Json
 def new_problem(assigned: Assigned, vocabulary: Vocabulary | None) -> Json:
     """The record of a problem that is new."""
     theorem, split = assigned.theorem, assigned.split
-    tags: list[str] = []
-    terms: list[str] = []
-    if vocabulary:
-        holding = theorem.tags(vocabulary.tagger)
-        tags, terms = vocabulary.in_order(holding), vocabulary.terms_of(holding)
+    tags, terms = _lists(theorem.tags(vocabulary.tagger), vocabulary) if vocabulary else ([], [])
     return {
         "problem_id": assigned.id,
         **({"split": split} if split else {}),
@@ -33,9 +30,14 @@ def new_problem(assigned: Assigned, vocabulary: Vocabulary | None) -> Json:
     }
 
 
+@lru_cache(maxsize=1 << 12)  # Many problems have the same tags.
+def _lists(tags: frozenset[str], vocabulary: Vocabulary) -> tuple[list[str], list[str]]:
+    return vocabulary.in_order(tags), vocabulary.terms_of(tags)
+
+
 def new_link(assigned: Assigned) -> Json:
     """The member that gives a problem its link. It is empty if none is due."""
-    return {LINK_KEY: link._asdict()} if (link := assigned.new_link) else {}
+    return {LINK_KEY: {"path": link.path, "name": link.name}} if (link := assigned.new_link) else {}
 
 
 def new_members(assigned: Assigned, vocabulary: Vocabulary | None) -> Json:

@@ -123,12 +123,10 @@ def _head(keywords: frozenset[str]) -> re.Pattern[str]:
 @lru_cache(maxsize=8)
 def _first_letters(keywords: frozenset[str]) -> re.Pattern[str]:
     """Finds where `_head` may match, in a third of the time that its own search would take."""
-    starts: dict[str, set[str]] = {"@": {"["}, "#": {""}}
-    for word in COMMAND_WORDS | keywords | set(_MODIFIER_WORDS):
-        starts.setdefault(word[0], set()).add(word[1:3])
-    firsts = re.escape("".join(starts))
-    rests = "|".join(f"(?<={re.escape(one)})(?:{_any_of(starts[one])})" for one in starts)
-    return re.compile(rf"[{firsts}](?<![\w.'`!?$].)(?=[\w\[])(?={rests})")
+    starts = {word[:4] for word in COMMAND_WORDS | keywords | set(_MODIFIER_WORDS)} | {"@[", "#"}
+    firsts = re.escape("".join(sorted({start[0] for start in starts})))
+    seconds = re.escape("".join(sorted({*"[abcdefghijklmnopqrstuvwxyz"}.union(*keywords))))
+    return re.compile(rf"[{firsts}](?=[{seconds}])(?<![\w.'`!?$].)(?<=(?={_any_of(starts)}).)")
 
 
 def _starts_a_command(code: str, found: re.Match[str], head: re.Pattern[str]) -> bool:

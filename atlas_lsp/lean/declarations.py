@@ -128,7 +128,10 @@ class LeanFile:
             proof = source.text[end:limit]
         except LeanError as error:
             statement, proof, end = error, "", start
-        whole = Span(self._start_of(command), _trimmed(source.text, command.start, limit).end)
+        last = end + len(rest) if (rest := proof.rstrip()) else None
+        whole = Span(
+            self._start_of(command), last or _trimmed(source.text, command.start, limit).end
+        )
         own = _trimmed(source.text, start, end)
         return Declaration(word, name, statement, proof, whole, name_span, own)
 
@@ -240,7 +243,8 @@ def _tidy(statement: str) -> str:
     statement = normalised(statement)
     laid_out = ("\n" in statement or "\r" in statement) and _LAID_OUT.search(statement)
     if not (laid_out or '"' in statement or "' '" in statement or "«" in statement):
-        return " ".join(statement.split())
+        is_tidy = statement.isprintable() and "  " not in statement  # It has only single spaces.
+        return statement.strip() if is_tidy else " ".join(statement.split())
     pieces: list[str] = []
     at = 0
     for _, start, end in tokens_in(statement):

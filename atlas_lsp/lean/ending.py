@@ -32,8 +32,9 @@ _DOUBTFUL_IN_A_GOAL = frozenset(("where", "mut", "calc", "obtain", "rcases"))
 _NEXT_COMMAND = re.compile(r"@\[|(?:begin|determine|private|problem|protected)(?![\w.'])")
 _BRACKET = re.compile(f"[{re.escape(''.join([*CLOSER_OF, *CLOSERS]))}]")
 _BRACKET_OR_COLON = re.compile(f"[:{_BRACKET.pattern[1:]}")
-# Part of every word that can own a `:=` or put the end in doubt, and a line that is not indented.
-_NOT_PLAIN = re.compile(r"let|have|where|by|mut|calc|obtain|rcases|\n\S")
+# Part of every word that can own a `:=` or put the end in doubt.
+_NOT_PLAIN = ("let", "have", "where", "by", "mut", "calc", "obtain", "rcases")
+_NOT_INDENTED = re.compile(r"\n\S")
 _LEADING_BAR = re.compile(r"\s*+\|(?![|>])")
 _MAY_END = re.compile(r":=|where|=>|↦")
 IN_DOUBT = "it is not clear where the statement ends and the proof begins"
@@ -86,7 +87,10 @@ def end_of_plain_statement(code: str, start: int, limit: int) -> int | None:
     if end <= start or code[end - 1] in ":+":  # As in `::=` and `<+:=`.
         return None
     text = code[start:end]
-    if _NOT_PLAIN.search(text) or ("|" in text and ("=>" in text or "↦" in text)):
+    has_cases = "|" in text and ("=>" in text or "↦" in text)
+    if has_cases or ("\n" in text and _NOT_INDENTED.search(text)):
+        return None
+    if any(map(text.__contains__, _NOT_PLAIN)):
         return None
     return end if _has_outer_colon("".join(_BRACKET_OR_COLON.findall(text))) else None
 

@@ -23,6 +23,7 @@ _BLANKS = frozenset(
         "no goals",
     )
 )
+_LONGEST_BLANK = max(map(len, _BLANKS))
 # No token of Lean or Mathlib has one of the first, or an accented letter before one of the second.
 _DAMAGED = re.compile(r"[\x80-\x9f\ufffd„‚€‰ˆ˜™“”‘’¤¥¦¨©®´¸£¢¡¿\u3000-\u9fff\uff00-\uffef]")
 # What is left of a symbol after HTML, JSON or a spreadsheet has escaped it once too often.
@@ -49,7 +50,8 @@ _STATES_SOMETHING = re.compile(
 
 def is_blank(text: str) -> bool:
     """Whether a text is only a data set's way to say that there is nothing, such as `None`."""
-    return text.strip().lower() in _BLANKS
+    word = text.strip()
+    return len(word) <= _LONGEST_BLANK and word.lower() in _BLANKS
 
 
 def is_prose(code: str) -> bool:

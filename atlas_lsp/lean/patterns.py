@@ -41,6 +41,10 @@ def find(pattern: Pattern, part: Part, statement: Statement) -> re.Match[str] | 
     """The first match in `statement.coded`, within one part of the statement."""
     start = statement.goal_start if part == "goal" else 0
     end = statement.binders_end if part == "binders" else len(statement.coded)
+    # A wildcard is tried at every token, so it pays to look for the rest of the pattern first.
+    rest = pattern[1:] if pattern[0] == WILDCARD else ()
+    if rest and not _compiled(rest).search(statement.coded, start, end):
+        return None
     return _compiled(pattern).search(statement.coded, start, end)
 
 

@@ -1,8 +1,8 @@
 """A statement as the tagger sees it: tokens, with no name, no comment and no proof."""
 
 import re
-from functools import lru_cache
-from itertools import chain, compress, count
+from functools import lru_cache, reduce
+from operator import iadd
 from typing import NamedTuple
 
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING
@@ -26,7 +26,7 @@ from atlas_lsp.lean.tokens import (
     with_marked_bars,
 )
 
-_LONGEST_WORD_KEPT, _MOST_WORDS_KEPT = 60, 50_000
+_LONGEST_WORD_KEPT, _MOST_WORDS_KEPT, _MOST_BRACKETS_KEPT = 60, 50_000, 60
 _BINDERS = frozenset(("∀", "∃", "∃!", "fun"))
 _OWN_CONCLUSION = LOCAL_DEFINITIONS | {"∃", "∃!", "match", "if"}
 # Each of these takes in all that follows it, so the search for the conclusion stops there.
@@ -131,7 +131,7 @@ def _codes_in(text: str) -> list[str]:
     text = ready_for_tokens(text)
     may_hold_a_space = '"' in text or "«" in text or ("'" in text and _QUOTED_SPACE.search(text))
     words = [text] if may_hold_a_space else text.split()
-    return list(chain.from_iterable(map(_CODES_OF_WORD.__getitem__, words)))
+    return reduce(iadd, map(_CODES_OF_WORD.__getitem__, words), [])
 
 
 def _require_short(text: str) -> None:
@@ -152,25 +152,40 @@ def _parsed(text: str, codes: list[str], extras: tuple[str, ...]) -> Statement:
 
 def _match_brackets(codes: list[str]) -> dict[int, int]:
     """Marks each bracket with its depth, and gives the index that closes each opening one."""
-    closing: dict[int, int] = {}
+    places = [index for index, code in enumerate(codes) if code in _BRACKETS]
+    brackets = "".join(map(codes.__getitem__, places))
+    nesting = _remembered_nesting if len(brackets) <= _MOST_BRACKETS_KEPT else _nesting
+    marked, pairs = nesting(brackets)
+    for index, code in zip(places, marked, strict=True):
+        codes[index] = code
+    return {places[opener]: places[closer] for opener, closer in pairs}
+
+
+def _nesting(brackets: str) -> tuple[list[str], list[tuple[int, int]]]:
+    """Each of some brackets with its mark of depth, and the positions of each pair among them."""
+    marked: list[str] = []
+    pairs: list[tuple[int, int]] = []
     opened: list[int] = []
-    for index in compress(count(), map(_BRACKETS.__contains__, codes)):
-        if (code := codes[index]) in CLOSER_OF:
+    for at, bracket in enumerate(brackets):
+        if bracket in CLOSER_OF:
             if len(opened) == MAX_NESTING:
                 raise LeanError(f"brackets nest deeper than the limit of {MAX_NESTING} levels")
-            codes[index] = _MARKED[code][len(opened)]
-            opened.append(index)
+            marked.append(_MARKED[bracket][len(opened)])
+            opened.append(at)
         elif not opened:
-            raise LeanError(f"a {code} closes no bracket")
-        elif CLOSER_OF[codes[opened[-1]][0]] == code:
-            closing[opened.pop()] = index
-            codes[index] = _MARKED[code][len(opened)]
+            raise LeanError(f"a {bracket} closes no bracket")
+        elif CLOSER_OF[brackets[opened[-1]]] == bracket:
+            pairs.append((opened.pop(), at))
+            marked.append(_MARKED[bracket][len(opened)])
         else:
             break
     if opened:
-        raise LeanError(f"a {codes[opened[-1]][0]} never closes")
-    return closing
+        raise LeanError(f"a {brackets[opened[-1]]} never closes")
+    return marked, pairs
 
+
+# Statements of one benchmark have few patterns of brackets between them.
+_remembered_nesting = lru_cache(maxsize=1 << 12)(_nesting)
 
 _BINDER_CODES, _OWN_CONCLUSION_CODES, _TAKE_THE_REST_CODES, _NOT_BARE_CODES = (
     frozenset(map(code_of, words))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from atlas_lsp.text.document import Document
-from atlas_lsp.text.edits import Edit, to_json
+from atlas_lsp.text.edits import Edit, escaping_surrogates, on_one_line, to_json
 from atlas_lsp.text.lines import LINE_BREAK
 from atlas_lsp.text.values import Json
 
@@ -65,5 +65,5 @@ def _written(record: Json, outer: str, inner: str) -> str:
     """A record with a line for each member, or with no `inner` on one line."""
     if not inner:
         return to_json(record)
-    members = ",".join([f'{inner}"{key}": {to_json(value)}' for key, value in record.items()])
-    return f"{{{members}{outer}}}"
+    members = ",".join([f'{inner}"{key}": {on_one_line(value)}' for key, value in record.items()])
+    return escaping_surrogates(f"{{{members}{outer}}}")

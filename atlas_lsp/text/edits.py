@@ -1,7 +1,6 @@
 """Changes to JSON that touch only their own bytes and follow the layout around them."""
 
 import json
-import re
 from collections.abc import Iterable
 from json.encoder import encode_basestring
 from typing import Any, NamedTuple
@@ -9,9 +8,6 @@ from typing import Any, NamedTuple
 from atlas_lsp.text.lines import LINE_BREAK
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.tree import Node, Path, Span
-
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
-_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 class Edit(NamedTuple):
@@ -81,23 +77,34 @@ class Rewrite(NamedTuple):
 Change = Replace | RenameKey | Assign | Append | Remove | Arrange | Rewrite
 
 
-def _flat(value: Any) -> str:
-    """A value on one line. Setting up an encoder costs more than a short list of strings does."""
-    if type(value) is str:
-        return encode_basestring(value)
-    if type(value) is list and set(map(type, value)) <= {str}:
-        return f"[{', '.join(map(encode_basestring, value))}]"
-    return _ENCODER.encode(value)
-
-
 def to_json(value: Any, indent: str | None = None) -> str:
     """A value as JSON text for a user's file. Non-ASCII stays as it is, but for surrogates."""
-    text = (
-        json.dumps(value, ensure_ascii=False, indent=indent) if indent is not None else _flat(value)
-    )
-    if text.isascii():
-        return text
-    return _SURROGATE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    if indent is not None:
+        return escaping_surrogates(json.dumps(value, ensure_ascii=False, indent=indent))
+    return escaping_surrogates(on_one_line(value))
+
+
+def on_one_line(value: Any) -> str:
+    """`to_json` less its care for surrogates.
+
+    Setting up an encoder costs more than writing a few strings does, so those are done without.
+    """
+    if type(value) is str:
+        return encode_basestring(value)
+    try:
+        if type(value) is list:
+            return f"[{', '.join(map(encode_basestring, value))}]"
+        if type(value) is dict:
+            members = [f"{encode_basestring(k)}: {encode_basestring(v)}" for k, v in value.items()]
+            return f"{{{', '.join(members)}}}"
+    except TypeError:  # Not all that it holds are strings.
+        pass
+    return json.dumps(value, ensure_ascii=False)
+
+
+def escaping_surrogates(text: str) -> str:
+    """JSON text with each lone surrogate as an escape, since no encoding can hold one."""
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
 def edits_for(record: Record, change: Change) -> list[Edit]:

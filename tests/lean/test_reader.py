@@ -3,11 +3,12 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import atlas_lsp
 from atlas_lsp.lean.declarations import LeanFile
+from atlas_lsp.lean.ending import end_of_plain_statement, end_of_statement
 from atlas_lsp.lean.tokens import LeanError
 from tests.support import FIXTURES, SHARED, card, cli, needs_shared, write_atlas
 from tests.support.lean import RULES, bytes_in, problems_in, rule
@@ -168,3 +169,14 @@ def test_no_name_comment_or_spacing_changes_a_selection(starter, statement, name
     spaced = "".join(word + data.draw(st.sampled_from(GAPS)) for word in words)
     typed = f"/-- IsLeast -/\ntheorem {name} {spaced}:= by\n  sorry"
     assert starter.select(typed) == starter.select(spaced) == starter.select(statement)
+
+
+PIECES = [*"()[]{}⟨⟩:|,", " : ", " := ", ":=", " => ", "\n", "\n  ", " ", "x", " fun ", " match "]
+PIECES += [" let ", " have ", " by ", " where ", " with ", "<+", "@[", "private ", "∀ ", "← "]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(PIECES + [" : x", " := x"] * 6), max_size=9).map("".join))
+def test_the_glance_at_a_plain_statement_agrees_with_reading_its_tokens(code):
+    if end := end_of_plain_statement(code, 0, len(code)):
+        assert end == end_of_statement(code, 0, len(code), by_layout=True)

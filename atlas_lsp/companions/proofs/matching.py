@@ -93,7 +93,8 @@ class MatchedProofs:
         yield from self._verdict_notes()
         if self.unmatched:
             number, example = len(self.unmatched), self._example_of(self.unmatched)
-            yield f"Not counted: {count(number, 'proof')} whose name is no problem's id, such as {example}."
+            proofs = count(number, "proof")
+            yield f"Not counted: {proofs} whose name is no problem's id, such as {example}."
         if self.by_id_alone:
             yield (
                 f"Matched by id alone, with no statement to compare: "

@@ -61,7 +61,7 @@ def sealed_features(row: Json, *, of_statement: bool = False) -> str:
 def card_row(card: Card) -> Json:
     """What a seal holds of a card.
 
-    `scoring_digest` cannot break the seal. When a sealed score moves, it tells which card was edited.
+    `scoring_digest` cannot break the seal. It tells which card moved a sealed score.
     """
     parts, fields = CARD_PARTS.items(), card.fields | {TERM_ADDITIONS: card.term_additions}
     digests = {key: _digest(fields.get(field, absent)) for field, (key, absent) in parts}

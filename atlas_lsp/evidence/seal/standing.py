@@ -97,7 +97,7 @@ class SealStanding(NamedTuple):
         return row is not None and row.fields["split"] in self.whole_splits
 
     def cards_fixed_by(self, row: Entry) -> Sequence[str]:
-        """The cards whose tactics, plan, script and term additions are fixed on account of one case."""
+        """The cards whose tactics, plan, script and term additions one sealed case fixes."""
         sealed = row.fields
         if not self.fixes_orders:
             return [sealed["selected_strategy_id"]]

@@ -81,7 +81,8 @@ def unknown_splits(_: Context, problems: Table[Any]) -> Iterator[Finding]:
         if held := meant.get(split_of(problem) or ""):
             message = (
                 f"The split {quote(problem.fields['split'])} looks like {quote(held)}, which is "
-                f"held out. Correct it, or list it in {HELD_OUT_KEY} too. Until then it is held out."
+                f"held out. Correct it, or list it in {HELD_OUT_KEY} too. "
+                "Until then it is held out."
             )
             fix = change_to(held, ("split",))
             yield Finding(UNKNOWN_SPLIT, problem.record, ("split",), message, fix)

@@ -64,7 +64,10 @@ def pair(
                 paired.same.append((own[0], first))
                 continue
         checked = [one if isinstance(one, Unread) else one.fault(policy) or one for one in theorems]
-        _pair_namesakes(own, checked, paired)
+        if own or len(checked) > 1 or isinstance(checked[0], Unread):
+            _pair_namesakes(own, checked, paired)
+        else:
+            paired.spare.append(checked[0])
     paired.lost.extend(problem for own in linked.values() for problem in own)
     paired.spare.sort(key=lambda theorem: theorem.span)
     paired.unread[:] = [one for one in paired.unread if one[1] or one[0].name not in exclude]
