@@ -27,11 +27,13 @@ class Target(NamedTuple):
 class SourceTree(NamedTuple):
     """The files at or below a path that may hold statements, each by its path from the atlas.
 
-    `faults` are the folders that could not be listed, each with the cause.
+    `faults` are the folders that could not be listed, each with the cause. `absent` are the links
+    to nothing, and the submodules that are not checked out.
     """
 
     files: tuple[str, ...] = ()
     faults: tuple[tuple[str, str], ...] = ()
+    absent: tuple[str, ...] = ()
 
 
 class Folder(Protocol):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import PROBLEMS
 from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.engine.context import Context
@@ -10,6 +11,7 @@ from atlas_lsp.engine.queries import query
 from atlas_lsp.evidence.seal.standing import sealed_problems
 from atlas_lsp.evidence.splits.held_out import HeldOut, is_held_out
 from atlas_lsp.importing.ids import Assigned, name_of
+from atlas_lsp.importing.links.format import LINK_KEY
 from atlas_lsp.lean.sameness import Twins
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.text.display import quote
@@ -26,7 +28,16 @@ class Refused(NamedTuple):
 class Guards:
     """Judges the theorems of one import. `held_out` are the splits that are so once it is done."""
 
-    def __init__(self, context: Context, assigned: Sequence[Assigned], held_out: HeldOut) -> None:
+    def __init__(
+        self,
+        context: Context,
+        assigned: Sequence[Assigned],
+        held_out: HeldOut,
+        gone: Sequence[Problem],
+    ) -> None:
+        self._gone = {
+            one.fields[LINK_KEY]["name"]: one.id or "" for one in gone if is_held_out(one, held_out)
+        }
         self._context = context
         self._assigned = assigned
         self._held_out = held_out
@@ -52,6 +63,9 @@ class Guards:
         if twin := stored.name_for(theorem.statement) or self._twins.name_for(theorem.statement):
             why = f"its statement is that of the held-out {quote(twin)}, so it is left out"
             return Refused(one, why, is_twin=True)
+        if not one.existing and (problem := self._gone.get(theorem.name)):
+            why = f"it may be the held-out {quote(problem)}, whose theorem is gone"
+            return Refused(one, f"{why}: correct that problem's {LINK_KEY}, or delete it by hand")
         is_namesake = theorem.name in names or theorem.name in self._names
         if is_namesake and not (one.existing or theorem.split):
             why = "it has the name of a held-out problem, and no split of its own"

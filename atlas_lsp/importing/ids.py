@@ -1,12 +1,11 @@
 """Decides which problem each theorem is: one that the atlas has, or a new one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
-from atlas_lsp.atlas.table import Table
 from atlas_lsp.evidence.splits.held_out import split_of
 from atlas_lsp.importing.links.format import SourceLink, link_of
 from atlas_lsp.importing.links.pairing import statement_key
@@ -53,10 +52,13 @@ def name_of(problem_id: str) -> str:
     return _NUMBER.sub("", problem_id)
 
 
-def unlinked_problems(theorems: Sequence[Found], unlinked: Sequence[Problem]) -> list[Assigned]:
+def unlinked_problems(
+    theorems: Sequence[Found], unlinked: Sequence[Problem], is_lenient: Callable[[Problem], bool]
+) -> list[Assigned]:
     """Each theorem with the problem that has its name and no link, or else with none and no id.
 
-    Among namesakes the statement decides, and then the split.
+    Among namesakes the statement decides, and then the split. One with another statement and
+    another split is taken only if one of the two has no split, and the problem `is_lenient`.
     """
     names = {theorem.name for theorem in theorems}
     # The problems that a theorem may be, under each thing that it can have in common with them.
@@ -69,12 +71,19 @@ def unlinked_problems(theorems: Sequence[Found], unlinked: Sequence[Problem]) ->
             tokens, split = statement_key(problem), split_of(problem)
             for key in (name, tokens, split), (name, tokens, ...), (name, ..., split):
                 waiting.setdefault(key, []).append(problem)
+            if is_lenient(problem):
+                waiting.setdefault((name, bool(split)), []).append(problem)
     assigned = [Assigned("", theorem, None) for theorem in theorems]
     taken: set[str | None] = set()
-    for step in range(3) if waiting else ():
+    for step in range(4) if waiting else ():
         for place, theorem in enumerate(theorems):
             name, tokens, split = theorem.name, tokens_of(theorem.statement), theorem.split
-            keys = (name, tokens, split), (name, tokens, None if split else ...), (name, ..., split)
+            keys = [
+                (name, tokens, split),
+                (name, tokens, None if split else ...),
+                (name, ..., split),
+                (name, not split),
+            ]
             candidates = [] if assigned[place].existing else waiting.get(keys[step])
             while candidates and (problem := candidates.pop()):
                 if problem.id not in taken:
@@ -84,9 +93,9 @@ def unlinked_problems(theorems: Sequence[Found], unlinked: Sequence[Problem]) ->
     return assigned
 
 
-def with_new_ids(assigned: Sequence[Assigned], problems: Table[Problem]) -> list[Assigned]:
+def with_new_ids(assigned: Sequence[Assigned], known: Container[str]) -> list[Assigned]:
     """Gives each new theorem its name as its id, or if that is taken `name#2` and so on."""
-    names, known = {one.theorem.name for one in assigned}, problems.by_id
+    names = {one.theorem.name for one in assigned}
     taken: set[str] = set()
     numbering: dict[str, Iterator[int]] = {}
 

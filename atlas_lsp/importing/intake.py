@@ -7,6 +7,7 @@ from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import PROBLEMS
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
+from atlas_lsp.evidence.seal.standing import sealed_problems
 from atlas_lsp.evidence.splits.held_out import (
     HELD_OUT_KEY,
     HeldOut,
@@ -17,8 +18,9 @@ from atlas_lsp.evidence.splits.held_out import (
 )
 from atlas_lsp.importing.guards import Guards, Refused
 from atlas_lsp.importing.ids import Assigned, unlinked_problems, with_new_ids
-from atlas_lsp.importing.links.format import link_of
-from atlas_lsp.importing.links.survey import Survey
+from atlas_lsp.importing.links.format import imports_in, link_of
+from atlas_lsp.importing.links.pairing import lacks_only_variables
+from atlas_lsp.importing.links.survey import Survey, sealed_without_variables
 from atlas_lsp.importing.statements import Found
 from atlas_lsp.importing.twins import standing, twins_among
 
@@ -46,12 +48,14 @@ def take_in(
     found: Survey,
     new: Sequence[Found],
     linked: Sequence[Assigned] = (),
+    pruned: Sequence[Problem] = (),
     *,
     sets_split: bool = False,
 ) -> Intake:
     """The fate of some `new` theorems, and of those that are `linked` to their problems already.
 
-    `sets_split` says that the user named the split, so that open problems leave the one they have.
+    The ids of the `pruned` problems are free. `sets_split` says that the user named the split, so
+    that open problems leave the one that they have.
     """
     paired = [one for file in found.files.values() for one in (*file.same, *file.changed)]
     problem_of = {theorem: one for one, theorem in (*paired, *found.moved, *found.rehomed)}
@@ -68,18 +72,42 @@ def take_in(
     for one in heirs.values():
         del twins[one.theorem]
     candidates = [one for one in linked if one.theorem not in heirs]
-    candidates += [*heirs.values(), *unlinked_problems(distinct, _unlinked(context))]
-    newly_held = _newly_held_out(context, (one.theorem.split for one in candidates))
+    candidates += [*heirs.values(), *_by_name(context, distinct)]
+    # Unless the user asks for another, a sealed problem's split is none of its source's business.
+    fixed = frozenset() if sets_split else sealed_problems(context)
+    splits = (one.theorem.split for one in candidates if one.id not in fixed)
+    newly_held = newly_held_out(context, splits)
     held_out = context.held_out.union(newly_held)
-    candidates = [_with_split(one, held_out, is_named=sets_split) for one in candidates]
-    guards = Guards(context, candidates, held_out)
+    candidates = [
+        one if one.id in fixed else _with_split(one, held_out, is_named=sets_split)
+        for one in candidates
+    ]
+    guards = Guards(context, candidates, held_out, found.gone)
     refusals = list(map(guards.refusal, candidates))
     admitted = [one for one, refusal in zip(candidates, refusals, strict=True) if not refusal]
-    assigned = with_new_ids(admitted, context.problems)
+    known, freed = context.problems.by_id.keys(), {problem.id for problem in pruned}
+    assigned = with_new_ids(admitted, known - freed if freed else known)
     ids = {one.theorem: one.id for one in assigned} if twins else {}
     ids |= {kept: problem_of[kept].id or "" for kept in twins.values() if kept in problem_of}
     merged = {theorem: ids[kept] for theorem, kept in twins.items() if kept in ids}
     return Intake(assigned, merged, list(filter(None, refusals)), newly_held, guards)
+
+
+def _by_name(context: Context, theorems: Sequence[Found]) -> list[Assigned]:
+    """Each theorem with any problem that has its name and no link, as one from before links has."""
+    is_first, sealed = not imports_in(context.problems), sealed_without_variables(context)
+    # An atlas with no import on record may lack the splits that its sources give now.
+    assigned = unlinked_problems(
+        theorems,
+        _unlinked(context),
+        lambda problem: is_first and not is_held_out(problem, context.held_out),
+    )
+    return [
+        one._replace(has_same_statement=True)
+        if one.existing and one.id in sealed and lacks_only_variables(one.existing, one.theorem)
+        else one
+        for one in assigned
+    ]
 
 
 @query
@@ -88,7 +116,7 @@ def _unlinked(context: Context) -> list[Problem]:
     return [one for one, link in zip(context.problems.entries, links, strict=True) if not link]
 
 
-def _newly_held_out(context: Context, splits: Iterable[str | None]) -> list[str]:
+def newly_held_out(context: Context, splits: Iterable[str | None]) -> list[str]:
     """The test splits among these that the atlas does not hold out yet, and should."""
     tests = {split for split in splits if split and is_test(split)} - context.held_out
     if tests and context.problems.top_level.get(HELD_OUT_KEY) is not None:

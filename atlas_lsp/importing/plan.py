@@ -134,10 +134,10 @@ class Destination:
         """The files with these theorems in them. Only the bytes that must change do."""
         context, tagging = self.context, self._snapshot.atlas.tagging
         assert tagging
-        intake = take_in(
-            context, reading.survey, reading.new, reading.linked, sets_split=sets_split
-        )
         pruned = self._pruned(reading, prune=prune)
+        intake = take_in(
+            context, reading.survey, reading.new, reading.linked, pruned, sets_split=sets_split
+        )
         concerns_a_problem = any(one.assigned.existing for one in intake.refused) or reading.gone
         if not (intake.assigned or intake.merged or concerns_a_problem):
             return Plan({}, intake, [], [])
@@ -153,6 +153,7 @@ class Destination:
                 f"A held-out problem now has the statement of the open {listing(map(quote, twins))}"
                 ". --check reports that, and with --fix --unsafe-fixes removes the open one."
             )
+        self._note_unlinked(intake)
         held_out = context.held_out.union(intake.newly_held)
         self._note_misses([one for one in intake.assigned if one.split not in held_out], tagging)
         return Plan(written, intake, pruned, self._notes)
@@ -208,11 +209,12 @@ class Destination:
             yield new_problem(one, vocabulary)
 
     def _cases(self, assigned: list[Assigned], pruned: list[Problem]) -> dict[str, bytes]:
-        new = new_cases(self.context.cases, (one.id for one in assigned))
+        gone = {case for problem in pruned for case in cases_of(self.context, problem)}
+        staying = [case for case in self.context.cases.entries if case not in gone]
+        new = new_cases(staying, (one.id for one in assigned))
         if mended := sum(one.is_unchanged and one.id in new for one in assigned):
             self._notes.append(f"Gave a case to {counted(mended, 'problem')} that had none.")
-        gone = [case.record for problem in pruned for case in cases_of(self.context, problem)]
-        return self._edited(CASES, [], new.values(), gone)
+        return self._edited(CASES, [], new.values(), [case.record for case in gone])
 
     def detached(self) -> tuple[dict[str, bytes], list[Problem]]:
         """The files with no import and no link in them, and the problems that had a link."""
@@ -222,6 +224,19 @@ class Destination:
         if problems.envelope and IMPORTS_KEY in problems.top_level:
             changes.append((problems.envelope, Remove((), frozenset([IMPORTS_KEY]))))
         return self._edited(PROBLEMS, changes, (), ()), linked
+
+    def _note_unlinked(self, intake: Intake) -> None:
+        """Names the problems with a statement that no check will compare with a source."""
+        met = {one.existing for one in (*intake.assigned, *(one[0] for one in intake.refused))}
+        if left := [
+            quote(name)
+            for name, one in self.context.problems.by_id.items()
+            if "formal_statement" in one.fields and not (link_of(one) or one in met)
+        ]:
+            self._notes.append(
+                f"Still with no link, and so compared with no source: {listing(left)}. Import "
+                "the files that they came from, or remove those that are gone."
+            )
 
     def _note_misses(self, open_problems: list[Assigned], tagging: Tagging) -> None:
         """Says so if no card is selected for most of the new problems that may be looked at."""
@@ -269,7 +284,9 @@ def _still_needed(reading: Reading) -> Imports:
     """The imports, less each absent one whose problems have all been found in these sources."""
     moved = {one.existing for one in reading.linked} if reading.survey.rehomed else set()
     emptied = {
-        one.within for one in reading.survey.hidden if one.problems and moved >= set(one.problems)
+        one.within
+        for one in reading.survey.hidden
+        if one.path == one.within.path and one.problems and moved >= set(one.problems)
     }
     return tuple(one for one in reading.imports if one not in emptied)
 

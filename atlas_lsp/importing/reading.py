@@ -11,7 +11,7 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.evidence.splits.held_out import is_test
 from atlas_lsp.importing.hints import hints_on
 from atlas_lsp.importing.ids import Assigned
-from atlas_lsp.importing.links.files import Imports, files_of, reach
+from atlas_lsp.importing.links.files import Imports, files_of, followed_imports, reach
 from atlas_lsp.importing.links.format import Import, imports_in, paths_from
 from atlas_lsp.importing.links.pairing import Paired, pair
 from atlas_lsp.importing.links.recording import path_from_atlas, with_sources
@@ -25,6 +25,8 @@ from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.trees import may_be_source
+
+_FEW_FILES = 3
 
 
 class Reading(NamedTuple):
@@ -56,7 +58,7 @@ def read_sources(
     Raises `AtlasError` if a source holds no theorem.
     """
     recorded = imports_in(context.problems) or ()
-    if not (sources or recorded):
+    if not sources and followed_imports(context) is None:
         raise AtlasError(f"{atlas} has recorded no import: name a Lean file, a folder or some rows")
     files, not_read = files_in(sources)
     paths = {source: path for source in sources if (path := _linkable(source, atlas, context))}
@@ -75,6 +77,11 @@ def read_sources(
         if source not in yielding and all(one.is_empty for one in read):
             raise _no_theorem(source, flags, [*hints_on(_origins(every), found_none=True), *notes])
     notes[:0] = hints_on(_origins(every), found_none=False)
+    if sum(one.place is None and one.path in own for one in imports) > _FEW_FILES:
+        notes.append(
+            "Each file is recorded as an import of its own. Import their folder instead, and a "
+            "check will also report the files that are added, moved or deleted."
+        )
     if loose:
         notes.append(
             f"Not linked: {listing(map(printable, dict.fromkeys(one.source for one in loose)))}. "

@@ -1,6 +1,6 @@
 """What an import or a fix writes for a theorem: its problem, its case, and a held-out split."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import count
 
@@ -52,9 +52,9 @@ def new_members(assigned: Assigned, vocabulary: Vocabulary | None) -> Json:
     return members | new_link(assigned)
 
 
-def new_cases(cases: Table[Case], problem_ids: Iterable[str]) -> dict[str, Json]:
+def new_cases(cases: Sequence[Case], problem_ids: Iterable[str]) -> dict[str, Json]:
     """A case for each of these problems that has none, by the problem's id."""
-    used, taken = {case.problem_id for case in cases.entries}, set(cases.by_id)
+    used, taken = {case.problem_id for case in cases}, {case.id for case in cases}
     wanted = dict.fromkeys(name for name in problem_ids if name not in used)
     free, records = wanted.keys() - taken, {}
     taken |= free

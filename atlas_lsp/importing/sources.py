@@ -99,7 +99,7 @@ def files_in(sources: Collection[str]) -> Listed:
         top = os.path.abspath(source)
         if os.path.isdir(top):
             every = _files_below(top)
-            paths = taken_from_folder(every)
+            paths = _taken_from_folder(every)
             beside += (path for path in every if _may_hold_rows(path, paths))
         elif cure := unread_format(top):
             raise AtlasError(f"{source} cannot be read, as {cure}")
@@ -114,7 +114,7 @@ def files_in(sources: Collection[str]) -> Listed:
     return Listed([found[path] for path in sorted(found)], not_read)
 
 
-def taken_from_folder(paths: Sequence[str]) -> list[str]:
+def _taken_from_folder(paths: Sequence[str]) -> list[str]:
     """The files of a folder that are read: its Lean files, or with none, its files of rows."""
     return [path for path in paths if _suffix(path) == ".lean"] or [
         path

@@ -174,5 +174,5 @@ def _on_old(old: list[Assigned], named_split: str | None) -> Iterator[str]:
         bool(one.existing and one.new_link and not link_of(one.existing)) for one in old
     ):
         yield f"Linked {count(linked, 'problem')} that had no link to a source."
-    if named_split and (stayed := sum(one.split != named_split for one in old)):
+    if named_split and (stayed := sum(one.split != one.theorem.split for one in old)):
         yield f"--split leaves {count(stayed, 'problem')} alone, as none leaves a held-out split."

@@ -1,6 +1,7 @@
 """An atlas's folder, with unsaved buffers standing in for their files."""
 
 import os
+import re
 from functools import lru_cache
 
 from atlas_lsp.atlas.linked import Reference, SourceTree, Target
@@ -9,6 +10,8 @@ from atlas_lsp.workspace import git
 from atlas_lsp.workspace.inputs import Inputs, Recorder
 from atlas_lsp.workspace.paths import ancestors, is_within, repository_of
 from atlas_lsp.workspace.trees import is_looping_folder, may_be_source
+
+_SUBMODULE = re.compile(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$')
 
 
 class AtlasFolder:
@@ -68,7 +71,17 @@ class AtlasFolder:
         return SourceTree(
             tuple(start + one for one in walked.sources()),
             tuple((start + one if one else name, why) for one, why in walked.faults),
+            tuple(start + one for one in [*walked.dangling, *self._submodules(top, walked.empty)]),
         )
+
+    def _submodules(self, top: str, folders: list[str]) -> list[str]:
+        """Those of some folders below `top` that are submodules of its repository."""
+        root = repository_of(top) if folders else None
+        listed = self._recorder.saved(os.path.join(root, ".gitmodules")) if root else None
+        if not (root and listed):
+            return []
+        paths = {os.path.join(root, *one.split("/")) for one in _SUBMODULE.findall(listed.text)}
+        return [one for one in folders if os.path.join(top, *one.split("/")) in paths]
 
     def is_expected(self, name: str) -> bool:
         """Whether every checkout should have a path: it is in git's work tree and not ignored."""

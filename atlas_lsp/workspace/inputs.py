@@ -47,7 +47,7 @@ class Inputs(NamedTuple):
             now = walk_below(top)
             differing = set(now.sources()).symmetric_difference(was.sources())
             changed += (os.path.join(top, name) for name in sorted(differing))
-            changed += [top] * (now.faults != was.faults)
+            changed += [top] * ((now.faults, now.dangling) != (was.faults, was.dangling))
         return changed
 
     def target(self, name: str) -> str:

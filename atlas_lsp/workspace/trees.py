@@ -20,11 +20,15 @@ class Walked(NamedTuple):
         files: In sorted order.
         faults: The folders that could not be listed, each with the cause.
         roots: The real path of the folder, and of each folder that a link in it leads to.
+        empty: The folders with nothing in them.
+        dangling: The links to nothing, but for those named as files of statements.
     """
 
     files: list[str]
     faults: list[tuple[str, str]]
     roots: list[str]
+    empty: list[str]
+    dangling: list[str]
 
     def sources(self) -> list[str]:
         """The files that may hold statements."""
@@ -51,7 +55,7 @@ def path_below(path: str, folder: str) -> str | None:
 def walk_below(top: str) -> Walked:
     """All that is below a folder. Links are followed last, and no folder is read twice."""
     real_top = os.path.realpath(top)
-    found, seen, entries = Walked([], [], [real_top]), set(), 0
+    found, seen, entries = Walked([], [], [real_top], [], []), set(), 0
     # Each folder's name with a last slash, and its real path.
     pending: list[tuple[str, str]] = [("", real_top)]
     links: list[tuple[str, str]] = []
@@ -70,7 +74,9 @@ def walk_below(top: str) -> Walked:
             continue
         if (entries := entries + len(inside)) > MAX_ENTRIES:
             why = f"it holds more than the limit of {MAX_ENTRIES:,} files and folders"
-            return Walked([], [("", why)], [real_top])
+            return Walked([], [("", why)], [real_top], [], [])
+        if name and not inside:
+            found.empty.append(name.rstrip("/"))
         for entry in inside:
             if entry.name in PASSED_OVER or is_litter(entry.name):
                 continue
@@ -78,6 +84,8 @@ def walk_below(top: str) -> Walked:
                 pending.append((f"{name}{entry.name}/", entry.path))
             elif entry.is_symlink() and (os.path.isdir(entry) or is_looping_folder(entry.path)):
                 links.append((f"{name}{entry.name}/", os.path.realpath(entry.path)))
+            elif entry.is_symlink() and not (may_be_source(entry.name) or os.path.exists(entry)):
+                found.dangling.append(name + entry.name)
             else:
                 found.files.append(name + entry.name)
     found.files.sort()

@@ -293,3 +293,85 @@ def test_a_folder_with_another_keyword_says_so(bare):
     shutil.rmtree(bare.atlas)
     bare.write({"one.lean": theorem("p", keyword="exercise")})
     assert "--keyword exercise" in bare.imports("one.lean", status=2)
+
+
+@pytest.mark.parametrize("heir", [theorem("t", 5), theorem("renamed", 3).replace("n ", "m ")])
+def test_a_held_out_theorem_that_is_moved_and_edited_does_not_come_in_as_open(bare, heir):
+    bare.write({"src/Valid/A.lean": NEW, "src/Test/T.lean": theorem("t", 3)}).imports("src")
+    before = bare.write({"src/Valid/T.lean": heir, "src/Test/T.lean": "-- none"}).stored()
+    bare.fix("--unsafe-fixes")
+    bare.imports("--prune", status=1)
+    assert bare.stored() == before and "GONE" in bare.codes()
+
+
+def test_a_problem_follows_its_theorem_into_a_held_out_split(bare):
+    bare.write({"src/Valid/A.lean": NEW, "src/Valid/B.lean": theorem("b")}).imports("src")
+    bare.move("src/Valid/B.lean", "src/Test/B.lean")
+    bare.fix()
+    assert bare.codes() == ["HELD_OUT"]
+    assert bare.fix("--unsafe-fixes", "--strict").returncode == 0
+    assert (bare.problems()["b"]["split"], bare.top()["held_out_splits"]) == ("test", ["test"])
+
+
+def test_a_pruned_problems_id_is_free_for_the_same_import(project):
+    project.move(FILE, "Lean/Moved.lean")
+    result = project.replace("Lean/Moved.lean", "0 ≤ n", "0 < n").imports("--prune")
+    assert result["pruned"] == result["added"] == ["cube"]
+    assert project.cases()["cube"] == {"case_id": "cube", "problem_id": "cube"}
+
+
+def test_an_import_within_another_keeps_its_flags(bare):
+    bare.write({"src/A.lean": NEW, "src/H/B.lean": theorem("b", 2, "problem")})
+    bare.imports("src/H", "--split", "test", "--keyword", "problem")
+    bare.imports("src", "--split", "valid", "--keyword", "theorem")
+    bare.write({"src/H/C.lean": theorem("c", 3, "problem")})
+    assert bare.imports("--prune")["added_by_split"] == {"test": 1} and len(bare.problems()) == 3
+
+
+def test_a_part_of_an_import_that_is_unavailable_loses_no_problem(bare, tmp_path):
+    (tmp_path / "upstream").mkdir()
+    (tmp_path / "upstream/Basic.lean").write_text(BASIC, encoding="utf-8")
+    bare.write({"src/A.lean": NEW, "outside/B.lean": theorem("b")})
+    (bare.root / "src/linked").symlink_to("../outside")
+    git(commit(bare.root), "submodule", "add", commit(tmp_path / "upstream"), "src/module")
+    bare.imports("src")
+    git(commit(bare.root), "submodule", "deinit", "--all")
+    bare.move("outside", "away")
+    assert bare.codes() == ["UNAVAILABLE"] * 2
+    bare.fix("--unsafe-fixes")
+    assert bare.imports("--prune", status=1)["pruned"] == [] and len(bare.problems()) == 4
+
+
+def test_a_stray_file_does_not_change_what_a_folder_yields(project):
+    for name in USUAL:
+        (project.root / name).unlink()
+    assert project.write({"Lean/lake-manifest.json": '{"a": 1}'}).codes() == ["UNAVAILABLE"]
+    first, second = ({"name": name, "formal_statement": f": {name} < 9"} for name in "ab")
+    project.write(USUAL | {"data/rows.jsonl": rows(first)}).imports("data")
+    project.write({"data/Scratch.lean": "-- none", "data/rows.jsonl": rows(first, second)})
+    assert project.codes() == ["NOT_IMPORTED"]
+
+
+def test_a_deleted_file_that_was_named_is_pruned_once_its_entry_is_gone(bare):
+    bare.write(USUAL).imports(FILE)
+    (commit(bare.root) / FILE).unlink()
+    assert "remove its entry" in bare.findings()[0].message
+    edit_json(bare.atlas / PROBLEMS, lambda top: top.update(imports=[]))
+    assert bare.imports("--prune")["pruned"] == ["gauss", "cube"]
+
+
+def test_a_problem_from_before_links_is_found_though_its_statement_and_split_differ(bare):
+    bare.write({"a.lean": theorem("v", 2) + NEW}).imports("a.lean")
+    bare.imports("--detach")
+    result = bare.write({"Valid.lean": theorem("v", 5)}).imports("Valid.lean")
+    assert (result["updated"], result["added"]) == (["v"], [])
+    assert 'no source: "fresh"' in result["notes"][-1]
+
+
+def test_a_statement_that_was_sealed_without_its_variables_is_compared_in_part(bare):
+    copy_atlas(ROOT / "tests/evidence/sealed-v1", bare.atlas)
+    name, sealed = next(one for one in bare.problems().items() if one[1]["split"] == "test")
+    text = f"variable (h : 0 < 1)\ninclude h\ntheorem {name} {sealed['formal_statement']} := sorry"
+    assert bare.write({"Test.lean": text}).imports("Test.lean")["unchanged"] == [name]
+    assert bare.codes() == [] and atlas_lsp.check(bare.atlas).sources.compared == 0
+    assert bare.replace("Test.lean", " := sorry", " ∨ True := sorry").codes() == ["CHANGED"]

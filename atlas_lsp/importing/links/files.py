@@ -17,8 +17,8 @@ Imports = tuple[Import, ...]
 class Hidden(NamedTuple):
     """A path that nothing can be read from, and the problems whose links lead into it.
 
-    With no `cause` it is a whole import that is absent or empty, and otherwise a folder that cannot
-    be listed.
+    With no `cause` it is absent or empty: a whole import, or a submodule or a link within one.
+    Otherwise it is a folder that cannot be listed.
     """
 
     within: Import
@@ -78,11 +78,43 @@ def problems_by_file(context: Context) -> dict[str, tuple[Problem, ...]]:
 @query
 def files_of(context: Context, path: str) -> Mapping[str, None]:
     """The files that an import of a path reads, as an ordered set."""
-    from atlas_lsp.importing.sources import taken_from_folder  # It loads the Lean reader.
-
     files = context.tree(path).files
-    taken = files if files == (path,) else taken_from_folder(files)
-    return dict.fromkeys(name for name in taken if name not in KIND_OF_FILE)
+    if files and files != (path,):
+        lean = [name for name in files if _is_lean(name)]
+        kinds = _kinds_linked(context, path)
+        # A first import takes a folder's rows only if it has no Lean file. From then on the links
+        # decide, so that a stray file changes nothing.
+        takes_rows = "rows" in kinds if kinds else not lean
+        rows = (
+            (name for name in files if not (_is_lean(name) or _is_own(name))) if takes_rows else ()
+        )
+        files = (*lean, *rows)
+    return dict.fromkeys(name for name in files if name not in KIND_OF_FILE)
+
+
+def _is_lean(name: str) -> bool:
+    return name.lower().endswith(".lean")
+
+
+def _is_own(name: str) -> bool:
+    """Whether a file belongs to some atlas."""
+    return name.rpartition("/")[2] in KIND_OF_FILE
+
+
+@query
+def _kinds_linked(context: Context, path: str) -> frozenset[str]:
+    """Whether problems came in through a folder from "lean" files, from "rows", or from both."""
+    return frozenset(_kinds_by_import(context).get(path, ()))
+
+
+@query
+def _kinds_by_import(context: Context) -> dict[str | None, set[str]]:
+    recorded = {one.path for one in _recorded_imports(context) or ()}
+    kinds: dict[str | None, set[str]] = {}
+    for name in problems_by_file(context):
+        nearest = next(filter(recorded.__contains__, paths_from(name)), None)
+        kinds.setdefault(nearest, set()).add("lean" if _is_lean(name) else "rows")
+    return kinds
 
 
 @query
@@ -92,7 +124,8 @@ def reach(context: Context, imports: Imports) -> Reach:
     yielded: dict[str, None] = {}
     hidden: dict[str, Hidden] = {}
     for one in by_path.values():
-        names, faults = files_of(context, one.path), context.tree(one.path).faults
+        names, (_, faults, absent) = files_of(context, one.path), context.tree(one.path)
+        hidden |= {path: Hidden(one, path, None, []) for path in absent}
         hidden |= {path: Hidden(one, path, cause, []) for path, cause in faults}
         if not all(_is_blank(context.source(name)) for name in names):
             yielded |= names
@@ -107,7 +140,8 @@ def reach(context: Context, imports: Imports) -> Reach:
         holding = [by_path[path] for path in paths if path in by_path]
         file = None if name in KIND_OF_FILE else context.source(name)
         files[name] = ToRead(file, holding, name in yielded, problems)
-    return Reach(files, list(hidden.values()))
+    matters = [one for one in hidden.values() if one.problems or one.cause or one.path in by_path]
+    return Reach(files, matters)
 
 
 def _is_blank(file: File | None) -> bool:

@@ -10,6 +10,8 @@ from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Link, Place, Rule
 from atlas_lsp.evidence.seal.standing import sealed_problems
+from atlas_lsp.evidence.splits.held_out import is_held_out
+from atlas_lsp.importing.intake import newly_held_out
 from atlas_lsp.importing.links import fixes, rules
 from atlas_lsp.importing.links.files import Hidden, Imports
 from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY
@@ -59,6 +61,13 @@ def _of_pairs(context: Context, found: Survey) -> Iterator[tuple[Finding, Found]
     for file in found.files.values():
         for problem, theorem in file.changed:
             yield _changed(problem, theorem, sealed_problems(context)), theorem
+    resplit = [pair for file in found.files.values() for pair in file.resplit]
+    splits = newly_held_out(context, (one.split for _, one in resplit)) if resplit else ()
+    held_out = context.held_out.union(splits)
+    for problem, theorem in resplit:
+        is_free = not (is_held_out(problem, held_out) or problem.id in sealed_problems(context))
+        if theorem.split in held_out and is_free:
+            yield _held_out(problem, theorem), theorem
     # While a problem is half typed, a theorem that seems to have none may be its.
     for problem, theorem in found.moved if context.problems.knows_every_id else ():
         yield _moved(problem, theorem), theorem
@@ -96,6 +105,17 @@ def _excerpt(text: str, first: int) -> str:
     return quote(" ".join(text[tokens[0].start : tokens[-1].end].split()) if tokens else "")
 
 
+def _held_out(problem: Problem, theorem: Found) -> Finding:
+    split = theorem.split or ""
+    message = (
+        f"Problem {quote(problem.id or '')} is open, and its source puts it in the held-out split "
+        f"{quote(split)}."
+    )
+    detail = Detail(message, [Link("The theorem", None, _place(theorem))])
+    fix = partial(fixes.hold_out, problem, split)
+    return Finding(rules.SOURCE_HELD_OUT, problem.record, (LINK_KEY,), detail, fix)
+
+
 def _moved(problem: Problem, theorem: Found) -> Finding:
     place, old = _place(theorem), problem.fields[LINK_KEY]
     name = f" {quote(theorem.name)}" * (theorem.name != old["name"])
@@ -114,7 +134,7 @@ def _gone(context: Context, imports: Imports, found: Survey) -> Iterator[Finding
         link = problem.fields[LINK_KEY]
         file = quote(link["path"])
         is_there = context.source(fixes.file_of(problem))
-        where = f"{file} has no {quote(link['name'])}" if is_there else f"there is no source {file}"
+        where = f"it is no longer in {file}" if is_there else f"there is no source {file}"
         message = f"The theorem of problem {quote(problem.id or '')} is gone: {where}."
         reason = kept_though_gone(context, imports).get(problem)
         message += f" No fix deletes the problem, as {reason}." if reason else ""
@@ -128,7 +148,9 @@ def _not_imported(context: Context, imports: Imports, found: Survey) -> Iterator
     intake = fixes.intake_of(context, imports)
     for one in intake.assigned:
         lack = f"no link from problem {quote(one.id)}" if one.existing else "no problem"
-        message = f"The theorem {quote(one.theorem.name)} has {lack} in the atlas."
+        message = (
+            f"The theorem {quote(one.theorem.name)} has {lack} in {fixes.atlas_name(context)}."
+        )
         fix = partial(fixes.import_theorem, imports, one)
         yield _in_source(rules.NOT_IMPORTED, one.theorem, message)._replace(fix=fix)
     for one, cause, is_twin in intake.refused:
@@ -148,16 +170,23 @@ def _unread(imports: Imports, found: Survey) -> Iterator[Finding]:
             by_cause.setdefault(key, (one, []))[1].extend(problems)
         for one, problems in by_cause.values():
             cause = "it has no column of statements" if one.is_foreign else one.cause
-            if problems:
+            # Anything may stand in the id column of a row that is none, so it is not repeated.
+            has_name = one.name and one.origin.text.format == "lean"
+            exclude = partial(fixes.exclude, imports, one) if has_name else None
+            if not problems:
+                if not one.is_foreign:
+                    message = f"This cannot be imported: {cause}."
+                    yield _in_source(rules.NOT_IMPORTED, one, message)._replace(fix=exclude)
+            elif one.name in (None, problems[0].fields[LINK_KEY]["name"]):
                 message = f"{_were_not_compared(problems)} with this source: {cause}."
                 yield _in_source(rules.SOURCE_UNREADABLE, one, message)
-            elif not one.is_foreign:
-                finding = _in_source(rules.NOT_IMPORTED, one, f"This cannot be imported: {cause}.")
-                # Anything may stand in the id column of a row that is none, so it is not repeated.
-                has_name = one.name and one.origin.text.format == "lean"
-                yield finding._replace(
-                    fix=partial(fixes.exclude, imports, one) if has_name else None
+            else:
+                message = (
+                    f"{_were_not_compared(problems)}, as the link leads nowhere. This theorem may "
+                    f"be its own under a new name, and cannot be read: {cause}. Mend it, or "
+                    "exclude it."
                 )
+                yield _in_source(rules.SOURCE_UNREADABLE, one, message)._replace(fix=exclude)
 
 
 def _in_source(rule: Rule, read: Found | Unread, message: str) -> Finding:
@@ -183,7 +212,8 @@ def _hidden(context: Context, hidden: Hidden) -> Finding:
         rule = rules.UNAVAILABLE
         message = (
             f"{quote(path)} is absent or empty, so {effect}. If it is a submodule, check it out. "
-            "If it was renamed, correct this path, and --fix will mend the links."
+            "If it was renamed, correct its path, and --fix will mend the links. If it is meant "
+            "to be gone, remove its entry or its link, and then `import --prune` deletes them."
         )
     else:
         rule = rules.UNAVAILABLE_ELSEWHERE

@@ -1,5 +1,7 @@
 """The fixes that bring an atlas up to its sources. Each writes what an import would."""
 
+import os
+
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import CASES, PROBLEMS
 from atlas_lsp.atlas.vocabulary import Vocabulary
@@ -25,6 +27,11 @@ def file_of(problem: Problem) -> str:
     return plain_path(problem.fields[LINK_KEY]["path"])
 
 
+def atlas_name(context: Context) -> str:
+    """Names the atlas in what is shown in a source, which several atlases may share."""
+    return f"the atlas {quote(os.path.basename(context.folder or ''))}"
+
+
 @query
 def intake_of(context: Context, imports: Imports) -> Intake:
     """What an import would make of the theorems that have no link."""
@@ -43,6 +50,14 @@ def mend_link(problem: Problem, theorem: Found) -> Fix:
     """Points a problem's link at a theorem, and changes nothing else."""
     link = new_link(Assigned("", theorem, problem))[LINK_KEY]
     return Fix("Mend the link", Safety.safe, InRecord(problem.record, Assign((LINK_KEY,), link)))
+
+
+def hold_out(problem: Problem, split: str, context: Context, _: Finding) -> Fix:
+    """Puts an open problem into the held-out split that its source gives it."""
+    parts: list[Part] = [InRecord(problem.record, Assign((), {"split": split}))]
+    if split not in context.held_out and context.problems.envelope:
+        parts.append(InRecord(context.problems.envelope, holding_out(context.problems, [split])))
+    return Fix(f"Put it into the split {quote(split)}", Safety.unsafe, parts)
 
 
 def remove_problem(context: Context, finding: Finding) -> Fix | None:
@@ -68,12 +83,19 @@ def import_theorem(
     if one.split in (newly_held := intake_of(context, imports).newly_held):
         parts.append(InRecord(problems.envelope, holding_out(problems, newly_held)))
     instead = exclude(imports, one.theorem, context, finding)
-    return Fix(f"Import {quote(one.theorem.name)}", Safety.unsafe, parts, instead)
+    return Fix(
+        f"Import {quote(one.theorem.name)} into {atlas_name(context)}",
+        Safety.unsafe,
+        parts,
+        instead,
+    )
 
 
 @query
 def _new_cases(context: Context, imports: Imports) -> dict[str, Json]:
-    return new_cases(context.cases, (one.id for one in intake_of(context, imports).assigned))
+    return new_cases(
+        context.cases.entries, (one.id for one in intake_of(context, imports).assigned)
+    )
 
 
 def exclude(imports: Imports, theorem: Found | Unread, context: Context, _: Finding) -> Fix | None:
@@ -88,7 +110,7 @@ def exclude(imports: Imports, theorem: Found | Unread, context: Context, _: Find
         if holding[0].exclude
         else Assign(path, {"exclude": [theorem.name]})
     )
-    title = f"Exclude {quote(theorem.name or '')} from the atlas"
+    title = f"Exclude {quote(theorem.name or '')} from {atlas_name(context)}"
     return Fix(title, Safety.manual, InRecord(envelope, change))
 
 

@@ -9,7 +9,8 @@ from atlas_lsp.evidence.leaks.policy import Policy
 from atlas_lsp.evidence.splits.held_out import split_of
 from atlas_lsp.importing.links.format import LINK_KEY
 from atlas_lsp.importing.statements import FileReading, Found, Origin, Unread
-from atlas_lsp.lean.statement import Statement, tokens_of
+from atlas_lsp.lean.statement import Statement, read_statement, tokens_of
+from atlas_lsp.lean.tokens import LeanError
 
 Pair = tuple[Problem, Found]
 
@@ -24,6 +25,8 @@ class Paired(NamedTuple):
         lost: Those whose theorem is certain not to be in the file.
         spare: The theorems that no problem links to.
         unread: What cannot be read, each with the problems that it keeps from being compared.
+        resplit: Those of `same` whose theorem has a split other than theirs.
+        in_part: How many of `same` could be compared only without their section variables.
     """
 
     origin: Origin | None
@@ -32,6 +35,8 @@ class Paired(NamedTuple):
     lost: list[Problem]
     spare: list[Found]
     unread: list[tuple[Unread, list[Problem]]]
+    resplit: Sequence[Pair] = ()
+    in_part: int = 0
 
     @property
     def is_empty(self) -> bool:
@@ -77,7 +82,24 @@ def pair(
     if doubt := min(unclaimed, key=lambda one: one[0].name is not None, default=None):
         doubt[1].extend(paired.lost)
         paired.lost.clear()
-    return paired
+    other = [(p, one) for p, one in paired.same if one.split and one.split != split_of(p)]
+    return paired._replace(resplit=other)
+
+
+def lacks_only_variables(problem: Problem, theorem: Found) -> bool:
+    """Whether a problem has its theorem's own binders and goal, and not its section variables."""
+    try:
+        own = read_statement(theorem.origin.text.text[theorem.span[1] : theorem.proof_span[0]])
+    except LeanError:
+        return False
+    return tokens_of(own) == statement_key(problem)
+
+
+def forgiving_variables(paired: Paired, ids: Set[str]) -> Paired:
+    """A pairing in which these problems need not have their theorems' section variables."""
+    alike = {one: None for one in paired.changed if one[0].id in ids and lacks_only_variables(*one)}
+    changed = [one for one in paired.changed if one not in alike]
+    return paired._replace(same=[*paired.same, *alike], changed=changed, in_part=len(alike))
 
 
 def _pair_namesakes(problems: list[Problem], read: list[Found | Unread], paired: Paired) -> None:

@@ -49,11 +49,14 @@ def with_sources(
     touched = [path for path in by_path if not wanted.isdisjoint(paths_from(path))]
     for path in touched:
         one = by_path[path]
-        by_path[path] = one._replace(
-            keywords=flags.keywords or one.keywords,
-            columns=flags.columns or one.columns,
-            split=flags.split or one.split,
-        )
+        if path in wanted:
+            by_path[path] = one._replace(
+                keywords=flags.keywords or one.keywords,
+                columns=flags.columns or one.columns,
+                split=flags.split or one.split,
+            )
+        else:  # An import within one of the paths keeps what it was given.
+            by_path[path] = one._replace(split=one.split or flags.split)
     for path in touched:
         one, around = by_path[path], _around(context, path, by_path)
         if around and around.flags() == one.flags() and not one.exclude:

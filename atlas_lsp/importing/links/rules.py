@@ -50,6 +50,18 @@ NOT_IMPORTED = Rule(
     stage=Stage.additions,
     guards_evidence=True,
 )
+SOURCE_HELD_OUT = Rule(
+    "ATLAS_SOURCE_HELD_OUT",
+    "A problem is open, and its theorem is now in a held-out split.",
+    why="Tuning on it is tuning on what the benchmark keeps for testing.",
+    example="Its file was moved from Valid/ to Test/, or its row's split was corrected.",
+    cure="Put the problem into that split, as an import does. To keep it open, import its file "
+    "with --split.",
+    severity=Severity.warning,
+    fix=Safety.unsafe,
+    stage=Stage.sources,
+    guards_evidence=True,
+)
 SOURCE_UNREADABLE = Rule(
     "ATLAS_SOURCE_UNREADABLE",
     "A theorem, a file or a folder that problems link to cannot be read.",
@@ -57,10 +69,11 @@ SOURCE_UNREADABLE = Rule(
     f"import there may be {MAX_ENTRIES:,} files and folders.",
     example="A statement that is half typed, or a file with the markers of a merge.",
     cure="Follow the message, which names the cause.",
+    fix=Safety.manual,
 )
 UNAVAILABLE = Rule(
     "ATLAS_SOURCE_UNAVAILABLE",
-    "A whole import is absent or empty.",
+    "A whole import is absent or empty, or a submodule or a link within one is.",
     why="Its problems are not compared with their source. That is an error if the path is in the "
     "atlas's git work tree and git does not ignore it. Otherwise it is an info, since atlases are "
     "published without their benchmarks.",

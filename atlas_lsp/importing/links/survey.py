@@ -2,20 +2,23 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
+from atlas_lsp.atlas.files import SEAL
+from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
-from atlas_lsp.evidence.seal.standing import sealed_problems
+from atlas_lsp.evidence.seal.standing import sealed_problems, stored_seal
 from atlas_lsp.evidence.splits.held_out import is_held_out
 from atlas_lsp.importing.links.files import Hidden, Imports, ToRead, files_of, reach
 from atlas_lsp.importing.links.format import LINK_KEY, Import
-from atlas_lsp.importing.links.pairing import Pair, Paired, pair, statement_key
+from atlas_lsp.importing.links.pairing import Pair, Paired, forgiving_variables, pair, statement_key
 from atlas_lsp.importing.split_names import SplitsOfPaths
 from atlas_lsp.importing.statements import FileReading, Found, ReadingOptions, read_theorems
-from atlas_lsp.lean.statement import tokens_of
+from atlas_lsp.lean.sameness import Twins
+from atlas_lsp.lean.statement import Statement, tokens_of
 
 _WORD = re.compile(r"\w+")
 
@@ -42,7 +45,7 @@ class Survey(NamedTuple):
     @property
     def compared(self) -> int:
         """How many problems were compared with a theorem."""
-        return sum(len(one.same) + len(one.changed) for one in self.files.values())
+        return sum(len(one.same) + len(one.changed) - one.in_part for one in self.files.values())
 
 
 @query
@@ -79,7 +82,18 @@ def _paired(context: Context, name: str, imports: Imports, problems: tuple[Probl
     split = _splits_of_paths(context, nearest.path).get(name) if imports else None
     options = ReadingOptions(nearest.keywords, nearest.columns, nearest.split, split)
     exclude = frozenset[str]().union(*[one.exclude for one in imports])
-    return pair(problems, _theorems(context, name, options), exclude, context.settings.policy)
+    paired = pair(problems, _theorems(context, name, options), exclude, context.settings.policy)
+    sealed = sealed_without_variables(context) if paired.changed else None
+    return forgiving_variables(paired, sealed) if sealed else paired
+
+
+def sealed_without_variables(context: Context) -> frozenset[str]:
+    """The problems of a seal of version 1, whose import left section variables out.
+
+    Their statements cannot be corrected, so only the rest of each is held to its source.
+    """
+    is_old = context.file(SEAL) and not stored_seal(context).fixes_orders
+    return sealed_problems(context) if is_old else frozenset()
 
 
 @query
@@ -132,7 +146,13 @@ def kept_though_gone(context: Context, imports: Imports) -> dict[Problem, str]:
     """The problems that are gone and that nothing may delete, each with the reason as a clause."""
     found, held_out = survey(context, imports), context.held_out
     in_doubt = _in_doubt(context, found)
-    opened = _names_and_statements(one for one in found.new if one.split not in held_out)
+    opened = [one for one in found.new if one.split not in held_out]
+    names, twins = {one.name for one in opened}, Twins((one.name, one.statement) for one in opened)
+
+    def would_open(problem: Problem, name: str) -> bool:
+        statement = parse_statement(problem)
+        return name in names or bool(isinstance(statement, Statement) and twins.name_for(statement))
+
     kept = {}
     for problem in found.gone:
         name = problem.fields[LINK_KEY]["name"]
@@ -140,7 +160,7 @@ def kept_though_gone(context: Context, imports: Imports) -> dict[Problem, str]:
             kept[problem] = "it is sealed"
         elif in_doubt(name):
             kept[problem] = "it may be in a source that cannot be read"
-        elif is_held_out(problem, held_out) and {name, statement_key(problem)} & opened:
+        elif is_held_out(problem, held_out) and would_open(problem, name):
             kept[problem] = "it is held out, and would come in again as an open problem"
     return kept
 
@@ -162,7 +182,3 @@ def _in_doubt(context: Context, found: Survey) -> Callable[[str], bool]:
         return is_blind or name in names or not words.isdisjoint(_WORD.findall(name)[-1:])
 
     return may_be_there
-
-
-def _names_and_statements(theorems: Iterable[Found]) -> set[object]:
-    return {key for one in theorems for key in (one.name, tokens_of(one.statement))}
