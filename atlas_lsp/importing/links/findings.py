@@ -43,7 +43,7 @@ def findings(context: Context, imports: Imports) -> list[Finding]:
 def echoes(context: Context, imports: Imports) -> list[Finding]:
     """The findings at problems once more, at the names of their theorems."""
     repeated = []
-    for finding, theorem in _of_pairs(context, survey(context, imports)):
+    for finding, theorem in _of_pairs(context, survey(context, imports), is_echo=True):
         assert isinstance(finding.detail, Detail)
         link = Link("The problem", PROBLEMS, finding.where, finding.path)
         detail = Detail(finding.detail.message, [link])
@@ -56,11 +56,13 @@ def _place(read: Found | Unread) -> Place:
     return Place(read.origin.link or "", read.span)
 
 
-def _of_pairs(context: Context, found: Survey) -> Iterator[tuple[Finding, Found]]:
+def _of_pairs(
+    context: Context, found: Survey, *, is_echo: bool = False
+) -> Iterator[tuple[Finding, Found]]:
     """The findings that concern both a problem and a theorem."""
     for file in found.files.values():
         for problem, theorem in file.changed:
-            yield _changed(problem, theorem, sealed_problems(context)), theorem
+            yield _changed(problem, theorem, sealed_problems(context), is_echo=is_echo), theorem
     resplit = [pair for file in found.files.values() for pair in file.resplit]
     splits = newly_held_out(context, (one.split for _, one in resplit)) if resplit else ()
     held_out = context.held_out.union(splits)
@@ -73,12 +75,14 @@ def _of_pairs(context: Context, found: Survey) -> Iterator[tuple[Finding, Found]
         yield _moved(problem, theorem), theorem
 
 
-def _changed(problem: Problem, theorem: Found, sealed: frozenset[str]) -> Finding:
-    place = _place(theorem)
+def _changed(problem: Problem, theorem: Found, sealed: frozenset[str], *, is_echo: bool) -> Finding:
+    place, name = _place(theorem), quote(problem.id or "")
     message = (
-        f"Problem {quote(problem.id or '')} does not have the statement of its theorem in "
-        f"{quote(place.file)}{_first_difference(problem, theorem)}."
+        f"This differs from problem {name}"
+        if is_echo
+        else f"Problem {name} does not have the statement of its theorem in {quote(place.file)}"
     )
+    message += f"{_first_difference(problem, theorem)}."
     fix = None
     if problem.id in sealed:
         message += " It is sealed, so no fix or import changes it: put back what was edited."
