@@ -7,7 +7,7 @@ from atlas_lsp.cli.frames import frame
 from atlas_lsp.cli.terminal import Paint
 from atlas_lsp.engine.findings import Rule, Safety, Severity
 from atlas_lsp.evidence.splits.open_cases import open_outcomes, rates_of
-from atlas_lsp.operations.check import source_counts
+from atlas_lsp.importing.links.rules import source_counts
 from atlas_lsp.text.display import count, listing, printable
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.report import Located, Report, in_order
@@ -71,9 +71,9 @@ def policies(report: Report) -> Iterator[str]:
 
 def sources(report: Report) -> Iterator[str]:
     """Says how many statements are known to be their sources', if any atlas has links."""
-    if counts := source_counts(report):
-        compared = f"{count(counts.compared, 'problem')} compared with a source"
-        yield f"Sources: {compared}, {counts.not_compared:,} not compared."
+    if counts := source_counts([atlas.snapshot for atlas in report.atlases]):
+        compared = count(counts[0], "problem")
+        yield f"Sources: {compared} compared with a source, {counts[1]:,} not compared."
 
 
 def seals(report: Report) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from atlas_lsp.atlas.files import SEAL
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
-from atlas_lsp.importing.links.rules import compared_in
+from atlas_lsp.importing.links.rules import source_counts
 from atlas_lsp.operations.calling import AnyPath, one_or_many, operation
 from atlas_lsp.operations.checking import check_atlases
 from atlas_lsp.operations.findings import Finding, finding_of
@@ -76,16 +76,5 @@ def result_of(report: Report, findings: tuple[Finding, ...]) -> CheckResult:
     )
     policies = tuple(filter(None, report.policies()))
     status: Literal["pass", "blocked"] = "blocked" if report.blocked else "pass"
-    return CheckResult(status, findings, policies, seals, source_counts(report))
-
-
-def source_counts(report: Report) -> SourceCounts | None:
-    """How many of all the problems were compared with a source. None if no atlas has links."""
-    snapshots = [atlas.snapshot for atlas in report.atlases]
-    each = [compared_in(snapshot.context) for snapshot in snapshots]
-    if all(number is None for number in each):
-        return None
-    compared = sum(filter(None, each))
-    return SourceCounts(
-        compared, sum(len(one.atlas.problems.entries) for one in snapshots) - compared
-    )
+    counts = source_counts([atlas.snapshot for atlas in report.atlases])
+    return CheckResult(status, findings, policies, seals, counts and SourceCounts(*counts))

@@ -1,6 +1,6 @@
 """The rules that hold an atlas to its sources. An atlas with no links loads nothing more."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.engine.checks import ECHOES, unrestricted_check
@@ -90,13 +90,15 @@ def departures_in(snapshot: Snapshot) -> int:
     return sum(snapshot.counts[rule] for rule in rules)
 
 
-def compared_in(context: Context) -> int | None:
-    """How many of an atlas's problems were compared with a source. None if it has no links."""
-    if (imports := followed_imports(context)) is None:
+def source_counts(snapshots: Sequence[Snapshot]) -> tuple[int, int] | None:
+    """How many problems were compared with a source, and how many not. None if none has links."""
+    linked = [(one.context, followed_imports(one.context)) for one in snapshots]
+    if all(imports is None for _, imports in linked):
         return None
     from atlas_lsp.importing.links.survey import survey
 
-    return survey(context, imports).compared
+    compared = sum(survey(one, imports).compared for one, imports in linked if imports is not None)
+    return compared, sum(len(one.atlas.problems.entries) for one in snapshots) - compared
 
 
 @unrestricted_check
