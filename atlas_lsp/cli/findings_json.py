@@ -10,7 +10,7 @@ from json.encoder import encode_basestring_ascii as json_string
 
 from atlas_lsp.cli.serialising import as_json
 from atlas_lsp.engine.findings import Link, Rule
-from atlas_lsp.operations.check import result_of
+from atlas_lsp.importing.links.rules import source_counts
 from atlas_lsp.workspace.report import Locator, Region, Report
 
 _path_string = cache(json_string)
@@ -26,12 +26,19 @@ def findings_json(report: Report) -> str:
         own = _members(message, path, pointer, atlas.region(place))
         related = ", ".join(filter(None, map(_related, repeat(atlas), links)))
         rows.append(f'{{{_rule_members(finding.rule)}, {own}, "related": [{related}]}}')
-    if not rows:
-        return as_json(result_of(report, ()))
-    listed = ",\n  ".join(rows)
-    return as_json(result_of(report, ())).replace(
-        '"findings": []', f'"findings": [\n  {listed}\n]', 1
-    )
+    frame, listed = as_json(_without_findings(report)), ",\n  ".join(rows)
+    return frame.replace('"findings": []', f'"findings": [\n  {listed}\n]', 1) if rows else frame
+
+
+def _without_findings(report: Report) -> object:
+    """The rest of the result. Its classes take a tenth of a small check to load."""
+    snapshots = [atlas.snapshot for atlas in report.atlases]
+    if source_counts(snapshots) or any(snapshot.seal for snapshot in snapshots):
+        from atlas_lsp.operations.check import result_of
+
+        return result_of(report, ())
+    status, policies = "blocked" if report.blocked else "pass", [*filter(None, report.policies())]
+    return {"status": status, "findings": [], "policies": policies, "seals": [], "sources": None}
 
 
 @cache
