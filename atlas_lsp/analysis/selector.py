@@ -22,11 +22,25 @@ class Unselectable(Exception):
 
 
 @dataclass(frozen=True, slots=True)
+class OrderedCard:
+    """A card in a selection's order, with all that a prover needs to try it."""
+
+    strategy_id: str
+    score: int
+    lean_tactic_affordances: tuple[str, ...]
+    proof_plan_template: str
+    lean_script: str
+
+
+@dataclass(frozen=True, slots=True)
 class Selection:
     """The strategy for one problem, why it won, and what its card advises.
 
     A miss selects "unknown", and has no hits, no plan, no tactics and no script. `sealed` says that
     the statement is a sealed problem's, and that the seal fixes this very answer to it.
+
+    `order` is every candidate by falling score, with ties going to the earlier card. Cards at or
+    below 0 are in it, so a miss has one too.
     """
 
     selected_strategy_id: str
@@ -46,6 +60,7 @@ class Selection:
     seal_digest: str | None = None
     sealed: bool = False
     lean_script: str = ""
+    order: tuple[OrderedCard, ...] = ()
 
 
 class _Advice(NamedTuple):
@@ -56,6 +71,17 @@ class _Advice(NamedTuple):
     plan: str = ""
     tactics: tuple[str, ...] = ()
     script: str = ""
+
+
+class _OrderedCards(dict[tuple[str, int], OrderedCard]):
+    """By id and score. Each is made once, as a card has few scores and is slow to make."""
+
+    def __init__(self, advice: dict[str, _Advice]) -> None:
+        self._advice = advice
+
+    def __missing__(self, key: tuple[str, int]) -> OrderedCard:
+        advice = self._advice[key[0]]
+        return self.setdefault(key, OrderedCard(*key, advice.tactics, advice.plan, advice.script))
 
 
 class _SealedStatements:
@@ -106,6 +132,7 @@ class Selector:
             )
             for name, card in atlas.cards.by_id.items()
         }
+        self._ordered = _OrderedCards(self._advice)
 
     def select(
         self,
@@ -134,6 +161,7 @@ class Selector:
         outcome = scorer.select(evidence)
         advice = self._advice[outcome.strategy] if outcome.score else _Advice()
         ranking = scorer.ranking(evidence)
+        each_once = ranking if candidates is None else dict.fromkeys(ranking)
         return Selection(
             feature_overlap_count=len(advice.match_features.intersection(every_tag)),
             retrieval_term_additions=advice.term_additions,
@@ -142,6 +170,7 @@ class Selector:
             proof_plan_template=advice.plan,
             lean_tactic_affordances=advice.tactics,
             lean_script=advice.script,
+            order=tuple(map(self._ordered.__getitem__, each_once)),
             seal_digest=self.seal_digest,
             sealed=read is not None and self._sealed.fix(read, evidence, outcome, ranking),
             **outcome_fields(scorer, evidence, outcome, ranking),
