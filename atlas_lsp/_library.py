@@ -2,7 +2,8 @@
 
 from atlas_lsp._version import __version__
 from atlas_lsp.analysis.scores import CandidateScore, ScoredCase
-from atlas_lsp.analysis.selector import Selection
+from atlas_lsp.analysis.selector import OrderedCard, Selection
+from atlas_lsp.companions.attempts.results import AttemptFigures
 from atlas_lsp.companions.metrics.results import MetricsResult
 from atlas_lsp.evidence.seal.summary import Seal
 from atlas_lsp.operations.board import BoardResult, board
@@ -25,6 +26,7 @@ from atlas_lsp.workspace.errors import AtlasError
 
 __all__ = [
     "AtlasError",
+    "AttemptFigures",
     "BoardResult",
     "CandidateScore",
     "CheckResult",
@@ -38,6 +40,7 @@ __all__ = [
     "Ledger",
     "LoadedAtlas",
     "MetricsResult",
+    "OrderedCard",
     "Position",
     "Range",
     "RelatedLocation",

@@ -13,6 +13,7 @@ PARTS = [
     "memory",
     "shapes",
     "statements",
+    "attempts",
     "lemmas",
     "distances",
 ]

@@ -32,6 +32,7 @@ _FORMAT_OF_SUFFIX = {
     ".xml": "junit",
     ".html": "html",
     ".htm": "html",
+    ".svg": "svg",
     ".md": "markdown",
     ".markdown": "markdown",
 }

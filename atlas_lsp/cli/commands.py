@@ -137,15 +137,15 @@ def _seal(parser: ArgumentParser) -> None:
 
 def _evaluate(parser: ArgumentParser) -> None:
     _atlas(parser)
+    attempts = "a table of problem_id, strategy_id and solved, as JSON Lines, JSON, CSV or TSV"
+    parser.add_argument("--attempts", nargs="+", action="extend", metavar="FILE", help=attempts)
     proofs = "a .lean file, a folder of them, or a prover's rows as JSON, CSV or TSV"
-    parser.add_argument(
-        "--proofs", required=True, nargs="+", action="extend", metavar="SOURCE", help=proofs
-    )
-    tactics = "also show, for each card, the hits of each tactic that any card lists"
+    parser.add_argument("--proofs", nargs="+", action="extend", metavar="SOURCE", help=proofs)
+    tactics = "with --proofs, show for each card the hits of each tactic that any card lists"
     parser.add_argument("--tactics", action="store_true", help=tactics)
     _keywords(parser)
     _columns(parser, "formal_proof")
-    _format(parser, "text", "json")
+    _format(parser, "text", "json", "html", "svg")
     _output(parser)
 
 
@@ -190,7 +190,7 @@ COMMANDS = {
     ),
     "declare": Subcommand("declare", "write each case's recomputed outcome into it", _declare),
     "seal": Subcommand("seal", "freeze the held-out selections before the search", _seal),
-    "evaluate": Subcommand("evaluate", "compare the selections with the proofs found", _evaluate),
+    "evaluate": Subcommand("evaluate", "tell whether the atlas beats its best card", _evaluate),
     "select": Subcommand("select", "select a card for each JSON line of standard input", _atlas),
     "score": Subcommand("score", "show each case's selection, or one case's breakdown", _score),
     "stats": Subcommand("stats", "show misses, ties and cards that never win", _stats),

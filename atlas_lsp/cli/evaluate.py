@@ -1,5 +1,6 @@
-"""`atlas-lsp evaluate`: sets an atlas's selections beside the proofs that were found."""
+"""`atlas-lsp evaluate`: sets an atlas's selections beside attempts, or the proofs found."""
 
+import os
 from argparse import Namespace
 from collections.abc import Iterator
 from textwrap import fill
@@ -7,81 +8,129 @@ from textwrap import fill
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint, table
+from atlas_lsp.companions.attempts import wording
+from atlas_lsp.companions.attempts.page import report_page
+from atlas_lsp.companions.attempts.plot import plot
 from atlas_lsp.companions.proofs.figures import SHUFFLES, CardHits, SplitEvaluation
 from atlas_lsp.ide.explain import UNTRUSTED
-from atlas_lsp.operations.evaluate import EvaluateResult, evaluate
+from atlas_lsp.operations.evaluate import EvaluateResult, ProvedSplit, evaluate
 from atlas_lsp.text.display import count, printable, quote, shorten
+from atlas_lsp.workspace.errors import AtlasError
 
-_TELLING = 0.05  # The largest p-value that is put into words as more than chance.
 _TACTICS_SUGGESTED = 6
+_NO_VERDICT = (
+    "Proofs do not tell whether an atlas helps: those found under its guidance agree with it, "
+    "whatever its worth. For that, try every card on every problem, and use --attempts."
+)
 _MEANING = (
     "A hit is a case whose proof uses a tactic that its card lists. Chance is the hits to expect "
     "if the same selections were dealt to the same proofs at random, and lift is hits over chance. "
-    "Lift above 1 shows that the cards foresee the tactics. It does not show that they helped to "
-    "find a proof, or that any proof is right: none is checked."
+    "An atlas that chose at random gets a high lift too, from a prover that follows it. No proof "
+    "is checked."
 )
 
 
 def run(arguments: Namespace, console: Console) -> int:
-    """Prints the hits of each split and card beside chance. Gives exit status 0."""
+    """Writes the report. Gives exit status 0, whatever the verdict."""
+    form, output = arguments.format, arguments.output
+    if form in ("html", "svg") and not arguments.attempts:
+        raise AtlasError(f"the {form} report draws attempts: give --attempts, or --format text")
     with console.progress("Scoring"):
         result = evaluate(
             arguments.path,
+            attempts=arguments.attempts,
             proofs=arguments.proofs,
             keyword=arguments.keywords,
             column=dict(arguments.columns or ()),
             tactics=arguments.tactics,
         )
-    if arguments.format == "json":
-        console.result(result, arguments.output)
+    left_out = len(result.cards_without_attempts)
+    judged = wording.by_weight(
+        wording.Judged(one.split, one.attempts, left_out) for one in result.splits if one.attempts
+    )
+    warning = "" if result.trusted else f"Untrusted: {UNTRUSTED}"
+    notes = _notes(result, with_proofs=bool(arguments.proofs))
+    if form == "json":
+        console.result(result, output)
+    elif form == "html":
+        name = os.path.basename(os.path.abspath(arguments.path))
+        notes += ["The figures of the proofs are in the text and the JSON."] * bool(
+            arguments.proofs
+        )
+        console.markup(report_page(name, judged, warning, notes), output)
+    elif form == "svg":
+        if warning or not (judged and judged[0].figures.case_count):
+            why = [warning] if warning else [*map(wording.headline, judged[:1]), *notes]
+            raise AtlasError(f"there is no plot. {' '.join(why).removesuffix('.')}")
+        console.markup(plot(judged[0], stands_alone=True), output)
     else:
-        blocks = _blocks(result, Paint(to_terminal=not arguments.output))
-        console.text("\n\n".join(filter(None, blocks)) + "\n", arguments.output)
+        paint = Paint(to_terminal=not output)
+        proved = [one for one in result.splits if isinstance(one, ProvedSplit)]
+        blocks = [
+            warning and paint("error", warning),
+            *(block for one in judged for block in _attempt_blocks(one, paint)),
+            paint("dim", fill(wording.MEANING, 100)) if judged else "",
+            _NO_VERDICT if arguments.proofs else "",
+            *(block for one in proved for block in _proof_blocks(one, paint)),
+            paint("dim", fill(_MEANING, 100)) if proved else "",
+            "\n".join(notes),
+        ]
+        console.text("\n\n".join(filter(None, blocks)) + "\n", output)
     return 0
 
 
-def _blocks(result: EvaluateResult, paint: Paint) -> Iterator[str]:
-    if not result.trusted:
-        yield paint("error", f"Untrusted: {UNTRUSTED}")
-    for split in result.splits:
-        title = f"Split {quote(split.split)}" if split.split else "Cases with no split"
-        share = f"{split.hits:,} of {count(split.case_count, 'case')} hit"
-        ends = split.lift_interval
-        interval = f" (95%: {ends[0]:.2f} to {ends[1]:.2f})" if ends else ""
-        lift = f"Lift {_lift(split)}{interval}, p = {split.p_value:.4g}."
-        yield (
-            f"{paint('bold', title)}: {share} ({split.hits / split.case_count:.0%}), "
-            f"where chance gives {split.chance:,.1f}.\n"
-            + fill(
-                " ".join([lift, *_reading(split)]),
-                100,
-            )
-        )
-        ranked = sorted(split.strategies, key=lambda card: -card.case_count)
-        rows = [("CARD", "CASES", "HITS", "CHANCE", "LIFT"), *map(_row, ranked)]
-        yield table(rows, right=[1, 2, 3, 4], paint=paint)
-        if split.tactics:
-            cards = [card.strategy_id for card in ranked if card.strategy_id != UNKNOWN]
-            heading = "Hits and chance by tactic: the card's own | others that do best"
-            yield "\n".join(
-                [paint("bold", heading), *(_tactic_line(split, name) for name in cards)]
-            )
-    notes = (
-        [] if result.splits else ["No case that may be shown has a proof, so there are no figures."]
-    )
+def _notes(result: EvaluateResult, *, with_proofs: bool) -> list[str]:
+    notes = []
+    if with_proofs and not any(isinstance(one, ProvedSplit) for one in result.splits):
+        notes.append("No case that may be shown has a proof, so there are no figures of proofs.")
+    elif not result.splits:
+        notes.append("There is no verdict, since no case may be shown.")
     if result.status == "blocked":
         notes.append("--check blocks this atlas, so its selections may still move.")
-    yield "\n".join([*notes, *result.notes])
-    yield paint("dim", fill(_MEANING, 100)) if result.splits else ""
+    return [*notes, *result.notes]
+
+
+def _attempt_blocks(judged: wording.Judged, paint: Paint) -> Iterator[str]:
+    figures = judged.figures
+    yield paint("bold", wording.headline(judged))  # On one line, so that it can be copied.
+    if figures.case_count:
+        tries, cards = wording.try_rows(figures), wording.card_rows(figures)
+        for (heading, *rows), numbers in (tries, range(3)), (cards, range(1, len(cards[0]))):
+            yield table([[*map(str.upper, heading)], *rows], right=numbers, paint=paint)
+    lines = [*wording.remarks(figures)]
+    if lost := len(figures.lost_cases):
+        lines.append(
+            f"In {count(lost, 'case')} the first try fails and another card works. "
+            "--format html lists them."
+        )
+    yield "\n".join(lines)
+
+
+def _proof_blocks(split: SplitEvaluation, paint: Paint) -> Iterator[str]:
+    title = f"Split {quote(split.split)}" if split.split else "Cases with no split"
+    share = f"{split.hits:,} of {count(split.case_count, 'case')} hit"
+    ends = split.lift_interval
+    interval = f" (95%: {ends[0]:.2f} to {ends[1]:.2f})" if ends else ""
+    yield (
+        f"{paint('bold', title)}: {share} ({split.hits / split.case_count:.0%}), "
+        f"where chance gives {split.chance:,.1f}.\n"
+        + fill(" ".join([f"Lift {_lift(split)}{interval}.", *_reading(split)]), 100)
+    )
+    ranked = sorted(split.strategies, key=lambda card: -card.case_count)
+    rows = [("CARD", "CASES", "HITS", "CHANCE", "LIFT"), *map(_row, ranked)]
+    yield table(rows, right=[1, 2, 3, 4], paint=paint)
+    if split.tactics:
+        cards = [card.strategy_id for card in ranked if card.strategy_id != UNKNOWN]
+        heading = "Hits and chance by tactic: the card's own | others that do best"
+        yield "\n".join([paint("bold", heading), *(_tactic_line(split, name) for name in cards)])
 
 
 def _reading(split: SplitEvaluation) -> Iterator[str]:
     """What a split's figures do and do not show."""
-    as_good = f"{round(split.p_value * SHUFFLES):,} of {SHUFFLES:,} shuffles"
-    if split.p_value <= _TELLING:
-        yield f"That is more than chance: only {as_good}, counting the real one, did as well."
-    else:
-        yield f"Chance explains that: {as_good} did as well."
+    yield (
+        f"Of {SHUFFLES:,} shuffles, counting the real one, {round(split.p_value * SHUFFLES):,} hit "
+        f"as often (p = {split.p_value:.4g})."
+    )
     if best := split.best_single:
         lead = split.hits - best.hits
         versus = f"{abs(lead):,} {'fewer' if lead > 0 else 'more'} than" if lead else "as many as"

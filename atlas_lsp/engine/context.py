@@ -44,6 +44,7 @@ class Settings(NamedTuple):
     forbidden_keys: frozenset[str] = frozenset()  # In their plain spelling.
     max_miss_rate: float | None = None
     max_tie_rate: float | None = None
+    attempts: str | None = None  # For hovers, lenses and the board only.
 
 
 class Contents(NamedTuple):

@@ -14,6 +14,7 @@ from atlas_lsp.engine.findings import Finding, Severity
 from atlas_lsp.evidence.disclosure import held_out_note, seal_note
 from atlas_lsp.evidence.splits.held_out import split_of
 from atlas_lsp.ide.board_status import Status, status
+from atlas_lsp.ide.extensions import BOARD_PARTS
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.text.display import printable, shorten
 from atlas_lsp.text.record import Record
@@ -48,6 +49,8 @@ class CaseRow(TypedDict, total=False):
     cells: list[int]
     tags: list[int]  # Those that some card reads. For a miss, all of them.
     terms: list[int]
+    solvers: list[int]  # With attempts, the cards that solved it.
+    first: int  # With attempts, the first card of its order, if that was run.
 
 
 class StrategyColumn(TypedDict):
@@ -97,8 +100,8 @@ class _Numbering(dict[K, int]):
 def board(snapshot: Snapshot, title: str) -> Board:
     """The board of an atlas."""
     atlas, scorer = snapshot.atlas, snapshot.atlas.scorer
-    rows = _Rows(snapshot)
-    cases = [rows.row(number, *pair) for number, pair in enumerate(_shown_cases(snapshot))]
+    rows, shown = _Rows(snapshot), _shown_cases(snapshot)
+    cases = [rows.row(number, *pair) for number, pair in enumerate(shown)]
     tags = rows.tags
     wins = Counter([outcome.strategy for _, outcome in snapshot.open_cases() if outcome])
     strategies: list[StrategyColumn] = [
@@ -116,7 +119,7 @@ def board(snapshot: Snapshot, title: str) -> Board:
     notes = [f"{held_out_note(snapshot.context, held_out)} {no_rows}"] if held_out else []
     if snapshot.seal:
         notes.append(f"This atlas is sealed. {seal_note(snapshot.seal)}")
-    return {
+    drawn: Board = {
         "title": _shown(title),
         "notes": notes,
         **status(snapshot),
@@ -131,6 +134,9 @@ def board(snapshot: Snapshot, title: str) -> Board:
             for severity, code, message in rows.remarks
         ],
     }
+    for add_part in BOARD_PARTS:
+        add_part(drawn, snapshot, [case for case, _ in shown])
+    return drawn
 
 
 def record_on_board(

@@ -9,7 +9,7 @@ from atlas_lsp.atlas.files import PROBLEM, STRATEGY, TAG, TAG_RULES
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT, UNKNOWN, Outcome
 from atlas_lsp.ide.cursor import Cursor, cursor_at
 from atlas_lsp.ide.explain import explain_case, note_held_out, warn_if_untrusted
-from atlas_lsp.ide.extensions import HOVER_PARTS
+from atlas_lsp.ide.extensions import CASE_PARTS, HOVER_PARTS
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_rules import explain_origin, explain_rule, show_statement
 from atlas_lsp.text.display import count
@@ -42,6 +42,8 @@ def hover(snapshot: Snapshot, file: str, offset: int, *, markdown: bool) -> Hove
     if case:
         page.divide()
         explain_case(page, snapshot, case)
+        for add_to_case in CASE_PARTS:
+            add_to_case(page, snapshot, case)
     if (rule := snapshot.context.table(TAG_RULES).entry_of(cursor.record)) and rule.id:
         if name is None:
             page.divide()

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+import atlas_lsp.companions.attempts.editor  # noqa: F401  (It adds to the board.)
 from atlas_lsp.ide import board as drawing
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
 from atlas_lsp.pages import board_page
@@ -20,6 +21,7 @@ def board(path: AnyPath = ".") -> BoardResult:
     """Draws the score board of one atlas."""
     workspace = current_workspace()
     atlas = workspace.to_score(os.fspath(path))
+    workspace.require_output_is_no_input(filter(None, [atlas.snapshot.settings.attempts]))
     html = board_page(
         drawing.board(atlas.snapshot, os.path.basename(os.path.abspath(atlas.folder)))
     )

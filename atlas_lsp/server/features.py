@@ -66,7 +66,8 @@ def register(server: AtlasServer) -> None:
 
 def _is_quick_hover(view: View, params: types.HoverParams) -> bool:
     offset = view.offset(params.position)
-    return not view.snapshot.settings.search_run and _are_few_cases(view, (offset, offset))
+    reads_disk = view.snapshot.settings.search_run or view.snapshot.settings.attempts
+    return not reads_disk and _are_few_cases(view, (offset, offset))
 
 
 def _are_few_hints(view: View, params: types.InlayHintParams) -> bool:

@@ -9,6 +9,7 @@ from atlas_lsp.atlas.files import CARDS, CASES, REQUIRED, SEAL, TAG_RULES
 from atlas_lsp.importing.links.rules import SOURCE_MOVED
 from atlas_lsp.server.language_server import AtlasServer
 from atlas_lsp.server.open_atlas import OpenAtlas
+from atlas_lsp.workspace.disk import stamp_of
 
 
 class _Feature(NamedTuple):
@@ -56,6 +57,8 @@ def register(server: AtlasServer) -> None:
             }
             # A theorem's lens can depend on another file, as when it has moved from there.
             now[".lean"] = snapshot and snapshot.counts[SOURCE_MOVED]
+            table = snapshot and snapshot.settings.attempts
+            now["attempts"] = table and (table, stamp_of(table))
             changed |= {file for file, was in seen.get(atlas, now).items() if was != now[file]}
             seen[atlas] = now
         for feature in _FEATURES:

@@ -86,6 +86,10 @@ class Recorder:
         self._trail(path)
         return self._stamps.setdefault(path, stamp_of(path)) is not None
 
+    def watch(self, path: str) -> None:
+        """Has an editor follow a file that no check reads. Its changes hold up no fix or write."""
+        self._trail(path)
+
     def below(self, top: str) -> Walked:
         """What is below a folder, with the new files that are only in the editor so far."""
         self._trail(top)

@@ -32,6 +32,7 @@ _OUR_TABLE = r"""(?m)^[\[ \t]*(tool\.)?["']?atlas-lsp["']?\s*[\].=]"""
 BUILT_IN_POLICY = Policy()
 _FRACTION = "a fraction from 0 to 1, such as 0.05"
 _FORMS: dict[str, tuple[type | UnionType, str]] = {
+    "attempts": (str, "a path"),
     "exclude": (list, "a list of patterns"),
     "forbidden_keys": (list, "a list of keys"),
     "ignore": (list, "a list of advice codes"),
@@ -77,13 +78,16 @@ def settings_for(folder: str, recorder: Recorder) -> Settings:
                 policy = _policy(path, file)
                 break
     _require_checked_out(folder, recorder)
-    run = values.get("search_run")
-    run = os.path.join(os.path.dirname(config.path), run) if config and run else None
+    run, attempts = (
+        os.path.join(os.path.dirname(config.path), written) if config and written else None
+        for written in map(values.get, ("search_run", "attempts"))
+    )
+    if attempts:
+        recorder.watch(attempts := os.path.normpath(attempts))
     ignored, strict = frozenset(values.get("ignore", ())), values.get("strict", False)
     keys = frozenset(map(plain_spelling, values.get("forbidden_keys", ())))
-    return Settings(
-        policy, ignored, strict, run, keys, *map(values.get, ("max_miss_rate", "max_tie_rate"))
-    )
+    miss_rate, tie_rate = map(values.get, ("max_miss_rate", "max_tie_rate"))
+    return Settings(policy, ignored, strict, run, keys, miss_rate, tie_rate, attempts)
 
 
 def is_excluded(folder: str, recorder: Recorder, top: str | None = None) -> bool:
@@ -187,6 +191,8 @@ def _objection(key: str, value: object) -> str | None:
     wanted_type, form = _FORMS[key]
     items = value if isinstance(value, list) else []
     if not isinstance(value, wanted_type) or not all(isinstance(item, str) for item in items):
+        return f"{key} must be {form}"
+    if form == "a path" and "\0" in cast(str, value):
         return f"{key} must be {form}"
     if form == _FRACTION and (isinstance(value, bool) or not 0 <= cast(float, value) <= 1):
         return f"{key} must be {form}"

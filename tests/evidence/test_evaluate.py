@@ -56,7 +56,7 @@ def test_hits_and_chance_are_as_counted_by_hand(folder):
     assert split["p_value"] == pytest.approx(12 / 24, abs=0.02) and evaluated(folder) == report
     text = cli("evaluate", "--proofs", "proofs.lean", "--tactics", cwd=folder).stdout
     assert "induct: induction 1/1.0, omega 0/0.0 |" in text
-    assert "Chance explains that" in text and "Withheld: 1 case" in text and "HUSH" not in text
+    assert "gives 1.5" in text and "Withheld: 1 case" in text and "HUSH" not in text
 
 
 def test_rows_give_proofs_too_and_the_first_source_counts(folder):

@@ -18,6 +18,9 @@ from tests.support.lean import bytes_in
 
 NEW = "theorem new (n : ℕ) : 2 ∣ n * (n + 1) := by omega\n"
 MORE = f"{NEW}{NEW}theorem cut : n = := h\ntheorem a : 1 < 2 := by decide\n"
+TRIED = "problem_id,strategy_id,solved\n" + "".join(
+    f"{n},linearity_of_expectation,1\n" for n in "at"
+)
 
 
 @pytest.fixture
@@ -30,6 +33,7 @@ def twice(tmp_path, monkeypatch):
         (folder / "Lean/a.lean").write_text("theorem a : 2 ∣ 4 := by omega", encoding="utf-8")
         (folder / "Lean/test/t.lean").write_text("lemma t : 3 < 4 := by simp", encoding="utf-8")
         (folder / "more.lean").write_text(MORE, encoding="utf-8")
+        (folder / "tried.csv").write_text(TRIED, encoding="utf-8")
         for name in "atlas", "sealed":
             atlas_lsp.import_statements("Lean", into=name)
         atlas_lsp.seal("sealed")
@@ -68,6 +72,9 @@ CALLS = {
     "seal broken": lambda: atlas_lsp.seal("broken"),
     "evaluate sealed --proofs Lean --tactics": lambda: atlas_lsp.evaluate(
         "sealed", proofs="Lean", tactics=True
+    ),
+    "evaluate sealed --attempts tried.csv --proofs Lean": lambda: atlas_lsp.evaluate(
+        "sealed", attempts="tried.csv", proofs="Lean"
     ),
     "score sealed": lambda: atlas_lsp.score("sealed"),
     "score atlas --case a": lambda: atlas_lsp.score("atlas", case="a"),

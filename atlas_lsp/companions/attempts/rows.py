@@ -131,11 +131,9 @@ class Rows:
             self._require_columns(list(seen))
 
     def _of_cells(self, first: str, lines: Iterable[str]) -> Iterator[tuple[Any, ...]]:
-        csv.field_size_limit(MAX_BYTES)
-        reader = csv.reader(chain([first], lines), delimiter=max(",;\t", key=first.count))
         width, pick = 0, itemgetter(0, 0)
         header: set[str] = set()
-        for cells in reader:
+        for cells in self._cells(chain([first], lines), max(",;\t", key=first.count)):
             if not width or not header.isdisjoint(cells):
                 names = [*map(_plain, cells)]
                 if not width or "problem_id" in names:
@@ -146,14 +144,29 @@ class Rows:
                     continue
             if len(cells) == width:
                 yield pick([*cells, None])
-            elif not any(cells):
-                continue
             elif self._lacks_end and len(cells) < width:
                 self.skip(CUT_SHORT)
             elif any(cells[width:]):
                 self.skip("this row has more cells than the header. Mend it or delete it")
             else:
                 yield pick([*cells, *[None] * width])
+
+    def _cells(self, lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+        csv.field_size_limit(MAX_BYTES)
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        done = self._number - 1
+        while True:
+            try:
+                for cells in reader:
+                    done = self._number
+                    if any(cells):
+                        yield cells
+                return
+            except csv.Error:
+                # A quoted cell may have line breaks, so one stray quote takes in many rows.
+                self._number, done = done + 1, self._number
+                lost = f"a quote is out of place, so lines up to {done} are lost. Mend it"
+                self.skip(CUT_SHORT if self._lacks_end and done == self._number else lost)
 
     def _require_columns(self, names: Sequence[str]) -> None:
         if absent := [name for name in NEEDED if name not in names]:

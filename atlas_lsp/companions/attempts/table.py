@@ -1,13 +1,12 @@
 """A table of attempts, matched to an atlas: which card solved which problem, and at what cost."""
 
-import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.atlas.table import Table
+from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.companions.attempts.digests import script_digest, statement_digest
 from atlas_lsp.companions.attempts.rows import NEEDED, Rows
 from atlas_lsp.importing.sources import Skipped
@@ -16,7 +15,7 @@ from atlas_lsp.workspace.errors import AtlasError
 
 NOT_RUN = "not_run"
 
-_COLUMNS = (*NEEDED, "cost", "status", "statement_digest", "script_digest", "seal_digest")
+COLUMNS = (*NEEDED, "cost", "status", "statement_digest", "script_digest", "seal_digest")
 _BLANKS = (None, "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
 _YES = ("true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero")
 _NO = ("false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso")
@@ -25,6 +24,7 @@ _BOOLEANS: dict[Any, bool | None] = {
     **dict.fromkeys((False, *_NO), False),
     **dict.fromkeys(_BLANKS),
 }
+_MOST_COST = 1e200  # So that no sum overflows.
 _UNSOLVED = ("failed", "out_of_budget")
 
 
@@ -38,6 +38,7 @@ class Attempts:
         costs: Likewise, what all the samples cost, if each says.
         samples: How many rows a problem and a card have, where that is more than one.
         named_cards: The cards that have a row, be it one that is stale or was not run.
+        has_rows: Whether any row is of this atlas.
         stale: How many rows are of another statement or script than the atlas has.
         not_run: How many rows give no verdict.
         of_other_seal: How many rows name another seal than their problem's.
@@ -49,10 +50,12 @@ class Attempts:
         self.costs: dict[str, dict[str, float]] = {}
         self.samples: dict[tuple[str, str], int] = {}
         self.named_cards: set[str] = set()
+        self.has_rows = False
         self.stale = self.not_run = self.of_other_seal = self.of_no_seal = 0
         self.unknown_problems = Counter[str]()
         self.unknown_cards = Counter[str]()
         self.skipped: list[Skipped] = []
+        self._without_cost = 0
         self._atlas = atlas
         self._wanted = wanted
         self._scripts = {name: script_digest(atlas.cards.by_id[name]) for name in atlas.scorer.ids}
@@ -71,24 +74,25 @@ class Attempts:
     def read(self, paths: Iterable[str]) -> None:
         """Takes in each file once. Raises `AtlasError` if one is no table of this atlas."""
         for path in {os.path.realpath(path): path for path in paths}.values():
-            rows, before = Rows(path, _COLUMNS), self.unmatched
-            has_match = self._take(rows)
+            rows, before = Rows(path, COLUMNS), self.unmatched
+            has_match = self.take(rows, rows.skip)
+            self.has_rows |= has_match
             self.skipped += rows.skipped
             if not has_match and self.unmatched > before:
                 notes = " ".join(self._unmatched_notes()).removesuffix(".")
                 raise AtlasError(f"no row of {rows.shown} matches the atlas. {notes}")
 
-    def _take(self, rows: Rows) -> bool:
-        """Takes in a file's rows, and says whether any is of this atlas."""
+    def take(self, rows: Iterable[tuple[Any, ...]], skip: Callable[[str], None]) -> bool:
+        """Takes in rows of `COLUMNS`, and says whether any is of this atlas."""
         wanted, scripts, problems = self._wanted, self._scripts, self._atlas.problems.by_id
         names = {name: name for name in scripts}  # So that all rows share one copy of each.
         has_match = False
         for problem, card, written, cost, status, statement, script, seal in rows:
             if type(problem) is not str or type(card) is not str or not (problem and card):
-                problem, card = _id_in(problem), _id_in(card)
+                problem, card = id_in(problem), id_in(card)
                 if not (problem and card):
                     if problem in wanted or problem not in problems:
-                        rows.skip("this row lacks a problem_id or a strategy_id. Add it")
+                        skip("this row lacks a problem_id or a strategy_id. Add it")
                     continue
             if problem not in wanted:
                 if problem in problems:
@@ -104,7 +108,7 @@ class Attempts:
             try:
                 solved = None if status == NOT_RUN else _boolean(written)
             except (KeyError, TypeError):
-                rows.skip("its solved is no boolean. Write true or false")
+                skip("its solved is no boolean. Write true or false")
                 continue
             if (script and _differs(script, scripts[card])) or (
                 statement and _differs(statement, self._statement(problem))
@@ -115,13 +119,14 @@ class Attempts:
             elif solved is None:
                 self.not_run += 1
             elif solved and status in _UNSOLVED:
-                rows.skip("its solved is true, and its status says otherwise. Mend one of them")
+                skip("its solved is true, and its status says otherwise. Mend one of them")
             else:
                 self.of_no_seal += bool(due) and seal != due
                 self._count(problem, card, _cost(cost), solved=solved)
         return has_match
 
     def _count(self, problem: str, card: str, cost: float | None, *, solved: bool) -> None:
+        self._without_cost += cost is None
         if (verdicts := self.solved.get(problem)) is None:
             verdicts = self.solved[problem] = {}
             self.costs[problem] = {}
@@ -159,16 +164,21 @@ class Attempts:
                 f"Not used: {count(self.not_run, 'row')} with no verdict. A pair that was not run "
                 "is no failure of its card."
             )
+        if self._without_cost and any(self.costs.values()):
+            yield (
+                f"A split with a row that has no cost has no total. The table has "
+                f"{count(self._without_cost, 'row')} with no cost that is a number from 0 up."
+            )
 
     def _unmatched_notes(self) -> Iterator[str]:
-        for unknown, field, table in (
-            (self.unknown_problems, "problem_id", self._atlas.problems),
-            (self.unknown_cards, "strategy_id", self._atlas.cards),
+        for unknown, field, known in (
+            (self.unknown_problems, "problem_id", self._wanted),
+            (self.unknown_cards, "strategy_id", self._scripts),
         ):
             if unknown:
                 yield (
                     f"Not used: {count(unknown.total(), 'row')} whose {field} the atlas does not "
-                    f"have: {_with_near_ids(unknown, table)}. Write the atlas's ids in the table."
+                    f"have: {_with_near_ids(unknown, known)}. Write the atlas's ids in the table."
                 )
 
 
@@ -180,15 +190,17 @@ def open_attempts(atlas: Atlas, paths: Iterable[str]) -> Attempts:
     return found
 
 
-def _with_near_ids(names: Iterable[str], table: Table[Any]) -> str:
+def _with_near_ids(names: Iterable[str], known: Collection[str]) -> str:
     first, *others = names
-    near = table.speller.nearest(first)
+    last = first.rpartition(".")[2]  # Provers differ in whether a name has its namespace.
+    namesakes = (name for name in known if name.rpartition(".")[2] == last)
+    near = next(namesakes, None) or Speller(known).nearest(first)
     hint = f" (did you mean {quote(near)}?)" if near else ""
     return listing([quote(first) + hint, *map(quote, others)], 3)
 
 
-def _id_in(value: object) -> str:
-    """A data frame writes an id of digits as a number."""
+def id_in(value: object) -> str:
+    """The id in a cell, or "". A data frame writes one of digits as a number."""
     return str(value) if type(value) in (str, int) else ""
 
 
@@ -211,5 +223,5 @@ def _cost(written: Any) -> float | None:
             cost = float(written)
         except (ValueError, TypeError, OverflowError):
             return None
-        return cost if 0 <= cost < math.inf else None
+        return cost if 0 <= cost < _MOST_COST else None
     return None

@@ -11,6 +11,7 @@ from atlas_lsp.atlas.scoring import Outcome, break_down
 from atlas_lsp.engine.findings import Place
 from atlas_lsp.ide.cursor import cursor_at
 from atlas_lsp.ide.explain import explain_case, explain_selection, warn_if_untrusted
+from atlas_lsp.ide.extensions import CASE_PARTS, LENS_PARTS
 from atlas_lsp.ide.hover import Hover
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_rules import explain_tags
@@ -36,12 +37,16 @@ class Lens(NamedTuple):
 
 def lenses(snapshot: Snapshot, file: str) -> Iterator[Lens]:
     """Over each theorem: its selection, or that it is a miss, held out or sealed."""
-    for theorem in theorems_in(snapshot, file):
-        case = theorem.case(snapshot)
+    pairs = [(theorem, theorem.case(snapshot)) for theorem in theorems_in(snapshot, file)]
+    current = [case for theorem, case in pairs if case and theorem.is_current]
+    more = [words_for(snapshot, current) for words_for in LENS_PARTS]
+    for theorem, case in pairs:
         parts = ["held out" if theorem.is_held_out else _selection(snapshot, theorem)]
         parts += ["sealed"] * theorem.is_sealed
         if not theorem.is_current:
             parts.append("differs from the atlas" if theorem.problem else "not imported")
+        elif case and not theorem.is_held_out:
+            parts += [words[case] for words in more if case in words]
         parts += ["untrusted"] * snapshot.leaks
         yield Lens(theorem.found.span, " · ".join(parts), case.id if case else None)
 
@@ -70,6 +75,8 @@ def hover(snapshot: Snapshot, file: str, offset: int, *, markdown: bool) -> Hove
     evidence = theorem.evidence(snapshot)
     if theorem.is_current and case:
         explain_case(page, snapshot, case, is_brief=True)
+        for add_to_case in () if theorem.is_held_out else CASE_PARTS:
+            add_to_case(page, snapshot, case)
     else:
         state = "is not in the atlas yet"
         if problem:

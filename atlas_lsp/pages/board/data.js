@@ -7,7 +7,7 @@ import { byId, make } from "./dom.js";
  * @typedef {{number: number, id: string, problem: string, marks: string[], split?: string,
  *   statement?: string, findings?: number[], reason?: string, winner?: number, tie?: number,
  *   score?: number, lead?: number, listed?: boolean, cells?: number[], tags?: number[],
- *   terms?: number[]}} Case
+ *   terms?: number[], solvers?: number[], first?: number}} Case
  * @typedef {{trusted: boolean, blocked: boolean, errors: number, warnings: number, outdated: string,
  *   blockers: {place: string, code: string, message: string}[]}} Status
  * @typedef {Status & {title: string,
@@ -29,6 +29,9 @@ export const MARKS = {
   narrow: ["narrow", "Query terms alone could undo the lead"],
   sealed: ["sealed", "The seal fixes this selection"],
   unscored: ["no score", "The case cannot be scored"],
+  solved: ["first works", "In the attempts, the first try solves it"],
+  lost: ["another works", "In the attempts, the first try fails and another card works"],
+  unsolved: ["unsolved", "In the attempts, no card solves it"],
 };
 
 /** @param {Case} item @param {string} mark */
@@ -54,6 +57,9 @@ export const winnerOf = (item) => board.strategies[item.winner ?? -1];
 
 /** A case's tags that some card reads, or for a miss, all its tags. @param {Case} item */
 export const tagsOf = (item) => (item.tags ?? []).map((tag) => board.tags[tag]);
+
+/** The ids of the cards that solved a case in the attempts. @param {Case} item */
+export const solversOf = (item) => (item.solvers ?? []).map((card) => board.strategies[card].id);
 
 /** @param {Case} item */
 export const isMiss = (item) => item.marks.includes("miss");

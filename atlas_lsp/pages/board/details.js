@@ -1,6 +1,16 @@
 // The side panel: why the chosen case selects what it does, and what the check says of it.
 
-import { board, isMiss, leadersOf, scoreOf, tagsOf, tiedIn, tieKey, winnerOf } from "./data.js";
+import {
+  board,
+  isMiss,
+  leadersOf,
+  scoreOf,
+  solversOf,
+  tagsOf,
+  tiedIn,
+  tieKey,
+  winnerOf,
+} from "./data.js";
 import { button, byId, figure, make, named, quiet, refill, signed } from "./dom.js";
 import { countBy } from "./filters.js";
 import { rankLine } from "./list.js";
@@ -105,6 +115,19 @@ function tagsOfMiss({ tags = [] }) {
   return [...tags].sort((a, b) => misses(b) - misses(a)).map(line);
 }
 
+/** What a table of attempts says of a case, if anything. @param {Case} item */
+function attemptsOf(item) {
+  if (!item.solvers) return [];
+  const soFar = item.marks.includes("unsolved") ? "" : " so far";
+  if (!item.solvers.length) return [make("p", "", `No card solves it${soFar}.`)];
+  const names = solversOf(item).flatMap((id) => [", ", named(id)]);
+  const lines = [make("p", "", "Solved by ", ...names.slice(1), ".")];
+  if (item.first === undefined) return lines;
+  const result = item.solvers.includes(item.first) ? "works" : "fails";
+  const first = named(board.strategies[item.first].id);
+  return [...lines, make("p", "", "The first try, ", first, `, ${result}.`)];
+}
+
 /** @param {string} heading @param {HTMLElement[]} children */
 const part = (heading, children) => (children.length ? [make("h2", "", heading), ...children] : []);
 
@@ -118,6 +141,7 @@ export function drawDetails({ item, card }) {
     make("p", "quiet", origin.join(" · ")),
     Object.assign(make("p", "", ...verdictOf(item)), { id: "verdict" }),
     ...(item.reason ? [] : rankingOf(item, card)),
+    ...part("Attempts", attemptsOf(item)),
     ...part("Its tags", isMiss(item) ? tagsOfMiss(item) : []),
     ...part("Findings", findingsOf(item)),
     ...part("Statement", item.statement ? [make("div", "statement", item.statement)] : []),

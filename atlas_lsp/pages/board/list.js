@@ -7,6 +7,7 @@ import {
   isMiss,
   leadersOf,
   scoreOf,
+  solversOf,
   tagsOf,
   tiedIn,
 } from "./data.js";
@@ -47,6 +48,9 @@ function missedTags(item) {
   return item.statement ? tagsOf(item).join(", ") : "";
 }
 
+/** The line that names the cards which solved a case, if any did. @param {Case} item */
+const solvedBy = (item) => (item.solvers?.length ? `✓ ${solversOf(item).join(", ")}` : "");
+
 /** @param {number} width @returns {import("./grid.js").Layout} */
 export function listLayout(width) {
   const cardsWidth = Math.min(widestId(board.strategies) + LIST_PADDING.score, width * 0.45);
@@ -64,7 +68,7 @@ export function listLayout(width) {
     );
     const tags = missedTags(item);
     const miss = tags ? 1 + Math.min(linesOf(tags, cardsWidth - MISS_INDENT), MISSED_TAG_LINES) : 0;
-    return Math.max(left, right, miss) * LIST_LINE + LIST_PADDING.down;
+    return Math.max(left + (solvedBy(item) ? 1 : 0), right, miss) * LIST_LINE + LIST_PADDING.down;
   }
 
   /** @param {Case} item @param {number | undefined} chosenCard */
@@ -80,7 +84,9 @@ export function listLayout(width) {
     cards.style.width = `${cardsWidth}px`;
     if (chosenCard !== undefined) title.id = "chosen";
     [title.role, statement.role, cards.role] = ["rowheader", "gridcell", "gridcell"];
-    return [make("div", "case", title, statement), cards];
+    const about = make("div", "case", title, statement);
+    if (solvedBy(item)) about.append(make("div", "solvers solved", solvedBy(item)));
+    return [about, cards];
   }
 
   return {
