@@ -55,11 +55,15 @@ def register(server: AtlasServer) -> None:
                 one.file: snapshot and ref(snapshot.context.table(one))
                 for one in (*REQUIRED, TAG_RULES, SEAL)
             }
-            # A theorem's lens can depend on another file, as when it has moved from there.
-            now[".lean"] = snapshot and snapshot.counts[SOURCE_MOVED]
             table = snapshot and snapshot.settings.attempts
             now["attempts"] = table and (table, stamp_of(table))
-            changed |= {file for file, was in seen.get(atlas, now).items() if was != now[file]}
+            # A theorem's lens comes and goes with its atlas, and can depend on another file, as
+            # when it has moved from there.
+            now[".lean"] = None
+            if snapshot and snapshot.sources and server.session.is_shown(atlas):
+                now[".lean"] = snapshot.counts[SOURCE_MOVED]
+            before = seen.get(atlas, now | {".lean": None})
+            changed |= {file for file, was in before.items() if was != now[file]}
             seen[atlas] = now
         for feature in _FEATURES:
             # The client asks by itself for the file that was edited, and for no other.

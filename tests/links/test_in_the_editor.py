@@ -180,6 +180,20 @@ def test_lenses_are_refreshed_when_a_card_changes(project, lean, serve):
     assert "residue_classes" in lenses(client, lean)[1]
 
 
+def test_lenses_are_refreshed_when_an_atlas_comes_or_goes(project, lean, serve):
+    capabilities = {"workspace": {"codeLens": {"refreshSupport": True}}}
+    client = serve(lean.parent, capabilities=capabilities)
+    client.open(lean, wait=False)
+    assert about(client, "codeLens", lean) is None
+    client.open(project.atlas / CARDS)
+    client.until(lambda: client.received("workspace/codeLens/refresh"))
+    assert about(client, "codeLens", lean)
+    client.seen.clear()
+    client.close(project.atlas / CARDS)
+    client.until(lambda: client.received("workspace/codeLens/refresh"))
+    assert about(client, "codeLens", lean) is None
+
+
 @pytest.mark.parametrize(("root", "ending"), [(".", "**/*.lean"), ("atlas", "/Lean/**/*")])
 def test_the_sources_are_watched(project, serve, root, ending):
     client = serve(project.root / root, capabilities=WATCHING)
