@@ -107,4 +107,4 @@ test-editors: $(INSTALLED)-dev vsix $(EDITORS)
 	npm test --prefix $(EXTENSION)
 
 screenshots: test-editors
-	cp .tools/screenshots/hover.png .tools/screenshots/board-light.png .tools/screenshots/report.png docs/images
+	cp $(patsubst %,.tools/screenshots/%.png,lean hover board-light report) docs/images

@@ -3,14 +3,15 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
-import { activeAtlas, askForFolder, atlasItem, baseFolder } from "./choose";
+import { activeAtlas, askForFolder, atlasItem, baseFolder, chooseAmong } from "./choose";
 import { resultOf, runCommand, saveFirst } from "./cli";
-import { count, tell } from "./messages";
-import { pathOf, type Server } from "./server";
+import { confirm, count, series, tell } from "./messages";
+import { type Atlas, pathOf, type Server } from "./server";
 
 const IMPORT = "Import Lean Statements";
 const PROBLEMS = "problem_features.json";
 const MOST_NOTES = 3;
+const MOST_NAMES = 10;
 
 /** The part of `import --format json` that is shown. */
 interface ImportResult {
@@ -21,11 +22,17 @@ interface ImportResult {
   skipped: { place: string; cause: string; name: string | null }[];
   not_read: string[];
   notes: string[];
+  /** An older server gives neither. */
+  gone?: string[];
+  pruned?: string[];
 }
 
+/** Unlike `showTextDocument`, this does not keep a file open for minutes after its tab is closed. */
+const open = (uri: vscode.Uri) =>
+  vscode.commands.executeCommand("vscode.open", uri, { preview: false });
+
 /** An atlas outside the workspace is checked only while one of its files is open. */
-const show = (folder: string, file: string) =>
-  vscode.window.showTextDocument(vscode.Uri.file(join(folder, file)), { preview: false });
+const show = (folder: string, file: string) => open(vscode.Uri.file(join(folder, file)));
 
 export async function newAtlas(server: Server, program: string): Promise<void> {
   const folder = await askForFolder("New Atlas");
@@ -34,19 +41,31 @@ export async function newAtlas(server: Server, program: string): Promise<void> {
   await show(folder, "hypothesis_cases.json");
 }
 
-/** Windows and Linux have no dialog that takes both files and folders, so that is asked first. */
-async function chooseSources(): Promise<vscode.Uri[] | undefined> {
+interface SourceItem extends vscode.QuickPickItem {
+  sources?: vscode.Uri[];
+  dialog?: vscode.OpenDialogOptions;
+}
+
+/**
+ * An empty list stands for the sources that an atlas has recorded. Windows and Linux have no dialog
+ * that takes both files and folders, so that is asked first.
+ */
+async function chooseSources(linked: Atlas[]): Promise<vscode.Uri[] | undefined> {
   const filters = { "Lean, JSON Lines or JSON": ["lean", "jsonl", "json"] };
-  const items: (vscode.QuickPickItem & { dialog?: vscode.OpenDialogOptions })[] = [
+  const items: SourceItem[] = [
     { label: "A folder of Lean files…", dialog: { canSelectFolders: true, canSelectFiles: false } },
     { label: "Lean or JSON Lines files…", dialog: { filters } },
   ];
-  const open = vscode.window.activeTextEditor?.document.uri;
-  if (open?.scheme === "file" && /\.(lean|jsonl)$/.test(open.path))
-    items.unshift({ label: "This file", description: basename(open.fsPath) });
+  const active = vscode.window.activeTextEditor?.document.uri;
+  if (active?.scheme === "file" && /\.(lean|jsonl)$/.test(active.path))
+    items.unshift({ label: "This file", description: basename(active.fsPath), sources: [active] });
+  if (linked.length) {
+    const description = "all that was imported before, as it is now";
+    items.unshift({ label: "The atlas's sources", description, sources: [] });
+  }
   const options = { title: IMPORT, placeHolder: "Where are the statements?" };
   const item = await vscode.window.showQuickPick(items, options);
-  if (!item?.dialog) return item && open && [open];
+  if (!item?.dialog) return item?.sources;
   return vscode.window.showOpenDialog({
     ...item.dialog,
     title: IMPORT,
@@ -56,8 +75,7 @@ async function chooseSources(): Promise<vscode.Uri[] | undefined> {
   });
 }
 
-async function chooseTarget(server: Server): Promise<string | undefined> {
-  const atlases = await server.everyAtlas();
+async function chooseTarget(atlases: Atlas[]): Promise<string | undefined> {
   if (!atlases.length) return askForFolder(IMPORT);
   const active = activeAtlas(atlases);
   const items = [
@@ -77,6 +95,8 @@ function counts(result: ImportResult): string {
     tally("updated"),
     tally("unchanged"),
     ...(result.merged.length ? [tally("merged")] : []),
+    ...(result.pruned?.length ? [`${result.pruned.length.toLocaleString("en")} deleted`] : []),
+    ...(result.gone?.length ? [`${result.gone.length.toLocaleString("en")} gone`] : []),
     tally("skipped"),
     ...(result.not_read.length ? [`${count(result.not_read.length, "file")} not read`] : []),
   ];
@@ -84,7 +104,7 @@ function counts(result: ImportResult): string {
 }
 
 /** Logs all that an import has to say, and shows as much of it as a notice can hold. */
-function tellOf(result: ImportResult, log: vscode.LogOutputChannel): void {
+function tellOf(result: ImportResult, log: vscode.LogOutputChannel, buttons = {}): void {
   const { notes } = result;
   const skipped = result.skipped.map(
     ({ place, name, cause }) => `${place}: skipped: ${name ? `"${name}": ` : ""}${cause}`,
@@ -94,18 +114,47 @@ function tellOf(result: ImportResult, log: vscode.LogOutputChannel): void {
   const shown = [...notes.slice(-MOST_NOTES), ...skipped.slice(0, 1)];
   const more = notes.length + skipped.length - shown.length;
   const rest = more ? [`(The log has ${count(more, "more line")}.)`] : [];
-  tell(skipped.length ? "warning" : "info", [counts(result), ...shown, ...rest].join(" "), {
+  const severity = skipped.length || result.gone?.length ? "warning" : "info";
+  tell(severity, [counts(result), ...shown, ...rest].join(" "), {
+    ...buttons,
     "Show Log": () => log.show(),
   });
 }
 
+/** Imports with `--prune`. It asks first, since more may have gone while a notice was left open. */
+async function prune(server: Server, program: string, folder: string, sources: string[]) {
+  if (!(await saveFirst(server, "Import", folder, sources))) return;
+  const words = ["import", ...sources, "--into", folder, "--prune"];
+  const run = (...more: string[]) =>
+    resultOf<ImportResult>(server.log, "Importing", program, ...words, ...more);
+  const { pruned = [], notes } = await run("--dry-run");
+  if (!pruned.length) return tell("info", ["There is nothing to delete.", ...notes].join(" "));
+  const names = pruned.slice(0, MOST_NAMES).map((id) => `"${id}"`);
+  if (pruned.length > MOST_NAMES) names.push(count(pruned.length - MOST_NAMES, "other"));
+  const question = `Delete ${count(pruned.length, "problem")} from "${basename(folder)}"?`;
+  const detail = `The source no longer has ${series(names)}. A problem's cases go with it.`;
+  if (await confirm(question, detail, "Delete")) tellOf(await run(), server.log);
+}
+
 export async function importLean(server: Server, program: string): Promise<void> {
-  const sources = (await chooseSources())?.map((uri) => uri.fsPath);
-  const folder = sources && (await chooseTarget(server));
+  const active = vscode.window.activeTextEditor?.document.uri;
+  const atlases = await server.everyAtlas();
+  const linked = atlases.filter((atlas) => atlas.has_imports);
+  const sources = (await chooseSources(linked))?.map((uri) => uri.fsPath);
+  if (!sources) return;
+  const folder = sources.length
+    ? await chooseTarget(atlases)
+    : await chooseAmong(linked).then((atlas) => atlas && pathOf(atlas));
   if (!folder || !(await saveFirst(server, "Import", folder, sources))) return;
   const words = ["import", ...sources, "--into", folder];
   const result = await resultOf<ImportResult>(server.log, "Importing", program, ...words);
+  const isNew = !atlases.some((atlas) => pathOf(atlas) === folder);
+  const isInLean = active?.path.endsWith(".lean");
   // There is no atlas yet if every theorem was skipped.
-  if (existsSync(join(folder, PROBLEMS))) await show(folder, PROBLEMS);
-  tellOf(result, server.log);
+  if ((isNew || !isInLean) && existsSync(join(folder, PROBLEMS))) {
+    await show(folder, PROBLEMS);
+    if (active && isInLean) await open(active); // Its lenses show what the import did.
+  }
+  const pruning = { "Delete What Is Gone…": () => prune(server, program, folder, sources) };
+  tellOf(result, server.log, result.gone?.length ? pruning : {});
 }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { onFirstAtlas } from "./appearing";
 import { openBoard } from "./board";
 import { chooseAtlas } from "./choose";
 import { importLean, newAtlas } from "./create";
@@ -21,7 +22,7 @@ function startingFiles(context: vscode.ExtensionContext): string[] {
   return events.filter((event) => event.startsWith("workspaceContains:")).map((e) => basename(e));
 }
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
+export function activate(context: vscode.ExtensionContext): void {
   const server = new Server(context);
   running = server;
   const withServer = (action: (server: Server, program: string) => Promise<void>) => async () => {
@@ -39,15 +40,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     openBoard: withServer(chooseAndOpenBoard),
   };
   const restart = () => server.restart().catch((error) => server.report(error));
-  // Any JSON file wakes the extension, but only an atlas starts the server.
-  const names = startingFiles(context);
-  const isAtlasFile = ({ uri }: vscode.TextDocument) =>
-    uri.scheme === "file" && names.includes(basename(uri.path));
-  let wanted = false;
-  const begin = () => {
-    if (!wanted && server.state === "idle") restart();
-    wanted = true;
-  };
   const again = () => server.state !== "idle" && restart();
   context.subscriptions.push(
     server.log,
@@ -57,16 +49,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
         action().catch((error) => server.report(error)),
       ),
     ),
-    vscode.workspace.onDidOpenTextDocument((document) => isAtlasFile(document) && begin()),
+    // The extension wakes in every window, but only an atlas or a command starts the server.
+    onFirstAtlas(startingFiles(context), () => server.state === "idle" && restart()),
     vscode.workspace.onDidGrantWorkspaceTrust(again),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("atlasLsp.path") && again(),
     ),
   );
-  const isOpen = vscode.workspace.textDocuments.some(isAtlasFile);
-  const anywhere = `**/{${names.join(",")}}`;
-  if (isOpen || (await vscode.workspace.findFiles(anywhere, "**/node_modules/**", 1)).length)
-    begin();
 }
 
 export const deactivate = () => running?.stop();

@@ -11,6 +11,7 @@ import {
 } from "vscode-languageclient/node";
 import { requireServer } from "./identify";
 import { install, machine, privateEnvironment, shareWithTerminals } from "./install";
+import { leanFiles } from "./lean";
 import { type Found, locate, WrongProgram } from "./locate";
 import { confirm, messageOf, type Severity, tell } from "./messages";
 import { middleware } from "./middleware";
@@ -37,6 +38,9 @@ export interface Atlas {
   warnings: number;
   blocked: boolean;
   changed: boolean;
+  /** Those of its files and sources that are open. An older server does not say. */
+  open?: string[];
+  has_imports?: boolean;
 }
 
 /** One folder can have several spellings as a URI, but has one path. */
@@ -204,6 +208,7 @@ export class Server {
         },
       },
     );
+    client.registerFeature(leanFiles(client));
     this.client = client;
     // The client itself restarts a server that crashes, unless it crashes over and over.
     client.onDidChangeState(({ newState }) => {

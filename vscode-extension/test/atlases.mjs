@@ -73,6 +73,34 @@ export function leanAtlas() {
   return folder;
 }
 
+export const SUMS = `import Mathlib
+
+/-- The sum of the first odd numbers. -/
+theorem odd_sum (n : ℕ) : ∑ i ∈ Finset.range n, (2 * i + 1) = n ^ 2 := by
+  sorry
+
+theorem square_pos (x : ℝ) (h : 0 < x) : 0 < x ^ 2 := by positivity
+`;
+export const SCRIPT = "induction n with\n| zero => simp\n| succ n ih => grind";
+
+/** A folder with `Lean/`, and no atlas yet. */
+export function leanProject() {
+  const root = scratch("project");
+  fs.mkdirSync(join(root, "Lean"), { recursive: true });
+  fs.writeFileSync(join(root, "Lean/Sums.lean"), SUMS);
+  fs.writeFileSync(join(root, "Lean/Logic.lean"), "theorem same (p : Prop) : p ↔ p := Iff.rfl\n");
+  return root;
+}
+
+/** Gives a `leanProject` its `atlas/`, in which `odd_sum` selects `by_steps` and its `SCRIPT`. */
+export function linkedAtlas(root) {
+  const folder = emptyLeanAtlas(join(root, "atlas"));
+  edit(join(folder, CARDS), '"by_steps",', `"by_steps", "lean_script": ${JSON.stringify(SCRIPT)},`);
+  atlasLsp("import", join(root, "Lean"), "--into", folder);
+  atlasLsp("declare", folder);
+  return folder;
+}
+
 /** A copy of the example atlas, which passes and has one tie. */
 export function cleanAtlas(folder = scratch("example")) {
   fs.cpSync(join(ROOT, "fixtures/clean"), folder, { recursive: true });

@@ -10,7 +10,7 @@ export function driver(page, folder) {
   const status = (text) => page.locator(".statusbar-item", { hasText: `Atlas: ${text}` }).waitFor();
   /** By keyboard: a click that meets a hover makes Playwright scroll the editor. */
   async function goTo(line, column) {
-    await page.locator(".tab.active", { hasText: ".json" }).click();
+    await page.locator(".tab.active", { hasText: /\.(json|lean)/ }).click();
     await page.locator(".editor-instance .monaco-editor.focused").waitFor();
     await page.keyboard.press("F1");
     await page.locator(".quick-input-box input").fill(`:${line}:${column}`);
@@ -86,7 +86,10 @@ export function driver(page, folder) {
   async function quickFix(hasText, picture) {
     await editor.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]").first().waitFor();
     await page.keyboard.press("Control+.");
-    await page.locator(".action-widget .focused", { hasText }).waitFor();
+    const rows = page.locator(".action-widget .monaco-list-row.action");
+    await rows.filter({ hasText }).waitFor();
+    while (!(await page.locator(".action-widget .focused", { hasText }).count()))
+      await page.keyboard.press("ArrowDown");
     await page.screenshot(shot(picture));
     await page.keyboard.press("Enter");
   }

@@ -3,7 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { isDeepStrictEqual } from "node:util";
@@ -65,10 +65,10 @@ export async function openFile(browser, path, colorScheme = "light") {
   return { page, faults };
 }
 
-/** Real VS Code, with the packaged extension and nothing else, on a folder or a workspace file. */
+/** Real VS Code on a folder or a workspace file, with the packaged extension and any `others`. */
 export async function openVsCode(test, place, options = {}) {
   const { path = `${BIN}:${SYSTEM}`, trusted = true, variables = {} } = options;
-  const { height = 820, keys = [] } = options;
+  const { height = 820, keys = [], others = [], settings: more } = options;
   const home = scratch();
   const settings = {
     "workbench.startupEditor": "none",
@@ -84,6 +84,7 @@ export async function openVsCode(test, place, options = {}) {
     "editor.unicodeHighlight.ambiguousCharacters": false,
     "files.autoSave": "off",
     "terminal.integrated.gpuAcceleration": "off",
+    ...more,
   };
   fs.mkdirSync(join(home, "data/User"), { recursive: true });
   fs.writeFileSync(join(home, "data/User/settings.json"), JSON.stringify(settings));
@@ -108,6 +109,8 @@ export async function openVsCode(test, place, options = {}) {
     "--disable-telemetry",
     "--disable-update-check",
   ];
+  for (const other of others)
+    fs.cpSync(other, join(home, "extensions", basename(other)), { recursive: true });
   execFileSync(node, [...words, "--install-extension", join(ROOT, "dist/atlas-lsp.vsix")], { env });
   words.push("--bind-addr=127.0.0.1:0", "--disable-proxy", "--disable-getting-started-override");
   if (trusted) words.push("--disable-workspace-trust");
