@@ -220,6 +220,7 @@ def test_wins_that_are_all_in_one_file_show_little(tmp_path, files, suffix, resa
     found = splits(folder, table)[None]
     assert (found["wins"], found["losses"], found["gap_closed"]) == (20, 0, 1)
     assert (found["resampled"], found["verdict"]) == (resampled, verdict)
+    assert ("The sign test alone" in report(folder, table)) == (verdict == "no better")
 
 
 def test_the_sign_test_is_exact():

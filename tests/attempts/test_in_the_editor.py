@@ -109,6 +109,20 @@ def test_a_theorems_lens_and_hover_follow_the_file(tmp_path, serve):
     assert "solved" not in lenses()[1] and "Solved" not in client.hover(lean, "theorem cu|be")
 
 
+def test_an_open_board_is_told_that_the_file_has_changed(folder, table, serve):
+    client = serve(folder.parent, initializationOptions={"status": True})
+    assert board(client, folder)["cases"][0]["solvers"] == [0]
+    client.until(lambda: client.received("atlas-lsp/status"))
+    told = len(client.received("atlas-lsp/status"))
+    client.changed_on_disk(write_table(table, table_of(a="auto")))
+    client.until(
+        lambda: any(
+            one["atlases"][0]["changed"] for one in client.received("atlas-lsp/status")[told:]
+        )
+    )
+    assert board(client, folder)["cases"][0]["solvers"] == [2]
+
+
 def test_the_file_is_read_again_only_when_it_changes(folder, table, monkeypatch):
     reads, read = [], editor._read
     monkeypatch.setattr(editor, "_read", lambda path: reads.append(path) or read(path))

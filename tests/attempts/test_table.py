@@ -90,6 +90,9 @@ def test_a_card_with_no_row_is_left_out_and_named(folder):
     result = evaluated(folder, rows(*(one for one in OPEN if one["strategy_id"] != "induct")))
     assert result.cards_without_attempts == ("induct",) and '"induct"' in " ".join(result.notes)
     assert (figures(result).case_count, figures(result).solved_by_try) == (5, (2, 3))
+    for form in "text", "svg":
+        done = cli("evaluate", folder, "--attempts", folder / "../table", "--format", form)
+        assert "1 untried card" in done.stdout.splitlines()[0]
 
 
 def test_the_digests_are_the_seals_and_an_edit_makes_rows_stale(folder):
@@ -191,6 +194,8 @@ def test_costs_are_given_only_if_every_row_has_one(folder, cost):
     [
         ("t.csv", "problem_id,strategy_id,ok\na,tidy,1\n", 'no solved column. Its columns are "p'),
         ("t.jsonl", '{"problem_id": "a", "strategy_id": "tidy"}\n', "no solved column"),
+        ("t.csv", f"problem_id,{TOKEN}\n", '"problem_id", "[withheld]"'),
+        ("t.jsonl", rows({TOKEN: 1}), '"[withheld]"'),
         ("t.csv", "a,tidy,true\n", "no problem_id, strategy_id or solved column"),
         ("t.csv", HEADER + "x,tidy,true,1\n", "Write the atlas's ids"),
         ("t.csv", HEADER + "a,x,true,1\n", "whose strategy_id the atlas does not have"),
@@ -204,7 +209,7 @@ def test_costs_are_given_only_if_every_row_has_one(folder, cost):
         ("absent.csv", None, "no such file"),
         ("atlas", None, "is a directory"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_a_file_that_is_no_table_gets_a_cause_and_a_cure(folder, name, content, cause):
     if content is not None:

@@ -22,7 +22,7 @@ from atlas_lsp.companions.attempts.trials import Trial, trial_of
 from atlas_lsp.importing.links.format import link_of, plain_path
 
 ENOUGH_FILES = 20  # To resample, in place of cases.
-_TELLING = 0.05  # The largest p-value that gives a verdict.
+TELLING = 0.05  # The largest p-value that gives a verdict.
 
 
 def figures_of(
@@ -130,7 +130,7 @@ def _verdict(
     lead: int, p_value: float, interval: tuple[float, float] | None
 ) -> Literal["better", "no better", "worse"]:
     # The sign test takes cases for independent, and the interval does not. So both must agree.
-    if p_value > _TELLING or (interval and interval[0] <= 0 <= interval[1]):
+    if p_value > TELLING or (interval and interval[0] <= 0 <= interval[1]):
         return "no better"
     return "better" if lead > 0 else "worse"
 

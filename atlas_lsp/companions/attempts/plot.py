@@ -36,7 +36,8 @@ STYLE = """
 
 def plot(judged: Judged, *, stands_alone: bool = False) -> str:
     """The plot of a split that has figures. In a page, `STYLE` must be in the page's own sheet."""
-    title = text(f"Solved, of {cases_in_words(judged)}")
+    without = f", with {judged.untried} left out" if judged.cards_left_out else ""
+    title = text(f"Solved, of {cases_in_words(judged)}{without}")
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" class="plot" role="img" aria-label="{title}" '
         f'viewBox="0 0 {_WIDTH} {_HEIGHT}" width="{_WIDTH}" height="{_HEIGHT}">'

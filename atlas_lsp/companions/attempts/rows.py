@@ -121,11 +121,11 @@ class Rows:
             if type(value) is not dict:
                 self.skip("this row is not a JSON object. Mend it or delete it")
                 continue
-            if "solved" not in value or "problem_id" not in value or "strategy_id" not in value:
-                value = {_plain(key): one for key, one in value.items()}
             if not is_known:
                 seen |= dict.fromkeys(value)
-                is_known = all(name in seen for name in NEEDED)
+                is_known = {*NEEDED} <= {*map(_plain, seen)}
+            if "solved" not in value or "problem_id" not in value or "strategy_id" not in value:
+                value = {_plain(key): one for key, one in value.items()}
             yield tuple(map(value.get, columns))
         if seen:
             self._require_columns(list(seen))
@@ -137,7 +137,7 @@ class Rows:
             if not width or not header.isdisjoint(cells):
                 names = [*map(_plain, cells)]
                 if not width or "problem_id" in names:
-                    self._require_columns(names)
+                    self._require_columns(cells)
                     width, header = len(names), {*NEEDED, cells[names.index("strategy_id")]}
                     places = (names.index(one) if one in names else -1 for one in self._columns)
                     pick = itemgetter(*places)
@@ -169,7 +169,8 @@ class Rows:
                 self.skip(CUT_SHORT if self._lacks_end and done == self._number else lost)
 
     def _require_columns(self, names: Sequence[str]) -> None:
-        if absent := [name for name in NEEDED if name not in names]:
+        # They are shown as they are written. In lower case, a token would get past the mask.
+        if absent := [name for name in NEEDED if name not in map(_plain, names)]:
             raise AtlasError(
                 f"{self.shown} has no {series(absent, 'or')} column. {columns_in_words(names)} "
                 f"A table of attempts needs {series(list(NEEDED))}: add or rename a column"

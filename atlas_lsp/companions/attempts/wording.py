@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from atlas_lsp.companions.attempts.figures import ENOUGH_FILES
+from atlas_lsp.companions.attempts.figures import ENOUGH_FILES, TELLING
 from atlas_lsp.companions.attempts.results import AttemptFigures
 from atlas_lsp.text.display import count, printable, quote, shorten
 
@@ -26,6 +26,11 @@ class Judged(NamedTuple):
     cards_left_out: int
 
     @property
+    def untried(self) -> str:
+        """The cards with no row, in words. To leave one out can flatter an atlas."""
+        return count(self.cards_left_out, "untried card")
+
+    @property
     def title(self) -> str:
         """The split, as a heading."""
         return f"Split {quote(self.split)}" if self.split else "Cases with no split"
@@ -45,26 +50,22 @@ def cases_in_words(judged: Judged) -> str:
     split, figures, _ = judged
     kind = "held-out case" if figures.held_out else "open case"
     every = count(figures.case_count + figures.incomplete_count, kind)
-    some = f"{figures.case_count or 'none':{',' * bool(figures.case_count)}} of "
-    return f"{some * bool(figures.incomplete_count)}the {every}" + (
-        f" of the split {quote(split)}" if split else ""
-    )
+    some = f"{figures.case_count:,} of " if figures.case_count else "none of "
+    where = f" of the split {quote(split)}" if split else ""
+    return f"{some if figures.incomplete_count else ''}the {every}{where}"
 
 
 def headline(judged: Judged) -> str:
     """One sentence that says whether the atlas helps, with all that a paper should give."""
     figures, cases = judged.figures, cases_in_words(judged)
     if (best := figures.best_single) is None:
-        why = (
-            f"a row for every candidate is there for {cases}"
-            if figures.incomplete_count
-            else "no case has a score"
-        )
-        return f"There is no verdict, since {why}."
+        if not figures.incomplete_count:
+            return f"There is no verdict on {cases}: only a case with a score can count."
+        return f"There is no verdict: {cases} has a usable row for every candidate."
     first, verdict = figures.solved_by_try[0], f"{figures.verdict} than the best single card"
     if figures.verdict == "no better" and first != best.solved:
         verdict += " beyond what chance explains" if first > best.solved else ", and may be worse"
-    without = count(judged.cards_left_out, "untried card")
+    atlas = f"the atlas, less {judged.untried}," if judged.cards_left_out else "the atlas"
     test = (
         f"{count(figures.wins, 'win')}, {count(figures.losses, 'loss', 'losses')}, "
         f"sign test {_p(figures.p_value)}"
@@ -75,7 +76,7 @@ def headline(judged: Judged) -> str:
         gap = f"so it closes {share(figures.gap_closed)} of the gap"
         gap += f" (95% interval {low} to {high}; {test})"
     return (
-        f"On {cases}, the atlas{f' less {without}' * bool(judged.cards_left_out)} is {verdict}: "
+        f"On {cases}, {atlas} is {verdict}: "
         f"its first try solves {first:,}, against {best.solved:,} for {quote(best.strategy_id)} "
         f"and {figures.solvable:,} for the best possible, {gap}."
     )
@@ -105,6 +106,8 @@ def remarks(figures: AttemptFigures) -> Iterator[str]:
             else f"The interval resamples cases, as they come from fewer than {ENOUGH_FILES} Lean "
             "files. It is too narrow if many are alike."
         )
+    if figures.verdict == "no better" and figures.p_value <= TELLING:
+        yield "The sign test alone finds a difference, but the interval takes in 0."
     if figures.case_count and not figures.held_out:
         yield "These cases are open, so the cards may have been tuned on these very attempts."
     if figures.case_count and figures.first_try_only:
