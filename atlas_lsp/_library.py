@@ -6,6 +6,7 @@ from atlas_lsp.analysis.selector import OrderedCard, Selection
 from atlas_lsp.companions.attempts.results import AttemptFigures
 from atlas_lsp.companions.metrics.results import MetricsResult
 from atlas_lsp.evidence.seal.summary import Seal
+from atlas_lsp.operations.attempt import AttemptResult, attempt
 from atlas_lsp.operations.board import BoardResult, board
 from atlas_lsp.operations.check import CheckResult, check
 from atlas_lsp.operations.declare import DeclareResult, declare
@@ -27,6 +28,7 @@ from atlas_lsp.workspace.errors import AtlasError
 __all__ = [
     "AtlasError",
     "AttemptFigures",
+    "AttemptResult",
     "BoardResult",
     "CandidateScore",
     "CheckResult",
@@ -54,6 +56,7 @@ __all__ = [
     "StatsResult",
     "UnscoredCase",
     "__version__",
+    "attempt",
     "board",
     "check",
     "declare",

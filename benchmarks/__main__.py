@@ -16,6 +16,7 @@ PARTS = [
     "attempts",
     "lemmas",
     "distances",
+    "running",
 ]
 
 chosen = sys.argv[1:] or PARTS

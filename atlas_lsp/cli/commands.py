@@ -149,6 +149,28 @@ def _evaluate(parser: ArgumentParser) -> None:
     _output(parser)
 
 
+def _attempt(parser: ArgumentParser) -> None:
+    _atlas(parser)
+    add = parser.add_argument
+    table = "the table; its rows are kept, unless they are stale"
+    add("--output", required=True, metavar="FILE.jsonl", help=table)
+    split = "try this split; may be repeated (default: all that are not held out)"
+    add("--split", action="append", type=_word, metavar="NAME", help=split)
+    card = "try this card; may be repeated (default: all)"
+    add("--card", action="append", type=_word, metavar="ID", help=card)
+    budget = "the budget of one attempt, as maxHeartbeats counts (default: 20000)"
+    add("--heartbeats", type=int, metavar="N", help=budget)
+    clock = "end an attempt after this long (default: 60)"
+    add("--timeout", type=_seconds, metavar="SECONDS", help=clock)
+    memory = "end an attempt when its Lean takes this much (default: 8192)"
+    add("--memory", type=int, metavar="MB", help=memory)
+    add("--jobs", type=int, metavar="N", help="how many Leans run at once (default: 1)")
+    add("--shard", metavar="I/N", help="do only part I of N, from 1; join the tables with cat")
+    add("--header", metavar="TEXT", help="the Lean text before a statement that has none")
+    add("--lean", metavar="PROGRAM", help="the Lean to run (default: lean on the path)")
+    _format(parser, "text", "json")
+
+
 def _import(parser: ArgumentParser) -> None:
     add = parser.add_argument
     sources = "a .lean file, a folder of them, or rows as JSON Lines, a JSON list, CSV or TSV"
@@ -190,6 +212,7 @@ COMMANDS = {
     ),
     "declare": Subcommand("declare", "write each case's recomputed outcome into it", _declare),
     "seal": Subcommand("seal", "freeze the held-out selections before the search", _seal),
+    "attempt": Subcommand("attempt", "try each card on each problem, in Lean", _attempt),
     "evaluate": Subcommand("evaluate", "tell whether the atlas beats its best card", _evaluate),
     "select": Subcommand("select", "select a card for each JSON line of standard input", _atlas),
     "score": Subcommand("score", "show each case's selection, or one case's breakdown", _score),

@@ -67,11 +67,12 @@ class Found:
         span: Its name in a Lean file, or the line on which its row starts.
         proof_span: All that follows its statement in a Lean file.
         surroundings: The Lean text that says what its names mean. It is never stored or shown.
+        header: Its row's `header`, with which its `surroundings` start.
     """
 
     __slots__ = (
         *("_statement", "_tagger", "_tags", "meaning", "name", "origin", "own_split"),
-        *("proof_span", "span", "surroundings", "text"),
+        *("header", "proof_span", "span", "surroundings", "text"),
     )
 
     def __init__(
@@ -84,6 +85,7 @@ class Found:
         self.proof_span = proof_span
         self.own_split = origin.options.split_of_path
         self.surroundings = origin.text.text
+        self.header = ""
         self.meaning: Meaning | None = None  # Kept here by the search for twins.
         self._statement: Statement | str | None = None
         self._tagger: Tagger | None = None
@@ -193,6 +195,7 @@ def _of_row(row: Row, origin: Origin, span: Span) -> Found | Unread:
         cure = "say which column has it with --column problem_id=COLUMN"
         return Unread(origin, span, f"this row has no problem_id, name or id: {cure}")
     found, header = Found(origin, name, read.statement, span), row.text("header")
+    found.header = header
     found.surroundings = f"{header}\n{written}" if read.extras else header
     found.own_split = split_in(row.fields.get("split")) or found.own_split
     return found

@@ -131,7 +131,7 @@ def test_the_commands_with_no_json_give_what_their_operations_do(tmp_path):
 
 def test_no_command_is_left_out_of_these_tests():
     tested = {command.split()[0] for command in CALLS}
-    others = {"select", "run", "run-strategy-bundle", "init", "board", "rule"}
+    others = {"select", "run", "run-strategy-bundle", "init", "board", "rule", "attempt"}
     assert COMMANDS.keys() - tested == others
 
 

@@ -1,0 +1,42 @@
+"""`atlas-lsp attempt`: says what Lean made of the cards, and what to do next."""
+
+import shlex
+from argparse import Namespace
+from collections.abc import Iterator
+
+from atlas_lsp.cli.console import Console
+from atlas_lsp.cli.terminal import table
+from atlas_lsp.operations.attempt import AttemptResult, attempt
+from atlas_lsp.text.display import count, listing, printable, quote
+
+_OPTIONS = ("split", "card", "heartbeats", "timeout", "memory", "jobs", "shard", "header", "lean")
+
+
+def run(arguments: Namespace, console: Console) -> int:
+    """Runs the command. The exit status is 1 if a problem could not be tried."""
+    given = {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
+    with console.progress("Reading the atlas"):
+        result = attempt(arguments.path, output=arguments.output, **given)
+    if arguments.format == "json":
+        console.result(result)
+    else:
+        console.line("\n".join(_account(result, arguments.path)))
+    return int(bool(result.not_run))
+
+
+def _account(result: AttemptResult, atlas: str) -> Iterator[str]:
+    cards = [(printable(name), f"{number:,}") for name, number in result.solved_by_card.items()]
+    yield table([("card", "solves"), *cards], right=[1])
+    yield ""
+    for one in result.not_run:
+        yield f"Not run: {listing(map(quote, one.problem_ids), 3)}: {one.cause}."
+    yield from map(printable, result.notes)
+    statuses = (f"{number:,} {name.replace('_', ' ')}" for name, number in result.statuses.items())
+    yield (
+        f"Some card solves {result.solved_problems:,} of {count(result.problem_count, 'problem')}. "
+        f"Attempts: {', '.join(statuses)}."
+    )
+    output = printable(shlex.quote(result.output))
+    yield f"{count(result.written, 'row')} written to {output}, and {result.kept:,} kept."
+    if sum(result.statuses.values()) > result.statuses["not_run"]:
+        yield f"Next: atlas-lsp evaluate {printable(shlex.quote(atlas))} --attempts {output}"

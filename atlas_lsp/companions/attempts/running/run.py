@@ -1,0 +1,174 @@
+"""Works out which attempts a table lacks, and shares them among jobs."""
+
+import hashlib
+import os
+import textwrap
+import threading
+from collections import deque
+from collections.abc import Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, suppress
+
+from atlas_lsp.atlas.entries import Card
+from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.companions.attempts.digests import script_digest, statement_digest
+from atlas_lsp.companions.attempts.running.output import Output
+from atlas_lsp.companions.attempts.running.places import Sheet, Unplaced
+from atlas_lsp.companions.attempts.running.process import Stopped
+from atlas_lsp.companions.attempts.running.prover import Limits, Prover, Verdict
+from atlas_lsp.companions.attempts.running.toolchain import (
+    Toolchain,
+    project_above,
+    toolchain_above,
+)
+from atlas_lsp.text.values import Json
+from atlas_lsp.workspace.load import Workspace
+
+
+def scripts_of(card: Card) -> list[str]:
+    """What is tried for a card: its `lean_script`, or with none, each of its tactics."""
+    script = card.fields.get("lean_script") or ""
+    written = [script] if script.strip() else card.items("lean_tactic_affordances")
+    return [
+        textwrap.dedent(one.replace("\r\n", "\n")).strip("\n") for one in written if one.strip()
+    ]
+
+
+class Run:
+    """Some cards on some problems. `seals` gives each problem the seal that its rows name.
+
+    Attributes:
+        kept: How many rows of the table were up to date.
+        added: How many were written.
+        unparsed: For each card, its scripts that did not parse somewhere.
+        errors: As a `Prover` has them.
+    """
+
+    def __init__(
+        self, atlas: Atlas, cards: Sequence[str], seals: Mapping[str, str | None], limits: Limits
+    ) -> None:
+        self.kept = self.added = 0
+        self.unparsed: dict[str, set[str]] = {}
+        self.errors: dict[str, int] = {}
+        self._atlas = atlas
+        self._seals = seals
+        self._limits = limits
+        self._scripts = {name: scripts_of(atlas.cards.by_id[name]) for name in cards}
+        self._digests = {name: script_digest(atlas.cards.by_id[name]) for name in cards}
+        self._toolchains: dict[str, Toolchain] = {}
+        self._stamps: dict[str, Json] = {}
+        self._due: dict[str, list[str]] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def lean_versions(self) -> list[str]:
+        """Those of the Leans that the problems belong to."""
+        return sorted({toolchain.version for toolchain in self._toolchains.values()})
+
+    def find_lean(self, places: Sequence[Sheet | Unplaced], folder: str, lean: str | None) -> None:
+        """Gives each problem its Lean. Raises `AtlasError` if one cannot be used."""
+        by_folder: dict[str, Toolchain] = {}
+        for place in places:
+            path = place.path if isinstance(place, Sheet) else folder
+            if path not in self._toolchains:
+                beside = path if os.path.isdir(path) else os.path.dirname(path)
+                home = project_above(beside, folder, ".") or toolchain_above(beside) or folder
+                by_folder[home] = by_folder.get(home) or Toolchain(home, lean)
+                self._toolchains[path] = by_folder[home]
+            header = place.header if isinstance(place, Sheet) else None
+            for problem in problems_of(place):
+                self._stamps[problem] = {
+                    "statement_digest": statement_digest(self._atlas.problems.by_id[problem]),
+                    "budget": self._limits.heartbeats,
+                    "lean_version": self._toolchains[path].version,
+                    "seal_digest": self._seals[problem],
+                }
+                if header is not None:
+                    digest = hashlib.sha256(header.encode(errors="replace")).hexdigest()
+                    self._stamps[problem]["header_digest"] = digest
+
+    def _stamp(self, problem: str, card: str) -> Json:
+        """All that a row must say to be up to date."""
+        return {"script_digest": self._digests[card]} | self._stamps[problem]
+
+    def _is_done(self, row: Json | None, stamp: Json) -> bool:
+        if not row or row["status"] == "not_run" or any(row.get(k) != stamp[k] for k in stamp):
+            return False
+        cause = row.get("cause")
+        return not (row["status"] == "out_of_budget" and cause) or (
+            cause in self._limits.causes.values()
+        )
+
+    def fill(
+        self, table: Output, places: Sequence[Sheet | Unplaced], jobs: int, workspace: Workspace
+    ) -> None:
+        """Adds the rows that are absent or stale."""
+        for problem in self._stamps:
+            self._due[problem] = [
+                card
+                for card in self._scripts
+                if not self._is_done(table.rows.get((problem, card)), self._stamp(problem, card))
+            ]
+        total = sum(map(len, self._due.values()))
+        self.kept = len(self._stamps) * len(self._scripts) - total
+        sheets = []
+        for place in places:
+            if isinstance(place, Unplaced):
+                for card in self._due[place.problem_id]:
+                    self._add(table, place.problem_id, card, Verdict("not_run", cause=place.cause))
+            elif targets := [one for one in place.targets if self._due[one.problem_id]]:
+                sheets.append(place._replace(targets=targets))
+        waiting, stop = deque(_shared_out(sheets, jobs)), threading.Event()
+        with ExitStack() as tidy, ThreadPoolExecutor(jobs) as pool:
+            try:
+                provers = [Prover(self._limits, stop, tidy) for _ in range(min(jobs, len(waiting)))]
+                running = {pool.submit(self._work, one, waiting, table) for one in provers}
+                while running:
+                    workspace.show(f"Tried {self.added:,} of {total:,}", self.added / total)
+                    done, running = wait(running, 0.2, FIRST_EXCEPTION)
+                    for job in done:
+                        job.result()
+            finally:
+                stop.set()
+
+    def _work(self, prover: Prover, waiting: deque[Sheet], table: Output) -> None:
+        with closing(prover), suppress(Stopped):
+            while sheet := self._next(waiting):
+                prover.begin(sheet, self._toolchains[sheet.path])
+                for target in sheet.targets:
+                    for card in self._due[target.problem_id]:
+                        verdict = prover.attempt(target, self._scripts[card])
+                        self._add(table, target.problem_id, card, verdict)
+        self.errors |= prover.errors
+
+    def _next(self, waiting: deque[Sheet]) -> Sheet | None:
+        with self._lock:
+            return waiting.popleft() if waiting else None
+
+    def _add(self, table: Output, problem: str, card: str, verdict: Verdict) -> None:
+        status, cost, cause, unparsed = verdict
+        row = {"problem_id": problem, "strategy_id": card, "solved": status == "solved"}
+        row |= {"cost": cost, "status": status} | ({"cause": cause} if cause else {})
+        table.add(row | self._stamp(problem, card))
+        with self._lock:
+            self.added += 1
+            if unparsed:
+                self.unparsed.setdefault(card, set()).update(unparsed)
+
+
+def problems_of(place: Sheet | Unplaced) -> list[str]:
+    """The ids of the problems that are tried in a place."""
+    if isinstance(place, Unplaced):
+        return [place.problem_id]
+    return [target.problem_id for target in place.targets]
+
+
+def _shared_out(sheets: list[Sheet], jobs: int) -> list[Sheet]:
+    """Sheets with the same imports side by side. The longest are halved until each job has one."""
+    while 0 < len(sheets) < jobs:
+        sheets.sort(key=lambda sheet: len(sheet.targets))
+        targets = sheets[-1].targets
+        if not (half := len(targets) // 2):
+            break
+        sheets[-1:] = [sheets[-1]._replace(targets=one) for one in (targets[:half], targets[half:])]
+    return sorted(sheets, key=lambda sheet: sheet.imports)
