@@ -7,12 +7,12 @@ INSTALLED := .venv/installed
 $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[lemmas]'
+	$(BIN)/pip install --quiet --editable '.[lemmas,suggest]'
 	@touch $@
 
 .PRECIOUS: $(INSTALLED)-%
 $(INSTALLED)-%: $(INSTALLED)
-	$(BIN)/pip install --quiet --editable '.[$*,lemmas,metrics]'
+	$(BIN)/pip install --quiet --editable '.[$*,lemmas,metrics,suggest]'
 	@touch $@
 
 DEMO := .tools/demo

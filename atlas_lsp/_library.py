@@ -4,6 +4,7 @@ from atlas_lsp._version import __version__
 from atlas_lsp.analysis.scores import CandidateScore, ScoredCase
 from atlas_lsp.analysis.selector import OrderedCard, Selection
 from atlas_lsp.companions.attempts.results import AttemptFigures
+from atlas_lsp.companions.attempts.suggesting.results import SuggestedEdit, SuggestResult
 from atlas_lsp.companions.metrics.results import MetricsResult
 from atlas_lsp.evidence.seal.summary import Seal
 from atlas_lsp.operations.attempt import AttemptResult, attempt
@@ -23,6 +24,7 @@ from atlas_lsp.operations.score import ScoreResult, UnscoredCase, score
 from atlas_lsp.operations.seal import SealResult, seal
 from atlas_lsp.operations.select import LoadedAtlas, load
 from atlas_lsp.operations.stats import StatsResult, stats
+from atlas_lsp.operations.suggest import suggest
 from atlas_lsp.workspace.errors import AtlasError
 
 __all__ = [
@@ -54,6 +56,8 @@ __all__ = [
     "SealResult",
     "Selection",
     "StatsResult",
+    "SuggestResult",
+    "SuggestedEdit",
     "UnscoredCase",
     "__version__",
     "attempt",
@@ -73,4 +77,5 @@ __all__ = [
     "score",
     "seal",
     "stats",
+    "suggest",
 ]

@@ -171,6 +171,24 @@ def _attempt(parser: ArgumentParser) -> None:
     _format(parser, "text", "json")
 
 
+def _changes(written: str) -> int:
+    with suppress(ValueError):
+        if (number := int(written)) > 0:
+            return number
+    raise ArgumentTypeError(f"{written!r} is not a whole number, from 1 up")
+
+
+def _suggest(parser: ArgumentParser) -> None:
+    _atlas(parser)
+    add = parser.add_argument
+    tables = "a table of attempts, as JSON Lines, a JSON list, CSV or TSV"
+    add("--attempts", required=True, nargs="+", action="extend", metavar="FILE", help=tables)
+    add("--apply", action="store_true", help="write the edits, and refresh tags and declarations")
+    most = "propose at most N edits (default: 60)"
+    add("--max-changes", type=_changes, default=60, metavar="N", help=most)
+    _format(parser, "text", "json")
+
+
 def _import(parser: ArgumentParser) -> None:
     add = parser.add_argument
     sources = "a .lean file, a folder of them, or rows as JSON Lines, a JSON list, CSV or TSV"
@@ -214,6 +232,7 @@ COMMANDS = {
     "seal": Subcommand("seal", "freeze the held-out selections before the search", _seal),
     "attempt": Subcommand("attempt", "try each card on each problem, in Lean", _attempt),
     "evaluate": Subcommand("evaluate", "tell whether the atlas beats its best card", _evaluate),
+    "suggest": Subcommand("suggest", "propose edits to cards and rules, from attempts", _suggest),
     "select": Subcommand("select", "select a card for each JSON line of standard input", _atlas),
     "score": Subcommand("score", "show each case's selection, or one case's breakdown", _score),
     "stats": Subcommand("stats", "show misses, ties and cards that never win", _stats),

@@ -15,6 +15,7 @@ import atlas_lsp
 from atlas_lsp.cli.commands import COMMANDS
 from tests.support import CARDS, CASES, FIXTURES, ROOT, TOKEN, cli, copy_atlas, edit_json
 from tests.support.lean import bytes_in
+from tests.support.planted import planted
 
 NEW = "theorem new (n : ℕ) : 2 ∣ n * (n + 1) := by omega\n"
 MORE = f"{NEW}{NEW}theorem cut : n = := h\ntheorem a : 1 < 2 := by decide\n"
@@ -39,6 +40,7 @@ def twice(tmp_path, monkeypatch):
         atlas_lsp.seal("sealed")
         for name in "broken", "clean", "ledger", "search-run":
             copy_atlas(FIXTURES / name, folder / name)
+        planted(folder / "planted", size=80)
         copy_atlas(FIXTURES / "clean", folder / "tuned")
         edit_json(folder / "tuned" / CARDS, lambda data: data["strategies"].pop(0))
 
@@ -75,6 +77,9 @@ CALLS = {
     ),
     "evaluate sealed --attempts tried.csv --proofs Lean": lambda: atlas_lsp.evaluate(
         "sealed", attempts="tried.csv", proofs="Lean"
+    ),
+    "suggest planted --attempts planted/attempts.csv --apply": lambda: atlas_lsp.suggest(
+        "planted", attempts="planted/attempts.csv", apply=True
     ),
     "score sealed": lambda: atlas_lsp.score("sealed"),
     "score atlas --case a": lambda: atlas_lsp.score("atlas", case="a"),

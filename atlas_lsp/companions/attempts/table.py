@@ -39,6 +39,7 @@ class Attempts:
         samples: How many rows a problem and a card have, where that is more than one.
         named_cards: The cards that have a row, be it one that is stale or was not run.
         has_rows: Whether any row is of this atlas.
+        passed_over: Whether any row is of a problem that is not wanted.
         stale: How many rows are of another statement or script than the atlas has.
         not_run: How many rows give no verdict.
         of_other_seal: How many rows name another seal than their problem's.
@@ -52,6 +53,7 @@ class Attempts:
         self.named_cards: set[str] = set()
         self.has_rows = False
         self.stale = self.not_run = self.of_other_seal = self.of_no_seal = 0
+        self.passed_over = False
         self.unknown_problems = Counter[str]()
         self.unknown_cards = Counter[str]()
         self.skipped: list[Skipped] = []
@@ -96,7 +98,7 @@ class Attempts:
                     continue
             if problem not in wanted:
                 if problem in problems:
-                    has_match = True
+                    has_match = self.passed_over = True
                 else:
                     self.unknown_problems[problem] += 1
                 continue

@@ -1,0 +1,34 @@
+"""Judges the whole search on cases that it has not seen."""
+
+import random
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from atlas_lsp.companions.attempts.suggesting.orders import Orders
+from atlas_lsp.companions.attempts.suggesting.plan import Step
+from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
+
+FOLDS = 5
+SPLITS = 3  # The figure of one split into folds is off by several points, by luck.
+
+
+def out_of_fold(sample: Sample, search: Callable[[Flags], list[Step]]) -> Numbers:
+    """For each counted case, in how many of the splits its first try solves it."""
+    solved = np.zeros(len(sample.cases), np.int64)
+    for unseen in _folds(sample):
+        rows = np.flatnonzero(unseen & sample.counted)
+        solved[rows] += Orders(sample, rows).after(search(~unseen)).tries() == 1
+    return solved[sample.counted]
+
+
+def _folds(sample: Sample) -> Iterator[Flags]:
+    """Each fold of each split. Groups are dealt at random, each to the fold that is smallest."""
+    sizes = np.bincount(sample.groups, sample.counted).tolist()
+    chance = random.Random(0)
+    for _ in range(SPLITS):
+        fold_of, filled = np.zeros(len(sizes), np.int64), [0.0] * FOLDS
+        for group in sorted(range(len(sizes)), key=lambda _: chance.random()):
+            fold_of[group] = smallest = filled.index(min(filled))
+            filled[smallest] += sizes[group]
+        yield from (fold_of[sample.groups] == fold for fold in range(FOLDS))
