@@ -25,9 +25,10 @@ def run(arguments: Namespace, console: Console) -> int:
 
 
 def _account(result: AttemptResult, atlas: str) -> Iterator[str]:
-    cards = [(printable(name), f"{number:,}") for name, number in result.solved_by_card.items()]
-    yield table([("card", "solves"), *cards], right=[1])
-    yield ""
+    solving = sorted(result.solved_by_card.items(), key=lambda one: -one[1])
+    if cards := [(printable(name), f"{number:,}") for name, number in solving if number]:
+        yield table([("CARD", "SOLVES"), *cards], right=[1])
+        yield ""
     for one in result.not_run:
         yield f"Not run: {listing(map(quote, one.problem_ids), 3)}: {one.cause}."
     yield from map(printable, result.notes)

@@ -185,11 +185,11 @@ def _problems(context: Context, names: list[str]) -> dict[str, str | None]:
 
 
 def _what_lean_refused(run: "Run") -> Iterator[str]:
-    for card, scripts in sorted(run.unparsed.items()):
-        shown = listing(map(quote, sorted(scripts)))
+    if scripts := sorted(set[str]().union(*run.unparsed.values())):
         yield (
-            f"Card {quote(card)}: Lean does not parse {shown} as a tactic block, which counts as a "
-            "failure. Mend it, or import what declares the tactic."
+            "Counted as failures, since Lean does not parse them as a tactic block: "
+            f"{', '.join(map(quote, scripts))}. Import what declares the tactics, or write a "
+            f"lean_script that parses for {listing(map(quote, sorted(run.unparsed)), 3)}."
         )
     places = [
         f"{shown_path(path)}:{line}" if path else f"line {line} of a header"

@@ -114,6 +114,10 @@ def test_a_second_run_does_only_what_is_absent_or_stale(small, whole, capfd):
         json.dumps({"version": 1} | dataclasses.asdict(result))
     )
     assert capfd.readouterr() == ("", "")
+    text = cli("attempt", small, "--output", table, "--lean", LEAN).stdout
+    assert text.split()[:4] == ["CARD", "SOLVES", "omega", "6"] and "solves 6 of 6 problems" in text
+    (split,) = atlas_lsp.evaluate(small, attempts=table).splits
+    assert (split.attempts.case_count, split.attempts.solvable) == (6, 6)
 
     set_cards(small, SCRIPTS | {"rfl": "skip"})
     (small.parent / "src/a.lean").write_text(FILES["src/a.lean"].replace("= 1 + x :", "= x :"))
