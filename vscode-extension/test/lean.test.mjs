@@ -242,6 +242,6 @@ test("with no atlas nothing runs, and beside Lean's extension only our own is ad
   await editor.locator(".marker-widget", { hasText: "This differs from problem" }).waitFor();
   await showHover(path, "sine_of_double");
   await hover.filter({ hasText: /trigonometry: the statement has Real\.sin/ }).waitFor();
-  const clip = { x: 348, y: 86, width: 963, height: 680 };
+  const clip = { x: 348, y: 90, width: 958, height: 680 };
   await page.screenshot({ ...shot("lean"), clip, animations: "disabled" });
 });
