@@ -17,10 +17,10 @@ test("in a new record, Tab keeps what was typed and goes to the next field", asy
   const suggestion = (hasText) =>
     page.locator(".suggest-widget.visible .monaco-list-row.focused", { hasText }).waitFor();
   /** Chooses a snippet at the start of a file's list. */
-  async function begin(file, snippet) {
+  async function begin(file, snippet, opening = "[") {
     await open(file);
-    const [line, column] = placeOf(join(folder, file), "[");
-    await goTo(line, column + 1);
+    const [line, column] = placeOf(join(folder, file), opening);
+    await goTo(line, column + opening.length);
     await page.keyboard.press("Enter");
     await page.keyboard.press("Control+Space");
     await suggestion(snippet);
@@ -44,7 +44,7 @@ test("in a new record, Tab keeps what was typed and goes to the next field", asy
   assert.deepEqual(readJson(folder, RULES).tags[0], tag);
 
   // In an atlas with rules, a problem starts with its statement.
-  await begin(PROBLEMS, "new problem");
+  await begin(PROBLEMS, "new problem", '"problems": [');
   await fill("gauss", "gauss_sum");
   await page.keyboard.type("1 = 1");
   await save();
