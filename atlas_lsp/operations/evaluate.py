@@ -200,7 +200,9 @@ def _read_attempts(snapshot: Snapshot, cases: Disclosed, tables: list[str]) -> A
 
 
 def _attempt_notes(tried: Attempts, untried: list[str]) -> Iterator[str]:
-    if untried:
+    if untried and not tried.named_cards:
+        yield "No row of the table is of a case that may be shown."
+    elif untried:
         yield (
             f"Left out of every order, with no row at all: {count(len(untried), 'card')}, "
             f"{listing(map(quote, untried), 50)}."

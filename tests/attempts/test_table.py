@@ -9,7 +9,7 @@ from atlas_lsp.companions.attempts.digests import script_digest, statement_diges
 from atlas_lsp.companions.attempts.table import open_attempts
 from atlas_lsp.workspace.load import Workspace
 from tests.support import CARDS, PROBLEMS, TOKEN, cli, edit_json
-from tests.support.attempted import OPEN, as_csv, row, small_atlas, table_of, write_table
+from tests.support.attempted import HELD_OUT, OPEN, as_csv, row, small_atlas, table_of, write_table
 from tests.support.lean import rows
 
 HEADER = "problem_id,strategy_id,solved,cost\n"
@@ -49,6 +49,11 @@ FORMS = {
     "spaces after commas": CSV.replace(",", ", "),
     "yes and no": CSV.replace("True", "Yes").replace("False", " no "),
     "a repeated header": as_csv(OPEN[:4]) + "\ufeff" + as_csv(OPEN[4:]),
+    "a title": "Attempts,,,\n,,,\n" + CSV,
+    "Excel's hint": "sep=;\n" + CSV.replace(",", ";"),
+    "decimal commas": CSV.replace(",", ";").replace("0\n", "0,000\n"),
+    "R's write.table": '"problem_id" "strategy_id" "solved" "cost"\n'
+    + "".join(f'"{n}" {one.replace(",", " ")}\n' for n, one in enumerate(CSV.split()[1:], 1)),
     "another header": as_csv(OPEN[:4]) + as_csv([dict(reversed(r.items())) for r in OPEN[4:]]),
 }
 
@@ -56,6 +61,17 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same(folder, form):
     assert evaluated(folder, FORMS[form]) == evaluated(folder, LINES)
+
+
+def test_costs_that_are_no_numbers_and_unequal_budgets_are_named(folder):
+    result = evaluated(folder, rows(*(one | {"cost": "3 s", "budget": 9} for one in OPEN)))
+    assert "15 rows with no cost" in result.notes[-1] and "budgets" not in str(result.notes)
+    table = [one | {"budget": 20000 if one["strategy_id"] == "auto" else 500} for one in OPEN]
+    assert "different budgets, from 500 to 20,000" in evaluated(folder, rows(*table)).notes[-1]
+
+
+def test_a_table_of_withheld_rows_alone_blames_no_card(folder):
+    assert evaluated(folder, rows(*HELD_OUT)).notes[-1].startswith("No row of the table is of a")
 
 
 def test_several_files_are_one_table_and_each_counts_once(folder, tmp_path):

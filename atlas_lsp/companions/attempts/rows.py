@@ -30,6 +30,8 @@ CUT_SHORT = (
 )
 
 _DECODE = json.JSONDecoder().raw_decode
+_MOST_TITLE_ROWS = 20
+_IS_DECIMAL = re.compile(r"[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?").fullmatch
 _VALUE_START = re.compile(r"[^\s,\ufeff]")
 
 
@@ -80,7 +82,13 @@ class Rows:
             return self._of_objects(self._listed(first + file.read()))
         if first.lstrip().startswith("{") or not first:
             return self._of_objects(self._one_a_line(chain([first], lines)))
-        return self._of_cells(first, lines)
+        # A spreadsheet may put a title, or `sep=;`, above the header.
+        header, above = first, 0
+        while "problem_id" not in header.lower():
+            header, above = next(lines, ""), above + 1
+            if not header or above > _MOST_TITLE_ROWS:
+                return self._of_cells(first, ())
+        return self._of_cells(header, lines)
 
     def _counted(self, lines: Iterable[str]) -> Iterator[str]:
         for self._number, line in enumerate(lines, 1):
@@ -133,7 +141,9 @@ class Rows:
     def _of_cells(self, first: str, lines: Iterable[str]) -> Iterator[tuple[Any, ...]]:
         width, pick = 0, itemgetter(0, 0)
         header: set[str] = set()
-        for cells in self._cells(chain([first], lines), max(",;\t", key=first.count)):
+        delimiter = max(",;\t", key=first.count)
+        delimiter = delimiter if delimiter in first or '" "' not in first else " "  # As R has it.
+        for cells in self._cells(chain([first], lines), delimiter):
             if not width or not header.isdisjoint(cells):
                 names = [*map(_plain, cells)]
                 if not width or "problem_id" in names:
@@ -142,6 +152,10 @@ class Rows:
                     places = (names.index(one) if one in names else -1 for one in self._columns)
                     pick = itemgetter(*places)
                     continue
+            if delimiter == ";":  # It is what those use who write a decimal comma.
+                cells[:] = [one.replace(",", ".") if _IS_DECIMAL(one) else one for one in cells]
+            if len(cells) == width + 1 and cells[0].isdigit() and cells[-1]:
+                del cells[0]  # R numbers its rows, and gives that column no heading.
             if len(cells) == width:
                 yield pick([*cells, None])
             elif self._lacks_end and len(cells) < width:

@@ -15,7 +15,7 @@ from atlas_lsp.workspace.errors import AtlasError
 
 NOT_RUN = "not_run"
 
-COLUMNS = (*NEEDED, "cost", "status", "statement_digest", "script_digest", "seal_digest")
+COLUMNS = (*NEEDED, "cost", "status", "budget", "statement_digest", "script_digest", "seal_digest")
 _BLANKS = (None, "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
 _YES = ("true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero")
 _NO = ("false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso")
@@ -58,6 +58,8 @@ class Attempts:
         self.unknown_cards = Counter[str]()
         self.skipped: list[Skipped] = []
         self._without_cost = 0
+        self._has_bad_cost = False
+        self._budgets: set[float | None] = set()
         self._atlas = atlas
         self._wanted = wanted
         self._scripts = {name: script_digest(atlas.cards.by_id[name]) for name in atlas.scorer.ids}
@@ -89,7 +91,7 @@ class Attempts:
         wanted, scripts, problems = self._wanted, self._scripts, self._atlas.problems.by_id
         names = {name: name for name in scripts}  # So that all rows share one copy of each.
         has_match = False
-        for problem, card, written, cost, status, statement, script, seal in rows:
+        for problem, card, written, cost, status, budget, statement, script, seal in rows:
             if type(problem) is not str or type(card) is not str or not (problem and card):
                 problem, card = id_in(problem), id_in(card)
                 if not (problem and card):
@@ -124,7 +126,11 @@ class Attempts:
                 skip("its solved is true, and its status says otherwise. Mend one of them")
             else:
                 self.of_no_seal += bool(due) and seal != due
-                self._count(problem, card, _cost(cost), solved=solved)
+                self._count(problem, card, amount := _cost(cost), solved=solved)
+                if amount is None and cost is not None:
+                    self._has_bad_cost |= str(cost).strip().lower() not in _BLANKS
+                if budget:
+                    self._budgets.add(_cost(budget))
         return has_match
 
     def _count(self, problem: str, card: str, cost: float | None, *, solved: bool) -> None:
@@ -166,7 +172,12 @@ class Attempts:
                 f"Not used: {count(self.not_run, 'row')} with no verdict. A pair that was not run "
                 "is no failure of its card."
             )
-        if self._without_cost and any(self.costs.values()):
+        if len(budgets := sorted(filter(None, self._budgets))) > 1:
+            yield (
+                f"The rows had different budgets, from {budgets[0]:,.10g} to {budgets[-1]:,.10g}, "
+                "which favours the cards that had more. Run the attempts again with one."
+            )
+        if self._has_bad_cost or (self._without_cost and any(self.costs.values())):
             yield (
                 f"A split with a row that has no cost has no total. The table has "
                 f"{count(self._without_cost, 'row')} with no cost that is a number from 0 up."
