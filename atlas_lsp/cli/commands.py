@@ -152,8 +152,8 @@ def _evaluate(parser: ArgumentParser) -> None:
 def _attempt(parser: ArgumentParser) -> None:
     _atlas(parser)
     add = parser.add_argument
-    table = "the table; its rows are kept, unless they are stale"
-    add("--output", required=True, metavar="FILE.jsonl", help=table)
+    table = "the table, as .jsonl, .csv or .tsv; its rows are kept, unless they are stale"
+    add("--output", required=True, metavar="FILE", help=table)
     split = "try this split; may be repeated (default: all that are not held out)"
     add("--split", action="append", type=_word, metavar="NAME", help=split)
     card = "try this card; may be repeated (default: all)"

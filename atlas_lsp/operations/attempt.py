@@ -102,7 +102,8 @@ def attempt(
         run.fill(table, own, jobs, workspace)
 
     problems = [problem for place in own for problem in problems_of(place)]
-    rows = [table.rows[problem, name] for problem in problems for name in cards]
+    latest = table.rows | run.unwritten
+    rows = [latest[problem, name] for problem in problems for name in cards]
     statuses = Counter(row["status"] for row in rows)
     solved = [row for row in rows if row["status"] == "solved"]
     by_card = Counter(row["strategy_id"] for row in solved)
@@ -114,6 +115,16 @@ def attempt(
     if not split and (closed := len(atlas.problems.by_id) - len(seals)):
         cure = "Once a split is sealed, name it with --split"
         notes.append(f"Left out: {count(closed, 'held-out problem')}. {cure}.")
+    asked = {split_name(name) for name in words_of("split", split)} - {None}
+    if unsealed := sum(
+        split_of(one) in asked and name not in seals for name, one in atlas.problems.by_id.items()
+    ):
+        notes.append(f"Left out: {count(unsealed, 'problem')} that the seal does not fix.")
+    if spared := len(run.unwritten):
+        notes.append(
+            f"Left in the table: {count(spared, 'earlier verdict')}, of another header, budget, "
+            "Lean or seal, where nothing could be run now."
+        )
     if idle := [quote(name) for name in named if name not in cards]:
         notes.append(f"Not tried: {listing(idle)}, for want of a lean_script or a tactic.")
     return AttemptResult(

@@ -1,5 +1,6 @@
 """How `attempt` fills its table: again, in parts, after a kill, and on bad input."""
 
+import csv
 import dataclasses
 import json
 import os
@@ -49,7 +50,7 @@ def whole(tmp_path_factory):
 
 
 def assert_same(path, whole):
-    """Lean's own count moves by a few heartbeats with where memory lies, so a cost may round up."""
+    """Lean's own count moves by some heartbeats with where memory lies, so a cost may round up."""
     rows, due = rows_of(path), rows_of(whole)
     assert rows.keys() == due.keys()
     for pair, row in rows.items():
@@ -64,6 +65,21 @@ def test_two_jobs_and_two_shards_give_the_table_of_one_run(small, whole):
     joined = small.parent / "joined.jsonl"
     joined.write_bytes(b"".join((small.parent / f"{n}.jsonl").read_bytes() for n in (1, 2)))
     assert_same(joined, whole)
+
+
+@needs_lean
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv"])
+def test_a_table_of_cells_is_joined_and_resumed_like_any_other(small, whole, name):
+    table, delimiter = small.parent / name, "," if name == "t.csv" else "\t"
+    atlas_lsp.attempt(small, output=table, lean=LEAN, shard="1/2")
+    table.write_bytes((table.read_bytes() * 2)[:-3])
+    result = atlas_lsp.attempt(small, output=table, lean=LEAN)
+    assert (result.kept, result.written) == (9, 9) and "cut short" in result.notes[0]
+    rows = csv.DictReader(table.read_text().splitlines(), delimiter=delimiter)
+    assert [(row["problem_id"], row["strategy_id"], row["solved"]) for row in rows] == [
+        (*pair, str(row["solved"])) for pair, row in rows_of(whole).items()
+    ]
+    assert atlas_lsp.evaluate(small, attempts=table).splits[0].attempts.solvable == 6
 
 
 def children_of(pid):
@@ -143,6 +159,10 @@ def test_a_held_out_split_is_run_only_when_named_and_sealed(tmp_path):
         ("a", None),
         ("b", sealed.digest),
     }
+    (tmp_path / "src/test/c.lean").write_text("theorem late : 1 = 1 := rfl\n")
+    atlas_lsp.import_statements(tmp_path / "src", atlas)
+    result, _ = attempted(atlas, split="test")
+    assert result.notes == ("Left out: 1 problem that the seal does not fix.",)
     set_cards(atlas, {"omega": "simp"})
     with pytest.raises(atlas_lsp.AtlasError, match="its seal is broken"):
         attempted(atlas, split="test")
@@ -176,7 +196,7 @@ def refusal(small):
         ("", "does not compile under Lean 4.2.0. It was tested with Lean 4.33"),
         ("--lean nowhere", "which is no program"),
         ("--lean /bin/sh", "is not Lean 4"),
-        ("--output t.csv", "a name that ends in .jsonl"),
+        ("--output t.json", "a name that ends in .jsonl, .csv or .tsv"),
         ("--output src/a.lean", "an input of this command"),
         ("--card omeg", 'did you mean "omega"?'),
         ("--split test", 'no split "test"'),
@@ -195,11 +215,12 @@ def test_with_no_lean_nothing_is_written(refusal, tmp_path):
     assert not (tmp_path / "t.jsonl").exists()
 
 
-@pytest.mark.parametrize("text", ["notes", '{"problem_id": "a0", "solved": true}\n'])
-def test_another_file_is_not_written_over(refusal, tmp_path, text):
-    (tmp_path / "t.jsonl").write_text(text)
-    assert "t.jsonl:1 is not a row that this command wrote" in refusal()
-    assert (tmp_path / "t.jsonl").read_text() == text
+@pytest.mark.parametrize("name", ["t.jsonl", "t.csv"])
+@pytest.mark.parametrize("text", ["notes", '{"problem_id": "a0", "solved": true}\n', "a,b\n1,2"])
+def test_another_file_is_not_written_over(refusal, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert f"{name}:1 is not a row that this command wrote" in refusal("--output", name)
+    assert (tmp_path / name).read_text() == text
 
 
 def test_lake_is_not_started_where_it_would_fetch(refusal, tmp_path):

@@ -1,17 +1,19 @@
 """What `attempt` counts as solved, on real Lean."""
 
+import json
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.support import PROBLEMS, edit_json
+from tests.support import PROBLEMS, case, edit_json, problem, write_atlas
 from tests.support.running import (  # noqa: F401
     LEAN,
     attempted,
     driver_cache,
     imported,
     needs_lean,
+    set_cards,
     solved_in,
 )
 
@@ -125,7 +127,7 @@ def traps(tmp_path_factory):
 
 
 def solves(rows, card):
-    return {problem for problem, name in solved_in(rows) if name == card}
+    return {one for one, name in solved_in(rows) if name == card}
 
 
 @pytest.mark.parametrize("card", NEVER)
@@ -237,6 +239,52 @@ def test_rows_and_unlinked_statements_are_tried_after_their_headers(tmp_path):
     assert "already there" in causes["Nat.add_comm",]
     result, rows = attempted(atlas, header="def k := 5")
     assert solves(rows, "rfl") == {"own", "inner"} and result.kept == 2
+    result, later = attempted(atlas, header="import Nowhere")
+    assert later["given", "rfl"] == rows["given", "rfl"] and "3 earlier verdicts" in result.notes[0]
+    assert any("given" in one.problem_ids for one in result.not_run)
+
+
+TRUE = {
+    "goal": "0 < 9",
+    "ascribed": "(1 : Nat) = 1",
+    "bound": "∀ n : Nat, n + 0 = n",
+    "laid_out": "let x := 2\nx = 2",
+    "named": "theorem List.mine (l : List Nat) : take 0 l = [] := sorry",
+    "List.ours": "lemma ours (l : List Nat) : drop 0 l = l := by",
+    "opened": "open List in\ntheorem o (l : List Nat) : take 0 l = l.take 0",
+    "defined": "def f (n : Nat) := n\nexample : f 1 = 1 := sorry",
+    "printed": "n : Nat\n⊢ n * 0 = 0",
+}
+IMPORTED = {
+    "p1": "theorem Nat.add_comm (a b : Nat) : a + b = b + a := by sorry",
+    "Nat.mul_comm": "-- Renamed.\ntheorem t (a b : Nat) : a * b = b * a := sorry",
+    "Nat.zero_add": "theorem zero_add (a : Nat) : 0 + a = a := sorry",
+}
+
+
+@pytest.mark.parametrize("is_linked", [True, False])
+def test_a_statement_is_tried_as_it_is_written_and_never_cites_itself(tmp_path, is_linked):
+    scripts = {"c": "first | decide | (intros; rfl) | simp [Nat.add_comm, Nat.mul_comm]"}
+    given = TRUE | IMPORTED
+    if is_linked:
+        table = [{"id": name, "formal_statement": text} for name, text in given.items()]
+        atlas = imported(tmp_path, {"src/rows.json": json.dumps(table)}, scripts)
+    else:
+        given["Nat.one_mul#2"] = "(a : Nat) : 1 * a = a"
+        problems = [problem(name, [], [], formal_statement=text) for name, text in given.items()]
+        atlas = write_atlas(tmp_path / "atlas", [], problems, [case(one, one) for one in given])
+        set_cards(atlas, scripts)
+    result, rows = attempted(atlas)
+    assert solves(rows, "c") == TRUE.keys()
+    (refused,) = result.not_run
+    assert {*refused.problem_ids} == given.keys() - TRUE.keys() and "already there" in refused.cause
+
+
+def test_a_search_of_the_library_costs_the_same_whatever_came_before(tmp_path):
+    text = "prelude\nimport Init.Data.Nat.Basic\ntheorem t (a b : Nat) : a * b = b * a := sorry\n"
+    _, rows = attempted(imported(tmp_path, {"src/a.lean": text}, dict.fromkeys("ab", "exact?")))
+    first, second = rows.values()
+    assert first["solved"] and first["cost"] == pytest.approx(second["cost"], abs=1)
 
 
 BASE = """\

@@ -267,7 +267,9 @@ unsafe def serve : IO Unit := do
     | "seek", some place, _ =>
       let (place, reply) ← seek place (← field _ "name") (← field _ "stop") tell
       current := some place
-      tell reply
+      let knownAs := (← field (List String) "known_as").foldl Name.str .anonymous
+      let isTaken := (place.state.env.find? knownAs).any (· matches .thmInfo _)
+      tell (if isTaken then reply.setObjVal! "answer" "name_taken" else reply)
     | "try", some place, some target =>
       let (place, reply) ← tryScript place target (← field _ "script") (← field _ "budget") tell
       current := some place

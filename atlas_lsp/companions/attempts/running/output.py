@@ -1,12 +1,15 @@
 """The table that a run adds to. It is valid at every moment, but for a line that a kill cuts."""
 
+import codecs
+import csv
+import io
 import json
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.errors import AtlasError
@@ -15,17 +18,26 @@ from atlas_lsp.workspace.writing import write_report
 Pair = tuple[str, str]  # A problem's id and a card's.
 
 _START = b'{"problem_id": '
+_DELIMITERS = {".jsonl": "", ".ndjson": "", ".csv": ",", ".tsv": "\t"}
+# The last is one that no figure rests on, since a kill can cut it short unnoticed.
+_COLUMNS = (
+    *("problem_id", "strategy_id", "solved", "cost", "status", "cause", "script_digest"),
+    *("statement_digest", "header_digest", "seal_digest", "budget", "lean_version"),
+)
 
 
 class Output:
     """The rows of a table, by their problem and card. A later row replaces an earlier one."""
 
     def __init__(self, path: str, mask: Callable[[str], str]) -> None:
-        if not path.lower().endswith((".jsonl", ".ndjson")):
+        suffix = os.path.splitext(path)[1].lower()
+        if suffix not in _DELIMITERS:
             raise AtlasError(
-                f"the table is written as JSON Lines, a row at a time, so it cannot be {path}. "
-                "Give --output a name that ends in .jsonl"
+                f"the table is written a row at a time, so it cannot be {path}. Give --output a "
+                "name that ends in .jsonl, .csv or .tsv"
             )
+        self._delimiter = _DELIMITERS[suffix]
+        self._heading = self._cells(_COLUMNS) if self._delimiter else b""
         self.path = path
         self.rows: dict[Pair, Json] = {}
         self.was_cut = False
@@ -52,7 +64,8 @@ class Output:
                 self._file = None
                 file.seek(0)
                 written = file.read()
-            tidied = b"".join(self._line(self.rows[pair]) for pair in sorted(self.rows))
+            lines = (self._line(self.rows[pair]) for pair in sorted(self.rows))
+            tidied = self._heading + b"".join(lines)
             if tidied != written:
                 write_report(self.path, tidied)
 
@@ -66,7 +79,13 @@ class Output:
 
     def _line(self, row: Json) -> bytes:
         text = self._mask(json.dumps(row, ensure_ascii=False))
+        if self._delimiter:
+            return self._cells(map(json.loads(text).get, _COLUMNS))
         return f"{text}\n".encode(errors="backslashreplace")
+
+    def _cells(self, values: Iterable[object]) -> bytes:
+        csv.writer(line := io.StringIO(), delimiter=self._delimiter).writerow(values)
+        return f"{line.getvalue()[:-2]}\n".encode(errors="backslashreplace")
 
     def _claim(self, file: BinaryIO) -> None:
         if sys.platform != "win32":
@@ -83,27 +102,61 @@ class Output:
 
     def _read(self, file: BinaryIO) -> None:
         file.seek(0)
-        *lines, last = file.read().split(b"\n")
-        self.was_cut = bool(last) and _START.startswith(last[: len(_START)]) and not _row(last)
-        for number, line in enumerate(lines if self.was_cut else [*lines, last], 1):
-            if row := _row(line):
-                self.rows[row["problem_id"], row["strategy_id"]] = row
-            elif line.strip():
+        written = file.read()
+        whole, end, last = written.rpartition(b"\n")
+        if self._delimiter:
+            is_ours = whole or self._heading.startswith(last)
+        else:
+            is_ours = _START.startswith(last[: len(_START)]) and not _of_json(last)
+        self.was_cut = bool(last and is_ours)
+        kept = whole + end if self.was_cut else written
+        for number, row in self._rows_in(kept.removeprefix(codecs.BOM_UTF8)):
+            if not row:
                 raise AtlasError(
                     f"{self.path}:{number} is not a row that this command wrote, so the file was "
                     "left as it is. Delete that line, or name another file for the output"
                 )
-        if self.was_cut:
-            file.truncate(file.tell() - len(last))
-        elif last:
+            self.rows[row["problem_id"], row["strategy_id"]] = row
+        file.truncate(len(kept))
+        if not kept.strip():
+            file.write(self._heading)
+        elif not kept.endswith(b"\n"):
             file.write(b"\n")
+        file.flush()
+
+    def _rows_in(self, data: bytes) -> Iterator[tuple[int, Json | None]]:
+        """Each row with its line. None stands for one that this command did not write."""
+        if not self._delimiter:
+            lines = enumerate(data.split(b"\n"), 1)
+            yield from ((number, _of_json(line)) for number, line in lines if line.strip())
+            return
+        text = io.StringIO(data.decode(errors="replace"), newline="")
+        reader = csv.reader(text, delimiter=self._delimiter)
+        try:
+            for cells in reader:
+                if cells and tuple(cells) != _COLUMNS:
+                    yield reader.line_num, _of_cells(cells)
+        except csv.Error:
+            yield reader.line_num, None
 
 
-def _row(line: bytes) -> Json | None:
+def _of_json(line: bytes) -> Json | None:
     try:
-        row = json.loads(line)
+        return _if_ours(json.loads(line))
     except (ValueError, RecursionError):
         return None
+
+
+def _of_cells(cells: Sequence[str]) -> Json | None:
+    try:
+        row: Json = {name: cell or None for name, cell in zip(_COLUMNS, cells, strict=True)}
+        row["solved"] = {"true": True, "false": False}[str(row["solved"]).lower()]
+        return _if_ours(row | {name: row[name] and int(row[name]) for name in ("cost", "budget")})
+    except (ValueError, KeyError):
+        return None
+
+
+def _if_ours(row: Any) -> Json | None:
     keys = "problem_id", "strategy_id", "status", "lean_version"
     is_ours = isinstance(row, dict) and all(isinstance(row.get(key), str) for key in keys)
     return row if is_ours else None

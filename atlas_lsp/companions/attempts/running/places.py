@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from textwrap import indent
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
@@ -10,13 +12,17 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.importing.links.files import followed_imports
 from atlas_lsp.importing.links.format import link_of
 from atlas_lsp.importing.links.survey import survey
+from atlas_lsp.importing.rows import ID_KEYS, Row, rows_in
 from atlas_lsp.importing.statements import Found
 from atlas_lsp.lean.commands import THEOREMS
 from atlas_lsp.lean.declarations import OTHERS_WITH_A_GOAL, Declaration, LeanFile, extract
-from atlas_lsp.lean.tokens import LeanError
+from atlas_lsp.lean.statement import parse_bare
+from atlas_lsp.lean.tokens import LeanError, normalised
 
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:module\b|prelude\b|(?:(?:public|meta) +)*import\b).*")
 _HEADER_LINE = re.compile(r"(?m)^(?:import|open|set_option)\b.*")
+_STATEMENT = "formal_statement"
+_SERIAL = re.compile(r"#[0-9]+$")  # What tells apart the ids of namesakes.
 _NAME = re.compile(r"[\w'!?]+(?:\.[\w'!?]+)*")
 
 
@@ -34,12 +40,14 @@ class Sheet(NamedTuple):
     Attributes:
         path: The file that it comes from, or the atlas's folder.
         header: What stands before a theorem that is in no Lean file. None for a Lean file.
+        known_as: The parts of that theorem's id. No theorem of the header may have this name.
     """
 
     path: str
     text: str
     header: str | None
     targets: Sequence[Target]
+    known_as: Sequence[str] = ()
 
     @property
     def imports(self) -> str:
@@ -68,8 +76,8 @@ def places(context: Context, problems: Sequence[Problem], header: str) -> list[S
         if own and own[0][1].origin.text.format == "lean":
             spans = [(problem, found.span[0], found.proof_span[0]) for problem, found in own]
             sheets.append(_sheet(path, own[0][1].surroundings, None, spans))
-        else:
-            sheets += (_of_row(path, problem, found, header) for problem, found in own)
+        elif own:
+            sheets += _of_rows(path, own, header)
     for problem in left:
         name, cause = problem.id or "", "its theorem is gone from its source, or cannot be read"
         if problem in changed:
@@ -77,41 +85,75 @@ def places(context: Context, problems: Sequence[Problem], header: str) -> list[S
         if link_of(problem):
             sheets.append(Unplaced(name, f"{cause}: see `atlas-lsp --check`"))
         else:
-            sheets.append(_unlinked(folder, name, problem.fields.get("formal_statement"), header))
+            sheets.append(_unlinked(folder, name, problem.fields.get(_STATEMENT), header))
     return sheets
 
 
 def _unlinked(folder: str, problem: str, written: object, header: str) -> Sheet | Unplaced:
     if not isinstance(written, str) or not written.strip():
         return Unplaced(problem, "it has no formal_statement: give it one")
+    header = "" if _IMPORT.search(written) else header
+    return _after(header, folder, problem, _SERIAL.sub("", problem), written, THEOREMS)
+
+
+def _of_rows(
+    path: str, own: Sequence[tuple[str, Found]], default_header: str
+) -> Iterator[Sheet | Unplaced]:
+    """The rows are read again, since an import keeps no theorem's name where a row has an id."""
+    origin = own[0][1].origin
+    statements = {
+        (origin.text.line_at(row.place), normalised(row.text(*ID_KEYS))): row.fields.get(_STATEMENT)
+        for row in rows_in(origin.text, [_STATEMENT], dict(origin.options.columns))
+        if isinstance(row, Row)
+    }
+    keywords = origin.options.keywords or THEOREMS
+    for problem, found in own:
+        if not (written := found.surroundings[len(found.header) :]):
+            written, again = found.text, statements.get((found.span, found.name))
+            with suppress(LeanError):  # Rows of a JSON list can share a line, and an id too.
+                if isinstance(again, str) and extract(again, keywords).statement == found.text:
+                    written = again
+        has_own = found.header.strip() or _IMPORT.search(written)
+        header = found.header if has_own else default_header
+        yield _after(header, path, problem, found.name, written, keywords)
+
+
+def _after(
+    header: str, path: str, problem: str, name: str, written: str, keywords: Collection[str]
+) -> Sheet | Unplaced:
+    """A statement after a header, and after any definitions or imports of its own.
+
+    It keeps its name, so that Lean refuses it if the header brings in the theorem itself.
+    """
+    parts = tuple(name.split(".")) if _NAME.fullmatch(name) else ()
     try:
-        return _after(header, folder, problem, problem, extract(written).statement)
+        before, theorem = _as_theorem(written, keywords, parts)
     except LeanError:
         return Unplaced(problem, "its statement cannot be read: see `atlas-lsp --check`")
+    opening = f"{header}\n{before}"
+    span = problem, len(opening), len(opening + theorem)
+    return _sheet(path, f"{opening}{theorem} := sorry\n", opening, [span])._replace(known_as=parts)
 
 
-def _of_row(path: str, problem: str, found: Found, default_header: str) -> Sheet | Unplaced:
-    """A row may have definitions or imports of its own, between its header and its theorem."""
-    written = found.surroundings[len(found.header) :]
-    has_own = found.header.strip() or _IMPORT.search(written)
-    header = found.header if has_own else default_header
-    keywords = found.origin.options.keywords or THEOREMS
-    file = LeanFile(written, keywords)
+def _as_theorem(written: str, keywords: Collection[str], parts: Sequence[str]) -> tuple[str, str]:
+    """What stands before the theorem's name, and from there to the end of its statement."""
+    statement, file = extract(written, keywords).statement, LeanFile(written, keywords)
+    quoted = [f"«{part}»" for part in parts or ["atlas_attempt"]]
     last = [*file.declarations(keywords)] or [*file.declarations(OTHERS_WITH_A_GOAL)]
-    if last and isinstance(theorem := last[-1], Declaration):
-        start, stop = (len(header) + at for at in (theorem.name_span[0], theorem.statement_span[1]))
-        text = header + written
-        return _sheet(path, text, text[:start], [(problem, start, stop)])
-    header = "\n".join([header, *_HEADER_LINE.findall(written)])
-    return _after(header, path, problem, found.name, found.text)
-
-
-def _after(header: str, path: str, problem: str, name: str, statement: str) -> Sheet:
-    """It keeps its name, so that Lean refuses it if the header brings in the theorem itself."""
-    parts = name.split(".") if _NAME.fullmatch(name) else ["atlas_attempt"]
-    opening = f"{header}\n\ntheorem "
-    text = f"{opening}{'.'.join(f'«{part}»' for part in parts)} {statement}"
-    return _sheet(path, f"{text} := sorry\n", header, [(problem, len(opening), len(text))])
+    if not (last and isinstance(theorem := last[-1], Declaration)):
+        if not parse_bare(statement).goal_start:
+            statement = f":\n{indent(statement, '  ')}"
+        before = "\n".join([*_HEADER_LINE.findall(file.source.code), "theorem "])
+        return before, f"{'.'.join(quoted)} {statement}"
+    start, end = theorem.name_span
+    before, rest = written[:start], written[start : theorem.statement_span.end]
+    if theorem.keyword == "lemma":  # Only some libraries have that word.
+        at = file.source.code.rindex("lemma", 0, start)
+        before = f"{before[:at]}theorem{before[at + len('lemma') :]}"
+    if theorem.name == written[start:end] and ".".join(parts).endswith(f".{theorem.name}"):
+        # Only the id says in which namespace it stood.
+        rest = ".".join([*quoted[: -theorem.name.count(".") - 1], rest])
+    return before, rest
 
 
 def _sheet(path: str, text: str, header: str | None, spans: list[tuple[str, int, int]]) -> Sheet:

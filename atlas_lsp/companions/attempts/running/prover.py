@@ -1,6 +1,7 @@
 """Tries scripts on the theorems of a sheet, and starts Lean again when one of them ends it."""
 
 import os
+import re
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -15,6 +16,8 @@ Status = Literal["solved", "failed", "out_of_budget", "not_run"]
 
 NO_PARSE = "the script does not parse as one tactic block"
 _NATIVE = "it trusts Lean's compiler, through native_decide or bv_decide"
+# These fill in an index of the library as they go, at a cost that hangs on what was tried before.
+_SEARCHES = re.compile(r"\b(?:(?:exact|apply|rw|try)\?|hint\b)")
 _ANSWERS: dict[str, tuple[Status, str | None]] = {
     "solved": ("solved", None),
     "native": ("solved", _NATIVE),
@@ -29,7 +32,7 @@ _ANSWERS: dict[str, tuple[Status, str | None]] = {
 _OBSTACLES = {
     "bad_imports": "its imports cannot be loaded: run in a built Lake project that has them",
     "bad_statement": "its statement does not compile: see that it has its imports, or a --header",
-    "name_taken": "a theorem of its name is already there: do not import the file that proves it",
+    "name_taken": "its name is already there: do not import the file that proves it, or rename it",
     "unsound_statement": "its statement rests on sorry or on an axiom, so nothing can solve it",
 }
 
@@ -112,6 +115,8 @@ class Prover:
         budget = self._limits.heartbeats
         request = {"do": "try", "script": script, "budget": budget}
         try:
+            if _SEARCHES.search(script):
+                process.ask(request, self._limits.seconds)
             reply = process.ask(request, self._limits.seconds)
         except Ended as ended:
             self.close()
@@ -146,7 +151,8 @@ class Prover:
             )
             self._dead_end, self._is_open = _OBSTACLES.get(reply["answer"]), True
         if not self._dead_end:
-            reply = process.ask({"do": "seek", "name": target.name, "stop": target.stop})
+            span = {"name": target.name, "stop": target.stop}
+            reply = process.ask({"do": "seek", "known_as": sheet.known_as} | span)
             self._target, self._obstacle = target, _OBSTACLES.get(reply["answer"])
             if reply["error_line"]:
                 self.errors[sheet.path if sheet.header is None else ""] = reply["error_line"]

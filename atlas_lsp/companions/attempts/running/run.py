@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, suppress
 from atlas_lsp.atlas.entries import Card
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.companions.attempts.digests import script_digest, statement_digest
-from atlas_lsp.companions.attempts.running.output import Output
+from atlas_lsp.companions.attempts.running.output import Output, Pair
 from atlas_lsp.companions.attempts.running.places import Sheet, Unplaced
 from atlas_lsp.companions.attempts.running.process import Stopped
 from atlas_lsp.companions.attempts.running.prover import Limits, Prover, Verdict
@@ -40,6 +40,7 @@ class Run:
     Attributes:
         kept: How many rows of the table were up to date.
         added: How many were written.
+        unwritten: The rows that were not run, where the table keeps an earlier verdict.
         unparsed: For each card, its scripts that did not parse somewhere.
         errors: As a `Prover` has them.
     """
@@ -48,6 +49,7 @@ class Run:
         self, atlas: Atlas, cards: Sequence[str], seals: Mapping[str, str | None], limits: Limits
     ) -> None:
         self.kept = self.added = 0
+        self.unwritten: dict[Pair, Json] = {}
         self.unparsed: dict[str, set[str]] = {}
         self.errors: dict[str, int] = {}
         self._atlas = atlas
@@ -124,7 +126,8 @@ class Run:
                 provers = [Prover(self._limits, stop, tidy) for _ in range(min(jobs, len(waiting)))]
                 running = {pool.submit(self._work, one, waiting, table) for one in provers}
                 while running:
-                    workspace.show(f"Tried {self.added:,} of {total:,}", self.added / total)
+                    tried = self.added + len(self.unwritten)
+                    workspace.show(f"Tried {tried:,} of {total:,}", tried / total)
                     done, running = wait(running, 0.2, FIRST_EXCEPTION)
                     for job in done:
                         job.result()
@@ -149,9 +152,18 @@ class Run:
         status, cost, cause, unparsed = verdict
         row = {"problem_id": problem, "strategy_id": card, "solved": status == "solved"}
         row |= {"cost": cost, "status": status} | ({"cause": cause} if cause else {})
-        table.add(row | self._stamp(problem, card))
+        row |= self._stamp(problem, card)
+        # A forgotten --header or `lake build` would otherwise wipe out hours of work at once.
+        earlier = table.rows.get((problem, card), row)
+        is_spared = status == "not_run" != earlier["status"] and all(
+            earlier.get(key) == row[key] for key in ("statement_digest", "script_digest")
+        )
+        if not is_spared:
+            table.add(row)
         with self._lock:
-            self.added += 1
+            self.added += not is_spared
+            if is_spared:
+                self.unwritten[problem, card] = row
             if unparsed:
                 self.unparsed.setdefault(card, set()).update(unparsed)
 
