@@ -1,4 +1,4 @@
-"""The Lean starter: no statement can make it draw a warning, and every card can be selected."""
+"""The starter for mathematics: no statement draws a warning, and every card can be selected."""
 
 import json
 from pathlib import Path
@@ -15,8 +15,8 @@ from tests.support import SHARED, cli, needs_shared
 
 STARTER = Path(atlas_lsp.__file__).parent / "importing" / "starter"
 FIXTURE = Path(__file__).parent.parent / "fixtures" / "lean"
-CARDS = json.loads((STARTER / "lean_strategy_atlas.json").read_bytes())["strategies"]
-RULES = json.loads((STARTER / "lean_tag_rules.json").read_bytes())["tags"]
+CARDS = json.loads((STARTER / "mathematics_strategy_atlas.json").read_bytes())["strategies"]
+RULES = json.loads((STARTER / "mathematics_tag_rules.json").read_bytes())["tags"]
 STRATEGIES = [
     Strategy(
         card["strategy_id"],
@@ -76,7 +76,7 @@ EXAMPLES = {
 
 def write_atlas(folder, problems):
     for name in "strategy_atlas.json", "tag_rules.json":
-        (folder / name).write_bytes((STARTER / f"lean_{name}").read_bytes())
+        (folder / name).write_bytes((STARTER / f"mathematics_{name}").read_bytes())
     cases = [{"case_id": one["problem_id"], "problem_id": one["problem_id"]} for one in problems]
     (folder / "problem_features.json").write_text(json.dumps({"problems": problems}))
     (folder / "hypothesis_cases.json").write_text(json.dumps({"cases": cases}))

@@ -199,6 +199,8 @@ def _import(parser: ArgumentParser) -> None:
     add("--split", type=_word, metavar="NAME", help=split)
     _keywords(parser)
     _columns(parser, "formal_statement")
+    starter = "the cards and rules of a new atlas (default: those that fit the statements)"
+    add("--starter", choices=("mathematics", "programs"), help=starter)
     add("--prune", action="store_true", help="also delete the problems whose theorems are gone")
     add(
         "--detach",

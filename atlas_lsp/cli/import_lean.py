@@ -18,6 +18,7 @@ def run(arguments: Namespace, console: Console) -> int:
             split=arguments.split,
             keyword=arguments.keywords,
             column=dict(arguments.columns or ()),
+            starter=arguments.starter,
             prune=arguments.prune,
             detach=arguments.detach,
             dry_run=arguments.dry_run,

@@ -15,6 +15,7 @@ from atlas_lsp.atlas.vocabulary import Vocabulary
 from atlas_lsp.engine.context import Contents, Context
 from atlas_lsp.engine.removal import cases_of
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
+from atlas_lsp.evidence.splits.held_out import is_test
 from atlas_lsp.importing.ids import Assigned
 from atlas_lsp.importing.intake import Intake, take_in
 from atlas_lsp.importing.links.files import Imports
@@ -23,7 +24,10 @@ from atlas_lsp.importing.links.recording import writing
 from atlas_lsp.importing.links.survey import kept_though_gone
 from atlas_lsp.importing.reading import Reading
 from atlas_lsp.importing.records import holding_out, new_cases, new_link, new_members, new_problem
+from atlas_lsp.importing.starter_choice import fitting_starter
 from atlas_lsp.importing.starter_files import empty, rules_around, starter
+from atlas_lsp.importing.statements import Found
+from atlas_lsp.lean.tagger import Tagger
 from atlas_lsp.rules import files, references, shape, tags
 from atlas_lsp.text.display import count as counted
 from atlas_lsp.text.display import listing, quote
@@ -65,10 +69,11 @@ class Plan(NamedTuple):
 class Destination:
     """The atlas that is imported into, with the files that it must be given first.
 
-    Making one raises `AtlasError` if a file of the atlas is broken.
+    Making one raises `AtlasError` if a file of the atlas is broken, or if a starter is named for an
+    atlas that is not new.
     """
 
-    def __init__(self, folder: str, workspace: Workspace) -> None:
+    def __init__(self, folder: str, workspace: Workspace, named_starter: str | None) -> None:
         if os.path.lexists(folder) and not os.path.isdir(folder):
             raise AtlasError(f"{folder} is not a folder")
         self._folder = folder
@@ -77,10 +82,20 @@ class Destination:
         workspace.settings(folder)  # So that its policy masks the errors below.
         self.as_found, found = self._examine({}, None)
         self._notes: list[str] = []
-        self._new = self._missing_files(found)
+        absent = [kind for kind in (*REQUIRED, TAG_RULES) if kind.file not in found.files]
+        self._new = {kind: empty(kind) for kind in absent}
+        self._is_new = {CARDS, TAG_RULES} <= {*absent} and not found.atlas.problems.entries
+        self._named_starter = named_starter
+        if named_starter and not self._is_new:
+            own = "problems" if TAG_RULES in absent else "tag rules"
+            raise AtlasError(
+                f"nothing was imported: --starter is for a new atlas, and {folder} has "
+                f"{own if CARDS in absent else 'cards'} of its own. Leave the flag out, or import "
+                "into an empty folder"
+            )
         self._snapshot = self._examine(self._new, found)[1] if self._new else found
         self.context = self._with_sources()
-        self._adopts_rules = TAG_RULES in self._new and CARDS not in self._new
+        self._adopts_rules = TAG_RULES in absent and CARDS not in absent
 
     def _examine(
         self, new: dict[FileKind[Any], File], earlier: Snapshot | None
@@ -105,30 +120,47 @@ class Destination:
         folder = AtlasFolder(self._real, Recorder(self._workspace.disk, {}))
         return context_of(Contents(files, folder), snapshot.settings, snapshot)
 
-    def _missing_files(self, found: Snapshot) -> dict[FileKind[Any], File]:
-        absent = [kind for kind in (*REQUIRED, TAG_RULES) if kind.file not in found.files]
-        new = {kind: empty(kind) for kind in absent}
-        if {CARDS, TAG_RULES} <= new.keys() and not found.atlas.problems.entries:
-            self._notes.append("The atlas starts with the Lean starter's cards and tag rules.")
-            return new | {kind: starter(kind) for kind in (CARDS, TAG_RULES)}
-        if CARDS in new:
+    def settle_rules(self, files: Iterable[Sequence[Found]]) -> Tagger:
+        """The atlas's tagger. One with no rules gets a starter's, chosen from these theorems."""
+        if CARDS in self._new and not self._is_new:
             self._notes.append(f"{CARDS.file} has no cards yet, so every case will be a miss.")
-        if TAG_RULES in new:
-            used = tags_of_cards(found.context) | tags_of_problems(found.context)
-            # A rule would take over a term that the author set, or add one, and so move a score.
-            with_terms = not found.atlas.problems.entries
-            new[TAG_RULES], left_out = rules_around(used, with_terms=with_terms)
+        if TAG_RULES in self._new:
+            name, why = self._starter_for(files)
+            self._new |= self._start(name, why) if self._is_new else self._rules_of(name, why)
+            self._snapshot = self._examine(self._new, self._snapshot)[1]
+        assert self._snapshot.atlas.tagging
+        return self._snapshot.atlas.tagging.vocabulary.tagger
+
+    def _starter_for(self, files: Iterable[Sequence[Found]]) -> tuple[str, str]:
+        if self._named_starter:
+            return self._named_starter, ""
+        held_out = self.context.held_out
+        name, reason = fitting_starter(
+            files, lambda one: not (one.split in held_out or is_test(one.split))
+        )
+        return name, f": {reason}"
+
+    def _start(self, name: str, why: str) -> dict[FileKind[Any], File]:
+        other = " Name the other with --starter." if why else ""
+        self._notes.append(f"The atlas starts with the cards and tag rules for {name}{why}.{other}")
+        return {kind: starter(name, kind) for kind in (CARDS, TAG_RULES)}
+
+    def _rules_of(self, name: str, why: str) -> dict[FileKind[Any], File]:
+        found = self._snapshot
+        used = tags_of_cards(found.context) | tags_of_problems(found.context)
+        # A rule would take over a term that the author set, or add one, and so move a score.
+        rules, left_out = rules_around(name, used, with_terms=not found.atlas.problems.entries)
+        self._notes.append(
+            f"{TAG_RULES.file} has the starter's rules for {name}{why}. It lists the atlas's own "
+            f"{counted(len(used), 'tag')} as hand-set. "
+            "Give those rules, or let cards read the new tags."
+        )
+        if left_out:
+            names = listing(map(quote, left_out), 20)
             self._notes.append(
-                f"{TAG_RULES.file} has the starter's rules, and lists the atlas's own "
-                f"{counted(len(used), 'tag')} as hand-set. "
-                "Give those rules, or let cards read the new tags."
+                f"Starter rules that depend on a hand-set tag were left out: {names}."
             )
-            if left_out:
-                names = listing(map(quote, left_out), 20)
-                self._notes.append(
-                    f"Starter rules that depend on a hand-set tag were left out: {names}."
-                )
-        return new
+        return {TAG_RULES: rules}
 
     def plan(self, reading: Reading, *, sets_split: bool, prune: bool) -> Plan:
         """The files with these theorems in them. Only the bytes that must change do."""
@@ -250,7 +282,7 @@ class Destination:
             self._notes.append(
                 "Most of the new problems miss: no card's triggers fit their tags. `atlas-lsp "
                 f"stats` shows those tags, for you to add to trigger_features in {CARDS.file}. Or "
-                "import into an empty folder, which gets the starter's cards."
+                "import into an empty folder, which gets a starter's cards."
             )
 
     def _adopted(self, tagging: Tagging) -> dict[Problem, Json]:

@@ -1,8 +1,9 @@
 """Reads the sources of one import, and sets them beside the atlas."""
 
 import os
+import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
@@ -19,6 +20,7 @@ from atlas_lsp.importing.links.survey import Survey, paired_in, survey
 from atlas_lsp.importing.sources import Skipped, SourceFile, files_in, not_read_note
 from atlas_lsp.importing.statements import Found, Origin, ReadingOptions, read_theorems
 from atlas_lsp.lean.commands import THEOREMS
+from atlas_lsp.lean.tagger import Tagger
 from atlas_lsp.text.display import count, listing, printable, quote, series
 from atlas_lsp.text.file import File
 from atlas_lsp.workspace.errors import AtlasError
@@ -51,10 +53,16 @@ class Reading(NamedTuple):
 
 
 def read_sources(
-    sources: Sequence[str], flags: Import, atlas: str, context: Context, workspace: Workspace
+    sources: Sequence[str],
+    flags: Import,
+    atlas: str,
+    context: Context,
+    workspace: Workspace,
+    tagger_for: Callable[[Iterable[Sequence[Found]]], Tagger],
 ) -> Reading:
     """Reads some sources, or with none, all that the atlas has recorded.
 
+    `tagger_for` is first offered the theorems, a file at a time, and takes what it needs.
     Raises `AtlasError` if a source holds no theorem.
     """
     recorded = imports_in(context.problems) or ()
@@ -64,10 +72,11 @@ def read_sources(
     paths = {source: path for source in sources if (path := _linkable(source, atlas, context))}
     tops = list(paths.values()) if sources else [one.path for one in recorded]
     imports = with_sources(context, recorded, tops, flags)
-    own = _read_linked(context, imports, set(tops) if sources else None, workspace)
     loose = {
         one: _read_loose(one, flags, context, workspace) for one in files if one.source not in paths
     }
+    tagger = tagger_for(_shuffled(context, imports, loose.values()))
+    own = _read_linked(context, imports, set(tops) if sources else None, workspace, tagger)
     every = [*own.values(), *loose.values()]
     notes = [not_read_note(not_read)] if not_read else []
     yielding = {file.source for file, one in loose.items() if not one.is_empty}
@@ -105,19 +114,32 @@ def _linkable(source: str, atlas: str, context: Context) -> str | None:
     return path if is_followed and not context.settings.policy.find(path) else None
 
 
+def _shuffled(context: Context, imports: Imports, loose: Iterable[Paired]) -> Iterator[list[Found]]:
+    """Each file's theorems, in a fixed order in which the first few files are a fair sample.
+
+    The context keeps what is read here, so no file is read twice.
+    """
+    yield from (one.spare for one in loose)
+    files = reach(context, imports).files
+    for name in sorted(files, key=lambda name: zlib.crc32(os.fsencode(os.path.basename(name)))):
+        paired = paired_in(context, name, files[name])
+        excluded = frozenset[str]().union(*(one.exclude for one in files[name].imports))
+        new = (theorem for theorem in paired.spare if theorem.name not in excluded)
+        yield [*new, *(theorem for _, theorem in (*paired.same, *paired.changed))]
+
+
 def _read_linked(
-    context: Context, imports: Imports, tops: set[str] | None, workspace: Workspace
+    context: Context, imports: Imports, tops: set[str] | None, workspace: Workspace, tagger: Tagger
 ) -> dict[str, Paired]:
     """Reads every source of the atlas, and gives the files that are at or below `tops`."""
     files, own = reach(context, imports).files, {}
     size = sum(len(one.file.text) for one in files.values() if one.file) or 1
-    done, tagging = 0, context.tagging
-    assert tagging, "an import gives an atlas rules first"
+    done = 0
     for number, (name, listed) in enumerate(files.items(), 1):
         workspace.show(f"Reading file {number:,} of {len(files):,}", done / size)
         paired = paired_in(context, name, listed)
         for theorem in paired.spare:
-            theorem.keep_only_tags(tagging.vocabulary.tagger)
+            theorem.keep_only_tags(tagger)
         done += len(listed.file.text) if listed.file else 0
         if tops is None or not tops.isdisjoint(paths_from(name)):
             own[name] = paired

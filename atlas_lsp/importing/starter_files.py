@@ -14,11 +14,13 @@ from atlas_lsp.text.edits import apply
 from atlas_lsp.text.file import File
 from atlas_lsp.text.file_kind import FileKind
 
+STARTERS = MATHEMATICS, PROGRAMS = "mathematics", "programs"
 
-def starter(kind: FileKind[Any]) -> File:
-    """The starter's cards or its rules."""
-    # Under their usual names, a check of a folder above would take the two files for an atlas.
-    resource = files(__package__) / "starter" / f"lean_{kind.file}"
+
+def starter(name: str, kind: FileKind[Any]) -> File:
+    """A starter's cards or its rules."""
+    # Under their usual names, a check of a folder above would take the files for an atlas.
+    resource = files(__package__) / "starter" / f"{name}_{kind.file}"
     return File(resource.read_text(encoding="utf-8"))
 
 
@@ -27,12 +29,12 @@ def empty(kind: FileKind[Any]) -> File:
     return File(f'{{\n  "{kind.list_key}": []\n}}\n')
 
 
-def rules_around(used: Set[str], *, with_terms: bool) -> tuple[File, list[str]]:
-    """The starter's rules for an atlas that sets some tags by hand, and the rules left out.
+def rules_around(name: str, used: Set[str], *, with_terms: bool) -> tuple[File, list[str]]:
+    """A starter's rules for an atlas that sets some tags by hand, and the rules left out.
 
     A tag in use stays hand-set, so a rule of its name goes, and so does each that depends on one.
     """
-    file = starter(TAG_RULES)
+    file = starter(name, TAG_RULES)
     vocabulary, _ = read_vocabulary(read_table(TAG_RULES, file, None))
     dropped = set(used)
     for tag, condition in vocabulary.rules.items():

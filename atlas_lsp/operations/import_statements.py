@@ -14,6 +14,7 @@ from atlas_lsp.importing.plan import Destination
 from atlas_lsp.importing.reading import check_named_split, read_sources
 from atlas_lsp.importing.rows import STATEMENT_FIELDS, require_known
 from atlas_lsp.importing.sources import Skipped
+from atlas_lsp.importing.starter_files import STARTERS
 from atlas_lsp.operations.calling import (
     AnyPath,
     current_workspace,
@@ -21,7 +22,7 @@ from atlas_lsp.operations.calling import (
     operation,
     words_of,
 )
-from atlas_lsp.text.display import count, listing, quote
+from atlas_lsp.text.display import count, listing, quote, series
 from atlas_lsp.workspace.discovery import is_atlas
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import require_unchanged
@@ -71,6 +72,7 @@ def import_statements(
     split: str | None = None,
     keyword: str | Iterable[str] | None = None,
     column: Mapping[str, str] | None = None,
+    starter: str | None = None,
     prune: bool = False,
     detach: bool = False,
     dry_run: bool = False,
@@ -78,9 +80,10 @@ def import_statements(
     """Reads the theorems of Lean files, folders or files of rows into an atlas, which may be new.
 
     With no source, it reads every import that the atlas has recorded. `column` maps a field to the
-    column that has it: `{"formal_statement": "statement"}`. `prune` also deletes the problems whose
-    theorems are gone, and `detach` only removes the links. Raises `AtlasError` if a source has no
-    theorem, or a file of the atlas is broken.
+    column that has it: `{"formal_statement": "statement"}`. A new atlas gets the cards of the
+    `starter` "mathematics" or "programs", by default the one that fits. `prune` also deletes the
+    problems whose theorems are gone, and `detach` only removes the links. Raises `AtlasError` if a
+    source has no theorem, or a file of the atlas is broken.
     """
     if into is None:
         raise AtlasError("there is no atlas to import into: name its folder with `into`")
@@ -90,10 +93,12 @@ def import_statements(
         "", None, tuple(dict.fromkeys(words_of("keyword", keyword))), columns, split_name(split)
     )
     words_of("split", split)  # Refuses a blank one.
+    if starter is not None and starter not in STARTERS:
+        raise AtlasError(f"there is no such starter: name {series([*map(quote, STARTERS)], 'or')}")
     _require_sense(paths, folder, flags, prune=prune, detach=detach)
     workspace.met_token = True  # A path, or the name of a theorem that was skipped, may hold one.
     with locked(*([] if dry_run else [folder]), tell=workspace.tell, starts_over=True):
-        target = Destination(folder, workspace)
+        target = Destination(folder, workspace, starter)
         if detach:
             files, linked = target.detached()
             result = ImportResult(detached=_ids(linked))
@@ -124,7 +129,9 @@ def _imported(
     target: Destination, paths: list[str], folder: str, flags: Import, *, prune: bool
 ) -> tuple[dict[str, bytes], ImportResult]:
     """The files to write, and what to tell of them."""
-    reading = read_sources(paths, flags, folder, target.context, current_workspace())
+    reading = read_sources(
+        paths, flags, folder, target.context, current_workspace(), target.settle_rules
+    )
     if flags.split:
         reading.notes.extend(check_named_split(reading, flags.split, target.context.held_out))
     plan = target.plan(reading, sets_split=bool(flags.split), prune=prune)

@@ -14,7 +14,7 @@ with atheris.instrument_imports(include=["atlas_lsp.lean"]):
     from atlas_lsp.lean.tagger import witnesses
     from atlas_lsp.lean.tokens import LeanError
 
-VOCABULARY, _ = read_vocabulary(read_table(TAG_RULES, starter(TAG_RULES), None))
+VOCABULARY, _ = read_vocabulary(read_table(TAG_RULES, starter("mathematics", TAG_RULES), None))
 # Each byte above 127 stands for one of these, so that random inputs look like Lean.
 WORDS = [
     *"∀∃∑→↔∧¬≤ℕℝλ↦⟨⟩«»⌊⌋",
