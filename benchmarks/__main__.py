@@ -14,6 +14,7 @@ PARTS = [
     "shapes",
     "statements",
     "attempts",
+    "suggest",
     "lemmas",
     "distances",
     "running",

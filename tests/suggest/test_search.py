@@ -104,6 +104,12 @@ def test_a_harmful_trigger_is_removed(tmp_path):
     assert (edit.kind, edit.strategy_id, edit.tag) == ("remove_trigger", "omega", "zips")
 
 
+def test_a_lead_that_takes_several_edits_is_overturned(tmp_path):
+    rules = [{"tag_id": name, "when": {"goal_is": "="}} for name in "abc"]
+    cards = [card("omega", "abc", [], []), card("simp", [], [], []), card("induct", [], [], [])]
+    assert suggest(tmp_path, cards=cards, rules=rules).in_sample.gap_closed == 1
+
+
 def test_a_tag_that_the_atlas_has_is_not_written_again(tmp_path):
     (edit,) = suggest(tmp_path, rules=[{"tag_id": "appends", "when": {"contains": "++"}}]).edits
     assert (edit.tag, edit.rule) == ("appends", None)

@@ -10,7 +10,13 @@ from atlas_lsp.companions.attempts.suggesting.plan import Step
 from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
 
 FOLDS = 5
-SPLITS = 3  # The figure of one split into folds is off by several points, by luck.
+_MOST_SPLITS = 5
+_ENOUGH_VERDICTS = 20_000
+
+
+def splits_for(sample: Sample) -> int:
+    """How often to split into folds. On a small table, one split is off by several points."""
+    return max(1, min(_MOST_SPLITS, _ENOUGH_VERDICTS // int(sample.counted.sum())))
 
 
 def out_of_fold(sample: Sample, search: Callable[[Flags], list[Step]]) -> Numbers:
@@ -26,7 +32,7 @@ def _folds(sample: Sample) -> Iterator[Flags]:
     """Each fold of each split. Groups are dealt at random, each to the fold that is smallest."""
     sizes = np.bincount(sample.groups, sample.counted).tolist()
     chance = random.Random(0)
-    for _ in range(SPLITS):
+    for _ in range(splits_for(sample)):
         fold_of, filled = np.zeros(len(sizes), np.int64), [0.0] * FOLDS
         for group in sorted(range(len(sizes)), key=lambda _: chance.random()):
             fold_of[group] = smallest = filled.index(min(filled))

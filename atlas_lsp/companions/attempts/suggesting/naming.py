@@ -56,18 +56,18 @@ class Namer:
         return self._named[rule]
 
     def _worded(self, rule: NewRule) -> tuple[str, str]:
-        names, clauses, joint = [], [], "or" if rule.how == "any" else "and"
+        names, clauses = [], []
         for is_absent, patterns in enumerate((rule.present, rule.absent)):
             for place, group in groupby(_by_place(patterns), key=lambda one: one.place):
-                own, inner = list(group), "or" if is_absent else joint
+                own, inner = list(group), "or" if is_absent else "and"
                 words = f"_{inner}_".join(
                     "var_" * self._is_variable(one) + _word(one.token) for one in own
                 )
                 names.append(f"{_SUBJECTS[place][is_absent]}_{words}")
                 things = [self._thing(one, article="" if is_absent else "a ") for one in own]
                 clauses.append(f"{_SUBJECTS[place][2 + is_absent]} {series(things, inner)}")
-        sentence = f", {joint} ".join(clauses)
-        return f"_{joint}_".join(names), f"{sentence[0].upper()}{sentence[1:]}"
+        sentence = ", and ".join(clauses)
+        return "_and_".join(names), f"{sentence[0].upper()}{sentence[1:]}"
 
     def _is_variable(self, pattern: Pattern) -> bool:
         sample = self._sample
@@ -104,7 +104,7 @@ def _word(token: str) -> str:
 def _when(rule: NewRule) -> Json:
     parts = [*map(_condition, _by_place(rule.present))]
     parts += [{"not": _condition(one)} for one in _by_place(rule.absent)]
-    return {rule.how: parts} if parts[1:] else parts[0]
+    return {"all": parts} if parts[1:] else parts[0]
 
 
 def _condition(pattern: Pattern) -> Json:

@@ -5,7 +5,8 @@ from copy import copy
 
 import numpy as np
 
-from atlas_lsp.companions.attempts.suggesting.plan import Move, Step
+from atlas_lsp.companions.attempts.suggesting.columns import Reals
+from atlas_lsp.companions.attempts.suggesting.plan import Move, NewRule, Step
 from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
 
 LAST = -(1 << 40)  # Below the standing of any candidate.
@@ -30,19 +31,32 @@ class Orders:
             if isinstance(step, Move):
                 changed.order = step.made_in(changed.order)
                 continue
-            if step.tag not in self._holds:
-                self._holds[step.tag] = self.sample.holds(step.tag)[self.rows]
-            changed.scores[step.card] += step.points * self._holds[step.tag]
+            changed.scores[step.card] += step.points * self.holds(step.tag)
         return changed
 
-    @property
-    def places(self) -> Numbers:
-        """Each card's place among the cards, as a column."""
-        return np.argsort(self.order)[:, None]
+    def holds(self, tag: str | NewRule) -> Flags:
+        """The cases of which a tag or a new rule holds."""
+        if tag not in self._holds:
+            self._holds[tag] = self.sample.holds(tag)[self.rows]
+        return self._holds[tag]
 
     def standing(self) -> Numbers:
         """A number by which each case's candidates are in their order, the highest first."""
-        return np.where(self.tried, self.scores * len(self.order) - self.places, LAST)
+        return np.where(
+            self.tried, self.scores * len(self.order) - np.argsort(self.order)[:, None], LAST
+        )
+
+    def gains(self, worth: Reals, points: int) -> Reals:
+        """For each card and case, what the first try gains in `worth` if that card gets points."""
+        standing, cases = self.standing(), np.arange(len(self.rows))
+        first, is_first = standing.argmax(0), standing == standing.max(0)
+        second = np.where(is_first, LAST, standing).argmax(0)
+        if points > 0:
+            overtakes = standing + points * len(self.order) > standing[first, cases]
+            return np.asarray(overtakes * (worth - worth[first, cases]))
+        falls = standing[first, cases] + points * len(self.order) < standing[second, cases]
+        falls &= second != first
+        return np.asarray(is_first * (falls * (worth[second, cases] - worth[first, cases])))
 
     def tries(self) -> Numbers:
         """The try at which each case is solved, or 0 if none of its candidates solves it."""

@@ -50,6 +50,8 @@ def patterns_in(statements: Sequence[Statement | None]) -> dict[Pattern, Found]:
         Pattern(token, place): own
         for (code, place), own in found.items()
         if len(own.rows) >= LEAST_PROBLEMS and (token := _token_of(code))
+        # After a colon, any other name starts a hypothesis or is a variable.
+        if place != "type" or (token[0].isupper() and not _is_one_letter(code))
     }
     in_order = sorted(common, key=lambda one: (_PLACES.index(one.place), len(one.token), one.token))
     return {pattern: common[pattern] for pattern in in_order}

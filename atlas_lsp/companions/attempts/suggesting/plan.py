@@ -1,16 +1,14 @@
 """The edits that a search may choose from."""
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT
 from atlas_lsp.companions.attempts.suggesting.patterns import Pattern
 
 
 class NewRule(NamedTuple):
-    """A rule that holds if all or any of `present` are there, and none of `absent` is."""
+    """A rule that holds if all of `present` are there, and none of `absent` is."""
 
-    how: Literal["all", "any"]
     present: tuple[Pattern, ...]
     absent: tuple[Pattern, ...] = ()
 
@@ -19,14 +17,6 @@ class NewRule(NamedTuple):
         if is_absent:
             return self._replace(absent=tuple(sorted([*self.absent, pattern])))
         return self._replace(present=tuple(sorted([*self.present, pattern])))
-
-    def shorter(self) -> Iterator["NewRule"]:
-        """Each rule that is this one less a pattern."""
-        for pattern in self.absent + self.present * (len(self.present) > 1):
-            present, absent = (
-                tuple(x for x in some if x != pattern) for some in (self.present, self.absent)
-            )
-            yield NewRule(self.how if present[1:] else "all", present, absent)
 
 
 class Trigger(NamedTuple):

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 import numpy as np
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import TAG_RULES
-from atlas_lsp.companions.attempts.suggesting.forecast import FOLDS, SPLITS, out_of_fold
+from atlas_lsp.companions.attempts.suggesting.forecast import FOLDS, out_of_fold, splits_for
 from atlas_lsp.companions.attempts.suggesting.guards import Guards
 from atlas_lsp.companions.attempts.suggesting.naming import Namer
 from atlas_lsp.companions.attempts.suggesting.orders import Orders, gain, is_telling
@@ -71,19 +72,22 @@ def propose(snapshot: Snapshot, attempts: Attempts, most: int, progress: Progres
     if best is None or len(solved) < _LEAST_CASES or solvable == single:
         return _without_search(result, attempts)
 
-    searcher = _Searcher(sample, most, progress)
+    searcher, splits = _Searcher(sample, most, progress), splits_for(sample)
     full, plain = (out_of_fold(sample, partial(searcher.plan, adds=x)) for x in (True, False))
     # On outcomes that are noise, triggers can still beat a poor atlas, by steering it to the best
     # single card. So they must beat that too, and what moves and removals do without them.
-    rivals = SPLITS * now, SPLITS * solved[:, best], plain
+    rivals = splits * now, splits * solved[:, best], plain
     adds = all(is_telling(full - rival, _DEVIATIONS) for rival in rivals)
     steps = []
-    if adds or is_telling(plain - SPLITS * now, _DEVIATIONS):
+    if adds or is_telling(plain - splits * now, _DEVIATIONS):
         steps = searcher.plan(np.ones(len(sample.cases), np.bool_), adds=adds)
-    forecast = first_tries((plain if steps and not adds else full).sum() / SPLITS)
+    forecast = first_tries((plain if steps and not adds else full).sum() / splits)
     result = replace(result, out_of_fold=forecast)
     if gain(today.tries(), after := today.after(steps).tries()) <= (0, 0):
-        headline = f"{_forecast(result)} That is no better, beyond what luck gives. {_NOTHING}"
+        rival = (
+            "the best single card" if is_telling(full - splits * now, _DEVIATIONS) else "today's"
+        )
+        headline = f"{_forecast(result)} Beyond luck, that is no better than {rival}. {_NOTHING}"
         return replace(result, headline=headline, reason="no_better")
     namer = Namer(sample, snapshot.context.table(TAG_RULES).by_id)
     return replace(
@@ -102,7 +106,7 @@ class _Searcher:
         self._progress, self._done = progress, 0
 
     def plan(self, seen: Flags, *, adds: bool) -> list[Step]:
-        pause = partial(self._progress, self._done / (FOLDS * SPLITS + 1))
+        pause = partial(self._progress, self._done / (FOLDS * splits_for(self._sample) + 1))
         self._done += adds  # The others take little time.
         return Search(self._sample, self._guards, seen, pause).plan(self._most, adds=adds)
 
@@ -154,12 +158,12 @@ def _notes(sample: Sample, attempts: Attempts) -> Iterator[str]:
 
 
 def _edits(orders: Orders, steps: Sequence[Step], namer: Namer) -> Iterator[SuggestedEdit]:
-    """The moves in their order, and then the triggers, at each turn the one that gains most."""
+    """Moves keep their places. Of the triggers between, the one that gains most comes next."""
     left = list(steps)
     while left:
         before = orders.tries()
-        moves = [one for one in left if isinstance(one, Move)]
-        tries = {one: orders.after([one]).tries() for one in moves[:1] or left}
+        triggers = [*takewhile(lambda one: not isinstance(one, Move), left)]
+        tries = {one: orders.after([one]).tries() for one in triggers or left[:1]}
         step = max(tries, key=lambda one: gain(before, tries[one]))
         yield _edit(orders, step, before, tries[step], namer)
         left.remove(step)

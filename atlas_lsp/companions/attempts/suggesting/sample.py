@@ -84,7 +84,7 @@ class Sample:
         """The cases of which a tag, a pattern or a new rule holds."""
         if isinstance(tag, NewRule):
             each = [*map(self.holds, tag.present), *(~self.holds(one) for one in tag.absent)]
-            return np.asarray(np.all(each, 0) if tag.how == "all" else np.any(each, 0))
+            return np.asarray(np.all(each, 0))
         flags = np.zeros(len(self.cases), np.bool_)
         flags[self.rows_with.get(tag, [])] = True
         return flags

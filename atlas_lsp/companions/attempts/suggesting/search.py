@@ -1,9 +1,10 @@
-"""Finds edits from the training cases alone: moves, then triggers one by one, then pruning.
+"""Finds edits from the training cases alone.
 
-Only clear triggers are chosen by the count of first tries. That count is flat until a trigger
-overturns a selection, and then rewards luck. The rest go by a smooth stand-in for it.
+It moves cards, and then takes triggers one by one, each time the one that gains most on the
+smoothed outcomes. If a few that the raw outcomes show clearly do about as well, it takes those.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from atlas_lsp.atlas.scoring import NEGATIVE_PENALTY, TRIGGER_WEIGHT
 from atlas_lsp.companions.attempts.suggesting.candidates import Candidates
-from atlas_lsp.companions.attempts.suggesting.gains import exact_gains, smooth_gains
+from atlas_lsp.companions.attempts.suggesting.columns import Reals
 from atlas_lsp.companions.attempts.suggesting.guards import Guards
 from atlas_lsp.companions.attempts.suggesting.orders import (
     Orders,
@@ -19,14 +20,21 @@ from atlas_lsp.companions.attempts.suggesting.orders import (
     gain,
     is_telling,
 )
-from atlas_lsp.companions.attempts.suggesting.plan import Move, NewRule, Step, Trigger
-from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
+from atlas_lsp.companions.attempts.suggesting.plan import Move, Step, Trigger
+from atlas_lsp.companions.attempts.suggesting.sample import Flags, Sample
+from atlas_lsp.companions.attempts.suggesting.smoothing import smoothed
 
 _CLEAR = 5.0  # Standard deviations by which the wins of a clear trigger outweigh its losses.
-_LEAST_GAIN = 1.0  # In the logarithm of the chances, summed over the cases.
+_CLEAR_PATTERN = 6.0  # First tries that each further pattern of its rule must be worth.
+_SMOOTH_PATTERN = 0.6  # The same on the smoothed outcomes.
+_LEAST_GAIN = 0.1  # In first tries.
+_BEYOND_CLEAR = 1.5  # Standard deviations by which the longer plan must beat the clear one.
 _PLACES_FILLED = 6  # Cards are moved only to so many first places.
-_MOST_REFUSALS = 60  # By the guards.
-_LEAST_NET = 2  # First tries that a trigger must be worth.
+# Some leads take several edits to overturn. So when no single one gains, an edit is taken if so
+# many like it would gain so much.
+_LOOKING_AHEAD = 5, 10.0
+_MOST_REFUSALS = 100  # By the guards.
+_MOST_ALIKE = 3  # Refusals in a row of the same points for one card, until others get their turn.
 
 
 class Search:
@@ -36,34 +44,38 @@ class Search:
         self, sample: Sample, guards: Guards, seen: Flags, pause: Callable[[], None]
     ) -> None:
         self._sample, self._guards, self._seen, self._pause = sample, guards, seen, pause
-        solves, fails = sample.solved & sample.tried, ~sample.solved & sample.tried
-        # No edit matters to a case that every card solves, or none.
-        contested = seen & sample.counted & solves.any(1) & fails.any(1)
-        self._today = Orders(sample, np.flatnonzero(contested))
+        self._every = Orders(sample, np.flatnonzero(seen & sample.counted & sample.tried.any(1)))
+        solved, tried = self._every.solved, self._every.tried
+        # No edit wins or loses a case that every card solves, or none.
+        self._contested = Orders(sample, self._every.rows[solved.any(0) & (solved != tried).any(0)])
 
     def plan(self, most: int, *, adds: bool) -> list[Step]:
         """At most so many edits. Unless it `adds`, they only move cards and remove triggers."""
-        if not len(self._today.rows):
-            return []
         steps: list[Step] = []
+        if not len(self._contested.rows):
+            return steps
         self._move(steps, max(1, most // 10))
-        sample, rows = self._sample, self._today.rows
-        candidates = Candidates(sample, self._guards, self._seen, rows) if adds else None
-        self._add_triggers(steps, most, candidates, only_clear=True)
-        clear = list(steps)
-        self._add_triggers(steps, most, candidates, only_clear=False)
-        self._prune(steps, candidates)
-        firsts, _ = gain(self._today.after(clear).tries(), self._today.after(steps).tries())
-        if firsts < _LEAST_NET * len(set(steps) - set(clear)):
-            steps = clear
+        outcomes = self._every.solved.astype(np.float64)
+        if adds:
+            clear, rows = list(steps), self._every.rows
+            candidates = Candidates(self._sample, self._guards, rows)
+            estimates = smoothed(self._every.after(steps), candidates.lists)
+            self._take(steps, most, candidates, estimates, None)
+            self._prune(steps)
+            self._take(clear, most, Candidates(self._sample, self._guards, rows), outcomes, _CLEAR)
+            won = first_tries_won(*(self._contested.after(one).tries() for one in (clear, steps)))
+            if not is_telling(won, _BEYOND_CLEAR):
+                steps = clear
+        else:
+            self._take(steps, most, None, outcomes, 1)
         self._move(steps, most - len(steps))
         return steps
 
     def _move(self, steps: list[Step], most: int) -> None:
         """Gives each of the first places to the card that does best there."""
-        for place in range(min(_PLACES_FILLED, len(self._today.order) - 1)):
+        for place in range(min(_PLACES_FILLED, len(self._sample.cards) - 1)):
             self._pause()
-            orders = self._today.after(steps)
+            orders = self._contested.after(steps)
             before, moved = orders.tries(), {one.card for one in steps if isinstance(one, Move)}
             later = (card for card in orders.order[place + 1 :] if card not in moved)
             moves = [Move(card, orders.order[place]) for card in later if orders.solved[card].any()]
@@ -77,38 +89,51 @@ class Search:
                 steps.append(best)
                 most -= 1
 
-    def _add_triggers(
-        self, steps: list[Step], most: int, candidates: Candidates | None, *, only_clear: bool
+    def _take(
+        self,
+        steps: list[Step],
+        most: int,
+        candidates: Candidates | None,
+        worth: Reals,
+        deviations: float | None,
     ) -> None:
-        sample, orders = self._sample, self._today.after(steps)
-        removals = {
-            one: sample.holds(one.tag)[orders.rows] for one in self._removals() if one not in steps
-        }
-        refusals = 0
+        """Adds and removes triggers, by the `worth` of each card as each case's first try.
+
+        With `deviations`, it stops at the first whose real wins do not stand out by so many.
+        """
+        orders, refusals = self._every.after(steps), 0
+        refused = Counter[tuple[int, int]]()  # By card and points, since the last edit.
+        removals = {one: orders.holds(one.tag) for one in self._removals() if one not in steps}
         while len(steps) < most and refusals < _MOST_REFUSALS:
             self._pause()
-            gains = cache(partial(exact_gains if only_clear else smooth_gains, orders))
-            offers = [
-                (float(gains(one.points)[one.card][on].sum()), one) for one, on in removals.items()
-            ]
-            if candidates:
-                offers += candidates.offers(gains(TRIGGER_WEIGHT), gains(-NEGATIVE_PENALTY))
-            worth, best = max(offers, key=lambda offer: round(offer[0], 6), default=(0.0, None))
-            if best is None or worth <= _LEAST_GAIN:
+            cost = _CLEAR_PATTERN if deviations else _SMOOTH_PATTERN
+            for times, least in [(1, _LEAST_GAIN)] + [_LOOKING_AHEAD] * (not deviations):
+                gains = cache(partial(_gains, orders, worth, refused, times))
+                offers = [(gains(x.points)[x.card][on].sum(), x) for x, on in removals.items()]
+                if candidates:
+                    raised, lowered = gains(TRIGGER_WEIGHT), gains(-NEGATIVE_PENALTY)
+                    offers += candidates.offers(raised, lowered, cost * times)
+                value, best = max(offers, key=lambda offer: round(offer[0], 6), default=(0, None))
+                if best and value > least:
+                    break
+            else:
                 return
-            if only_clear and not is_telling(
-                first_tries_won(orders.tries(), orders.after([best]).tries()), _CLEAR
+            after = orders.after([best])
+            if deviations and not is_telling(
+                first_tries_won(orders.tries(), after.tries()), deviations
             ):
                 return
             removals.pop(best, None)
             if candidates:
                 candidates.bar(best.card, best.tag)
-            if self._leaves_card_whole([*steps, best]) and self._guards.allow(
+            if self._leaves_card_whole(steps, best) and self._guards.allow(
                 [*steps, best], self._seen
             ):
                 steps.append(best)
-                orders = orders.after([best])
+                orders = after
+                refused.clear()
             else:
+                refused[best.card, best.points] += 1
                 refusals += 1
 
     def _removals(self) -> Iterator[Trigger]:
@@ -117,52 +142,36 @@ class Search:
                 for tag in sorted(tags & self._sample.rows_with.keys()):
                     yield Trigger(card, tag, bool(is_negative), removes=True)
 
-    def _leaves_card_whole(self, steps: Sequence[Step]) -> bool:
-        """Whether the last edit leaves its list with a tag, or else the list may be empty."""
-        last, atlas = steps[-1], self._sample.atlas
-        if not (isinstance(last, Trigger) and last.removes):
-            return True
-        card = atlas.cards.by_id[self._sample.cards[last.card]]
+    def _leaves_card_whole(self, steps: Sequence[Step], step: Trigger) -> bool:
+        """Whether one more edit leaves a tag in its list, or else that list may be empty."""
+        atlas = self._sample.atlas
+        card = atlas.cards.by_id[self._sample.cards[step.card]]
         # With no triggers, a card would score on its match_features.
-        if atlas.tagging and (last.is_negative or not card.items("match_features")):
+        may_be_empty = atlas.tagging and (step.is_negative or not card.items("match_features"))
+        if may_be_empty or not step.removes:
             return True
-        alike = [
-            one for one in steps if isinstance(one, Trigger) and one == last._replace(tag=one.tag)
-        ]
-        return len(alike) < len(
-            card.strategy.negatives if last.is_negative else card.strategy.triggers
-        )
+        tags = card.strategy.negatives if step.is_negative else card.strategy.triggers
+        return any(step._replace(tag=tag) not in steps for tag in tags - {step.tag})
 
-    def _prune(self, steps: list[Step], candidates: Candidates | None) -> None:
-        """Drops each trigger, and each pattern of a rule, that does too little, latest first."""
-        orders, earlier = self._today.after(steps), None
-        while steps != earlier:
-            earlier = list(steps)
-            for step in [one for one in reversed(steps) if isinstance(one, Trigger)]:
+    def _prune(self, steps: list[Step]) -> None:
+        """Drops each edit without which the real outcomes are about as good, the latest first."""
+        tries, count = self._contested.after(steps).tries(), 0
+        while count != len(steps):
+            count = len(steps)
+            for step in steps[::-1]:
                 self._pause()
-                at, tries = steps.index(step), orders.tries()
-                for instead in _simpler(step, steps, candidates):
-                    simpler = orders.after([step._replace(removes=not step.removes), *instead])
-                    rest = [*steps[:at], *instead, *steps[at + 1 :]]
-                    if not _earns_its_place(
-                        simpler.tries(), tries, 1 if instead else _LEAST_NET
-                    ) and self._guards.allow(rest, self._seen):
-                        steps[:], orders = rest, simpler
-                        break
+                rest = [one for one in steps if one != step]
+                without = self._contested.after(rest).tries()
+                firsts, _ = gain(without, tries)
+                helps = firsts > 0 or (firsts == 0 and is_telling(without - tries, 2))
+                if not helps and self._guards.allow(rest, self._seen):
+                    steps[:], tries = rest, without
 
 
-def _simpler(
-    step: Trigger, steps: Sequence[Step], candidates: Candidates | None
-) -> Iterator[list[Trigger]]:
-    """What might stand in for a trigger: nothing, or a shorter rule that its card does not read."""
-    yield []
-    if candidates and isinstance(step.tag, NewRule):
-        read = {one.tag for one in steps if isinstance(one, Trigger) and one.card == step.card}
-        for rule in step.tag.shorter():
-            if rule not in read and candidates.is_new(rule):
-                yield [step._replace(tag=rule)]
-
-
-def _earns_its_place(without: Numbers, with_it: Numbers, least: int) -> bool:
-    firsts, _ = gain(without, with_it)
-    return firsts >= least or (firsts >= 0 and is_telling(without - with_it, 2))
+def _gains(
+    orders: Orders, worth: Reals, refused: Counter[tuple[int, int]], times: int, points: int
+) -> Reals:
+    """What so many times some points gain by card and case, less where they keep being refused."""
+    gains = orders.gains(worth, times * points)
+    gains[[card for card in range(len(gains)) if refused[card, points] >= _MOST_ALIKE]] = 0
+    return gains
