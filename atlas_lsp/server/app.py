@@ -17,6 +17,7 @@ from atlas_lsp.server import (
     quick_fixes,
     refresh,
     rename,
+    suggestions,
     uris,
 )
 from atlas_lsp.server.configuration import ClientSettings
@@ -51,7 +52,7 @@ async def _serve() -> None:
     _follow_lifecycle(server)
     _follow_changes(server)
     parts = features, lean_files, completion, rename, code_actions, quick_fixes, refresh, overview
-    for part in parts:
+    for part in *parts, suggestions:
         part.register(server)
     await MainLoop(server).run()
 

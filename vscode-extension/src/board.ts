@@ -5,12 +5,14 @@ import * as vscode from "vscode";
 import { type Location, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 import { tell } from "./messages";
 import { type Atlas, pathOf, type Server } from "./server";
+import { suggestChanges } from "./suggest";
 
 // Drawing a large board after every keystroke would keep the server from the next one.
 const PAUSE_MS = 300;
 
-/** What the page sends: that it has loaded, or a click on a case or a card. */
-type Message = { kind: "ready" } | { kind: "case" | "strategy"; id: string; nth: number };
+/** What the page sends: that it has loaded, or a click on its button, a case or a card. */
+type Message =
+  { kind: "ready" } | { kind: "suggest" } | { kind: "case" | "strategy"; id: string; nth: number };
 
 /** The board's data. Only the page knows its other fields. */
 interface Board {
@@ -117,6 +119,10 @@ export function openBoard(server: Server, chosen: Atlas): void {
   }
   async function obey(message: Message): Promise<void> {
     if (message.kind === "ready") return redraw(); // A hidden page is loaded afresh when shown.
+    if (message.kind === "suggest") {
+      const atlas = current();
+      return atlas && suggestChanges(server, atlas).catch((error) => server.report(error));
+    }
     const { kind, id, nth } = message;
     const file = current()?.file;
     const location = await server.command<Location | null>("locate", file, kind, id, nth);

@@ -4,7 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import * as vscode from "vscode";
 import { run } from "./install";
-import { confirm, series } from "./messages";
+import { confirm, count, series } from "./messages";
 import type { Server } from "./server";
 
 /** Runs a command under a progress notice, and gives its output. Throws if it could not work. */
@@ -65,4 +65,16 @@ export async function saveFirst(
   if (!(await confirm(`Save your changes to ${names}?`, detail, `Save and ${verb}`))) return false;
   await save(unsaved);
   return true;
+}
+
+/** The button of a notice that saves those of some files that are unsaved, if any is. */
+export function offerToSave(uris: string[]): Record<string, () => unknown> {
+  const paths = new Set(uris.map((uri) => vscode.Uri.parse(uri).fsPath));
+  const unsaved = () =>
+    vscode.workspace.textDocuments.filter(
+      ({ isDirty, uri }) => isDirty && uri.scheme === "file" && paths.has(uri.fsPath),
+    );
+  const total = unsaved().length;
+  const label = total === 1 ? "Save" : `Save ${count(total, "File")}`;
+  return total ? { [label]: () => save(unsaved()) } : {};
 }

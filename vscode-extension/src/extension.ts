@@ -6,15 +6,16 @@ import { chooseAtlas } from "./choose";
 import { importLean, newAtlas } from "./create";
 import { refreshStale } from "./refresh";
 import { seal } from "./seal";
-import { Server } from "./server";
+import { type Atlas, Server } from "./server";
 import { statusItem } from "./status";
+import { suggestChanges } from "./suggest";
 
 let running: Server | undefined;
 
-async function chooseAndOpenBoard(server: Server): Promise<void> {
+const withAtlas = (action: (server: Server, atlas: Atlas) => unknown) => async (server: Server) => {
   const atlas = await chooseAtlas(server);
-  if (atlas) openBoard(server, atlas);
-}
+  if (atlas) await action(server, atlas);
+};
 
 /** The files that call for a server, which cannot name them before it runs: package.json does. */
 function startingFiles(context: vscode.ExtensionContext): string[] {
@@ -37,7 +38,8 @@ export function activate(context: vscode.ExtensionContext): void {
     importLean: withServer(importLean),
     refreshStale: withServer(refreshStale),
     seal: withServer(seal),
-    openBoard: withServer(chooseAndOpenBoard),
+    openBoard: withServer(withAtlas(openBoard)),
+    suggestChanges: withServer(withAtlas(suggestChanges)),
   };
   const restart = () => server.restart().catch((error) => server.report(error));
   const again = () => server.state !== "idle" && restart();

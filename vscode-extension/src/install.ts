@@ -30,6 +30,12 @@ const NO_PYTHON =
 const NO_SOLVER =
   "atlas-lsp was installed without the solver z3, which could not be had for this machine. " +
   "A ledger is still searched by evaluation.";
+const NO_NUMPY = "numpy could not be installed, so Suggest Changes will not work.";
+// Each is optional, and where it has no wheel it would have to be compiled.
+const EXTRAS = [
+  { extra: "lemmas", needs: "z3-solver", without: NO_SOLVER },
+  { extra: "suggest", needs: "numpy", without: NO_NUMPY },
+];
 
 /** Never in the workspace, where Python could pick up its files. */
 export const run = (program: string, ...words: string[]) =>
@@ -113,13 +119,14 @@ export async function install(context: vscode.ExtensionContext, log: vscode.LogO
       "install",
       wheel(context),
     );
-    progress.report({ message: "fetching the solver" });
-    try {
-      // The solver is optional, and where it has no wheel it would have to be compiled.
-      const solver = ["--only-binary", "z3-solver", `${wheel(context)}[lemmas]`];
-      log.info((await run(own, "-I", "-m", "pip", "install", ...solver)).stdout);
-    } catch (error) {
-      log.warn(`${NO_SOLVER}\n${error}`);
+    for (const { extra, needs, without } of EXTRAS) {
+      progress.report({ message: `fetching ${needs}` });
+      try {
+        const words = ["--only-binary", needs, `${wheel(context)}[${extra}]`];
+        log.info((await run(own, "-I", "-m", "pip", "install", ...words)).stdout);
+      } catch (error) {
+        log.warn(`${without}\n${error}`);
+      }
     }
     const program = inEnvironment(machine, environment, "atlas-lsp");
     fs.cpSync(program, join(terminalFolder(environment), basename(program)));

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { WorkspaceEdit } from "vscode-languageclient/node";
 import { chooseAtlas } from "./choose";
-import { save } from "./cli";
+import { offerToSave } from "./cli";
 import { count, series, tell } from "./messages";
 import type { Server } from "./server";
 
@@ -33,13 +33,6 @@ export async function refreshStale(server: Server): Promise<void> {
     (file) => `${count(file.values, "value")} in ${basename(pathIn(file))}`,
   );
   // The new values follow from unsaved edits too, and would be stale on disk without those.
-  const paths = new Set([...files, ...buffers].map(pathIn));
-  const unsaved = () =>
-    vscode.workspace.textDocuments.filter(
-      ({ isDirty, uri }) => isDirty && uri.scheme === "file" && paths.has(uri.fsPath),
-    );
-  const total = unsaved().length;
-  const label = total === 1 ? "Save" : `Save ${count(total, "File")}`;
-  const buttons = total ? { [label]: () => save(unsaved()) } : {};
+  const buttons = offerToSave([...files, ...buffers].map(({ uri }) => uri));
   tell(severity, `Refreshed ${series(changes)}. ${rest}`.trim(), buttons);
 }

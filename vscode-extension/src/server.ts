@@ -94,11 +94,19 @@ export class Server {
     this.enter("stopped");
   }
 
-  async command<T>(name: string, ...args: unknown[]): Promise<T> {
+  command<T>(name: string, ...args: unknown[]): Promise<T> {
+    return this.cancellable(undefined, name, ...args);
+  }
+
+  async cancellable<T>(
+    token: vscode.CancellationToken | undefined,
+    name: string,
+    ...args: unknown[]
+  ): Promise<T> {
     const params = { command: `atlas-lsp.${name}`, arguments: args };
     const provider = this.connected().initializeResult?.capabilities.executeCommandProvider;
     if (!provider?.commands.includes(params.command)) throw new Error(TOO_OLD);
-    return this.request("workspace/executeCommand", params);
+    return this.request("workspace/executeCommand", params, token);
   }
 
   /** Unlike `atlases`, this waits for those that a server has not yet found or checked. */
@@ -128,8 +136,13 @@ export class Server {
     tell("error", messageOf(error), buttons);
   }
 
-  private async request<T>(method: string, params: object): Promise<T> {
-    const asked = this.connected().sendRequest<T>(method, params);
+  private async request<T>(
+    method: string,
+    params: object,
+    token?: vscode.CancellationToken,
+  ): Promise<T> {
+    // An undefined token would be sent as a second parameter.
+    const asked = this.connected().sendRequest<T>(method, params, ...(token ? [token] : []));
     return asked.catch((error) => {
       throw error.code === ErrorCodes.MethodNotFound ? new Error(TOO_OLD) : error;
     });

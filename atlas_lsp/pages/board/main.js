@@ -2,7 +2,7 @@
 
 import { board } from "./data.js";
 import { drawDetails } from "./details.js";
-import { button, refill, tab } from "./dom.js";
+import { button, byId, refill, tab } from "./dom.js";
 import { drawFilters, sift } from "./filters.js";
 import { drawGrid, grid } from "./grid.js";
 import { drawHeader } from "./header.js";
@@ -47,5 +47,7 @@ if (editor) {
     scores = earlier ? "earlier" : "current";
     drawAll();
   });
+  byId("suggest").hidden = false;
+  byId("suggest").addEventListener("click", () => editor?.postMessage({ kind: "suggest" }));
   editor.postMessage({ kind: "ready" });
 }
