@@ -43,6 +43,7 @@ def _lines(result: SuggestResult) -> Iterator[str]:
         yield f"\nSolved at the first try, of {count(result.case_count, 'open case')}:"
         yield from (f"  {label:{max(map(len, rows))}}  {n:7,}" for label, n in rows.items())
     if result.edits:
+        yield "The forecast is for more problems like these. On another subject, expect far less."
         yield "\nEach edit, with the first tries that it wins and loses after those above it:"
         yield from map(_line, result.edits)
     if result.notes:

@@ -28,6 +28,7 @@ function drawChoice() {
 function drawAll() {
   const sifted = sift();
   passing = sifted.rows;
+  byId("suggest").hidden = !(editor && board.cases.some((row) => row.solvers));
   drawHeader(passing.length, scores);
   drawFilters(sifted);
   drawTallies(sifted);
@@ -47,7 +48,6 @@ if (editor) {
     scores = earlier ? "earlier" : "current";
     drawAll();
   });
-  byId("suggest").hidden = false;
   byId("suggest").addEventListener("click", () => editor?.postMessage({ kind: "suggest" }));
   editor.postMessage({ kind: "ready" });
 }
