@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 from atlas_lsp.atlas.entries import Card, Case, Problem
-from atlas_lsp.atlas.files import CASES, TAG_RULES
+from atlas_lsp.atlas.files import CASES
 from atlas_lsp.atlas.scoring import Outcome, Scorer
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import unrestricted_check
@@ -31,11 +30,6 @@ class OpenView:
     def cards(self) -> Table[Card]:
         """The strategy cards."""
         return self._context.cards
-
-    @property
-    def tag_rules(self) -> Table[Any]:
-        """The tag rules."""
-        return self._context.table(TAG_RULES)
 
     @property
     def scorer(self) -> Scorer:
