@@ -60,7 +60,10 @@ def suggestions(
 ) -> SuggestResult:
     """The edits for an atlas that is already analysed. `progress` may raise, to stop the search."""
     if find_spec("numpy") is None:
-        raise AtlasError("suggest needs numpy: pip install 'atlas-lsp[suggest]'")
+        raise AtlasError(
+            "suggest needs numpy, which is in the extra atlas-lsp[suggest]. "
+            "In a clone of atlas-lsp, run: pip install '.[suggest]'"
+        )
     from atlas_lsp.companions.attempts.suggesting.proposal import propose
 
     for kind in CARDS, TAG_RULES:
