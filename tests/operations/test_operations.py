@@ -15,7 +15,7 @@ import atlas_lsp
 from atlas_lsp.cli.commands import COMMANDS
 from tests.support import CARDS, CASES, FIXTURES, ROOT, TOKEN, cli, copy_atlas, edit_json
 from tests.support.lean import bytes_in
-from tests.support.planted import planted
+from tests.support.planted_rule import planted
 
 NEW = "theorem new (n : ℕ) : 2 ∣ n * (n + 1) := by omega\n"
 MORE = f"{NEW}{NEW}theorem cut : n = := h\ntheorem a : 1 < 2 := by decide\n"

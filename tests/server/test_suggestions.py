@@ -8,7 +8,7 @@ import pytest
 import atlas_lsp
 from tests.support import CARDS, CASES, PROBLEMS, copy_atlas
 from tests.support.lean import bytes_in
-from tests.support.planted import NAMES, RULES, TABLE, planted
+from tests.support.planted_rule import NAMES, RULES, TABLE, planted
 
 EDITING = {"applyEdit": True, "workspaceEdit": {"documentChanges": True}}
 CREATING = EDITING | {"workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}}

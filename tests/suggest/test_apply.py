@@ -7,7 +7,7 @@ import pytest
 import atlas_lsp
 from tests.support import CARDS, CASES, PROBLEMS, card, cli, edit_json
 from tests.support.lean import bytes_in
-from tests.support.planted import NAMES, RULES, TABLE, WORDS, planted
+from tests.support.planted_rule import NAMES, RULES, TABLE, WORDS, planted
 
 
 def apply(folder):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import atlas_lsp
 from tests.support import COMMAND, PROBLEMS, SHARED, card, cli, edit_json, needs_shared
-from tests.support.planted import NAMES, WORDS, planted
+from tests.support.planted_rule import NAMES, WORDS, planted
 
 
 def suggest(folder, apply=False, max_changes=60, **how):
