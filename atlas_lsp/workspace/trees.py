@@ -2,6 +2,7 @@
 
 import errno
 import os
+from functools import lru_cache
 from typing import NamedTuple
 
 from atlas_lsp.workspace.disk import cause
@@ -35,6 +36,7 @@ class Walked(NamedTuple):
         return list(filter(may_be_source, self.files))
 
 
+@lru_cache(maxsize=1 << 14)  # Each check asks it of every source again.
 def may_be_source(path: str) -> bool:
     """Whether a file's name is that of a Lean file or of a file of rows."""
     return path.lower().endswith(SOURCE_SUFFIXES) and not is_litter(os.path.basename(path))

@@ -133,7 +133,7 @@ def reach(context: Context, imports: Imports) -> Reach:
             hidden[one.path] = Hidden(one, one.path, None, [])
     files, linked = {}, problems_by_file(context)
     for name in yielded | linked:
-        paths, problems = list(paths_from(name)), linked.get(name, ())
+        paths, problems = paths_from(name), linked.get(name, ())
         if name not in yielded and (blocker := next(filter(None, map(hidden.get, paths)), None)):
             blocker.problems.extend(problems)
             continue

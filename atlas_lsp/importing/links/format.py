@@ -1,7 +1,7 @@
 """How `problem_features.json` records its imports, and where each problem came from."""
 
 import posixpath
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
@@ -88,15 +88,17 @@ def _one_or_many(value: Any) -> Any:
     return [] if value is None else [value] if isinstance(value, str) else value
 
 
+# Each edit of a problem asks these two of every source again.
+@lru_cache(maxsize=1 << 14)
 def plain_path(written: str) -> str:
     """A path in the one spelling in which it is compared."""
     return posixpath.normpath(written)
 
 
-def paths_from(path: str) -> Iterator[str]:
+@lru_cache(maxsize=1 << 14)
+def paths_from(path: str) -> tuple[str, ...]:
     """A plain path, and then each folder above it that its own spelling shows."""
-    while True:
-        yield path
-        if posixpath.basename(path) in ("", ".", ".."):
-            return
-        path = posixpath.dirname(path) or "."
+    paths = [path]
+    while posixpath.basename(paths[-1]) not in ("", ".", ".."):
+        paths.append(posixpath.dirname(paths[-1]) or ".")
+    return tuple(paths)

@@ -65,7 +65,9 @@ def pair(
         own, first = linked.pop(name, []), theorems[0]
         # Nearly always the texts are equal, and then no token need be read.
         if len(own) == len(theorems) == 1 and isinstance(first, Found):  # noqa: SIM102
-            if own[0].fields.get("formal_statement") == first.text:
+            if (stored := own[0].fields.get("formal_statement")) == first.text:
+                # One copy of each text saves a twentieth of a large check's memory.
+                first.text, first.name = stored, own[0].fields[LINK_KEY]["name"]
                 paired.same.append((own[0], first))
                 continue
         checked = [one if isinstance(one, Unread) else one.fault(policy) or one for one in theorems]
