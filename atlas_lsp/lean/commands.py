@@ -122,7 +122,7 @@ def _head(keywords: frozenset[str]) -> re.Pattern[str]:
 
 @lru_cache(maxsize=8)
 def _first_letters(keywords: frozenset[str]) -> re.Pattern[str]:
-    """Finds where `_head` may match, in a third of the time that its own search would take."""
+    """Finds where `_head` may match, in under half the time that its own search would take."""
     starts = {word[:4] for word in COMMAND_WORDS | keywords | set(_MODIFIER_WORDS)} | {"@[", "#"}
     firsts = re.escape("".join(sorted({start[0] for start in starts})))
     seconds = re.escape("".join(sorted({*"[abcdefghijklmnopqrstuvwxyz"}.union(*keywords))))

@@ -10,7 +10,7 @@ _OPENS = (
     rf"""|(?P<raw>(?<![\w.'])r(?P<hashes>\#*+)")|(?P<character>(?<!\w){CHARACTER})"""
 )
 _HIDES_TEXT = re.compile(_OPENS)
-# A pattern whose branches all start with a plain character is searched for five times as quickly.
+# A pattern whose branches all start with a plain character is searched for more quickly.
 _MAY_HIDE_TEXT = re.compile(r"""--|/-|«|"|r\#*+"|'(?<!\w')""")
 _HIDES_TEXT_OR_BRACE = re.compile(rf"{_OPENS}|[{{}}]")
 _STRING = re.compile(STRING)

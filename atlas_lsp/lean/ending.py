@@ -80,8 +80,8 @@ def _never_closes(bracket: re.Match[str]) -> LeanError:
 def end_of_plain_statement(code: str, start: int, limit: int) -> int | None:
     """The first `:=`, if a glance shows that a goal comes before it and cannot own it.
 
-    Nine declarations in ten are that plain, and this takes a tenth of the time of reading their
-    tokens. None means only that `end_of_statement` must decide.
+    Three real declarations in four are that plain, and this is several times quicker than reading
+    their tokens. None means only that `end_of_statement` must decide.
     """
     end = code.find(":=", start, min(limit, start + MAX_CHARACTERS))
     if end <= start or code[end - 1] in ":+":  # As in `::=` and `<+:=`.
