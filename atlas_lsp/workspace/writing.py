@@ -7,6 +7,7 @@ Any thread may do so.
 import os
 import shutil
 import signal
+import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -34,7 +35,7 @@ def locked(
     by itself for what is missing. An absent folder is made, and is removed again if it stays empty.
     """
     for atlas in atlases:
-        if os.path.lexists(atlas) and not os.path.isdir(atlas):
+        if _is_no_folder(atlas):
             raise AtlasError(f"{atlas} is not a folder")
     new = [atlas for atlas in atlases if not is_held(atlas)]
     with ExitStack() as stack:
@@ -44,6 +45,15 @@ def locked(
         except OSError as error:
             raise _failure(error.filename or new[0], error) from None
         yield completed
+
+
+def _is_no_folder(path: str) -> bool:
+    """Whether something else is at a path. It looks once, as writers make and remove the folder."""
+    try:
+        mode = os.lstat(path).st_mode
+    except (OSError, ValueError):
+        return False
+    return not (stat.S_ISDIR(mode) or (stat.S_ISLNK(mode) and os.path.isdir(path)))
 
 
 def _lock(atlases: list[str], tell: Tell, stack: ExitStack) -> None:
