@@ -29,8 +29,7 @@ from atlas_lsp.importing.starter_files import empty, rules_around, starter
 from atlas_lsp.importing.statements import Found
 from atlas_lsp.lean.tagger import Tagger
 from atlas_lsp.rules import files, references, shape, tags
-from atlas_lsp.text.display import count as counted
-from atlas_lsp.text.display import listing, quote
+from atlas_lsp.text.display import count, listing, quote
 from atlas_lsp.text.edits import Assign, Change, Remove
 from atlas_lsp.text.file import MAX_BYTES, File
 from atlas_lsp.text.file_kind import FileKind
@@ -152,7 +151,7 @@ class Destination:
         rules, left_out = rules_around(name, used, with_terms=not found.atlas.problems.entries)
         self._notes.append(
             f"{TAG_RULES.file} has the starter's rules for {name}{why}. It lists the atlas's own "
-            f"{counted(len(used), 'tag')} as hand-set. "
+            f"{count(len(used), 'tag')} as hand-set. "
             "Give those rules, or let cards read the new tags."
         )
         if left_out:
@@ -235,7 +234,7 @@ class Destination:
         )
 
     def _with_progress(self, new: list[Assigned], vocabulary: Vocabulary) -> Iterator[Json]:
-        activity = f"Writing {counted(len(new), 'problem')}"
+        activity = f"Writing {count(len(new), 'problem')}"
         for number, one in enumerate(new):
             self._workspace.show(activity, number / len(new))
             yield new_problem(one, vocabulary)
@@ -245,7 +244,7 @@ class Destination:
         staying = [case for case in self.context.cases.entries if case not in gone]
         new = new_cases(staying, (one.id for one in assigned))
         if mended := sum(one.is_unchanged and one.id in new for one in assigned):
-            self._notes.append(f"Gave a case to {counted(mended, 'problem')} that had none.")
+            self._notes.append(f"Gave a case to {count(mended, 'problem')} that had none.")
         return self._edited(CASES, [], new.values(), [case.record for case in gone])
 
     def detached(self) -> tuple[dict[str, bytes], list[Problem]]:

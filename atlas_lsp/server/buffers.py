@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.server import uris
 from atlas_lsp.text.file import File
 from atlas_lsp.text.lines import Lines
 from atlas_lsp.workspace.paths import comparable, key_of
-from atlas_lsp.workspace.trees import may_be_source
+from atlas_lsp.workspace.trees import is_outside_source
 
 
 class Buffer(NamedTuple):
@@ -33,7 +32,7 @@ class Buffer(NamedTuple):
     @property
     def is_source(self) -> bool:
         """Whether its name is one that a file of statements may have."""
-        return may_be_source(self.key) and os.path.basename(self.key) not in KIND_OF_FILE
+        return is_outside_source(self.key)
 
 
 OpenBuffers = Mapping[str, Buffer]

@@ -17,7 +17,7 @@ from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.workspace.discovery import is_atlas
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.paths import ancestors, comparable, key_of, link_trail
-from atlas_lsp.workspace.trees import may_be_source
+from atlas_lsp.workspace.trees import is_outside_source
 
 # With no more atlases than this, looking at all their inputs costs about as much as an edit.
 _FEW_ATLASES = 8
@@ -184,8 +184,7 @@ class Session:
         key = self.buffers.key(uri)
         if key is None:
             return None
-        is_possible_source = may_be_source(key) and os.path.basename(key) not in KIND_OF_FILE
-        if is_possible_source and (found := await self._importer_of(key)):
+        if is_outside_source(key) and (found := await self._importer_of(key)):
             return found
         if os.path.dirname(key) not in self.atlases:
             await self.searched.wait()

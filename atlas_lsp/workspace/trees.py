@@ -5,6 +5,7 @@ import os
 from functools import lru_cache
 from typing import NamedTuple
 
+from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.workspace.disk import cause
 from atlas_lsp.workspace.paths import is_within
 
@@ -40,6 +41,11 @@ class Walked(NamedTuple):
 def may_be_source(path: str) -> bool:
     """Whether a file's name is that of a Lean file or of a file of rows."""
     return path.lower().endswith(SOURCE_SUFFIXES) and not is_litter(os.path.basename(path))
+
+
+def is_outside_source(path: str) -> bool:
+    """Whether a file may hold statements, and by its name is no part of any atlas."""
+    return may_be_source(path) and os.path.basename(path) not in KIND_OF_FILE
 
 
 def is_litter(name: str) -> bool:

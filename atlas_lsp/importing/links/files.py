@@ -10,6 +10,7 @@ from atlas_lsp.engine.linking import LinkedFile
 from atlas_lsp.engine.queries import query
 from atlas_lsp.importing.links.format import Import, imports_in, link_of, paths_from, plain_path
 from atlas_lsp.text.file import File
+from atlas_lsp.workspace.trees import is_outside_source
 
 Imports = tuple[Import, ...]
 
@@ -85,20 +86,13 @@ def files_of(context: Context, path: str) -> Mapping[str, None]:
         # A first import takes a folder's rows only if it has no Lean file. From then on the links
         # decide, so that a stray file changes nothing.
         takes_rows = "rows" in kinds if kinds else not lean
-        rows = (
-            (name for name in files if not (_is_lean(name) or _is_own(name))) if takes_rows else ()
-        )
-        files = (*lean, *rows)
+        rows = (name for name in files if is_outside_source(name) and not _is_lean(name))
+        files = (*lean, *rows) if takes_rows else tuple(lean)
     return dict.fromkeys(name for name in files if name not in KIND_OF_FILE)
 
 
 def _is_lean(name: str) -> bool:
     return name.lower().endswith(".lean")
-
-
-def _is_own(name: str) -> bool:
-    """Whether a file belongs to some atlas."""
-    return name.rpartition("/")[2] in KIND_OF_FILE
 
 
 @query
