@@ -9,7 +9,7 @@ from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.evidence.splits.held_out import split_of
 from atlas_lsp.importing.links.format import SourceLink, link_of
 from atlas_lsp.importing.links.pairing import statement_key
-from atlas_lsp.importing.statements import Found
+from atlas_lsp.importing.statements import SourceTheorem
 from atlas_lsp.lean.statement import tokens_of
 
 _NUMBER = re.compile(r"#[0-9]+$")
@@ -22,7 +22,7 @@ class Assigned(NamedTuple):
     """
 
     id: str
-    theorem: Found
+    theorem: SourceTheorem
     existing: Problem | None
     has_same_statement: bool = False
     new_split: str | None = None
@@ -53,7 +53,9 @@ def name_of(problem_id: str) -> str:
 
 
 def unlinked_problems(
-    theorems: Sequence[Found], unlinked: Sequence[Problem], is_lenient: Callable[[Problem], bool]
+    theorems: Sequence[SourceTheorem],
+    unlinked: Sequence[Problem],
+    is_lenient: Callable[[Problem], bool],
 ) -> list[Assigned]:
     """Each theorem with the problem that has its name and no link, or else with none and no id.
 

@@ -16,12 +16,12 @@ from atlas_lsp.evidence.splits.held_out import (
     known_splits,
     split_of,
 )
-from atlas_lsp.importing.guards import Guards, Refused
+from atlas_lsp.importing.admission import Admission, Refused
 from atlas_lsp.importing.ids import Assigned, unlinked_problems, with_new_ids
 from atlas_lsp.importing.links.format import imports_in, link_of
 from atlas_lsp.importing.links.pairing import lacks_only_variables
 from atlas_lsp.importing.links.survey import Survey, sealed_without_variables
-from atlas_lsp.importing.statements import Found
+from atlas_lsp.importing.statements import SourceTheorem
 from atlas_lsp.importing.twins import standing, twins_among
 
 
@@ -33,20 +33,20 @@ class Intake(NamedTuple):
         merged: Those that came twice, each with the id of the one problem that stands for it.
         refused: Those that may not come in.
         newly_held: The splits that the atlas must hold out from now on.
-        guards: What judged them.
+        admission: What judged them.
     """
 
     assigned: list[Assigned]
-    merged: dict[Found, str]
+    merged: dict[SourceTheorem, str]
     refused: list[Refused]
     newly_held: list[str]
-    guards: Guards
+    admission: Admission
 
 
 def take_in(
     context: Context,
     found: Survey,
-    new: Sequence[Found],
+    new: Sequence[SourceTheorem],
     linked: Sequence[Assigned] = (),
     pruned: Sequence[Problem] = (),
     *,
@@ -82,18 +82,18 @@ def take_in(
         one if one.id in fixed else _with_split(one, held_out, is_named=sets_split)
         for one in candidates
     ]
-    guards = Guards(context, candidates, held_out, found.gone)
-    refusals = list(map(guards.refusal, candidates))
+    admission = Admission(context, candidates, held_out, found.gone)
+    refusals = list(map(admission.refusal, candidates))
     admitted = [one for one, refusal in zip(candidates, refusals, strict=True) if not refusal]
     known, freed = context.problems.by_id.keys(), {problem.id for problem in pruned}
     assigned = with_new_ids(admitted, known - freed if freed else known)
     ids = {one.theorem: one.id for one in assigned} if twins else {}
     ids |= {kept: problem_of[kept].id or "" for kept in twins.values() if kept in problem_of}
     merged = {theorem: ids[kept] for theorem, kept in twins.items() if kept in ids}
-    return Intake(assigned, merged, list(filter(None, refusals)), newly_held, guards)
+    return Intake(assigned, merged, list(filter(None, refusals)), newly_held, admission)
 
 
-def _by_name(context: Context, theorems: Sequence[Found]) -> list[Assigned]:
+def _by_name(context: Context, theorems: Sequence[SourceTheorem]) -> list[Assigned]:
     """Each theorem with any problem that has its name and no link, as one from before links has."""
     is_first, sealed = not imports_in(context.problems), sealed_without_variables(context)
     # An atlas with no import on record may lack the splits that its sources give now.

@@ -26,7 +26,7 @@ from atlas_lsp.importing.reading import Reading
 from atlas_lsp.importing.records import holding_out, new_cases, new_link, new_members, new_problem
 from atlas_lsp.importing.starter_choice import fitting_starter
 from atlas_lsp.importing.starter_files import empty, rules_around, starter
-from atlas_lsp.importing.statements import Found
+from atlas_lsp.importing.statements import SourceTheorem
 from atlas_lsp.lean.tagger import Tagger
 from atlas_lsp.rules import files, references, shape, tags
 from atlas_lsp.text.display import count, listing, quote
@@ -119,7 +119,7 @@ class Destination:
         folder = AtlasFolder(self._real, Recorder(self._workspace.disk, {}))
         return context_of(Contents(files, folder), snapshot.settings, snapshot)
 
-    def settle_rules(self, files: Iterable[Sequence[Found]]) -> Tagger:
+    def settle_rules(self, files: Iterable[Sequence[SourceTheorem]]) -> Tagger:
         """The atlas's tagger. One with no rules gets a starter's, chosen from these theorems."""
         if CARDS in self._new and not self._is_new:
             self._notes.append(f"{CARDS.file} has no cards yet, so every case will be a miss.")
@@ -130,7 +130,7 @@ class Destination:
         assert self._snapshot.atlas.tagging
         return self._snapshot.atlas.tagging.vocabulary.tagger
 
-    def _starter_for(self, files: Iterable[Sequence[Found]]) -> tuple[str, str]:
+    def _starter_for(self, files: Iterable[Sequence[SourceTheorem]]) -> tuple[str, str]:
         if self._named_starter:
             return self._named_starter, ""
         held_out = self.context.held_out
@@ -179,7 +179,7 @@ class Destination:
         written = {kind.file: file.data for kind, file in self._new.items()}
         written |= self._problems(reading, intake, pruned, tagging)
         written |= self._cases(intake.assigned, pruned)
-        if twins := intake.guards.stored_twins():
+        if twins := intake.admission.stored_twins():
             self._notes.append(
                 f"A held-out problem now has the statement of the open {listing(map(quote, twins))}"
                 ". --check reports that, and with --fix --unsafe-fixes removes the open one."

@@ -18,7 +18,7 @@ from atlas_lsp.importing.links.pairing import Paired, pair
 from atlas_lsp.importing.links.recording import path_from_atlas, with_sources
 from atlas_lsp.importing.links.survey import Survey, paired_in, survey
 from atlas_lsp.importing.sources import Skipped, SourceFile, files_in, not_read_note
-from atlas_lsp.importing.statements import Found, Origin, ReadingOptions, read_theorems
+from atlas_lsp.importing.statements import Origin, ReadingOptions, SourceTheorem, read_theorems
 from atlas_lsp.lean.commands import THEOREMS
 from atlas_lsp.lean.tagger import Tagger
 from atlas_lsp.text.display import count, listing, printable, quote, series
@@ -45,7 +45,7 @@ class Reading(NamedTuple):
     imports: Imports
     survey: Survey
     linked: list[Assigned]
-    new: list[Found]
+    new: list[SourceTheorem]
     gone: list[Problem]
     skipped: list[Skipped]
     not_read: list[str]
@@ -58,7 +58,7 @@ def read_sources(
     atlas: str,
     context: Context,
     workspace: Workspace,
-    tagger_for: Callable[[Iterable[Sequence[Found]]], Tagger],
+    tagger_for: Callable[[Iterable[Sequence[SourceTheorem]]], Tagger],
 ) -> Reading:
     """Reads some sources, or with none, all that the atlas has recorded.
 
@@ -114,7 +114,9 @@ def _linkable(source: str, atlas: str, context: Context) -> str | None:
     return path if is_followed and not context.settings.policy.find(path) else None
 
 
-def _shuffled(context: Context, imports: Imports, loose: Iterable[Paired]) -> Iterator[list[Found]]:
+def _shuffled(
+    context: Context, imports: Imports, loose: Iterable[Paired]
+) -> Iterator[list[SourceTheorem]]:
     """Each file's theorems, in a fixed order in which the first few files are a fair sample.
 
     The context keeps what is read here, so no file is read twice.

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from atlas_lsp.evidence.splits.held_out import USUAL_SPLITS, is_test
@@ -55,7 +55,11 @@ class UnknownColumns(Skipped):
     """A whole file, none of whose rows has the column that is needed."""
 
 
-def rows_in(source: Text, wanted: Sequence[str], columns: Columns) -> Iterator[Row | Skipped]:
+# A row or what stands in its place, with the line on which it starts, counting from 0.
+Numbered = tuple[int, Row | Skipped]
+
+
+def rows_in(source: Text, wanted: Sequence[str], columns: Columns) -> Iterator[Numbered]:
     """The rows of a file, or else `UnknownColumns` if none has a `wanted` field.
 
     The first of `wanted` is the field that the user is told to map.
@@ -64,16 +68,16 @@ def rows_in(source: Text, wanted: Sequence[str], columns: Columns) -> Iterator[R
     read = _json_rows(source, sought) if source.format == "json" else _table_rows(source, sought)
     needed = {column.lower() for column in columns.values()}
     # Rows wait until the columns are known to be there, so that a wrong file draws one message.
-    waiting: list[Row | Skipped] = []
+    waiting: list[Numbered] = []
     seen: dict[str, str] = {}
     is_known = False
-    for row in read:
+    for line, row in read:
         if isinstance(row, Row):
             if not is_known:
                 seen |= {key.strip().lower(): key for key in row.fields}
                 is_known = needed <= seen.keys() and not sought.isdisjoint(seen)
             row = Row(_with_columns(row.fields, columns), row.place)
-        waiting.append(row)
+        waiting.append((line, row))
         if is_known:
             yield from waiting
             waiting.clear()
@@ -81,11 +85,11 @@ def rows_in(source: Text, wanted: Sequence[str], columns: Columns) -> Iterator[R
         yield from waiting
         return
     absent = next((name for name in columns.values() if name.lower() not in seen), wanted[0])
-    yield UnknownColumns(
-        source.shown,
+    cause = (
         f"it has no {printable(shorten(absent))} column. {columns_in_words(seen.values())} Say "
-        f"which to read with --column {wanted[0]}=COLUMN and --column problem_id=COLUMN",
+        f"which to read with --column {wanted[0]}=COLUMN and --column problem_id=COLUMN"
     )
+    yield 0, UnknownColumns(source.shown, cause)
 
 
 def columns_in_words(keys: Iterable[str]) -> str:
@@ -103,7 +107,7 @@ def _with_columns(fields: Json, columns: Columns) -> Json:
     return plain | mapped | ({"origin_problem_id": None, "problem_id": ids[0]} if ids else {})
 
 
-def _table_rows(source: Text, sought: set[str]) -> Iterator[Row | Skipped]:
+def _table_rows(source: Text, sought: set[str]) -> Iterator[Numbered]:
     """The rows of CSV or TSV, from the header on. A spreadsheet may put a title above that."""
     csv.field_size_limit(MAX_BYTES)  # Its default is less than a long proof.
     lines = list(islice(io.StringIO(source.text, newline=""), _MOST_TITLE_ROWS))
@@ -116,37 +120,38 @@ def _table_rows(source: Text, sought: set[str]) -> Iterator[Row | Skipped]:
     reader = csv.reader(rest, delimiter=delimiter, strict=True)
     header: list[str] = []
     while True:
-        place = f"{source.shown}:{above + reader.line_num + 1}"
+        line = above + reader.line_num
+        place = f"{source.shown}:{line + 1}"
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error as error:
-            yield Skipped(place, f"this row is not {source.format.upper()} ({error})")
+            yield line, Skipped(place, f"this row is not {source.format.upper()} ({error})")
             continue
         if not header:
             header = cells
         elif any(cells[len(header) :]):
             why = "this row has more cells than the header: put quotes round a cell that has "
-            yield Skipped(place, why + ("a tab" if delimiter == "\t" else f"a {delimiter}"))
+            yield line, Skipped(place, why + ("a tab" if delimiter == "\t" else f"a {delimiter}"))
         elif any(map(str.strip, cells)):
-            yield Row(dict(zip(header, chain(cells, [""] * len(header)), strict=False)), place)
+            yield line, Row(dict(zip(header, chain(cells, repeat("")), strict=False)), place)
 
 
-def _json_rows(source: Text, sought: set[str]) -> Iterator[Row | Skipped]:
+def _json_rows(source: Text, sought: set[str]) -> Iterator[Numbered]:
     is_list = source.text.lstrip().startswith("[")
     for offset, value in _items(source.text) if is_list else _values(source.text):
-        place = source.place(offset)
+        line, place = source.line_of(offset), source.place(offset)
         if isinstance(value, Exception):
             why = getattr(value, "msg", "It nests too deeply, or has a huge number")
             why = why.removesuffix(" at").removesuffix(" starting")
-            yield Skipped(place, f"this is not JSON ({why})")
+            yield line, Skipped(place, f"this is not JSON ({why})")
         elif not isinstance(value, dict):
-            yield Skipped(place, "this row is not a JSON object")
+            yield line, Skipped(place, "this row is not a JSON object")
         elif not is_list and (inner := _wrapped_rows(value, sought)):
-            yield from (Row(row, f"{place} (row {n:,})") for n, row in enumerate(inner, 1))
+            yield from ((line, Row(row, f"{place} (row {n:,})")) for n, row in enumerate(inner, 1))
         else:
-            yield Row(value, place)
+            yield line, Row(value, place)
 
 
 def _wrapped_rows(value: Json, sought: set[str]) -> list[Json]:

@@ -13,6 +13,7 @@ from atlas_lsp.text.display import listing, printable, quote
 from atlas_lsp.text.faults import LFS_POINTER, LFS_START
 from atlas_lsp.text.file import File
 from atlas_lsp.text.lines import Lines
+from atlas_lsp.text.tree import Span
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path
@@ -39,7 +40,6 @@ _CURES = {
     ),
 }
 _MERGE_MARKER = re.compile(r"(?m)^(?:<{7}|>{7})(?: |\r?$)")
-_PLACE = re.compile(r":([0-9]+)")
 
 
 class SourceFile(NamedTuple):
@@ -77,14 +77,16 @@ class Text(NamedTuple):
     shown: str
     lines: Lines
 
-    def place(self, offset: int) -> str:
-        """The file and line of an offset."""
-        return f"{self.shown}:{self.lines.position(offset)[0] + 1}"
+    def line_of(self, offset: int) -> int:
+        """The line of an offset, counting from 0."""
+        return self.lines.position(offset)[0]
 
-    def line_at(self, place: str) -> tuple[int, int]:
-        """Where the line of a `place` starts and ends. The whole file stands for its first."""
-        found = _PLACE.match(place, len(self.shown))
-        line = int(found[1]) - 1 if found else 0
+    def place(self, offset: int) -> str:
+        """The file and line of an offset, as a message gives them."""
+        return f"{self.shown}:{self.line_of(offset) + 1}"
+
+    def span_of(self, line: int) -> Span:
+        """Where a line starts and ends."""
         return self.lines.offset(line, 0), self.lines.offset(line, len(self.text))
 
 

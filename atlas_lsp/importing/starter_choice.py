@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from atlas_lsp.importing.starter_files import MATHEMATICS, PROGRAMS
-from atlas_lsp.importing.statements import Found
+from atlas_lsp.importing.statements import SourceTheorem
 
 _ENOUGH_THEOREMS, _ENOUGH_FILES, _MOST_JUDGED = 2000, 20, 5000
 
@@ -34,14 +34,14 @@ class _Setting(NamedTuple):
 
 
 def fitting_starter(
-    files: Iterable[Sequence[Found]], is_open: Callable[[Found], bool]
+    files: Iterable[Sequence[SourceTheorem]], is_open: Callable[[SourceTheorem], bool]
 ) -> tuple[str, str]:
     """A starter's name, and a clause with the reason. It reads only as many files as it needs.
 
     Held-out theorems have a say only if there are no others.
     """
-    opened: list[Found] = []
-    held: list[Found] = []
+    opened: list[SourceTheorem] = []
+    held: list[SourceTheorem] = []
     is_whole = True
     for number, theorems in enumerate(files):
         if number >= _ENOUGH_FILES and len(opened) >= _ENOUGH_THEOREMS:

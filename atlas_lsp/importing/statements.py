@@ -58,7 +58,7 @@ class Unread(NamedTuple):
         return Skipped(text.shown if self.is_foreign else text.place(self.span[0]), *self[2:4])
 
 
-class Found:
+class SourceTheorem:
     """A theorem that was read. It is split into tokens only when its `statement` is asked for.
 
     Attributes:
@@ -135,7 +135,7 @@ class FileReading(NamedTuple):
     """The theorems of one file, in order. A file that is absent has no `origin`."""
 
     origin: Origin | None = None
-    theorems: Sequence[Found | Unread] = ()
+    theorems: Sequence[SourceTheorem | Unread] = ()
 
 
 def read_theorems(path: str, file: File, link: str | None, options: ReadingOptions) -> FileReading:
@@ -143,16 +143,16 @@ def read_theorems(path: str, file: File, link: str | None, options: ReadingOptio
     text = text_of(path, file)
     origin = Origin(text, link, options)
     if fault := fault_of(file, text):
-        return FileReading(origin, [Unread(origin, text.line_at(text.place(fault[0])), fault[1])])
+        return FileReading(origin, [Unread(origin, text.span_of(text.line_of(fault[0])), fault[1])])
     if text.format == "lean":
         stem = normalised(os.path.splitext(os.path.basename(path))[0])
         return FileReading(origin, _of_lean(origin, stem))
     return FileReading(origin, list(_of_rows(origin)))
 
 
-def _of_lean(origin: Origin, stem: str) -> list[Found | Unread]:
+def _of_lean(origin: Origin, stem: str) -> list[SourceTheorem | Unread]:
     """A declaration with no name, such as an `example`, is named for its file."""
-    read: list[Found | Unread] = []
+    read: list[SourceTheorem | Unread] = []
     file = LeanFile(origin.text.text, origin.options.keywords or THEOREMS)
     for one in file.theorems():
         if isinstance(one, LeanError):
@@ -164,7 +164,9 @@ def _of_lean(origin: Origin, stem: str) -> list[Found | Unread]:
             read.append(Unread(origin, one.name_span, one.statement.cause, one.name or None))
         else:
             proof = one.statement_span.end, one.span.end
-            read.append(Found(origin, one.name or stem, one.statement, one.name_span, proof))
+            read.append(
+                SourceTheorem(origin, one.name or stem, one.statement, one.name_span, proof)
+            )
     return read
 
 
@@ -172,16 +174,16 @@ def _is_in_last_command(theorem: Unread, file: LeanFile) -> bool:
     return theorem.span[0] >= file.commands[-1].start
 
 
-def _of_rows(origin: Origin) -> Iterator[Found | Unread]:
-    for row in rows_in(origin.text, ["formal_statement"], dict(origin.options.columns)):
-        span = origin.text.line_at(row.place)
+def _of_rows(origin: Origin) -> Iterator[SourceTheorem | Unread]:
+    for line, row in rows_in(origin.text, ["formal_statement"], dict(origin.options.columns)):
+        span = origin.text.span_of(line)
         if isinstance(row, Skipped):
             yield Unread(origin, span, row.cause, is_foreign=isinstance(row, UnknownColumns))
         else:
             yield _of_row(row, origin, span)
 
 
-def _of_row(row: Row, origin: Origin, span: Span) -> Found | Unread:
+def _of_row(row: Row, origin: Origin, span: Span) -> SourceTheorem | Unread:
     name, written = normalised(row.text(*ID_KEYS)), row.fields.get("formal_statement")
     if len(name) > MAX_NAME:
         return Unread(origin, span, name_too_long().cause)
@@ -194,7 +196,7 @@ def _of_row(row: Row, origin: Origin, span: Span) -> Found | Unread:
     if not (name := name or read.name):
         cure = "say which column has it with --column problem_id=COLUMN"
         return Unread(origin, span, f"this row has no problem_id, name or id: {cure}")
-    found, header = Found(origin, name, read.statement, span), row.text("header")
+    found, header = SourceTheorem(origin, name, read.statement, span), row.text("header")
     found.header = header
     found.surroundings = f"{header}\n{written}" if read.extras else header
     found.own_split = split_in(row.fields.get("split")) or found.own_split

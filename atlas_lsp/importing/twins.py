@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from atlas_lsp.evidence.splits.held_out import is_test
-from atlas_lsp.importing.statements import Found
+from atlas_lsp.importing.statements import SourceTheorem
 from atlas_lsp.lean.meaning import Meaning, meaning_of
 from atlas_lsp.lean.sameness import identity_of
 
 
-def standing(theorem: Found, held_out: frozenset[str]) -> tuple[bool, bool]:
+def standing(theorem: SourceTheorem, held_out: frozenset[str]) -> tuple[bool, bool]:
     """Which of two twins is kept: the greater. What is held out anywhere is held out everywhere."""
     return is_test(theorem.split) or theorem.split in held_out, theorem.split is not None
 
 
 def twins_among(
-    new: Sequence[Found], linked: Iterable[Found], held_out: frozenset[str]
-) -> dict[Found, Found]:
+    new: Sequence[SourceTheorem], linked: Iterable[SourceTheorem], held_out: frozenset[str]
+) -> dict[SourceTheorem, SourceTheorem]:
     """For each new theorem that is the same as a `linked` one or another new one, that one."""
     names = Counter([theorem.name for theorem in new])
     old = dict.fromkeys(theorem for theorem in linked if theorem.name in names)
@@ -24,7 +24,7 @@ def twins_among(
     # Only for a name that comes again, since reading a statement's structure is the costly part.
     repeated = [one for one in new if names[one.name] > 1]
     repeated.sort(key=lambda one: standing(one, held_out), reverse=True)
-    kept: dict[object, list[Found]] = {}
+    kept: dict[object, list[SourceTheorem]] = {}
     twins = {}
     for theorem in *old, *repeated:
         meaning = _meaning(theorem)
@@ -37,6 +37,6 @@ def twins_among(
     return {theorem: twins[theorem] for theorem in new if theorem in twins} if twins else {}
 
 
-def _meaning(theorem: Found) -> Meaning:
+def _meaning(theorem: SourceTheorem) -> Meaning:
     theorem.meaning = theorem.meaning or meaning_of(theorem.text, theorem.surroundings)
     return theorem.meaning

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from atlas_lsp.lean.commands import THEOREMS, Command
 from atlas_lsp.lean.declarations import Declaration, LeanFile
-from atlas_lsp.lean.helpers import Node, Reach, link
+from atlas_lsp.lean.helpers import ProofNode, Reach, link
 from atlas_lsp.lean.local_names import looked_up, words_in
 from atlas_lsp.lean.notation import (
     DEFINES_SYNTAX,
@@ -64,19 +64,19 @@ class ProofReader:
     def __init__(self, tactics: Set[str], keywords: Collection[str] = THEOREMS) -> None:
         self._tactics = tactics
         self._keywords = keywords
-        self._texts: list[list[Node]] = []
+        self._texts: list[list[ProofNode]] = []
         self._names: set[str] = set()
         self._opened: set[str] = set()
         # For each section that is open, the groups of symbols that have a new meaning in it.
         self._redefined: list[list[frozenset[str]]] = [[]]
-        self._found: list[tuple[Proved, Node] | LeanError] = []
+        self._found: list[tuple[Proved, ProofNode] | LeanError] = []
 
     def read(self, text: str, wanted: Collection[str] = (), last_proof: str | None = None) -> None:
         """Takes in a text. `results` will give each declaration whose keyword is `wanted`.
 
         With `last_proof`, it gives only the last of those, as if that followed its statement.
         """
-        file, nodes, mutual = LeanFile(text, self._keywords), list[Node](), 0
+        file, nodes, mutual = LeanFile(text, self._keywords), list[ProofNode](), 0
         words = {*_HELPERS, *self._keywords, *wanted}
         declarations = file.declarations(words)
         given = [command for command in file.commands if command.word in wanted]
@@ -127,7 +127,7 @@ class ProofReader:
             for one in self._found
         ]
 
-    def _note(self, one: Declaration, node: Node, file: LeanFile) -> None:
+    def _note(self, one: Declaration, node: ProofNode, file: LeanFile) -> None:
         if isinstance(one.statement, LeanError):
             self._found += [one.statement] if one.keyword in self._keywords else []
             return
@@ -150,7 +150,7 @@ class ProofReader:
         if word in ("open", "export", "namespace"):
             self._opened.update(rest.replace(".", " ").split())
 
-    def _of_command(self, command: Command, rest: str) -> Iterator[Node]:
+    def _of_command(self, command: Command, rest: str) -> Iterator[ProofNode]:
         """The node of a macro, a notation or an `attribute`. Other commands have none."""
         if command.word in DEFINES_SYNTAX or command.word == "attribute":
             # A macro's words are inside a quotation, where `words_in` does not look.
@@ -167,7 +167,7 @@ class ProofReader:
         if command.word in ("macro", "elab", "syntax"):
             self._names.update(symbols_of(rest)[:1])
 
-    def _of_declaration(self, one: Declaration, whole: str, proof: str) -> Node:
+    def _of_declaration(self, one: Declaration, whole: str, proof: str) -> ProofNode:
         self._names.add(one.name.rpartition(".")[2])
         has_a_proof = one.keyword in _HAS_A_PROOF or one.keyword in self._keywords
         if isinstance(one.statement, LeanError) or not has_a_proof:
@@ -181,7 +181,9 @@ class ProofReader:
         node.is_type = one.keyword in _TYPES
         return node
 
-    def _of_proof(self, name: str, statement: str, proof: str, *, is_value: bool = False) -> Node:
+    def _of_proof(
+        self, name: str, statement: str, proof: str, *, is_value: bool = False
+    ) -> ProofNode:
         stated, proving = words_in(statement), words_in(proof)
         bound = _bound_in(statement, stated)
         used = looked_up(proof, bound)
@@ -198,10 +200,10 @@ class ProofReader:
             node.words = {*node.words, "=>"}
         return node
 
-    def _node(self, name: str, words: set[str], proving: Collection[str]) -> Node:
+    def _node(self, name: str, words: set[str], proving: Collection[str]) -> ProofNode:
         tactics = frozenset(word for word in map(word_of, proving) if word in self._tactics)
         is_finished = _GIVES_UP.isdisjoint(word.rpartition(".")[2] for word in words)
-        return Node(name, len(self._texts) - 1, words, tactics, is_finished)
+        return ProofNode(name, len(self._texts) - 1, words, tactics, is_finished)
 
 
 def _bound_in(statement: str, words: list[str]) -> set[str]:

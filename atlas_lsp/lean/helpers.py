@@ -18,7 +18,7 @@ _MAY_RECURSE = frozenset(("termination_by", "decreasing_by", "match", "=>"))
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class ProofNode:
     """A declaration, a macro, or a command such as `attribute`.
 
     Attributes:
@@ -42,11 +42,11 @@ class Node:
     mutual: int = 0
     is_type: bool = False
     place: int = 0
-    named_by: list["Node"] = field(default_factory=list)
-    reached_by: list["Node"] = field(default_factory=list)
+    named_by: list["ProofNode"] = field(default_factory=list)
+    reached_by: list["ProofNode"] = field(default_factory=list)
 
 
-def link(texts: Sequence[Sequence[Node]], opened: set[str]) -> None:
+def link(texts: Sequence[Sequence[ProofNode]], opened: set[str]) -> None:
     """Passes each node's tactics, and its being unfinished, on to those that rest on it.
 
     `opened` holds each part of the name of each namespace that a text opens.
@@ -67,16 +67,16 @@ def link(texts: Sequence[Sequence[Node]], opened: set[str]) -> None:
                     pending.append(user)
 
 
-def _link_unnamed(texts: Sequence[Sequence[Node]], names: "_Names") -> Iterator[Node]:
+def _link_unnamed(texts: Sequence[Sequence[ProofNode]], names: "_Names") -> Iterator[ProofNode]:
     """Links each node to the earlier ones that it can use unnamed. Gives the nodes that it adds.
 
     Each added node stands for all that came before it, so the links grow only with the file.
     """
-    earlier: list[Node] = []
+    earlier: list[ProofNode] = []
     for text in texts:
         written_again = {node.name for node in text} - {""}
         earlier = [node for node in earlier if node.name not in written_again]
-        so_far: dict[str, Node] = {}
+        so_far: dict[str, ProofNode] = {}
         for at, node in enumerate([*earlier, *text]):
             for way in _ways_open_to(node) if at >= len(earlier) else ():
                 if way in so_far:
@@ -84,14 +84,14 @@ def _link_unnamed(texts: Sequence[Sequence[Node]], names: "_Names") -> Iterator[
             # An instance for a type of the file matters only where that type is named.
             types = names.types_in(node) if node.reach == "by any proof" else []
             for way in types or [node.reach]:
-                yield (joined := Node())
+                yield (joined := ProofNode())
                 for part in filter(None, (node, so_far.get(way))):
                     part.reached_by.append(joined)
                 so_far[way] = joined
         earlier += text
 
 
-def _ways_open_to(node: Node) -> Iterator[str]:
+def _ways_open_to(node: ProofNode) -> Iterator[str]:
     yield "by any proof"
     yield from {part for word in node.words for part in word.split(".")}
     searches = not _SEARCHES.isdisjoint(node.words)
@@ -104,10 +104,10 @@ def _ways_open_to(node: Node) -> Iterator[str]:
 class _Names:
     """Finds the nodes that a word stands for. If Lean's choice is in doubt, it gives them all."""
 
-    def __init__(self, nodes: Sequence[Node], opened: set[str]) -> None:
+    def __init__(self, nodes: Sequence[ProofNode], opened: set[str]) -> None:
         self._opened = opened
-        self._by_ending: dict[str, dict[str, list[Node]]] = {}
-        self._by_symbol: dict[str, list[Node]] = {}
+        self._by_ending: dict[str, dict[str, list[ProofNode]]] = {}
+        self._by_symbol: dict[str, list[ProofNode]] = {}
         for place, node in enumerate(nodes):
             node.place, parts = place, node.name.split(".")[-_MOST_PARTS:]
             for at in range(len(parts)) if node.name else ():
@@ -116,14 +116,14 @@ class _Names:
             for symbol in node.symbols:
                 self._by_symbol.setdefault(symbol, []).append(node)
 
-    def types_in(self, instance: Node) -> list[str]:
+    def types_in(self, instance: ProofNode) -> list[str]:
         """The last part of the name of each type of the file that an instance is for."""
         types = {one.name for one in self.used_by(instance) if one.is_type and one.is_finished}
         return [] if instance.symbols else [name.rpartition(".")[2] for name in types]
 
-    def used_by(self, user: Node) -> set[Node]:
+    def used_by(self, user: ProofNode) -> set[ProofNode]:
         """The nodes that one names, as `key.mp` and `h.key` name `key`."""
-        found: set[Node] = set()
+        found: set[ProofNode] = set()
         for word in user.words:
             found.update(one for one in self._by_symbol.get(word, ()) if one.place < user.place)
             is_full = word.startswith("_root_.")
@@ -134,7 +134,7 @@ class _Names:
                 found.update(*(v for k, v in self._visible(part, user).items() if "." in k))
         return found
 
-    def _meant(self, word: str, user: Node, *, is_full: bool) -> Iterable[Node]:
+    def _meant(self, word: str, user: ProofNode, *, is_full: bool) -> Iterable[ProofNode]:
         if not (visible := self._visible(word, user)):
             return ()
         namespace = "" if is_full else user.name
@@ -146,7 +146,7 @@ class _Names:
             visible = {k: v for k, v in visible.items() if self._opened.issuperset(spaces[k])}
         return [node for nodes in visible.values() for node in nodes]
 
-    def _visible(self, word: str, user: Node) -> dict[str, list[Node]]:
+    def _visible(self, word: str, user: ProofNode) -> dict[str, list[ProofNode]]:
         """For each full name that ends in a word, the nodes of that name which a user may mean."""
         visible = {}
         for name, nodes in self._by_ending.get(word, {}).items():

@@ -58,7 +58,7 @@ def attempts_in(
     elif text.format == "lean":
         yield from _of_lean(text, tactics, keywords)
     else:
-        for row in rows_in(text, _PROOF_KEYS, columns):
+        for _, row in rows_in(text, _PROOF_KEYS, columns):
             if isinstance(row, Skipped):
                 yield row
             else:

@@ -16,7 +16,7 @@ from atlas_lsp.ide.hover import Hover
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_rules import explain_tags
 from atlas_lsp.importing.links.format import LINK_KEY
-from atlas_lsp.importing.links.theorems import Theorem, theorem_of, theorems_in
+from atlas_lsp.importing.links.theorems import ShownTheorem, theorem_of, theorems_in
 from atlas_lsp.lean.comments import without_comments
 from atlas_lsp.text.display import printable, quote, shorten
 from atlas_lsp.text.edits import Edit
@@ -51,12 +51,12 @@ def lenses(snapshot: Snapshot, file: str) -> Iterator[Lens]:
         yield Lens(theorem.found.span, " · ".join(parts), case.id if case else None)
 
 
-def _outcome(snapshot: Snapshot, theorem: Theorem) -> Outcome | None:
+def _outcome(snapshot: Snapshot, theorem: ShownTheorem) -> Outcome | None:
     evidence = theorem.evidence(snapshot)
     return evidence and snapshot.atlas.scorer.select(evidence)
 
 
-def _selection(snapshot: Snapshot, theorem: Theorem) -> str:
+def _selection(snapshot: Snapshot, theorem: ShownTheorem) -> str:
     if (outcome := _outcome(snapshot, theorem)) is None:
         return "no score"
     if not outcome.score:
@@ -94,7 +94,7 @@ def hover(snapshot: Snapshot, file: str, offset: int, *, markdown: bool) -> Hove
     return Hover(f"{page.strong('Atlas:')} {page.text()}", theorem.found.span)
 
 
-def _deciding_tags(snapshot: Snapshot, theorem: Theorem) -> list[str]:
+def _deciding_tags(snapshot: Snapshot, theorem: ShownTheorem) -> list[str]:
     """The tags in the sum of the selected card."""
     evidence, outcome = theorem.evidence(snapshot), _outcome(snapshot, theorem)
     if not (evidence and outcome and outcome.score):

@@ -16,7 +16,7 @@ from atlas_lsp.importing.links import fixes, rules
 from atlas_lsp.importing.links.files import Hidden, Imports
 from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY
 from atlas_lsp.importing.links.survey import Survey, kept_though_gone, survey
-from atlas_lsp.importing.statements import Found, Unread
+from atlas_lsp.importing.statements import SourceTheorem, Unread
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.lean.tokens import tokens_in
 from atlas_lsp.text.display import count, listing, quote
@@ -52,13 +52,13 @@ def echoes(context: Context, imports: Imports) -> list[Finding]:
     return sorted(repeated, key=lambda finding: finding.span or (0, 0))
 
 
-def _place(read: Found | Unread) -> Place:
+def _place(read: SourceTheorem | Unread) -> Place:
     return Place(read.origin.link or "", read.span)
 
 
 def _of_pairs(
     context: Context, found: Survey, *, is_echo: bool = False
-) -> Iterator[tuple[Finding, Found]]:
+) -> Iterator[tuple[Finding, SourceTheorem]]:
     """The findings that concern both a problem and a theorem."""
     for file in found.files.values():
         for problem, theorem in file.changed:
@@ -75,7 +75,9 @@ def _of_pairs(
         yield _moved(problem, theorem), theorem
 
 
-def _changed(problem: Problem, theorem: Found, sealed: frozenset[str], *, is_echo: bool) -> Finding:
+def _changed(
+    problem: Problem, theorem: SourceTheorem, sealed: frozenset[str], *, is_echo: bool
+) -> Finding:
     place, name = _place(theorem), quote(problem.id or "")
     message = (
         f"This differs from problem {name}"
@@ -92,7 +94,7 @@ def _changed(problem: Problem, theorem: Found, sealed: frozenset[str], *, is_ech
     return Finding(rules.SOURCE_CHANGED, problem.record, _STATEMENT, detail, fix)
 
 
-def _first_difference(problem: Problem, theorem: Found) -> str:
+def _first_difference(problem: Problem, theorem: SourceTheorem) -> str:
     """A clause with a few words of each statement, from just before the first that differs."""
     stored = parse_statement(problem)
     if not isinstance(stored, Statement):
@@ -109,7 +111,7 @@ def _excerpt(text: str, first: int) -> str:
     return quote(" ".join(text[tokens[0].start : tokens[-1].end].split()) if tokens else "")
 
 
-def _held_out(problem: Problem, theorem: Found) -> Finding:
+def _held_out(problem: Problem, theorem: SourceTheorem) -> Finding:
     split = theorem.split or ""
     message = (
         f"Problem {quote(problem.id or '')} is open, and its source puts it in the held-out split "
@@ -120,7 +122,7 @@ def _held_out(problem: Problem, theorem: Found) -> Finding:
     return Finding(rules.SOURCE_HELD_OUT, problem.record, (LINK_KEY,), detail, fix)
 
 
-def _moved(problem: Problem, theorem: Found) -> Finding:
+def _moved(problem: Problem, theorem: SourceTheorem) -> Finding:
     place, old = _place(theorem), problem.fields[LINK_KEY]
     name = f" {quote(theorem.name)}" * (theorem.name != old["name"])
     file = f" in {quote(place.file)}" * (place.file != old["path"])
@@ -193,7 +195,7 @@ def _unread(imports: Imports, found: Survey) -> Iterator[Finding]:
                 yield _in_source(rules.SOURCE_UNREADABLE, one, message)._replace(fix=exclude)
 
 
-def _in_source(rule: Rule, read: Found | Unread, message: str) -> Finding:
+def _in_source(rule: Rule, read: SourceTheorem | Unread, message: str) -> Finding:
     file, span = _place(read)
     return Finding(rule, file, (), message, span=span)
 

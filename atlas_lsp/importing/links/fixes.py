@@ -15,7 +15,7 @@ from atlas_lsp.importing.links.files import Imports, reach
 from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY, plain_path
 from atlas_lsp.importing.links.survey import survey
 from atlas_lsp.importing.records import holding_out, new_cases, new_link, new_members, new_problem
-from atlas_lsp.importing.statements import Found, Unread
+from atlas_lsp.importing.statements import SourceTheorem, Unread
 from atlas_lsp.text.appending import NewRecord
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.edits import Append, Assign
@@ -39,14 +39,14 @@ def intake_of(context: Context, imports: Imports) -> Intake:
     return take_in(context, found, found.new)
 
 
-def take_statement(problem: Problem, theorem: Found, context: Context, _: Finding) -> Fix:
+def take_statement(problem: Problem, theorem: SourceTheorem, context: Context, _: Finding) -> Fix:
     """Gives a problem its theorem's statement, and the tags and terms that follow from it."""
     members = new_members(Assigned("", theorem, problem), _vocabulary(context))
     change = InRecord(problem.record, Assign((), members))
     return Fix("Take the statement from its source", Safety.unsafe, change)
 
 
-def mend_link(problem: Problem, theorem: Found) -> Fix:
+def mend_link(problem: Problem, theorem: SourceTheorem) -> Fix:
     """Points a problem's link at a theorem, and changes nothing else."""
     link = new_link(Assigned("", theorem, problem))[LINK_KEY]
     return Fix("Mend the link", Safety.safe, InRecord(problem.record, Assign((LINK_KEY,), link)))
@@ -98,7 +98,9 @@ def _new_cases(context: Context, imports: Imports) -> dict[str, Json]:
     )
 
 
-def exclude(imports: Imports, theorem: Found | Unread, context: Context, _: Finding) -> Fix | None:
+def exclude(
+    imports: Imports, theorem: SourceTheorem | Unread, context: Context, _: Finding
+) -> Fix | None:
     """Names a theorem under `exclude`, in the nearest import that holds it."""
     holding = reach(context, imports).files[theorem.origin.link or ""].imports
     envelope = context.problems.envelope

@@ -8,11 +8,11 @@ from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.evidence.leaks.policy import Policy
 from atlas_lsp.evidence.splits.held_out import split_of
 from atlas_lsp.importing.links.format import LINK_KEY
-from atlas_lsp.importing.statements import FileReading, Found, Origin, Unread
+from atlas_lsp.importing.statements import FileReading, Origin, SourceTheorem, Unread
 from atlas_lsp.lean.statement import Statement, read_statement, tokens_of
 from atlas_lsp.lean.tokens import LeanError
 
-Pair = tuple[Problem, Found]
+Pair = tuple[Problem, SourceTheorem]
 
 
 class Paired(NamedTuple):
@@ -33,7 +33,7 @@ class Paired(NamedTuple):
     same: list[Pair]
     changed: list[Pair]
     lost: list[Problem]
-    spare: list[Found]
+    spare: list[SourceTheorem]
     unread: list[tuple[Unread, list[Problem]]]
     resplit: Sequence[Pair] = ()
     in_part: int = 0
@@ -58,13 +58,13 @@ def pair(
     linked: dict[str | None, list[Problem]] = {}
     for problem in problems:
         linked.setdefault(problem.fields[LINK_KEY]["name"], []).append(problem)
-    named: dict[str | None, list[Found | Unread]] = {}
+    named: dict[str | None, list[SourceTheorem | Unread]] = {}
     for one in read.theorems:
         named.setdefault(one.name, []).append(one)
     for name, theorems in named.items():
         own, first = linked.pop(name, []), theorems[0]
         # Nearly always the texts are equal, and then no token need be read.
-        if len(own) == len(theorems) == 1 and isinstance(first, Found):  # noqa: SIM102
+        if len(own) == len(theorems) == 1 and isinstance(first, SourceTheorem):  # noqa: SIM102
             if (stored := own[0].fields.get("formal_statement")) == first.text:
                 # One copy of each text saves a twentieth of a large check's memory.
                 first.text, first.name = stored, own[0].fields[LINK_KEY]["name"]
@@ -88,7 +88,7 @@ def pair(
     return paired._replace(resplit=other)
 
 
-def lacks_only_variables(problem: Problem, theorem: Found) -> bool:
+def lacks_only_variables(problem: Problem, theorem: SourceTheorem) -> bool:
     """Whether a problem has its theorem's own binders and goal, and not its section variables."""
     try:
         own = read_statement(theorem.origin.text.text[theorem.span[1] : theorem.proof_span[0]])
@@ -104,9 +104,11 @@ def forgiving_variables(paired: Paired, ids: Set[str]) -> Paired:
     return paired._replace(same=[*paired.same, *alike], changed=changed, in_part=len(alike))
 
 
-def _pair_namesakes(problems: list[Problem], read: list[Found | Unread], paired: Paired) -> None:
+def _pair_namesakes(
+    problems: list[Problem], read: list[SourceTheorem | Unread], paired: Paired
+) -> None:
     """Pairs those of one name: first by statement and split, then by either, and last in order."""
-    theorems = [one for one in read if isinstance(one, Found)]
+    theorems = [one for one in read if isinstance(one, SourceTheorem)]
     unread = [one for one in read if isinstance(one, Unread)]
     # Copies of one problem share its theorem.
     copies: dict[tuple[object, str | None], list[Problem]] = {}
@@ -114,7 +116,7 @@ def _pair_namesakes(problems: list[Problem], read: list[Found | Unread], paired:
         copies.setdefault((statement_key(problem), split_of(problem)), []).append(problem)
 
     def match(part: Callable[[object, str | None], object], into: list[Pair]) -> None:
-        waiting: dict[object, list[Found]] = {}
+        waiting: dict[object, list[SourceTheorem]] = {}
         for one in reversed(theorems if copies else ()):
             waiting.setdefault(part(tokens_of(one.statement), one.split), []).append(one)
         taken = set()

@@ -16,7 +16,7 @@ from atlas_lsp.importing.links.files import Hidden, Imports, ToRead, files_of, r
 from atlas_lsp.importing.links.format import LINK_KEY, Import
 from atlas_lsp.importing.links.pairing import Pair, Paired, forgiving_variables, pair, statement_key
 from atlas_lsp.importing.split_names import SplitsOfPaths
-from atlas_lsp.importing.statements import FileReading, Found, ReadingOptions, read_theorems
+from atlas_lsp.importing.statements import FileReading, ReadingOptions, SourceTheorem, read_theorems
 from atlas_lsp.lean.sameness import Twins
 from atlas_lsp.lean.statement import Statement, tokens_of
 
@@ -40,7 +40,7 @@ class Survey(NamedTuple):
     moved: list[Pair]
     rehomed: list[Pair]
     gone: list[Problem]
-    new: list[Found]
+    new: list[SourceTheorem]
 
     @property
     def compared(self) -> int:
@@ -112,12 +112,12 @@ def _absolute(context: Context, name: str) -> str:
     return os.path.normpath(os.path.join(context.folder or "", name))
 
 
-def _moves(lost: list[Problem], spare: list[Found]) -> list[Pair]:
+def _moves(lost: list[Problem], spare: list[SourceTheorem]) -> list[Pair]:
     """Each lost problem for which exactly one spare theorem can have its statement."""
     problems: dict[object, list[Problem]] = {}
     for problem in lost if spare else ():
         problems.setdefault(statement_key(problem), []).append(problem)
-    theorems: dict[object, list[Found]] = {}
+    theorems: dict[object, list[SourceTheorem]] = {}
     for theorem in spare if lost else ():
         theorems.setdefault(tokens_of(theorem.statement), []).append(theorem)
     moves: list[Pair] = []
@@ -132,9 +132,9 @@ def _moves(lost: list[Problem], spare: list[Found]) -> list[Pair]:
     return moves
 
 
-def _namesakes(problems: Sequence[Problem], theorems: Sequence[Found]) -> list[Pair]:
+def _namesakes(problems: Sequence[Problem], theorems: Sequence[SourceTheorem]) -> list[Pair]:
     """The problems that have both the name and the statement of one of some theorems."""
-    waiting: dict[object, list[Found]] = {}
+    waiting: dict[object, list[SourceTheorem]] = {}
     for theorem in reversed(theorems) if problems else ():
         waiting.setdefault((theorem.name, tokens_of(theorem.statement)), []).append(theorem)
     keys = ((one, (one.fields[LINK_KEY]["name"], statement_key(one))) for one in problems)

@@ -12,13 +12,13 @@ from atlas_lsp.evidence.splits.held_out import is_held_out
 from atlas_lsp.importing.links.files import followed_imports
 from atlas_lsp.importing.links.fixes import intake_of
 from atlas_lsp.importing.links.survey import survey
-from atlas_lsp.importing.statements import Found
+from atlas_lsp.importing.statements import SourceTheorem
 
 
-class Theorem(NamedTuple):
+class ShownTheorem(NamedTuple):
     """A theorem of a source. It `is_current` if it has a problem with just its statement."""
 
-    found: Found
+    found: SourceTheorem
     problem: Problem | None
     is_current: bool
     is_held_out: bool
@@ -45,16 +45,16 @@ class Theorem(NamedTuple):
         return Evidence(tags, terms, case.candidates if case else None)
 
 
-def theorems_in(snapshot: Snapshot, file: str) -> list[Theorem]:
+def theorems_in(snapshot: Snapshot, file: str) -> list[ShownTheorem]:
     """The theorems of a Lean file, in order, less those that are excluded or cannot be read."""
     context, is_lean = snapshot.context, file.lower().endswith(".lean")
     if not (is_lean and file in snapshot.sources) or (imports := followed_imports(context)) is None:
         return []
     found = survey(context, imports)
     paired, held_out = found.files[file], context.held_out
-    problems: dict[Found, Problem | None] = dict.fromkeys(found.new)
+    problems: dict[SourceTheorem, Problem | None] = dict.fromkeys(found.new)
     current = [*paired.same, *found.moved, *found.rehomed]
-    withheld: set[Found] = set()
+    withheld: set[SourceTheorem] = set()
     if paired.spare and found.new:
         intake = intake_of(context, imports)
         by_id, held_out = context.problems.by_id, held_out.union(intake.newly_held)
@@ -63,7 +63,7 @@ def theorems_in(snapshot: Snapshot, file: str) -> list[Theorem]:
     problems |= {one: problem for problem, one in reversed([*current, *paired.changed])}
     as_stored = {one for _, one in current}
     theorems = [
-        Theorem(
+        ShownTheorem(
             one,
             problem,
             one in as_stored,
@@ -76,7 +76,7 @@ def theorems_in(snapshot: Snapshot, file: str) -> list[Theorem]:
     return sorted(theorems, key=lambda one: one.found.span)
 
 
-def theorem_of(snapshot: Snapshot, problem: Problem) -> Found | None:
+def theorem_of(snapshot: Snapshot, problem: Problem) -> SourceTheorem | None:
     """The theorem that a problem links to, or has moved to."""
     if (imports := followed_imports(snapshot.context)) is None:
         return None

@@ -13,7 +13,7 @@ from atlas_lsp.importing.links.files import followed_imports
 from atlas_lsp.importing.links.format import link_of
 from atlas_lsp.importing.links.survey import survey
 from atlas_lsp.importing.rows import ID_KEYS, Row, rows_in
-from atlas_lsp.importing.statements import Found
+from atlas_lsp.importing.statements import SourceTheorem
 from atlas_lsp.lean.commands import THEOREMS
 from atlas_lsp.lean.declarations import OTHERS_WITH_A_GOAL, Declaration, LeanFile, extract
 from atlas_lsp.lean.statement import parse_bare
@@ -97,13 +97,13 @@ def _unlinked(folder: str, problem: str, written: object, header: str) -> Sheet 
 
 
 def _of_rows(
-    path: str, own: Sequence[tuple[str, Found]], default_header: str
+    path: str, own: Sequence[tuple[str, SourceTheorem]], default_header: str
 ) -> Iterator[Sheet | Unplaced]:
     """The rows are read again, since an import keeps no theorem's name where a row has an id."""
     origin = own[0][1].origin
     statements = {
-        (origin.text.line_at(row.place), normalised(row.text(*ID_KEYS))): row.fields.get(_STATEMENT)
-        for row in rows_in(origin.text, [_STATEMENT], dict(origin.options.columns))
+        (origin.text.span_of(line), normalised(row.text(*ID_KEYS))): row.fields.get(_STATEMENT)
+        for line, row in rows_in(origin.text, [_STATEMENT], dict(origin.options.columns))
         if isinstance(row, Row)
     }
     keywords = origin.options.keywords or THEOREMS

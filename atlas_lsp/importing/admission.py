@@ -25,7 +25,7 @@ class Refused(NamedTuple):
     is_twin: bool = False
 
 
-class Guards:
+class Admission:
     """Judges the theorems of one import. `held_out` are the splits that are so once it is done."""
 
     def __init__(
