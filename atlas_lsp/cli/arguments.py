@@ -2,7 +2,8 @@
 
 import os
 import sys
-from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
+from typing import Any, NamedTuple
 
 from atlas_lsp._version import __version__
 from atlas_lsp.cli.commands import COMMANDS, OUTPUT_HELP
@@ -38,48 +39,72 @@ _FORMAT_OF_SUFFIX = {
 }
 
 
-def parse(words: list[str]) -> Namespace:
-    """The arguments. Their `module` is the one that runs them, or None for the server."""
+class Call(NamedTuple):
+    """What the command line asks for.
+
+    Attributes:
+        module: The module of this package that runs it, with `run(call, console)`.
+        options: The operation's arguments, by name. A flag that was not given is left out.
+        output: The file for the report. None is standard output.
+        shows_all: Whether long lists are shown whole.
+    """
+
+    module: str
+    options: dict[str, Any]
+    format: str
+    output: str | None
+    shows_all: bool
+
+
+def parse(words: list[str]) -> Call | None:
+    """The call that some words make, or None if they ask for the server."""
     if words and words[0] in COMMANDS:
-        arguments = _command_parser(words[0]).parse_args(words[1:])
-        _choose_format(arguments)
-        return arguments
+        options = vars(_command_parser(words[0]).parse_args(words[1:]))
+        if "column" in options:
+            options["column"] = dict(options["column"])
+        return _call(COMMANDS[words[0]].module, options)
     parser = _main_parser()
     others, paths = _set_paths_aside(parser, words)
-    arguments = parser.parse_intermixed_args(others)
-    arguments.paths += paths
-    if arguments.check and arguments.stdio:
+    given = parser.parse_intermixed_args(others)
+    given.paths += paths
+    if given.check and given.stdio:
         parser.error("--check and --stdio do not go together")
-    if arguments.unsafe_fixes and not (arguments.fix or arguments.diff):
+    if given.unsafe_fixes and not (given.fix or given.diff):
         parser.error("--unsafe-fixes needs --fix or --diff")
-    if arguments.diff and arguments.format not in (None, "text"):
+    if given.diff and given.format not in (None, "text"):
         parser.error("--diff prints a diff, so it takes no --format")
-    if arguments.check:
-        arguments.module = "check"
-        if not arguments.diff:
-            _choose_format(arguments)
-    elif arguments.paths:
-        parser.error(_not_a_command(arguments.paths[0]))
-    elif words and not arguments.stdio:
+    if given.check:
+        del given.check, given.stdio, given.clientProcessId
+        given.paths = given.paths or ["."]
+        given.format = "diff" if given.diff else given.format
+        return _call("check", vars(given))
+    if given.paths:
+        parser.error(_not_a_command(given.paths[0]))
+    if words and not given.stdio:
         parser.error(f"{words[0].partition('=')[0]} needs --check")
-    elif not words and sys.stdin and sys.stdin.isatty():
+    if not words and sys.stdin and sys.stdin.isatty():
         parser.parse_args(["--help"])
-    return arguments
+    return None
 
 
-def _choose_format(arguments: Namespace) -> None:
-    """Without `--format`, takes the one that the suffix of `--output` names, or else the first."""
-    if "formats" not in arguments or arguments.format:
-        return
-    output = (getattr(arguments, "output", None) or "").lower()
-    named = [form for suffix, form in _FORMAT_OF_SUFFIX.items() if output.endswith(suffix)]
-    offered = [form for form in named if form in arguments.formats]
-    arguments.format = (offered or arguments.formats)[0]
-    if named and not offered:
+def _call(module: str, options: dict[str, Any]) -> Call:
+    """Takes the flags that shape the report out of `options`. The rest are the operation's."""
+    output, formats = options.pop("report", None), options.pop("formats", ())
+    form = options.pop("format", None) or (_format_for(output or "", formats) if formats else "")
+    return Call(module, options, form, output, options.pop("all", False))
+
+
+def _format_for(output: str, formats: tuple[str, ...]) -> str:
+    """The one of a command's formats that a file's suffix names, or else the first."""
+    named = [form for suffix, form in _FORMAT_OF_SUFFIX.items() if output.lower().endswith(suffix)]
+    if offered := [form for form in named if form in formats]:
+        return offered[0]
+    if named:
         sys.stderr.write(
-            f"This command has no {named[0]} format, so the report is {arguments.format}. "
-            f"--format takes {', '.join(arguments.formats)}.\n"
+            f"This command has no {named[0]} format, so the report is {formats[0]}. "
+            f"--format takes {', '.join(formats)}.\n"
         )
+    return formats[0]
 
 
 def _set_paths_aside(parser: ArgumentParser, words: list[str]) -> tuple[list[str], list[str]]:
@@ -119,7 +144,6 @@ def _main_parser() -> ArgumentParser:
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.set_defaults(module=None)
     add = parser.add_argument
     add("--version", action="version", version=f"%(prog)s {__version__}")
     add("--stdio", action="store_true", help="serve an editor on standard input and output")
@@ -130,7 +154,7 @@ def _main_parser() -> ArgumentParser:
     formats = ("text", "concise", "json", "github", "sarif", "junit")
     parser.set_defaults(formats=formats)
     add("--format", choices=formats, metavar="FORMAT", help=", ".join(formats))
-    add("--output", metavar="FILE", help=OUTPUT_HELP)
+    add("--output", dest="report", metavar="FILE", help=OUTPUT_HELP)
     add("--changed", action="store_true", help="check only the atlases that the PATHs belong to")
     add("--strict", action="store_true", help="let warnings fail the run")
     add = parser.add_argument_group("fixing, with --check").add_argument
@@ -141,10 +165,12 @@ def _main_parser() -> ArgumentParser:
 
 
 def _command_parser(name: str) -> ArgumentParser:
-    module, summary, add_arguments = COMMANDS[name]
+    _, summary, add_arguments = COMMANDS[name]
     parser = ArgumentParser(
-        f"atlas-lsp {name}", description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+        f"atlas-lsp {name}",
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        argument_default=SUPPRESS,  # The operation has the defaults.
+        allow_abbrev=False,
     )
-    parser.set_defaults(module=module, name=name)
     add_arguments(parser)
     return parser

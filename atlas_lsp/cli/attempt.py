@@ -1,26 +1,20 @@
 """`atlas-lsp attempt`: says what Lean made of the cards, and what to do next."""
 
 import shlex
-from argparse import Namespace
 from collections.abc import Iterator
 
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import table
 from atlas_lsp.operations.attempt import AttemptResult, attempt
 from atlas_lsp.text.display import count, listing, printable, quote
 
-_OPTIONS = ("split", "card", "heartbeats", "timeout", "memory", "jobs", "shard", "header", "lean")
 
-
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Runs the command. The exit status is 1 if a problem could not be tried."""
-    given = {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
     with console.progress("Reading the atlas"):
-        result = attempt(arguments.path, output=arguments.output, **given)
-    if arguments.format == "json":
-        console.result(result)
-    else:
-        console.line("\n".join(_account(result, arguments.path)))
+        result = attempt(**call.options)
+    console.report(result, _account(result, call.options["path"]))
     return int(bool(result.not_run))
 
 

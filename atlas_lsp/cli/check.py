@@ -1,9 +1,9 @@
 """`atlas-lsp --check`: checks, and on request fixes, some atlases."""
 
 import sys
-from argparse import Namespace
 
 from atlas_lsp.cli import text
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint
 from atlas_lsp.operations.calling import current_workspace
@@ -11,38 +11,29 @@ from atlas_lsp.operations.checking import check_atlases
 from atlas_lsp.workspace.report import Report
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Checks the atlases, fixes them if asked to, and reports. Gives 1 if they are blocked."""
-    form = "diff" if arguments.diff else arguments.format
-    fixing = arguments.fix or arguments.diff
-    paint = Paint(to_terminal=arguments.output is None)
+    form, fixing = call.format, call.options["fix"] or call.options["diff"]
     with console.progress("Looking for atlases"):
-        report, plan = check_atlases(
-            arguments.paths or ["."],
-            changed=arguments.changed,
-            strict=arguments.strict,
-            fix=arguments.fix,
-            unsafe_fixes=arguments.unsafe_fixes,
-            diff=arguments.diff,
-        )
+        report, plan = check_atlases(**call.options)
         current_workspace().activity = "Writing the report"
-        if plan and arguments.diff:
+        if plan and form == "diff":
             from atlas_lsp.cli.patch import patch
 
-            to_terminal = sys.stdout.isatty() and not arguments.output
+            to_terminal = sys.stdout.isatty() and not call.output
             output = "".join(patch(*change, to_terminal=to_terminal) for change in plan.changes())
         else:
-            output = _render(report, form, paint)
+            output = _render(report, form, console.paint)
 
-    notes = list(plan.notes(applied=not arguments.diff)) if plan else []
-    if not arguments.unsafe_fixes and (fixing or form == "text"):
+    notes = list(plan.notes(applied=form != "diff")) if plan else []
+    if not call.options["unsafe_fixes"] and (fixing or form == "text"):
         notes += text.fix_advice(report, safe=not fixing)
     notes += [*text.sources(report), *text.seals(report), *text.policies(report)]
     if form == "text":
-        output += "".join(f"{line}\n" for line in [*notes, text.summary(report, paint)])
+        output += "".join(f"{line}\n" for line in [*notes, text.summary(report, console.paint)])
     write = {"json": console.fixed_json, "sarif": console.fixed_json, "junit": console.markup}
-    write.get(form, console.text)(output, arguments.output)
-    if arguments.output or (form != "text" and (fixing or form in ("concise", "github"))):
+    write.get(form, console.text)(output)
+    if call.output or (form != "text" and (fixing or form in ("concise", "github"))):
         summary = text.summary(report, Paint(to_terminal=sys.stderr.isatty()))
         console.note("\n".join([*notes, summary]))
     if form == "sarif":

@@ -1,15 +1,17 @@
-"""The table of commands, with the arguments of each."""
+"""The table of commands, with the flags of each.
+
+A flag becomes the argument of the same name of the command's operation, which checks its value.
+"""
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 OUTPUT_HELP = "write the report to FILE; without --format, its suffix gives the format"
 
 
 class Subcommand(NamedTuple):
-    """A command. `module` in this package runs it, with `run(arguments, console)`."""
+    """A command. `module` in this package runs it, with `run(call, console)`."""
 
     module: str
     summary: str
@@ -28,7 +30,7 @@ def _format(parser: ArgumentParser, *formats: str) -> None:
 
 
 def _output(parser: ArgumentParser) -> None:
-    parser.add_argument("--output", metavar="FILE", help=OUTPUT_HELP)
+    parser.add_argument("--output", dest="report", metavar="FILE", help=OUTPUT_HELP)
 
 
 def _score(parser: ArgumentParser) -> None:
@@ -54,7 +56,8 @@ def _stats(parser: ArgumentParser) -> None:
 
 def _board(parser: ArgumentParser) -> None:
     _atlas(parser)
-    parser.add_argument("--output", required=True, metavar="FILE.html", help="where the page goes")
+    page = "where the page goes"
+    parser.add_argument("--output", dest="report", required=True, metavar="FILE.html", help=page)
 
 
 def _lemmas(parser: ArgumentParser) -> None:
@@ -65,25 +68,17 @@ def _lemmas(parser: ArgumentParser) -> None:
     _format(parser, "text", "json")
 
 
-def _seconds(written: str) -> float:
-    with suppress(ValueError):
-        if 0 <= (seconds := float(written)) < float("inf"):
-            return seconds
-    raise ArgumentTypeError(f"{written!r} is not a number of seconds")
-
-
 def _metrics(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("run", metavar="RUN", help="a folder of search logs")
     add("--atlas", metavar="PATH", help="compare each case's selection with the search's proof")
     budget = "the time for each graph edit distance (default: 5)"
-    add("--ged-seconds", type=_seconds, default=5.0, metavar="SECONDS", help=budget)
+    add("--ged-seconds", type=float, metavar="SECONDS", help=budget)
     _format(parser, "text", "json", "html")
     _output(parser)
 
 
 def _records(parser: ArgumentParser) -> None:
-    parser.set_defaults(bundle=False)
     parser.add_argument("--input", required=True, metavar="DIR", help="the atlas")
     parser.add_argument("--out", required=True, metavar="DIR", help="where the records go")
     parser.add_argument("--card", action="store_true", help="print a short summary as JSON")
@@ -94,17 +89,9 @@ def _bundle_record(parser: ArgumentParser) -> None:
     parser.set_defaults(bundle=True)
 
 
-def _word(written: str) -> str:
-    if not written.strip():
-        raise ArgumentTypeError("it is empty")
-    return written.strip()
-
-
 def _keywords(parser: ArgumentParser) -> None:
     keyword = "take what starts with WORD, in place of theorem and lemma; may be repeated"
-    parser.add_argument(
-        "--keyword", dest="keywords", action="append", type=_word, metavar="WORD", help=keyword
-    )
+    parser.add_argument("--keyword", action="append", metavar="WORD", help=keyword)
 
 
 def _column(written: str) -> tuple[str, str]:
@@ -117,12 +104,7 @@ def _column(written: str) -> tuple[str, str]:
 def _columns(parser: ArgumentParser, example: str) -> None:
     about = f"read a field, such as {example} or problem_id, from another column; may be repeated"
     parser.add_argument(
-        "--column",
-        dest="columns",
-        action="append",
-        type=_column,
-        metavar="FIELD=COLUMN",
-        help=about,
+        "--column", action="append", type=_column, metavar="FIELD=COLUMN", help=about
     )
 
 
@@ -130,7 +112,7 @@ def _seal(parser: ArgumentParser) -> None:
     _atlas(parser)
     add = parser.add_argument
     split = "seal this split; may be repeated (default: the held-out ones, or else all cases)"
-    add("--split", dest="splits", action="append", type=_word, metavar="NAME", help=split)
+    add("--split", action="append", metavar="NAME", help=split)
     add("--reseal", action="store_true", help="replace the seal, and keep its digest on record")
     _format(parser, "text", "json")
 
@@ -155,13 +137,13 @@ def _attempt(parser: ArgumentParser) -> None:
     table = "the table, as .jsonl, .csv or .tsv; its rows are kept, unless they are stale"
     add("--output", required=True, metavar="FILE", help=table)
     split = "try this split; may be repeated (default: all that are not held out)"
-    add("--split", action="append", type=_word, metavar="NAME", help=split)
+    add("--split", action="append", metavar="NAME", help=split)
     card = "try this card; may be repeated (default: all)"
-    add("--card", action="append", type=_word, metavar="ID", help=card)
+    add("--card", action="append", metavar="ID", help=card)
     budget = "the budget of one attempt, as maxHeartbeats counts (default: 20000)"
     add("--heartbeats", type=int, metavar="N", help=budget)
     clock = "end an attempt after this long (default: 60)"
-    add("--timeout", type=_seconds, metavar="SECONDS", help=clock)
+    add("--timeout", type=float, metavar="SECONDS", help=clock)
     memory = "end an attempt when its Lean takes this much (default: 8192)"
     add("--memory", type=int, metavar="MB", help=memory)
     add("--jobs", type=int, metavar="N", help="how many Leans run at once (default: 1)")
@@ -171,13 +153,6 @@ def _attempt(parser: ArgumentParser) -> None:
     _format(parser, "text", "json")
 
 
-def _changes(written: str) -> int:
-    with suppress(ValueError):
-        if (number := int(written)) > 0:
-            return number
-    raise ArgumentTypeError(f"{written!r} is not a whole number, from 1 up")
-
-
 def _suggest(parser: ArgumentParser) -> None:
     _atlas(parser)
     add = parser.add_argument
@@ -185,7 +160,7 @@ def _suggest(parser: ArgumentParser) -> None:
     add("--attempts", required=True, nargs="+", action="extend", metavar="FILE", help=tables)
     add("--apply", action="store_true", help="write the edits, and refresh tags and declarations")
     most = "propose at most N edits (default: 60)"
-    add("--max-changes", type=_changes, default=60, metavar="N", help=most)
+    add("--max-changes", type=int, metavar="N", help=most)
     _format(parser, "text", "json")
 
 
@@ -196,17 +171,13 @@ def _import(parser: ArgumentParser) -> None:
     add("sources", nargs="*", metavar="SOURCE", help=sources)
     add("--into", required=True, metavar="DIR", help="the atlas, or a new folder to start one in")
     split = "put every imported problem in this split (default: from its row or path)"
-    add("--split", type=_word, metavar="NAME", help=split)
+    add("--split", metavar="NAME", help=split)
     _keywords(parser)
     _columns(parser, "formal_statement")
     starter = "the cards and rules of a new atlas (default: those that fit the statements)"
     add("--starter", choices=("mathematics", "programs"), help=starter)
     add("--prune", action="store_true", help="also delete the problems whose theorems are gone")
-    add(
-        "--detach",
-        action="store_true",
-        help="only remove the links, so that the atlas stands alone",
-    )
+    add("--detach", action="store_true", help="only remove the links, so the atlas stands alone")
     add("--dry-run", action="store_true", help="say what would be done, and write nothing")
     _format(parser, "text", "json")
 
@@ -218,7 +189,7 @@ def _declare(parser: ArgumentParser) -> None:
 
 
 def _init(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", help="where the files go")
+    parser.add_argument("path", metavar="DIR", help="where the files go")
 
 
 def _rule(parser: ArgumentParser) -> None:
@@ -228,7 +199,7 @@ def _rule(parser: ArgumentParser) -> None:
 
 COMMANDS = {
     "import": Subcommand(
-        "import_lean", "bring Lean statements into an atlas, and tag them", _import
+        "import_statements", "bring Lean statements into an atlas, and tag them", _import
     ),
     "declare": Subcommand("declare", "write each case's recomputed outcome into it", _declare),
     "seal": Subcommand("seal", "freeze the held-out selections before the search", _seal),

@@ -3,10 +3,11 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from atlas_lsp.cli.serialising import as_json
+from atlas_lsp.cli.terminal import Paint
 from atlas_lsp.text.display import printable
 from atlas_lsp.workspace.load import Workspace
 
@@ -18,38 +19,48 @@ PATIENCE_SECONDS = 1.0  # Work that takes longer shows its progress.
 class Console:
     """Writes to the standard streams or a file, masking the tokens of every policy read so far.
 
-    A `path` of None or `-` is standard output.
+    A report goes to the workspace's `output`, or to standard output if that is None or `-`.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, form: str) -> None:
         self._workspace = workspace
+        self._format = form
+        self.paint = Paint(to_terminal=workspace.output is None)
         workspace.tell = self.note
 
-    def text(self, text: str, path: str | None = None) -> None:
+    def report(self, result: object, lines: Iterable[str] = ()) -> None:
+        """Writes an operation's result as JSON if that is the format, and otherwise the lines."""
+        if self._format == "json":
+            self.json(as_json(result))
+        else:
+            self.line("\n".join(lines))
+
+    def text(self, text: str) -> None:
         """Writes plain text or Markdown."""
-        self._write(self._workspace.mask().text(text), path)
+        self._write(self._workspace.mask().text(text))
 
     def line(self, text: str) -> None:
         """Writes text and ends the line."""
         self.text(f"{text}\n")
 
-    def json(self, text: str, path: str | None = None) -> None:
+    def blocks(self, blocks: Iterable[str]) -> None:
+        """Writes the blocks that are not empty, with a blank line between each two."""
+        self.line("\n\n".join(filter(None, blocks)))
+
+    def json(self, text: str) -> None:
         """Writes JSON text."""
-        self._write(self._workspace.mask().json(text), path)
+        self._write(self._workspace.mask().json(text))
 
-    def result(self, result: object, path: str | None = None) -> None:
-        """Writes an operation's result as JSON."""
-        self.json(as_json(result), path)
-
-    def fixed_json(self, text: str, path: str | None = None) -> None:
+    def fixed_json(self, text: str) -> None:
         """Writes JSON whose keys are all fixed by the format, so only its values are masked."""
-        self._write(self._workspace.mask().json(text, protocol_fields=_OUR_VALUES), path)
+        self._write(self._workspace.mask().json(text, protocol_fields=_OUR_VALUES))
 
-    def markup(self, text: str, path: str | None = None) -> None:
+    def markup(self, text: str) -> None:
         """Writes HTML or XML."""
-        self._write(self._workspace.mask().markup(text), path)
+        self._write(self._workspace.mask().markup(text))
 
-    def _write(self, text: str, path: str | None) -> None:
+    def _write(self, text: str) -> None:
+        path = self._workspace.output
         if path is None or path == "-":
             sys.stdout.write(text)
             sys.stdout.flush()

@@ -1,21 +1,22 @@
 """`atlas-lsp diff`: what a change does to an atlas, as text or as Markdown."""
 
-from argparse import Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from typing import TypeVar
 
 from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint, table
+from atlas_lsp.evidence.comparing import seal_change, split_changes
 from atlas_lsp.evidence.disclosure import seal_note
 from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, names_in
-from atlas_lsp.ide.explain import UNTRUSTED
+from atlas_lsp.ide.explain import warn_if_untrusted
 from atlas_lsp.ide.page import Page
 from atlas_lsp.importing.links.rules import departures_in
 from atlas_lsp.operations.diff import diff, side_of
 from atlas_lsp.text.display import count, percent
-from atlas_lsp.tuning.differences import Cause, Difference, seal_change, split_changes
+from atlas_lsp.tuning.differences import Cause, Difference
 from atlas_lsp.tuning.retune import Retune, flips_among, retune
 
 T = TypeVar("T")
@@ -25,19 +26,19 @@ _FEW_MOVES, _FEW_CAUSES, _FEW_CASES, _FEW_RENAMES = 6, 4, 2, 5
 _ALL_OF = 10  # Up to this many changed cases are all shown.
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Reports what differs. The exit status is 0, even if some cases do."""
-    if arguments.format == "json":
+    if call.format == "json":
         with console.progress("Scoring both sides"):
-            result = diff(arguments.old, arguments.new)
-        console.result(result, arguments.output)
+            result = diff(**call.options)
+        console.report(result)
         return 0
     # The text lists the cases under their main causes, which the result only counts.
     with console.progress("Scoring both sides"):
-        old, new = side_of(arguments.old), side_of(arguments.new)
+        old, new = side_of(call.options["old"]), side_of(call.options["new"])
         summary = retune(old, new)
-    prose = _Prose(summary, markdown=arguments.format == "markdown", shows_all=arguments.all)
-    console.text(prose.text(old, new) + "\n", arguments.output)
+    prose = _Prose(summary, markdown=call.format == "markdown", shows_all=call.shows_all)
+    console.line(prose.text(old, new))
     return 0
 
 
@@ -55,8 +56,7 @@ class _Prose:
     def text(self, old: Snapshot, new: Snapshot) -> str:
         """The whole report."""
         page, retune = self._page, self._retune
-        if old.leaks or new.leaks:
-            page.paragraph(f"⚠ {page.strong('Untrusted:')} {UNTRUSTED}")
+        warn_if_untrusted(page, old if old.leaks else new)
         self._rates()
         self._standing(old, new)
         for side, snapshot in ("old", old), ("new", new):
@@ -67,9 +67,8 @@ class _Prose:
                 )
         self._renames()
         if not retune.changes:
-            page.paragraph(
-                f"No {'open ' * bool(retune.withheld)}case changed its selection or its score."
-            )
+            noun = "open case" if retune.withheld else "case"
+            page.paragraph(f"No {noun} changed its selection or its score.")
         self._moves()
         self._causes()
         for movement in "added", "removed":
@@ -112,7 +111,7 @@ class _Prose:
     def _standing(self, old: Snapshot, new: Snapshot) -> None:
         """Writes the changes to the splits and the seal, which a reviewer must see first."""
         page = self._page
-        if change := seal_change(old, new):
+        if change := seal_change(old.seal, new.seal):
             was = f" It was {page.code(old.seal.digest or '?')}." if old.seal else ""
             page.paragraph(page.strong(f"The seal was {change}.") + was)
         if new.seal:
@@ -120,7 +119,7 @@ class _Prose:
         if old.atlas.held_out != new.atlas.held_out:
             was, now = (page.codes(names_in(side.atlas.held_out)) or "none" for side in (old, new))
             page.paragraph(f"{page.strong(f'{page.code(HELD_OUT_KEY)} changed:')} {was} → {now}")
-        moved, moves = split_changes(old, new), dict[str, list[str]]()
+        moved, moves = split_changes(old.atlas, new.atlas), dict[str, list[str]]()
         for name, *splits in map(astuple, moved):
             move = " → ".join(page.code(split) if split else "no split" for split in splits)
             moves.setdefault(move, []).append(name)

@@ -1,18 +1,18 @@
 """`atlas-lsp evaluate`: sets an atlas's selections beside attempts, or the proofs found."""
 
 import os
-from argparse import Namespace
 from collections.abc import Iterator
 from textwrap import fill
 
 from atlas_lsp.atlas.scoring import UNKNOWN
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.companions.attempts import wording
 from atlas_lsp.companions.attempts.page import report_page
 from atlas_lsp.companions.attempts.plot import plot
 from atlas_lsp.companions.proofs.figures import SHUFFLES, CardHits, SplitEvaluation
-from atlas_lsp.ide.explain import UNTRUSTED
+from atlas_lsp.evidence.disclosure import UNTRUSTED
 from atlas_lsp.operations.evaluate import EvaluateResult, ProvedSplit, evaluate
 from atlas_lsp.text.display import count, printable, quote, shorten
 from atlas_lsp.workspace.errors import AtlasError
@@ -30,52 +30,44 @@ _MEANING = (
 )
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Writes the report. Gives exit status 0, whatever the verdict."""
-    form, output = arguments.format, arguments.output
-    if form in ("html", "svg") and not arguments.attempts:
+    form, with_proofs = call.format, "proofs" in call.options
+    if form in ("html", "svg") and "attempts" not in call.options:
         raise AtlasError(f"the {form} report draws attempts: give --attempts, or --format text")
     with console.progress("Scoring"):
-        result = evaluate(
-            arguments.path,
-            attempts=arguments.attempts,
-            proofs=arguments.proofs,
-            keyword=arguments.keywords,
-            column=dict(arguments.columns or ()),
-            tactics=arguments.tactics,
-        )
+        result = evaluate(**call.options)
     left_out = len(result.cards_without_attempts)
     judged = wording.by_weight(
         wording.Judged(one.split, one.attempts, left_out) for one in result.splits if one.attempts
     )
-    warning = "" if result.trusted else f"Untrusted: {UNTRUSTED}"
-    notes = _notes(result, with_proofs=bool(arguments.proofs))
+    warning = "" if result.trusted else UNTRUSTED
+    notes = _notes(result, with_proofs=with_proofs)
     if form == "json":
-        console.result(result, output)
+        console.report(result)
     elif form == "html":
-        name = os.path.basename(os.path.abspath(arguments.path))
-        notes += ["The figures of the proofs are in the text and the JSON."] * bool(
-            arguments.proofs
-        )
-        console.markup(report_page(name, judged, warning, notes), output)
+        name = os.path.basename(os.path.abspath(call.options["path"]))
+        if with_proofs:
+            notes.append("The figures of the proofs are in the text and the JSON.")
+        console.markup(report_page(name, judged, warning, notes))
     elif form == "svg":
         if warning or not (judged and judged[0].figures.case_count):
             why = [warning] if warning else [*map(wording.headline, judged[:1]), *notes]
             raise AtlasError(f"there is no plot. {' '.join(why).removesuffix('.')}")
-        console.markup(plot(judged[0], stands_alone=True), output)
+        console.markup(plot(judged[0], stands_alone=True))
     else:
-        paint = Paint(to_terminal=not output)
+        paint = console.paint
         proved = [one for one in result.splits if isinstance(one, ProvedSplit)]
         blocks = [
-            warning and paint("error", warning),
+            paint("error", warning),
             *(block for one in judged for block in _attempt_blocks(one, paint)),
             paint("dim", fill(wording.MEANING, 100)) if judged else "",
-            _NO_VERDICT if arguments.proofs else "",
+            _NO_VERDICT if with_proofs else "",
             *(block for one in proved for block in _proof_blocks(one, paint)),
             paint("dim", fill(_MEANING, 100)) if proved else "",
             "\n".join(notes),
         ]
-        console.text("\n\n".join(filter(None, blocks)) + "\n", output)
+        console.blocks(blocks)
     return 0
 
 

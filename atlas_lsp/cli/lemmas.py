@@ -1,34 +1,35 @@
 """`atlas-lsp lemmas`: lists the ledger's claims, their verdicts, and what their searches found."""
 
-from argparse import Namespace
+from collections.abc import Iterator
 
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.companions.ledger import solver
-from atlas_lsp.operations.lemmas import Claim, read_ledger
+from atlas_lsp.operations.lemmas import Claim, Ledger, read_ledger
 from atlas_lsp.text.display import count, printable, shorten
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Prints the claims with their verdicts. Gives exit status 0, even if the ledger has errors."""
     with console.progress("Searching the claims"):
-        ledger = read_ledger(arguments.path, binding_only=arguments.binding_only)
-    if arguments.format == "json":
-        console.result(ledger)
-        return 0
-    claims, errors = ledger.claims, ledger.error_count
-    for claim in claims:
-        console.line(_block(claim, whole_digest=arguments.binding_only))
-    usable = sum(claim.is_binding and not claim.objection for claim in claims)
-    tally = f"{count(usable, 'lemma')} may be used"
-    tally += "" if arguments.binding_only else f", of {count(len(claims), 'claim')}"
-    console.line(f"{tally}. Receipts are hashed, not checked, and a search can only refute.")
-    if not solver.is_installed():
-        console.line(f"The solver z3 is not installed, so less was searched. {solver.HOW_TO_GET}")
-    if errors:
-        console.line(
-            f"The ledger has {count(errors, 'error')}, so do not rely on it. --check lists them."
-        )
+        ledger = read_ledger(**call.options)
+    console.report(ledger, _lines(ledger, binding_only="binding_only" in call.options))
     return 0
+
+
+def _lines(ledger: Ledger, *, binding_only: bool) -> Iterator[str]:
+    claims, errors = ledger.claims, ledger.error_count
+    yield from (_block(claim, whole_digest=binding_only) for claim in claims)
+    usable = sum(claim.is_binding and not claim.objection for claim in claims)
+    among = "" if binding_only else f", of {count(len(claims), 'claim')}"
+    yield (
+        f"{count(usable, 'lemma')} may be used{among}. "
+        "Receipts are hashed, not checked, and a search can only refute."
+    )
+    if not solver.is_installed():
+        yield f"The solver z3 is not installed, so less was searched. {solver.HOW_TO_GET}"
+    if errors:
+        yield f"The ledger has {count(errors, 'error')}, so do not rely on it. --check lists them."
 
 
 def _block(claim: Claim, *, whole_digest: bool) -> str:

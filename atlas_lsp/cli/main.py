@@ -3,11 +3,10 @@
 import gc
 import os
 import sys
-from argparse import Namespace
 from importlib import import_module
 from typing import NoReturn
 
-from atlas_lsp.cli.arguments import parse
+from atlas_lsp.cli.arguments import Call, parse
 
 
 def main() -> NoReturn:
@@ -18,31 +17,31 @@ def main() -> NoReturn:
         1, "w", encoding="utf-8", errors="backslashreplace", newline="", closefd=False
     )
     try:
-        arguments = parse(sys.argv[1:])
-        if arguments.module is None:
+        if (call := parse(sys.argv[1:])) is None:
             from atlas_lsp.server.app import serve
 
             serve()
+            sys.exit()
         gc.disable()  # Nearly all that a command allocates lives until it ends.
-        status = run(arguments)
+        status = run(call)
     except KeyboardInterrupt:
         status = 130
     # Freeing a large atlas object by object would only delay the prompt.
     os._exit(status)
 
 
-def run(arguments: Namespace) -> int:
+def run(call: Call) -> int:
     """Runs one command, and gives its exit status."""
     from atlas_lsp.cli.console import Console
     from atlas_lsp.operations.calling import working_in
     from atlas_lsp.workspace.errors import AtlasError, describe_bug
     from atlas_lsp.workspace.load import Workspace
 
-    workspace = Workspace(getattr(arguments, "output", None))
-    console = Console(workspace)
+    workspace = Workspace(call.output)
+    console = Console(workspace, call.format)
     try:
         with working_in(workspace):
-            status: int = import_module(f"atlas_lsp.cli.{arguments.module}").run(arguments, console)
+            status: int = import_module(f"atlas_lsp.cli.{call.module}").run(call, console)
         return status
     except BrokenPipeError:
         return 141

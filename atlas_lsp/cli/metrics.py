@@ -1,9 +1,9 @@
 """`atlas-lsp metrics`: measures a run's search logs, and writes the report."""
 
 import os
-from argparse import Namespace
 from collections.abc import Iterable, Iterator
 
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.companions.metrics import wording
@@ -14,22 +14,19 @@ from atlas_lsp.operations.metrics import measure
 from atlas_lsp.text.display import count, printable, shorten
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Measures the logs and writes the report. Gives exit status 1 if some could not be read."""
-    form, output = arguments.format, arguments.output
     with console.progress("Reading the logs"):
-        report, pictures = measure(
-            arguments.run, arguments.atlas, arguments.ged_seconds, with_pictures=form == "html"
-        )
-    if form == "json":
-        console.result(report, output)
-    elif form == "html":
-        name = os.path.basename(os.path.abspath(arguments.run))
-        console.markup(report_page(name, report, pictures), output)
+        report, pictures = measure(**call.options, with_pictures=call.format == "html")
+    if call.format == "json":
+        console.report(report)
+    elif call.format == "html":
+        name = os.path.basename(os.path.abspath(call.options["run"]))
+        console.markup(report_page(name, report, pictures))
     else:
-        blocks = _text_blocks(report, Paint(to_terminal=output is None))
-        console.text("\n\n".join(filter(None, blocks)) + "\n", output)
-    if output or form != "text":  # Nobody may read the report, so warn on standard error too.
+        console.blocks(_text_blocks(report, console.paint))
+    # Nobody may read the report, so warn on standard error too.
+    if call.output or call.format != "text":
         for ending in report.runs:
             if ending.complete is False:
                 console.note(printable(" ".join(wording.ending_lines(ending))))

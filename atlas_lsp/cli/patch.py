@@ -7,8 +7,8 @@ from itertools import chain
 from typing import Literal
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.cli.frames import secrets
 from atlas_lsp.evidence.leaks.policy import WITHHELD
+from atlas_lsp.evidence.leaks.secrets import secrets
 from atlas_lsp.text.display import printable
 from atlas_lsp.text.edits import Edit
 
@@ -25,7 +25,7 @@ def patch(
 ) -> str:
     """The diff of the file `name`. For a terminal, invisible characters are escaped."""
     before, after = _lines(old, name), _lines(new, name)
-    shown = printable(path) + "\t" * (" " in path)
+    shown = printable(path) + ("\t" if " " in path else "")  # A tab tells `patch` where it ends.
     rows = [f"--- {shown}\n+++ {shown}\n"]
     steps = _steps(old.files[name].text, edits, before, after)
     for hunk in _GivenSteps(list(steps)).get_grouped_opcodes():

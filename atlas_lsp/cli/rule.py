@@ -1,8 +1,8 @@
 """`atlas-lsp rule`: lists the rules, or explains one. Its Markdown is the rules page."""
 
-from argparse import Namespace
 from textwrap import fill, indent
 
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint
 from atlas_lsp.operations.rules import RuleDescription, list_rules
@@ -16,13 +16,13 @@ An error blocks the atlas and cannot be switched off. The rest is advice, which 
 and can be [ignored](ci.md#settings). `atlas-lsp rule CODE` prints any entry below."""
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Prints the rule that was named, or else all of them. Gives exit status 0."""
-    every = list_rules(arguments.code)
-    if arguments.code is not None:
+    every = list_rules(**call.options)
+    if "code" in call.options:
         (rule,) = every
-        console.line(_markdown(rule) if arguments.format == "markdown" else _text(rule))
-    elif arguments.format == "markdown":
+        console.line(_markdown(rule) if call.format == "markdown" else _text(rule))
+    elif call.format == "markdown":
         console.line("\n\n".join([_PREAMBLE, *map(_markdown, every)]))
     else:
         for rule in every:

@@ -1,11 +1,10 @@
 """`atlas-lsp score`: shows each case's selection, or how one case's score adds up."""
 
-from argparse import Namespace
-
 from atlas_lsp.analysis.scores import scored_by_id, unscored
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import table
 from atlas_lsp.engine.case_view import ScoredView
@@ -17,17 +16,17 @@ from atlas_lsp.operations.score import find_case, score
 from atlas_lsp.text.display import count
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Prints the scores of one atlas. Gives exit status 0, whatever `--check` would find."""
-    if arguments.format == "json":
+    if call.format == "json":
         with console.progress("Scoring"):
-            result = score(arguments.path, case=arguments.case)
-        console.result(result)
+            result = score(**call.options)
+        console.report(result)
         return 0
     # The text is what a hover shows, which is drawn from the snapshot.
     with console.progress("Scoring"):
-        snapshot = current_workspace().to_score(arguments.path).snapshot
-    case = None if arguments.case is None else find_case(snapshot, arguments.case)
+        snapshot = current_workspace().to_score(call.options["path"]).snapshot
+    case = find_case(snapshot, call.options["case"]) if "case" in call.options else None
     page = Page(markdown=False)
     warn_if_untrusted(page, snapshot)
     if case:
@@ -57,15 +56,16 @@ def _overview(page: Page, snapshot: Snapshot) -> None:
     shown = [outcome for case, outcome in scored if not snapshot.atlas.holds_out(case.problem_id)]
     misses, held_out = sum(not outcome.score for outcome in shown), len(scored) - len(shown)
     tally = f"{len(shown) - misses:,} matched, {count(misses, 'miss', 'misses')}"
-    tally += f", {held_out:,} held out" if held_out else ""
-    rest = f", {len(left_out):,} with no score" if left_out else ""
-    notes = [
-        f"{held_out_note(snapshot.context, held_out)} They count as neither matches nor misses."
-    ] * bool(held_out)
-    notes += [seal_note(snapshot.seal)] if snapshot.seal else []
-    page.paragraph(
-        "\n".join([*notes, f"{count(len(scored) + len(left_out), 'case')}: {tally}{rest}"])
-    )
+    notes = []
+    if held_out:
+        tally += f", {held_out:,} held out"
+        note = held_out_note(snapshot.context, held_out)
+        notes.append(f"{note} They count as neither matches nor misses.")
+    if left_out:
+        tally += f", {len(left_out):,} with no score"
+    if snapshot.seal:
+        notes.append(seal_note(snapshot.seal))
+    page.paragraph("\n".join([*notes, f"{count(len(scored) + len(left_out), 'case')}: {tally}"]))
 
 
 def _note(page: Page, snapshot: Snapshot, case: Case, outcome: Outcome) -> str:
@@ -76,4 +76,4 @@ def _note(page: Page, snapshot: Snapshot, case: Case, outcome: Outcome) -> str:
         note = f"tie with {page.codes(rivals)}, won by order"
     else:
         note = "" if outcome.score else "miss"
-    return ", ".join(filter(None, [note, "sealed" * snapshot.is_sealed(case)]))
+    return ", ".join(filter(None, [note, "sealed" if snapshot.is_sealed(case) else ""]))

@@ -1,17 +1,16 @@
 """`atlas-lsp seal`: prints the digest of a new seal, or why there is none."""
 
-from argparse import Namespace
-
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.operations.seal import seal
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Runs the command. The exit status is 1 if findings barred the seal."""
     with console.progress("Checking"):
-        result = seal(arguments.path, split=arguments.splits, reseal=arguments.reseal)
-    if arguments.format == "json":
-        console.result(result)
+        result = seal(**call.options)
+    if call.format == "json":
+        console.report(result)
     elif result.digest is None:
         console.error(result.message)
     else:

@@ -3,8 +3,8 @@
 import gc
 import json
 import sys
-from argparse import Namespace
 
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.serialising import as_json, fields_of
 from atlas_lsp.importing.rows import ID_KEYS
@@ -13,9 +13,9 @@ from atlas_lsp.text.values import Json, strings_in
 from atlas_lsp.workspace.errors import AtlasError
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Runs the command until its input ends. A bad line gets an error as its answer."""
-    atlas = load(arguments.path)
+    atlas = load(**call.options)
     gc.enable()  # This command may run for days.
     if sys.stdin.isatty():
         console.note('Type one JSON object a line, such as {"formal_statement": "…"}.')

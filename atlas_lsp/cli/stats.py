@@ -1,6 +1,5 @@
 """`atlas-lsp stats`: a short summary of what is wrong with an atlas, and what to look at first."""
 
-from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
@@ -9,11 +8,11 @@ from textwrap import fill
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import UNKNOWN
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint, table
 from atlas_lsp.engine.findings import Severity
-from atlas_lsp.evidence.disclosure import seal_note, why_withheld
-from atlas_lsp.ide.explain import UNTRUSTED
+from atlas_lsp.evidence.disclosure import UNTRUSTED, seal_note, why_withheld
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.operations.calling import current_workspace
 from atlas_lsp.operations.stats import stats
@@ -25,20 +24,18 @@ _WIDTH = 100
 _FEW_ROWS, _FEW_NAMES, _FEW_SPLITS = 4, 5, 6
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Prints the figures of one atlas. Gives exit status 0, whatever `--check` would find."""
-    if arguments.format == "json":
+    if call.format == "json":
         with console.progress("Scoring"):
-            result = stats(arguments.path)
-        console.result(result, arguments.output)
+            result = stats(**call.options)
+        console.report(result)
         return 0
     # The text also quotes cases and their statements, which the result only counts.
     with console.progress("Scoring"):
-        snapshot = current_workspace().to_score(arguments.path).snapshot
+        snapshot = current_workspace().to_score(call.options["path"]).snapshot
         figures = statistics(snapshot)
-    paint = Paint(to_terminal=arguments.output is None)
-    blocks = _Summary(snapshot, figures, paint, shows_all=arguments.all).blocks()
-    console.text("\n\n".join(filter(None, blocks)) + "\n", arguments.output)
+    console.blocks(_Summary(snapshot, figures, console.paint, shows_all=call.shows_all).blocks())
     return 0
 
 
@@ -60,7 +57,7 @@ class _Summary:
 
     def blocks(self) -> Iterator[str]:
         snapshot, figures = self._snapshot, self._figures
-        yield self._paint("error", f"Untrusted: {UNTRUSTED}") if snapshot.leaks else ""
+        yield self._paint("error", UNTRUSTED) if snapshot.leaks else ""
         notes = why_withheld(snapshot.context, figures.cases)
         notes += [seal_note(snapshot.seal)] if snapshot.seal else []
         yield "\n".join(filter(None, [self._splits(), *notes]))

@@ -1,35 +1,27 @@
 """`atlas-lsp suggest`: shows the forecast, and a line for each edit."""
 
-from argparse import Namespace
 from collections.abc import Iterator
 
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.companions.attempts.suggesting.results import SuggestedEdit, SuggestResult
-from atlas_lsp.ide.explain import UNTRUSTED
+from atlas_lsp.evidence.disclosure import UNTRUSTED
 from atlas_lsp.operations.suggest import suggest
 from atlas_lsp.text.display import count, printable, quote
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Runs the command. To have nothing to propose is no failure."""
     with console.progress("Reading"):
-        result = suggest(
-            arguments.path,
-            attempts=arguments.attempts,
-            apply=arguments.apply,
-            max_changes=arguments.max_changes,
-        )
-    if arguments.format == "json":
-        console.result(result)
-    else:
-        console.line("\n".join(_lines(result)))
+        result = suggest(**call.options)
+    console.report(result, _lines(result))
     return 0
 
 
 def _lines(result: SuggestResult) -> Iterator[str]:
     yield result.headline
     if not result.trusted:
-        yield f"Untrusted: {UNTRUSTED}"
+        yield UNTRUSTED
     if result.out_of_fold:
         kept = "whole source files" if result.folds == "files" else "cases"
         rows = {
@@ -50,9 +42,8 @@ def _lines(result: SuggestResult) -> Iterator[str]:
         yield "\n" + "\n".join(result.notes)
     if result.edits:
         rules = len({edit.tag for edit in result.edits if edit.rule})
-        edits = count(len(result.edits), "edit") + f", with {count(rules, 'new rule')}" * bool(
-            rules
-        )
+        edits = count(len(result.edits), "edit")
+        edits += f", with {count(rules, 'new rule')}" if rules else ""
         yield (
             f"\nApplied {edits}. Tags and declarations are refreshed."
             if result.applied

@@ -82,7 +82,7 @@ def seals(report: Report) -> Iterator[str]:
         if atlas.snapshot.seal:
             from atlas_lsp.evidence.disclosure import seal_note
 
-            where = f"{printable(shown_path(atlas.folder))}: " * (len(report.atlases) > 1)
+            where = f"{printable(shown_path(atlas.folder))}: " if len(report.atlases) > 1 else ""
             yield where + seal_note(atlas.snapshot.seal)
 
 

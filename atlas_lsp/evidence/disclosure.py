@@ -13,6 +13,8 @@ from atlas_lsp.text.display import count, quote, series
 
 Show = Callable[[str], str]  # Presents a user's text.
 
+UNTRUSTED = "Untrusted: this atlas leaks, so its scores may not follow from public evidence alone."
+
 
 class Disclosed(NamedTuple):
     """The cases that a report shows, by split, and how many of each split it withholds.
@@ -104,7 +106,7 @@ def seal_note(seal: SealStanding) -> str:
     """Says which seal an atlas has, and whether it is whole."""
     if seal.damage:
         return "The seal is damaged, so no case counts as sealed."
-    earlier = f" It replaced {count(seal.number - 1, 'earlier one')}." * (seal.number > 1)
+    earlier = f" It replaced {count(seal.number - 1, 'earlier one')}." if seal.number > 1 else ""
     old = "" if seal.fixes_orders else " It is of format version 1, and fixes only the winners."
     cases = count(len(seal.rows), "case")
     return f"Seal {seal.number}, of {cases}, {seal_state(seal)}: {seal.digest}.{earlier}{old}"

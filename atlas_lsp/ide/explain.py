@@ -17,20 +17,20 @@ from atlas_lsp.atlas.scoring import (
     break_down,
 )
 from atlas_lsp.atlas.sensitivity import MOST_TRIED, Sensitivity, sensitivity
-from atlas_lsp.evidence.disclosure import seal_note
+from atlas_lsp.evidence.disclosure import UNTRUSTED, seal_note
 from atlas_lsp.evidence.splits.held_out import names_in
 from atlas_lsp.ide.page import Page
 from atlas_lsp.ide.tag_rules import show_statement
 from atlas_lsp.text.display import count
 
-UNTRUSTED = "this atlas leaks, so its scores may not follow from public evidence alone."
 _RANKS_SHOWN = 5
 
 
 def warn_if_untrusted(page: Page, snapshot: Snapshot) -> None:
     """Adds to `page` a warning about the scores, if the atlas leaks."""
     if snapshot.leaks:
-        page.paragraph(f"⚠ {page.strong('Untrusted:')} {UNTRUSTED}")
+        label, _, why = UNTRUSTED.partition(" ")
+        page.paragraph(f"⚠ {page.strong(label)} {why}")
 
 
 def note_held_out(page: Page, snapshot: Snapshot) -> None:

@@ -146,7 +146,7 @@ def _require_positive(**numbers: float) -> None:
         kind = "number" if name == "timeout" else "whole number"
         is_right = type(number) is int or (name == "timeout" and type(number) is float)
         if not (is_right and 0 < number <= 10**9):
-            raise AtlasError(f"{name} must be a {kind} above 0, and at most 1,000,000,000")
+            raise AtlasError(f"--{name} must be a {kind} above 0, and at most 1,000,000,000")
 
 
 def _part(shard: str) -> slice:

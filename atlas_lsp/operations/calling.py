@@ -79,8 +79,8 @@ def one_or_many(given: AnyPath | Iterable[AnyPath] | None) -> list[str]:
 
 
 def words_of(argument: str, given: str | Iterable[str] | None) -> list[str]:
-    """The values of an argument, stripped. As on the command line, a blank one is an error."""
+    """The values of an argument, stripped. Raises `AtlasError` if one is blank."""
     words = [word.strip() for word in one_or_many(given)]
     if not all(words):
-        raise AtlasError(f"{argument} has an empty value: give a name, or leave the argument out")
+        raise AtlasError(f"--{argument} has an empty value: give a name, or leave it out")
     return words

@@ -2,11 +2,12 @@
 
 import os
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 from atlas_lsp.analysis.scores import unscored
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.evidence.comparing import SealMovement, SplitChange, seal_change, split_changes
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
 from atlas_lsp.evidence.splits.held_out import names_in
 from atlas_lsp.importing.links.rules import departures_in
@@ -35,7 +36,7 @@ class OldAndNew(Generic[T]):
 class SealChange(OldAndNew[Seal | None]):
     """The seal of each side, and how it changed if it did."""
 
-    change: Literal["added", "replaced", "removed"] | None
+    change: SealMovement | None
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ class DiffResult:
     trusted: bool
     withheld_splits: tuple[str, ...]
     held_out_splits: OldAndNew[tuple[str, ...]]
-    split_changes: tuple[differences.SplitChange, ...]
+    split_changes: tuple[SplitChange, ...]
     seal: SealChange
     withheld_cases: int
     summary: DiffSummary
@@ -132,8 +133,8 @@ def diff(old: AnyPath, new: AnyPath) -> DiffResult:
         trusted=not (before.leaks or after.leaks),
         withheld_splits=tuple(names_in(held[0] | held[1])),
         held_out_splits=OldAndNew(*(tuple(names_in(splits)) for splits in held)),
-        split_changes=tuple(differences.split_changes(before, after)),
-        seal=SealChange(*seals, differences.seal_change(before, after)),
+        split_changes=tuple(split_changes(before.atlas, after.atlas)),
+        seal=SealChange(*seals, seal_change(before.seal, after.seal)),
         withheld_cases=summary.withheld,
         summary=_summary(summary),
         changes=tuple(map(_change, differences.differences(before, after))),

@@ -116,10 +116,8 @@ def evaluate(
         raise AtlasError("--keyword, --column and --tactics are for --proofs, and not for attempts")
     snapshot = workspace.to_score(os.fspath(path)).snapshot
     workspace.require_output_is_no_input([*tables, *(one.path for one in files_in(sources).files)])
-    keywords, columns = (
-        words_of("keyword", keyword) or THEOREMS,
-        require_known(column, PROOF_FIELDS),
-    )
+    keywords = words_of("keyword", keyword) or THEOREMS
+    columns = require_known(column, PROOF_FIELDS)
     atlas, seal, cases = snapshot.atlas, snapshot.seal, disclosed(snapshot.context)
     tried = _read_attempts(snapshot, cases, tables)
     # The name of a proof, a row or a file may hold one.

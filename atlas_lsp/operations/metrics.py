@@ -10,10 +10,12 @@ from atlas_lsp.companions.metrics.results import MetricsResult
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
 from atlas_lsp.workspace.errors import AtlasError
 
+_GED_SECONDS = 5.0
+
 
 @operation
 def metrics(
-    run: AnyPath, *, atlas: AnyPath | None = None, ged_seconds: float = 5.0
+    run: AnyPath, *, atlas: AnyPath | None = None, ged_seconds: float = _GED_SECONDS
 ) -> MetricsResult:
     """Measures the attractors and the efficiency of the searches logged in the folder `run`.
 
@@ -25,11 +27,15 @@ def metrics(
 
 
 def measure(
-    run: AnyPath, atlas: AnyPath | None, ged_seconds: float, *, with_pictures: bool
+    run: AnyPath,
+    atlas: AnyPath | None = None,
+    ged_seconds: float = _GED_SECONDS,
+    *,
+    with_pictures: bool,
 ) -> tuple[MetricsResult, list[Pictures]]:
     """The result before it is masked, and each theorem's search trees, which only a page draws."""
     if not (isinstance(ged_seconds, int | float) and 0 <= ged_seconds < math.inf):
-        raise AtlasError(f"ged_seconds must be a number of seconds, 0 or more, not {ged_seconds!r}")
+        raise AtlasError(f"--ged-seconds must be a number, 0 or more, not {ged_seconds!r}")
     if not (find_spec("networkx") and find_spec("scipy")):
         raise AtlasError(
             "metrics needs networkx and SciPy, which are in the extra atlas-lsp[metrics]. "

@@ -16,7 +16,7 @@ from atlas_lsp.evidence.seal.format import laid_out, new_seal
 from atlas_lsp.evidence.seal.rules import NOT_SEALED, SEAL_BROKEN, split_in_words
 from atlas_lsp.evidence.splits.held_out import known_splits, split_name, split_of
 from atlas_lsp.evidence.splits.rules import splits_in_words
-from atlas_lsp.operations.calling import AnyPath, current_workspace, one_or_many, operation
+from atlas_lsp.operations.calling import AnyPath, current_workspace, operation, words_of
 from atlas_lsp.operations.findings import Finding, finding_of
 from atlas_lsp.rules.hand_set import hand_set_decides
 from atlas_lsp.text.display import count, listing, printable, quote, series
@@ -70,7 +70,7 @@ def seal(
     """
     workspace, folder = current_workspace(), atlas_of(os.fspath(path))
     with locked(folder, tell=workspace.tell):
-        return _seal(workspace.check(folder), one_or_many(split), reseal=reseal)
+        return _seal(workspace.check(folder), words_of("split", split), reseal=reseal)
 
 
 def _seal(checked: CheckedAtlas, named: list[str], *, reseal: bool) -> SealResult:

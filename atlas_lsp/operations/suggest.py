@@ -32,15 +32,12 @@ def suggest(
     With `apply` it writes them, and refreshes tags and declarations. It raises `AtlasError`, and
     writes nothing, if that would break the seal or an expected field, or fail the check.
     """
-    workspace, folder, tables = (
-        current_workspace(),
-        atlas_of(os.fspath(path)),
-        one_or_many(attempts),
-    )
+    workspace, folder = current_workspace(), atlas_of(os.fspath(path))
+    tables = one_or_many(attempts)
     if not tables:
         raise AtlasError("there are no attempts to read: name a table of them")
     if type(max_changes) is not int or max_changes < 1:
-        raise AtlasError("max_changes must be a whole number, from 1 up")
+        raise AtlasError("--max-changes must be a whole number, from 1 up")
     with locked(folder, tell=workspace.tell) if apply else nullcontext():
         checked = workspace.to_score(folder)
         workspace.met_token = True  # An id in a table may hold one.

@@ -1,13 +1,12 @@
 """The cases whose outcome differs between two atlases, and what caused each difference."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, Scorer, break_down, query_terms
-from atlas_lsp.evidence.splits.held_out import is_held_out, split_of
+from atlas_lsp.evidence.comparing import withheld_cases
 from atlas_lsp.tuning.renames import NO_RENAMES, Renames
 
 Movement = Literal["flipped", "rescored", "added", "removed"]
@@ -27,8 +26,8 @@ CAUSES = {
     "trigger_removed": "card {strategy} lost the trigger {item}",
     "negative_trigger_added": "card {strategy} gained the negative trigger {item}",
     "negative_trigger_removed": "card {strategy} lost the negative trigger {item}",
-    "term_added": "the query term {item} was added, and hits {strategy}",
-    "term_removed": "the query term {item} was removed, and had hit {strategy}",
+    "term_added": "the query term {item} was added, and matches {strategy}",
+    "term_removed": "the query term {item} was removed, and had matched {strategy}",
     "expansion_added": "the expansion of {strategy} now holds the query term {item}",
     "expansion_removed": "the expansion of {strategy} no longer holds the query term {item}",
 }
@@ -75,47 +74,12 @@ class _Side(NamedTuple):
         return self.evidence.candidates is None or strategy in self.evidence.candidates
 
 
-@dataclass(frozen=True, slots=True)
-class SplitChange:
-    """A problem that is in another split than it was."""
-
-    problem_id: str
-    old: str | None
-    new: str | None
-
-
-def held_out_on_either_side(old: Snapshot, new: Snapshot) -> set[str | None]:
-    """The ids of the cases not to compare: held out in either atlas, by the splits of either."""
-    splits = old.atlas.held_out | new.atlas.held_out
-    sides = old.atlas, new.atlas
-    problems = {p.id for side in sides for p in side.problems.entries if is_held_out(p, splits)}
-    return {case.id for side in sides for case in side.cases.entries if case.problem_id in problems}
-
-
-def split_changes(old: Snapshot, new: Snapshot) -> list[SplitChange]:
-    """The problems that both atlases have, and put in different splits."""
-    before, after = old.atlas.problems.by_id, new.atlas.problems.by_id
-    every = [
-        SplitChange(name, split_of(before[name]), split_of(after[name]))
-        for name in sorted(before.keys() & after.keys())
-    ]
-    return [change for change in every if change.old != change.new]
-
-
-def seal_change(old: Snapshot, new: Snapshot) -> Literal["added", "replaced", "removed"] | None:
-    """How the seal changed, or None if it did not."""
-    if old.seal is None or new.seal is None:
-        return "added" if new.seal else "removed" if old.seal else None
-    is_same = (old.seal.digest, old.seal.damage) == (new.seal.digest, new.seal.damage)
-    return None if is_same else "replaced"
-
-
 def differences(old: Snapshot, new: Snapshot, renames: Renames = NO_RENAMES) -> list[Difference]:
     """The open cases that differ, flipped selections first. Every case must have a score.
 
     `renames` is applied to the old atlas first, so that a rename alone is no difference.
     """
-    withheld = held_out_on_either_side(old, new)
+    withheld = withheld_cases(old.atlas, new.atlas)
     before, after = _sides(old, withheld, renames), _sides(new, withheld, NO_RENAMES)
     found = [
         Difference("removed", name, before[name].outcome, None, [])
@@ -160,7 +124,7 @@ def _causes(was: _Side, now: _Side) -> list[Cause]:
             elif name in one.scorer.position:
                 if one.competes(name) and not other.competes(name):
                     causes.append(Cause(f"candidate_{change}", name))
-                causes += _hits_only_in(one, other, name, change)
+                causes += _matches_only_in(one, other, name, change)
     earlier = was.scorer.position
     moved = winner in earlier and loser in earlier and earlier[loser] < earlier[winner]
     if moved and dict(now.scorer.ranking(now.evidence)).get(loser) == now.outcome.score:
@@ -168,14 +132,14 @@ def _causes(was: _Side, now: _Side) -> list[Cause]:
     return list(dict.fromkeys(causes))
 
 
-def _hits_only_in(one: _Side, other: _Side, name: str, change: str) -> Iterator[Cause]:
+def _matches_only_in(one: _Side, other: _Side, name: str, change: str) -> Iterator[Cause]:
     here, there = (break_down(side.scorer.strategy(name), side.evidence) for side in (one, other))
     card = other.scorer.strategy(name)
-    for kind, hits, listed in [
+    for kind, matches, listed in [
         ("trigger", here.trigger_hits, card.triggers),
         ("negative_trigger", here.negative_hits, card.negatives),
     ]:
-        for tag in hits:
+        for tag in matches:
             if tag not in other.evidence.tags:
                 yield Cause(f"tag_{change}", name, tag, is_penalty=kind != "trigger")
             if tag not in listed:

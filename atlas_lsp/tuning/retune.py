@@ -4,9 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.evidence.splits.held_out import is_held_out
+from atlas_lsp.evidence.comparing import open_in_both, withheld_cases
 from atlas_lsp.evidence.splits.open_cases import Rates, rates_of
-from atlas_lsp.tuning.differences import Cause, Difference, differences, held_out_on_either_side
+from atlas_lsp.tuning.differences import Cause, Difference, differences
 from atlas_lsp.tuning.renames import Renames, find_renames
 
 
@@ -29,12 +29,12 @@ class Retune(NamedTuple):
 
 def retune(old: Snapshot, new: Snapshot) -> Retune:
     """Sums up the difference between two atlases in which every case has a score."""
-    withheld = held_out_on_either_side(old, new)
+    withheld = withheld_cases(old.atlas, new.atlas)
     before, after = (
         rates_of([outcome for case, outcome in side.every_case() if case.id not in withheld])
         for side in (old, new)
     )
-    renames = find_renames(old.atlas, new.atlas, _open_on_both_sides(old, new))
+    renames = find_renames(old.atlas, new.atlas, open_in_both(old.atlas, new.atlas))
     changes = differences(old, new, renames)
     moves = Counter(
         (one.old.strategy, one.new.strategy)
@@ -43,19 +43,6 @@ def retune(old: Snapshot, new: Snapshot) -> Retune:
     )
     ranked = sorted(moves.items(), key=lambda move: (-move[1], move[0]))
     return Retune(before, after, len(withheld), renames, changes, ranked, _by_cause(changes))
-
-
-def _open_on_both_sides(old: Snapshot, new: Snapshot) -> set[str]:
-    splits = old.atlas.held_out | new.atlas.held_out
-    one, other = (
-        {
-            name
-            for name, problem in side.atlas.problems.by_id.items()
-            if not is_held_out(problem, splits)
-        }
-        for side in (old, new)
-    )
-    return one & other
 
 
 def _by_cause(changes: list[Difference]) -> dict[Cause, list[Difference]]:

@@ -39,7 +39,7 @@ class Statistics(NamedTuple):
     Attributes:
         wins: How many cases select each card, in the cards' order.
         ties: The cases of each group of cards that tie, the largest group first.
-        never_winning: For each card that never wins, which cards win where its triggers hit.
+        never_winning: For each card that never wins, which cards win where its triggers match.
         unread_tags: The tags that no card scores and no rule reads.
         silent_triggers: The triggers that no open problem has.
     """

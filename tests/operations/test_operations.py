@@ -24,29 +24,33 @@ TRIED = "problem_id,strategy_id,solved\n" + "".join(
 )
 
 
-@pytest.fixture
-def twice(tmp_path, monkeypatch):
-    """Runs two functions, each in its own copy of one folder, and gives what each returns."""
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    """A folder with an input for each command. Tests work in copies of it."""
+    folder = tmp_path_factory.mktemp("original")
+    (folder / "Lean/test").mkdir(parents=True)
+    (folder / "Lean/a.lean").write_text("theorem a : 2 ∣ 4 := by omega", encoding="utf-8")
+    (folder / "Lean/test/t.lean").write_text("lemma t : 3 < 4 := by simp", encoding="utf-8")
+    (folder / "more.lean").write_text(MORE, encoding="utf-8")
+    (folder / "tried.csv").write_text(TRIED, encoding="utf-8")
+    for name in "atlas", "sealed":
+        atlas_lsp.import_statements(folder / "Lean", into=folder / name)
+    atlas_lsp.seal(folder / "sealed")
+    for name in "broken", "clean", "ledger", "search-run":
+        copy_atlas(FIXTURES / name, folder / name)
+    planted(folder / "planted", size=80)
+    copy_atlas(FIXTURES / "clean", folder / "tuned")
+    edit_json(folder / "tuned" / CARDS, lambda data: data["strategies"].pop(0))
+    return folder
 
-    def prepare(folder):
-        (folder / "Lean/test").mkdir(parents=True)
-        monkeypatch.chdir(folder)
-        (folder / "Lean/a.lean").write_text("theorem a : 2 ∣ 4 := by omega", encoding="utf-8")
-        (folder / "Lean/test/t.lean").write_text("lemma t : 3 < 4 := by simp", encoding="utf-8")
-        (folder / "more.lean").write_text(MORE, encoding="utf-8")
-        (folder / "tried.csv").write_text(TRIED, encoding="utf-8")
-        for name in "atlas", "sealed":
-            atlas_lsp.import_statements("Lean", into=name)
-        atlas_lsp.seal("sealed")
-        for name in "broken", "clean", "ledger", "search-run":
-            copy_atlas(FIXTURES / name, folder / name)
-        planted(folder / "planted", size=80)
-        copy_atlas(FIXTURES / "clean", folder / "tuned")
-        edit_json(folder / "tuned" / CARDS, lambda data: data["strategies"].pop(0))
+
+@pytest.fixture
+def twice(original, tmp_path, monkeypatch):
+    """Runs two functions, each in its own copy of one folder, and gives what each returns."""
 
     def run(*functions):
         for number, function in enumerate(functions):
-            prepare(tmp_path / str(number))
+            monkeypatch.chdir(copy_atlas(original, tmp_path / str(number)))
             yield function(), bytes_in(tmp_path / str(number) / "atlas")
 
     return run
@@ -180,6 +184,22 @@ def test_an_import_refuses_what_its_command_does(tmp_path, arguments, cause):
     with pytest.raises(atlas_lsp.AtlasError, match=cause):
         atlas_lsp.import_statements(FIXTURES / "lean", tmp_path / "atlas", **arguments)
     assert not (tmp_path / "atlas").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["import", "a.lean", "--into", "new", "--split", " "], "--split has an empty value"),
+        (["import", "a.lean", "--into", "new", "--keyword", ""], "--keyword has an empty value"),
+        (["seal", "--split", ""], "--split has an empty value"),
+        (["suggest", "--attempts", "a.csv", "--max-changes", "0"], "--max-changes must be"),
+        (["metrics", ".", "--ged-seconds", "nan"], "--ged-seconds must be"),
+        (["attempt", "--output", "a.csv", "--timeout", "inf"], "--timeout must be"),
+    ],
+)
+def test_a_command_names_the_flag_whose_value_its_operation_refuses(atlas, words, cause):
+    result = cli(*words, cwd=atlas())
+    assert result.returncode == 2 and cause in result.stderr
 
 
 def test_an_empty_argument_is_not_taken_for_an_absent_one():

@@ -28,12 +28,12 @@ def cli(*words, cwd=".", env=None, input=""):
         redirect_stderr(stderr),
     ):
         try:
-            arguments = parse(words)
+            call = parse(words)
         except SystemExit as ending:  # A wrong call, --help or --version.
             status = ending.code
         else:
-            assert arguments.module, "a server needs a process of its own"
-            status = run(arguments)
+            assert call, "a server needs a process of its own"
+            status = run(call)
     return _without_bug(subprocess.CompletedProcess(words, status, _text(stdout), _text(stderr)))
 
 

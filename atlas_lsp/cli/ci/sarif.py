@@ -34,14 +34,15 @@ def render(report: Report) -> str:
             {"executionSuccessful": True, "toolExecutionNotifications": [notification]}
         ]
     seen: Counter[str] = Counter()
-    run["results"] = []
+    results = []
     for one in findings:
         identity = _identity(one)
         seen[identity] += 1
         fingerprint = f"{identity}:{seen[identity]}"
-        run["results"].append(_result(one, codes.index(one.rule.code), fingerprint))
+        results.append(_result(one, codes.index(one.rule.code), fingerprint))
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
+    log = {"$schema": schema, "version": "2.1.0", "runs": [run | {"results": results}]}
+    return json.dumps(log) + "\n"  # An indent would make `json` use its slow encoder.
 
 
 def cut_note(report: Report) -> str | None:

@@ -60,7 +60,9 @@ class Mask:
         """Masks plain text or Markdown."""
         if not self._might_leak(text):
             return text
-        text = self._whole.sub(lambda hit: hit[0] if hit[0] in self._words else WITHHELD, text)
+        text = self._whole.sub(
+            lambda match: match[0] if match[0] in self._words else WITHHELD, text
+        )
         for ellipsis in _ELLIPSES:
             *cut, last = text.split(ellipsis)
             text = ellipsis.join([*map(self._without_cut_token, cut), last])

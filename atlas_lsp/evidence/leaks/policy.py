@@ -144,12 +144,12 @@ class Policy:
 
     def find(self, text: str) -> list[tuple[Span, ForbiddenToken]]:
         """Each token in `text`, as written or with JSON escapes resolved."""
-        found = {hit.span(): self._tokens[hit[0]] for hit in self._raw.finditer(text)}
+        found = {match.span(): self._tokens[match[0]] for match in self._raw.finditer(text)}
         if "\\" in text and self._escaped_letter.search(text):
             resolved, ends, lost = _resolve_escapes(text)
-            for hit in self._raw.finditer(resolved):
-                start, end = (at + lost[bisect_right(ends, at)] for at in hit.span())
-                found[start, end] = self._tokens[hit[0]]
+            for match in self._raw.finditer(resolved):
+                start, end = (at + lost[bisect_right(ends, at)] for at in match.span())
+                found[start, end] = self._tokens[match[0]]
         return sorted(found.items())
 
 

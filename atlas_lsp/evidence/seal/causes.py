@@ -103,7 +103,7 @@ class Causes:
         if cause == OTHER_FEATURES:
             own = Link("The case's terms", CASES, case.record, ("retrieval_query_terms",))
             message = "was sealed with other tags or query terms than it has now."
-            return Detail(message, [tags, *[own] * bool(case.terms)])
+            return Detail(message, [tags, own] if case.terms else [tags])
         # The rules that hold of the statement now, or did, come first.
         alone = statement_evidence(self._atlas, problem)
         own_tags = problem.tags | (alone.tags if alone else frozenset())

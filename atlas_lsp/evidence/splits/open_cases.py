@@ -46,7 +46,7 @@ def open_outcomes(context: Context) -> Sequence[Outcome | None]:
 def open_contests(context: Context) -> Counter[Contest]:
     """How often each contest occurs in the cases that are not held out.
 
-    It reads only the parts of a contest, so most edits skip it: 20 ms at 10,000 cases.
+    It is slow to count, so it reads only the parts of a contest, which most edits leave alone.
     """
     tags = dict(zip(problem_ids(context), problem_tags(context), strict=True))
     held, named = _held_out_ids(context), problems_named(context)
@@ -103,7 +103,7 @@ def _id_if_held(problem: Problem, splits: HeldOut) -> str | None:
 def beaten_by(
     scorer: Scorer, contests: Counter[Contest], cards: Iterable[str]
 ) -> dict[str, Counter[str]]:
-    """For each of some cards, what is selected where it competes with a trigger hit."""
+    """For each of some cards, what is selected where it competes and a trigger matches."""
     beaten: dict[str, Counter[str]] = {name: Counter() for name in cards}
     triggered: dict[str, list[str]] = {}
     for name in beaten:

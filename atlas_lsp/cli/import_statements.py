@@ -1,36 +1,28 @@
 """`atlas-lsp import`: says what came into an atlas, what did not, and what to do next."""
 
 import shlex
-from argparse import Namespace
 from collections.abc import Iterator
 
+from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.operations.import_statements import ImportResult, import_statements
 from atlas_lsp.text.display import count, listing, printable, quote
 
 
-def run(arguments: Namespace, console: Console) -> int:
+def run(call: Call, console: Console) -> int:
     """Runs the command. The exit status is 1 if a theorem was skipped."""
     with console.progress("Reading the atlas"):
-        result = import_statements(
-            arguments.sources,
-            arguments.into,
-            split=arguments.split,
-            keyword=arguments.keywords,
-            column=dict(arguments.columns or ()),
-            starter=arguments.starter,
-            prune=arguments.prune,
-            detach=arguments.detach,
-            dry_run=arguments.dry_run,
-        )
-    if arguments.format == "json":
-        console.result(result)
-    elif arguments.detach:
-        removed = f"{count(len(result.detached), 'link')} removed"
-        ending = ", in a dry run." if arguments.dry_run else ". The atlas stands alone."
-        console.line(removed + ending)
+        result = import_statements(**call.options)
+    is_dry = "dry_run" in call.options
+    if "detach" in call.options:
+        ending = ", in a dry run." if is_dry else ". The atlas stands alone."
+        lines = [f"{count(len(result.detached), 'link')} removed{ending}"]
+    elif result.written:
+        lines = [*_account(result), *_next_steps(call.options["into"])]
     else:
-        console.line("\n".join([*_account(result), *_next_steps(result, arguments)]))
+        nothing = "This was a dry run, so nothing" if is_dry else "Nothing"
+        lines = [*_account(result), f"{nothing} was written."]
+    console.report(result, lines)
     return int(bool(result.skipped))
 
 
@@ -53,15 +45,8 @@ def _account(result: ImportResult) -> Iterator[str]:
     )
 
 
-def _next_steps(result: ImportResult, arguments: Namespace) -> Iterator[str]:
-    if not result.written:
-        yield (
-            "This was a dry run, so nothing was written."
-            if arguments.dry_run
-            else "Nothing was written."
-        )
-        return
-    folder = printable(shlex.quote(arguments.into))
+def _next_steps(atlas: str) -> Iterator[str]:
+    folder = printable(shlex.quote(atlas))
     steps = {
         f"score {folder}": "see what each problem selects",
         f"declare {folder}": "record those selections, so that a change to them shows",
