@@ -111,7 +111,9 @@ def attempt(
     for row in rows:
         if row["status"] == "not_run":
             causes.setdefault(row["cause"], {})[row["problem_id"]] = None
-    notes = [f"The last line of {table.path} was cut short, and was dropped."] * table.was_cut
+    notes = []
+    if table.was_cut:
+        notes.append(f"The last line of {table.path} was cut short, and was dropped.")
     if not split and (closed := len(atlas.problems.by_id) - len(seals)):
         cure = "Once a split is sealed, name it with --split"
         notes.append(f"Left out: {count(closed, 'held-out problem')}. {cure}.")
@@ -122,11 +124,11 @@ def attempt(
         notes.append(f"Left out: {count(unsealed, 'problem')} that the seal does not fix.")
     if spared := len(run.unwritten):
         notes.append(
-            f"Left in the table: {count(spared, 'earlier verdict')}, of another header, budget, "
-            "Lean or seal, where nothing could be run now."
+            f"Left in the table: {count(spared, 'earlier verdict')} made with another header, "
+            "budget, Lean or seal. Those attempts could not be run again now."
         )
     if idle := [quote(name) for name in named if name not in cards]:
-        notes.append(f"Not tried: {listing(idle)}, for want of a lean_script or a tactic.")
+        notes.append(f"Not tried: {listing(idle)}. Give each a lean_script or a tactic.")
     return AttemptResult(
         output=table.path,
         lean_versions=tuple(run.lean_versions),
@@ -152,7 +154,7 @@ def _require_positive(**numbers: float) -> None:
 def _part(shard: str) -> slice:
     found = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", str(shard))
     if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise AtlasError(f"{quote(str(shard))} is no shard: write I/N, with I from 1 to N")
+        raise AtlasError(f"{quote(str(shard))} is not a shard: write I/N, with I from 1 to N")
     return slice(int(found[1]) - 1, None, int(found[2]))
 
 

@@ -53,14 +53,14 @@ class EvaluateResult:
         trusted: False while the atlas leaks.
         status: What `check` would say of the atlas.
         unsealed_cases: How many are left out as they came into a split after it was sealed.
-        stale_attempts: How many rows are of another statement or script than the atlas has.
+        stale_attempts: How many rows were made for a statement or a script that has changed.
         unmatched_attempts: How many name a problem or a card that it does not have.
         not_run_attempts: How many give no verdict.
         other_seal_attempts: How many are of held-out problems, and name another seal.
         skipped_attempts: How many could not be read. `skipped` lists the first of them.
         cards_without_attempts: The cards with no row at all, which are left out of every order.
         unmatched_proofs: How many finished proofs have a name that no problem has.
-        near_ids: For each such name that is a problem's id but for a slip or a namespace, that id.
+        near_ids: The id that such a name may have meant, if only a typo or a namespace differs.
         skipped_proofs: How many could not be read. `skipped` lists them.
         different_statements: The problems whose only proofs are of another statement.
         matched_by_id: How many proofs were counted with no statement to compare.
@@ -120,7 +120,7 @@ def evaluate(
     columns = require_known(column, PROOF_FIELDS)
     atlas, seal, cases = snapshot.atlas, snapshot.seal, disclosed(snapshot.context)
     tried = _read_attempts(snapshot, cases, tables)
-    # The name of a proof, a row or a file may hold one.
+    # The name of a proof, a row or a file may hold a forbidden token.
     workspace.met_token |= bool(sources or tried.unmatched or tried.skipped)
     found = MatchedProofs(atlas, every_tactic(atlas), keywords, columns)
     for source in sources:

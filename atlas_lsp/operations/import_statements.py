@@ -33,12 +33,12 @@ _NUMBERED_SHOWN = 20
 
 @dataclass(frozen=True, slots=True)
 class ImportResult:
-    """What `import_statements` gives. But for `skipped` and `not_read`, the lists hold ids.
+    """What `import_statements` gives. The lists hold ids, except `skipped` and `not_read`.
 
     Attributes:
         added: The problems that are new.
         updated: Those whose statement or split changed, or whose theorem moved.
-        unchanged: Those that the atlas had just so. Some may have gained a link.
+        unchanged: Those that the atlas had already. Some may have gained a link.
         merged: Those that came more than once, with the same name, statement and meaning.
         skipped: The theorems, rows and files that did not come in, each with its cause.
         not_read: The data files that lie beside Lean files in a folder.
@@ -182,4 +182,4 @@ def _on_old(old: list[Assigned], named_split: str | None) -> Iterator[str]:
     ):
         yield f"Linked {count(linked, 'problem')} that had no link to a source."
     if named_split and (stayed := sum(one.split != one.theorem.split for one in old)):
-        yield f"--split leaves {count(stayed, 'problem')} alone, as none leaves a held-out split."
+        yield f"--split did not move {count(stayed, 'problem')}: none may leave a held-out split."

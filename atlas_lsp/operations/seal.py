@@ -44,7 +44,7 @@ class SealResult:
         splits: The splits that were sealed. None stands for the problems with no split.
         case_count: How many cases were sealed.
         message: What was done, or why not, in a sentence.
-        cautions: What the seal does not fix, or fixes otherwise than its author may think.
+        cautions: What the seal leaves out, or fixes in a way that may surprise its author.
         findings: Those that barred the seal.
     """
 
@@ -181,7 +181,7 @@ def _decided_by_hand(snapshot: Snapshot, cases: Cases) -> list[findings.Finding]
 
 
 def _cautions(snapshot: Snapshot, splits: Splits, seal: Json) -> Iterator[str]:
-    """What a new seal does not fix, or fixes otherwise than its author may think."""
+    """What a new seal leaves out, or fixes in a way that may surprise its author."""
     rows = seal["cases"]
     dropped = snapshot.seal.splits - splits if snapshot.seal else ()
     for split in sorted(dropped, key=lambda name: name or ""):
@@ -193,7 +193,7 @@ def _cautions(snapshot: Snapshot, splits: Splits, seal: Json) -> Iterator[str]:
         if name not in sealed and (not splits or split_of(problem) in splits)
     ]:
         problems = count(len(caseless), "problem")
-        yield f"Not sealed, for want of a case: {problems} ({listing(caseless)})."
+        yield f"Not sealed: {problems} with no case ({listing(caseless)})."
     if twofold := sum("statement_scores" in row for row in rows):
         yield (
             f"Hand-set evidence or a candidate list gives {count(twofold, 'case')} other scores "

@@ -94,7 +94,7 @@ class Causes:
         was = sealed_order(row.fields, self._seal.card_order, of_statement=True)
         now = order_of(self._atlas.scorer, alone)
         difference, named = _first_difference(was, now)
-        message = f"was sealed with another order than its statement now gets: {difference}."
+        message = f"was sealed with one order, and its statement now gets another: {difference}."
         statement = Link("The statement", PROBLEMS, problem.record, ("formal_statement",))
         return Detail(message, [*self._edits_behind(was, now, named), statement])
 
@@ -136,7 +136,7 @@ class Causes:
 
     @cached_property
     def _edited_cards(self) -> list[str]:
-        """The cards that are new or score otherwise. A seal of version 1 cannot tell."""
+        """The cards that are new or score differently. A seal of version 1 cannot tell."""
         if not self._seal.fixes_orders:
             return []
         rows = objects_in(self._stored, "cards")

@@ -143,7 +143,7 @@ def _cards_in(rows: Iterable[Json], scorer: Scorer) -> list[str]:
 
 
 def digest_of(seal: Json) -> str:
-    """The digest of all that a seal holds but that digest, whatever the order of its rows."""
+    """The digest that a seal should have. The order of its rows makes no difference."""
     rows = {
         "cards": sorted(seal["cards"], key=itemgetter("strategy_id")),
         "cases": sorted(seal["cases"], key=itemgetter("case_id")),
@@ -152,9 +152,10 @@ def digest_of(seal: Json) -> str:
 
 
 def is_complete(seal: Json) -> bool:
-    """Whether a seal that fits the schema, which serves every version, has all that its own needs.
+    """Whether a seal has every field that its format version requires.
 
-    Only a seal that another program wrote can match its digest and fail this.
+    The schema cannot tell, as it serves all versions. Only a seal that another program wrote can
+    match its digest and fail this.
     """
     if seal["version"] == 1:
         return True

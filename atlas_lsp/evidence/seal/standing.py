@@ -170,9 +170,9 @@ def _damage(table: Table[Entry]) -> Damage | None:
 
 @query
 def changed_parts(context: Context) -> dict[str, str]:
-    """For each sealed card that tells a prover something else now, the field that does.
+    """For each sealed card whose advice to a prover has changed, the field that changed.
 
-    It is `UNCHECKED` for a card that has an error there, and nothing else that is changed.
+    A card gets `UNCHECKED` if one of those fields has an error and no other is known to differ.
     """
     changed: dict[str, str] = {}
     for _, sealed in objects_in(context.table(SEAL).top_level, "cards"):

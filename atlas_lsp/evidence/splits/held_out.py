@@ -52,7 +52,7 @@ def held_out_splits(problems: Table[Problem], misplaced: HeldOut) -> HeldOut:
     if misplaced - names:
         names |= {"test", *misplaced}
     if not all(map(split_name, stated or ())):
-        names.add("test")  # A blank is an unknown name that is near to none.
+        names.add("test")  # A blank name is unknown, and looks like no split.
     if not names:
         return frozenset()
     known = known_splits(problems)
@@ -97,7 +97,7 @@ def _names_in_value(value: Any) -> set[str]:
 
 
 def is_unknown(name: str | None, known: Collection[str]) -> bool:
-    """Whether a listed name is no split. One such as `test` may be listed while it is empty."""
+    """Whether a listed name is not a split. A usual one, such as `test`, may still be empty."""
     return name not in known and name not in USUAL_SPLITS
 
 
