@@ -11,7 +11,7 @@ import pytest
 import atlas_lsp
 from tests.support import CARDS, PROBLEMS, SHARED, cli, needs_shared
 
-pytestmark = needs_shared
+pytestmark = [needs_shared, pytest.mark.xdist_group("lean-core")]
 CORE = SHARED / "real/lean-core"
 TABLE = CORE / "attempts.csv"
 WORDS = ["Array", "Vector", "List", "Option", "BitVec", "Nat", "Int", "↔", "∀", "++", "+", "<"]

@@ -24,6 +24,7 @@ from tests.support.running import (  # noqa: F401
     solved_in,
 )
 
+pytestmark = pytest.mark.xdist_group("running")
 FILES = {
     f"src/{name}.lean": "".join(
         f"theorem {name}{n} (x : Nat) : x + {n + at} = {right} := by omega\n"
@@ -172,6 +173,18 @@ def program(path, body):
     path.parent.mkdir(exist_ok=True)
     path.write_text(f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
+
+
+@needs_lean
+def test_a_lean_without_modules_gets_the_driver_as_a_plain_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    refuses = 'if [ "$1" = -o ] && grep -qx module "$3"; then exit 1; fi'
+    program(lean := tmp_path / "bin/lean", f'{refuses}\nexec "{LEAN}" "$@"')
+    text = "prelude\nimport Init.Tactics\ntheorem t : True := sorry\n"
+    atlas = imported(tmp_path, {"src/a.lean": text}, {"right": "trivial", "wrong": "skip"})
+    result = atlas_lsp.attempt(atlas, output=tmp_path / "t.jsonl", lean=lean)
+    assert result.solved_by_card == {"right": 1, "wrong": 0}
+    assert len([*(tmp_path / "cache/atlas-lsp").iterdir()]) == 1
 
 
 @pytest.fixture

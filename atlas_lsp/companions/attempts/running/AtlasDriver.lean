@@ -8,8 +8,17 @@ It reads one JSON request a line, and answers each with one line that starts wit
   open  takes a file's text, and loads its imports unless they are those of the last file
   seek  runs the file up to a theorem, and checks that its statement compiles
   try   tries one script on that theorem, in a copy of the state before it
+
+As a module with private imports, it is run without Lean loading their declarations. That leaves
+their files free to be mapped for the user's imports, which Lean would otherwise copy into memory.
 -/
-import Lean
+module
+prelude
+public import Init.System.IO
+import Lean.Elab.Command
+import Lean.Elab.Import
+import Lean.Replay
+import Lean.Util.CollectAxioms
 open Lean Elab
 
 namespace AtlasDriver
@@ -177,7 +186,8 @@ def examine (place : Place) (target : Target) : IO (Except String Target) := do
   let (after, _) ← elaborate place.state input stx 200000
   for message in after.messages.toList do
     if message.severity matches .error then
-      let isTaken := ((← message.data.toString).splitOn "already been declared").length > 1
+      let text ← message.data.toString
+      let isTaken := text.replace "already been declared" "" != text
       return .error (if isTaken then "name_taken" else "bad_statement")
   let declared := after.env.constants.map₂.toList.filterMap fun (name, info) =>
     if isOwn place.state.env name then none
@@ -276,12 +286,12 @@ unsafe def serve : IO Unit := do
       tell reply
     | _, _, _ => throw (IO.userError "a request out of turn")
 
+end AtlasDriver
+
 /--
 Serves on a thread of its own. A stack overflow there ends Lean at once, whereas on the main thread
 Lean would first wait for the task that reads the next request.
 -/
-unsafe def run : IO Unit := do
-  let _ ← IO.wait (← IO.asTask serve .dedicated)
+public unsafe def main : IO Unit := do
+  let _ ← IO.wait (← IO.asTask AtlasDriver.serve .dedicated)
   IO.Process.exit 1
-
-end AtlasDriver

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +20,6 @@ from atlas_lsp.workspace.paths import ancestors, shown_path
 
 TESTED_VERSION = "4.33"
 _DRIVER = Path(__file__).with_name("AtlasDriver.lean")
-_MAIN = "import AtlasDriver\nunsafe def main : IO Unit := AtlasDriver.run\n"
 _LAKEFILES = ("lakefile.toml", "lakefile.lean")
 _OUT_OF_DATE = 3  # The exit status of `lake --no-build`.
 
@@ -52,11 +52,13 @@ class Toolchain:
         if self.is_project:
             self._enter_project()
 
-    def _run(self, *words: str, folder: str | None = None) -> subprocess.CompletedProcess[str]:
+    def _run(
+        self, *words: str, cwd: Path | None = None, env: dict[str, str] | None = None
+    ) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             words,
-            cwd=folder or self.folder,
-            env=self.environment,
+            cwd=cwd or self.folder,
+            env=env or self.environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -104,40 +106,57 @@ class Toolchain:
             return Setup(fault=f"its imports {what}: run `lake build` in its project")
         return Setup(list(json.loads(done.stdout.splitlines()[-1]).get("options", {}).items()))
 
-    def driver(self, tidy: ExitStack) -> tuple[list[str], Mapping[str, str]]:
+    def driver(self, tidy: ExitStack) -> tuple[list[str], dict[str, str]]:
         """The command and environment of the driver. It is compiled once for each Lean."""
         with self._lock:
-            self._driver = folder = self._driver or self._compiled(tidy)
+            self._driver = self._driver or self._compiled(tidy)
+        return self._command(self._driver)
+
+    def _command(self, folder: Path) -> tuple[list[str], dict[str, str]]:
         path = os.pathsep.join(filter(None, [self.environment.get("LEAN_PATH"), str(folder)]))
         words = [self.program, "--run", str(folder / "Main.lean")]
         return words, self.environment | {"LEAN_PATH": path}
 
     def _compiled(self, tidy: ExitStack) -> Path:
-        source = _DRIVER.read_bytes()
-        digest = hashlib.sha256(source + (_MAIN + self._about).encode()).hexdigest()[:16]
+        forms = _forms_of_driver()
+        digest = hashlib.sha256(repr((forms, self._about)).encode()).hexdigest()[:16]
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         kept = Path(home, "atlas-lsp", f"driver-{digest}").absolute()
         if all(os.path.isfile(kept / name) for name in ("Main.lean", "AtlasDriver.olean")):
             return kept
-        try:
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            draft = Path(tempfile.mkdtemp(dir=kept.parent))
-        except OSError:
-            draft = Path(tempfile.mkdtemp())
-        tidy.callback(shutil.rmtree, draft, ignore_errors=True)
-        (draft / _DRIVER.name).write_bytes(source)
-        (draft / "Main.lean").write_text(_MAIN)
-        words = self.program, "-o", "AtlasDriver.olean", _DRIVER.name
-        if self._run(*words, folder=str(draft)).returncode:
-            raise AtlasError(
-                f"the program that tries the scripts does not compile under Lean {self.version}. "
-                f"It was tested with Lean {TESTED_VERSION}: use that, or report what "
-                f"`lean {_DRIVER}` says"
-            )
-        try:
-            return draft.rename(kept)
-        except OSError:  # There is no cache, or another run has just filled it.
-            return draft
+        for source, main in forms:
+            try:
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                draft = Path(tempfile.mkdtemp(dir=kept.parent))
+            except OSError:
+                draft = Path(tempfile.mkdtemp())
+            tidy.callback(shutil.rmtree, draft, ignore_errors=True)
+            (draft / _DRIVER.name).write_bytes(source.encode())
+            (draft / "Main.lean").write_text(main)
+            if self._builds(draft):
+                try:
+                    return draft.rename(kept)
+                except OSError:  # There is no cache, or another run has just filled it.
+                    return draft
+        raise AtlasError(
+            f"the program that tries the scripts does not compile under Lean {self.version}. "
+            f"It was tested with Lean {TESTED_VERSION}: use that, or report what "
+            f"`lean {_DRIVER}` says"
+        )
+
+    def _builds(self, folder: Path) -> bool:
+        """Whether the driver in a folder compiles, and then runs to the end of an empty input."""
+        if self._run(self.program, "-o", "AtlasDriver.olean", _DRIVER.name, cwd=folder).returncode:
+            return False
+        words, environment = self._command(folder)
+        return not self._run(*words, env=environment).returncode
+
+
+def _forms_of_driver() -> list[tuple[str, str]]:
+    """The driver and the file that starts it: as a module, and for a Lean that has no modules."""
+    source = _DRIVER.read_text(encoding="utf-8")
+    plain = re.sub(r"(?m)^(?:module\n|prelude\n|public )", "", source)
+    return [(source, "module\nprelude\nmeta import AtlasDriver\n"), (plain, "import AtlasDriver\n")]
 
 
 def project_above(*folders: str) -> str | None:
