@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import atlas_lsp
-from atlas_lsp.atlas.scoring import Evidence, Scorer, Strategy, hit_kind, term_key
+from atlas_lsp.atlas.scoring import Evidence, Scorer, Strategy, match_kind, term_key
 from atlas_lsp.lean.declarations import LeanFile
 from atlas_lsp.lean.statement import read_statement
 from atlas_lsp.lean.tagger import tags_named_in
@@ -120,7 +120,7 @@ def test_a_term_hits_only_cards_that_its_tag_triggers_and_only_as_a_word():
     """So no card wins on terms alone, and no part of a word decides, whatever the statement."""
     for rule in RULES:
         for term in rule.get("terms", []):
-            hits = {card: hit_kind(term, card) for card in STRATEGIES}
+            hits = {card: match_kind(term, card) for card in STRATEGIES}
             assert "word" in hits.values(), term
             for card, kind in hits.items():
                 allowed = ("none", "word") if rule["tag_id"] in card.triggers else ("none",)

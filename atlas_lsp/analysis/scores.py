@@ -21,7 +21,7 @@ class CandidateScore:
 
 @dataclass(frozen=True, slots=True)
 class ScoredCase:
-    """A case's recomputed selection, the hits behind it, and its candidates, best first."""
+    """A case's recomputed selection, the matches behind it, and its candidates, best first."""
 
     case_id: str
     problem_id: str
@@ -44,12 +44,12 @@ class ScoredCase:
 _candidate_score = lru_cache(maxsize=1 << 14)(CandidateScore)
 
 
-def hit_fields(hits: Breakdown) -> dict[str, tuple[str, ...]]:
+def breakdown_fields(breakdown: Breakdown) -> dict[str, tuple[str, ...]]:
     """The three lists of what scored for or against a card."""
     return {
-        "trigger_feature_hits": tuple(hits.trigger_hits),
-        "negative_trigger_hits": tuple(hits.negative_hits),
-        "retrieval_term_hits": tuple(hits.term_hits),
+        "trigger_feature_hits": tuple(breakdown.trigger_matches),
+        "negative_trigger_hits": tuple(breakdown.negative_matches),
+        "retrieval_term_hits": tuple(breakdown.term_matches),
     }
 
 
@@ -57,15 +57,15 @@ def outcome_fields(
     scorer: Scorer, evidence: Evidence, outcome: Outcome, ranking: Ranking
 ) -> dict[str, Any]:
     """The fields that `ScoredCase` and a selection share and that need no whole card."""
-    hits = Breakdown(UNKNOWN, [], [], [])
+    breakdown = Breakdown(UNKNOWN, [], [], [])
     if outcome.score:
-        hits = break_down(scorer.strategy(outcome.strategy), evidence)
+        breakdown = break_down(scorer.strategy(outcome.strategy), evidence)
     rows = tuple(starmap(_candidate_score, ranking))
-    return {**recomputed(outcome), **hit_fields(hits), "candidate_scores": rows}
+    return {**recomputed(outcome), **breakdown_fields(breakdown), "candidate_scores": rows}
 
 
 def scored_case(snapshot: Snapshot, case: Case, outcome: Outcome) -> ScoredCase:
-    """A case's outcome in full, with its hits and its ranking."""
+    """A case's outcome in full, with its matches and its ranking."""
     atlas = snapshot.atlas
     evidence = atlas.evidence(case)
     assert evidence

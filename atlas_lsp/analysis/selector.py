@@ -36,7 +36,7 @@ class OrderedCard:
 class Selection:
     """The strategy for one problem, why it won, and what its card advises.
 
-    A miss selects "unknown", and has no hits, no plan, no tactics and no script. `sealed` says that
+    A miss selects "unknown", and has no matches, plan, tactics or script. `sealed` says that
     the statement is a sealed problem's, and that the seal fixes this very answer to it.
 
     `order` is every candidate by falling score, with ties going to the earlier card. Cards at or

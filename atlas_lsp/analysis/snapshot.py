@@ -8,10 +8,9 @@ from types import MappingProxyType
 from typing import Any, Final, NamedTuple
 
 from atlas_lsp.atlas.entries import Case
-from atlas_lsp.atlas.files import FILE_KINDS
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine.checks import run_checks, run_echoes
-from atlas_lsp.engine.context import Contents, Context
+from atlas_lsp.engine.context import Contents, Context, Question
 from atlas_lsp.engine.findings import (
     Detail,
     Finding,
@@ -61,8 +60,7 @@ class Snapshot:
         self.outcomes: Final = self._cases.outcomes  # In step with `atlas.cases.entries`.
 
         files = {kind.file: file for kind, file in contents.files.items()}
-        self._tables: Final = {kind: context.table(kind) for kind in FILE_KINDS}
-        documents = [table.document for table in self._tables.values()]
+        documents = [context.table(kind).document for kind in contents.files]
         sources: dict[str, File] = {}
         for linked in chain.from_iterable(linker(context) for linker in LINKERS):
             (sources if linked.is_source else files).setdefault(linked.name, linked.file)
@@ -73,8 +71,7 @@ class Snapshot:
         self.files: Final = MappingProxyType(files)
         self.sources: Final = MappingProxyType(sources)
         self.every_file: Final = MappingProxyType(files | sources | files)
-        # A manifest can list one of the atlas's own files. Reversing lets the atlas's own document
-        # win.
+        # A linked file can be one of the atlas's own. Reversing lets the own document win.
         self.documents: Final = MappingProxyType(
             {document.kind.file: document for document in reversed(documents) if document}
         )
@@ -84,7 +81,9 @@ class Snapshot:
         for group in chain(self._groups, run_echoes(context)):
             self._shown_in.setdefault(group.file, []).append(group)
         self.seal: Final = seal_of(context)
-        self.questions: Final = tuple(context.questions())
+        self.questions: Final = tuple(
+            name for name in database.inputs_read() if isinstance(name, Question)
+        )
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -232,7 +231,7 @@ class Snapshot:
         if isinstance(target, Place):
             return Related(label, target)
         if isinstance(target, str):
-            if not (entry := kind and self._tables[kind].by_id.get(target)):
+            if not (entry := kind and self.context.table(kind).by_id.get(target)):
                 return None
             target = entry.record
         return Related(label, self.place_of(target, path), target, path)

@@ -7,20 +7,17 @@ from atlas_lsp.text.display import listing, quote
 def formula(breakdown: Breakdown) -> str:
     """The sum behind a score, such as `4 × 2 − 3 × 0 + min(1, 2) = 9`."""
     return (
-        f"{TRIGGER_WEIGHT} × {len(breakdown.trigger_hits)}"
-        f" − {NEGATIVE_PENALTY} × {len(breakdown.negative_hits)}"
-        f" + min({len(breakdown.term_hits)}, {BONUS_CAP}) = {breakdown.score}"
+        f"{TRIGGER_WEIGHT} × {len(breakdown.trigger_matches)}"
+        f" − {NEGATIVE_PENALTY} × {len(breakdown.negative_matches)}"
+        f" + min({len(breakdown.term_matches)}, {BONUS_CAP}) = {breakdown.score}"
     )
 
 
 def reason(breakdown: Breakdown) -> str:
-    """The formula, and the hits behind it."""
+    """The formula, and the matches behind it."""
     _, triggers, negatives, terms = breakdown
     if not (triggers or negatives or terms):
-        return _NOTHING_HITS
+        return f"{formula(breakdown)} (nothing matches)"
     groups = {"triggers": triggers, "negative triggers": negatives, "terms": terms}
-    hits = [f"{name} {listing(map(quote, group), 4)}" for name, group in groups.items() if group]
-    return f"{formula(breakdown)} ({'; '.join(hits)})"
-
-
-_NOTHING_HITS = f"{formula(Breakdown('', [], [], []))} (nothing hits)"
+    named = [f"{name} {listing(map(quote, group), 4)}" for name, group in groups.items() if group]
+    return f"{formula(breakdown)} ({'; '.join(named)})"

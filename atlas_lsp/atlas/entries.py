@@ -113,7 +113,7 @@ class Card(Entry):
         return self.items("retrieval_term_additions") or self.expansion
 
     def word_around(self, term: str) -> str:
-        """The words of the expansion that a term first hits, as they are written."""
+        """The words of the expansion that a term first matches, as they are written."""
         text = " ".join(self.expansion)
         found = re.search(re.escape(term), text, re.IGNORECASE)
         start, end = found.span() if found else (0, len(text))

@@ -15,7 +15,7 @@ BONUS_CAP = 2
 WEIGHTS = {
     "trigger_feature_weight": TRIGGER_WEIGHT,
     "negative_trigger_penalty": NEGATIVE_PENALTY,
-    "retrieval_term_bonus": 1,  # The bonus is a count of hits.
+    "retrieval_term_bonus": 1,  # The bonus is a count of matches.
     "retrieval_bonus_cap": BONUS_CAP,
 }
 UNKNOWN = "unknown"
@@ -24,12 +24,12 @@ MISSED: Final = "STRATEGY_SELECTION_MISS"
 
 _CACHE_BYTES = 32 << 20
 _MANY_TAGS = 64
-_HITS_AT_ONCE = 255 - BONUS_CAP  # As many as a byte can count on top of a capped sum.
+_TERMS_AT_ONCE = 255 - BONUS_CAP  # As many as a byte can count on top of a capped sum.
 _CAPPED = bytes(min(count, BONUS_CAP) for count in range(256))
 
 K = TypeVar("K")
 V = TypeVar("V")
-Hits = tuple[str, int]  # A term's key, and a one in the lane of each card that it hits.
+TermLanes = tuple[str, int]  # A term's key, and a one in the lane of each card that it matches.
 
 
 class Strategy(NamedTuple):
@@ -78,20 +78,20 @@ class Breakdown(NamedTuple):
     """The tags and terms that make up one card's score for one case."""
 
     strategy: str
-    trigger_hits: list[str]
-    negative_hits: list[str]
-    term_hits: list[str]
+    trigger_matches: list[str]
+    negative_matches: list[str]
+    term_matches: list[str]
 
     @property
     def bonus(self) -> int:
         """What the query terms add, up to the cap."""
-        return min(len(self.term_hits), BONUS_CAP)
+        return min(len(self.term_matches), BONUS_CAP)
 
     @property
     def score(self) -> int:
         """The card's score, which may be negative."""
-        gain = TRIGGER_WEIGHT * len(self.trigger_hits) + self.bonus
-        return gain - NEGATIVE_PENALTY * len(self.negative_hits)
+        gain = TRIGGER_WEIGHT * len(self.trigger_matches) + self.bonus
+        return gain - NEGATIVE_PENALTY * len(self.negative_matches)
 
 
 def term_key(term: str) -> str:
@@ -108,14 +108,14 @@ def query_terms(terms: Iterable[str]) -> list[str]:
 
 
 def break_down(strategy: Strategy, evidence: Evidence) -> Breakdown:
-    """Scores one card without the index, and keeps the hits, to explain the score."""
+    """Scores one card without the index, and keeps the matches, to explain the score."""
     (name, triggers, negatives, expansion, _), (tags, terms, _) = strategy, evidence
-    hitting = [term for term in terms if term.lower() in expansion]
+    matching = [term for term in terms if term.lower() in expansion]
     return Breakdown(
         name,
         sorted(tags & triggers),
         sorted(tags & negatives),
-        sorted(set(hitting).intersection(query_terms(terms))) if hitting else [],
+        sorted(set(matching).intersection(query_terms(terms))) if matching else [],
     )
 
 
@@ -140,8 +140,8 @@ def _is_whole_word(text: str, humps: Container[int], start: int, end: int) -> bo
     return _is_word_edge(text, humps, start) and _is_word_edge(text, humps, end)
 
 
-def hit_kind(term: str, strategy: Strategy) -> Literal["none", "fragment", "word"]:
-    """Whether a term hits a card's expansion as a whole word, only inside one, or not at all."""
+def match_kind(term: str, strategy: Strategy) -> Literal["none", "fragment", "word"]:
+    """Whether a term matches a card's expansion as a whole word, only inside one, or not at all."""
     needle, expansion = term.lower(), strategy.expansion
     at = first = expansion.find(needle)
     while at >= 0 and not _is_whole_word(expansion, strategy.humps, at, at + len(needle)):
@@ -204,10 +204,10 @@ class Scorer:
         this: Scorer = weakref.proxy(self)  # No cycle, so a replaced scorer is freed at once.
         self._tag = _Cache[str, int](lambda tag: this._tag_lanes(tag), capacity)
         self._tag_set = _Cache[frozenset[str], int](lambda tags: this._tag_set_lanes(tags), 64)
-        self._term = _Cache[str, Hits](
+        self._term = _Cache[str, TermLanes](
             lambda term: this._term_lanes(term, whole_words=False), capacity
         )
-        self._word = _Cache[str, Hits](
+        self._word = _Cache[str, TermLanes](
             lambda term: this._term_lanes(term, whole_words=True), capacity
         )
         self._fragment = _Cache[str, bool](lambda t: this._term[t] != this._word[t], capacity)
@@ -223,7 +223,7 @@ class Scorer:
     def select(self, evidence: Evidence, *, whole_words: bool = False) -> Outcome:
         """Picks the candidate with the best score above zero. The earlier card wins a tie.
 
-        With `whole_words`, a term that hits only inside a word does not count.
+        With `whole_words`, a term that matches only inside a word does not count.
         """
         lanes, bonuses = self._lanes(evidence, whole_words=whole_words)
         zero, ids, candidates = self._zero, self.ids, evidence.candidates
@@ -291,7 +291,7 @@ class Scorer:
         return self.strategies[self.position[name]]
 
     def nearest(self, evidence: Evidence) -> str | None:
-        """The best of the candidates that have a trigger hit. None if there is none."""
+        """The best of the candidates that have a trigger match. None if there is none."""
         triggered, strategies, listed = self.triggered, self.strategies, evidence.candidates
         if listed is None:
             near = {index for tag in evidence.tags for index in triggered.get(tag, ())}
@@ -304,10 +304,10 @@ class Scorer:
         return self.ids[max(sorted(near), key=lanes.__getitem__)]
 
     def has_fragment(self, terms: Iterable[str]) -> bool:
-        """Whether some term hits some card only inside a word."""
+        """Whether some term matches some card only inside a word."""
         return any(map(self._fragment.__getitem__, terms))
 
-    def hit_by(self, term: str, *, whole_words: bool = False) -> Iterator[int]:
+    def matched_by(self, term: str, *, whole_words: bool = False) -> Iterator[int]:
         """The positions of the cards whose expansion holds `term`."""
         needle, haystack, starts = term.lower(), self._haystack, self._starts
         at = haystack.find(needle) if needle.strip() else -1
@@ -330,16 +330,18 @@ class Scorer:
                 if lanes := of_tag[tag]:  # Adding 0 would copy every lane.
                     total += lanes
         lookup = self._word if whole_words else self._term
-        hits: dict[str, int] = {}
+        matches: dict[str, int] = {}
         bonuses = 0
         for term in terms:
             key, lanes = lookup[term]
-            if key not in hits:  # Of two equal terms the first spelling counts.
-                hits[key] = lanes
+            if key not in matches:  # Of two equal terms the first spelling counts.
+                matches[key] = lanes
                 bonuses = bonuses + lanes if bonuses else lanes
         # A lane that is above the cap reaches its top bit once the headroom is added.
-        if len(hits) > BONUS_CAP and (len(hits) > 127 or (bonuses + self._headroom) & self._tops):
-            bonuses = self._capped_sum([*hits.values()])
+        if len(matches) > BONUS_CAP and (
+            len(matches) > 127 or (bonuses + self._headroom) & self._tops
+        ):
+            bonuses = self._capped_sum([*matches.values()])
         packed = (total + bonuses).to_bytes(self._size, "little")
         if self._width == 1:
             return packed, bonuses
@@ -348,11 +350,11 @@ class Scorer:
             wide.byteswap()
         return wide, bonuses
 
-    def _capped_sum(self, hits: list[int]) -> int:
+    def _capped_sum(self, matches: list[int]) -> int:
         """Adds up lanes that each hold 0 or 1, and stops each lane at `BONUS_CAP`."""
         total = 0
-        for at in range(0, len(hits), _HITS_AT_ONCE):
-            lanes = sum(hits[at : at + _HITS_AT_ONCE], total).to_bytes(self._size, "little")
+        for at in range(0, len(matches), _TERMS_AT_ONCE):
+            lanes = sum(matches[at : at + _TERMS_AT_ONCE], total).to_bytes(self._size, "little")
             total = int.from_bytes(lanes.translate(_CAPPED), "little")
         return total
 
@@ -371,8 +373,8 @@ class Scorer:
     def _tag_set_lanes(self, tags: frozenset[str]) -> int:
         return sum(map(self._tag_lanes, tags), self._zeros)
 
-    def _term_lanes(self, term: str, *, whole_words: bool) -> Hits:
-        return term_key(term), self._pack(self.hit_by(term, whole_words=whole_words))
+    def _term_lanes(self, term: str, *, whole_words: bool) -> TermLanes:
+        return term_key(term), self._pack(self.matched_by(term, whole_words=whole_words))
 
 
 _MISS = Outcome(UNKNOWN, 0, 0, 0, None, None, 0)

@@ -3,7 +3,7 @@
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.entries import Card, Case, Problem
 from atlas_lsp.atlas.model import Atlas, HandSet
-from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down, hit_kind
+from atlas_lsp.atlas.scoring import UNKNOWN, Breakdown, Evidence, Outcome, break_down, match_kind
 
 
 class CaseView:
@@ -85,7 +85,7 @@ class ScoredView(CaseView):
         return self._atlas.scorer.ranking(self.evidence)
 
     def nearest_candidate(self) -> Breakdown | None:
-        """The hits of the best candidate that has a trigger hit. None if no candidate has one."""
+        """The breakdown of the best candidate with a matching trigger. None if there is none."""
         nearest = self._atlas.scorer.nearest(self.evidence)
         return None if nearest is None else self.breakdown(nearest)
 
@@ -94,7 +94,7 @@ class ScoredView(CaseView):
         return self._atlas.scorer.with_score(self.evidence, self.outcome.score)
 
     def breakdown(self, strategy: str) -> Breakdown:
-        """What hits a card in this case. Nothing hits a card that does not exist."""
+        """What matches a card in this case. Nothing matches a card that does not exist."""
         scorer = self._atlas.scorer
         if strategy not in scorer.position:
             return Breakdown(strategy, [], [], [])
@@ -132,14 +132,16 @@ class ScoredView(CaseView):
         return self._atlas.hand_set(self.case) if self.derived_outcome() else HandSet(set(), set())
 
     def without_fragments(self) -> Outcome:
-        """The outcome if a term that hits only inside a word did not count."""
+        """The outcome if a term that matches only inside a word did not count."""
         scorer, evidence = self._atlas.scorer, self.evidence
         if not scorer.has_fragment(evidence.terms):
             return self.outcome
         return scorer.select(evidence, whole_words=True)
 
     def fragments(self) -> dict[str, str]:
-        """The terms that hit the selected card only inside a word, each with that word."""
+        """The terms that match the selected card only inside a word, each with that word."""
         card = self._atlas.cards.by_id[self.outcome.strategy]
-        hits = break_down(card.strategy, self.evidence).term_hits
-        return {t: card.word_around(t) for t in hits if hit_kind(t, card.strategy) == "fragment"}
+        matches = break_down(card.strategy, self.evidence).term_matches
+        return {
+            t: card.word_around(t) for t in matches if match_kind(t, card.strategy) == "fragment"
+        }

@@ -36,6 +36,8 @@ ATLAS_CHECKS: list[tuple[AtlasCheck, FileKind[Any] | None]] = []
 # Each repeats some findings at a second place, where only an editor shows them and none is counted.
 ECHOES: list[AtlasCheck] = []
 
+_NO_FINDINGS = Grouped()
+
 
 def unrestricted_check(check: AtlasCheck) -> AtlasCheck:
     """Declares a check that sees held-out cases and problems too, as one that finds errors must.
@@ -66,10 +68,9 @@ def entry_check(
     """Declares a check of one entry of these kinds of file. For `prefilter`, see `Context.each`."""
 
     def declare(check: EntryCheck) -> EntryCheck:
-        @file_check(*kinds)
-        def on_every_entry(context: Context, table: Table[Any]) -> Iterable[Finding]:
-            return check_entries(context, table.kind, check, prefilter=prefilter)
-
+        for kind in kinds:
+            on_entries = partial(check_entries, kind=kind, check=check, prefilter=prefilter)
+            ATLAS_CHECKS.append((on_entries, kind))
         return check
 
     return declare
@@ -95,20 +96,11 @@ def check_entries(
     prefilter: Prefilter | None = None,
 ) -> Iterable[Finding]:
     """Runs `check(entry, *given)` on each entry of a file, rerunning it only on changed entries."""
+    if not kind.list_key:
+        return ()
     listed = cast(Callable[..., tuple[Finding, ...]], _Listed(check))
-    return _entry_findings(context, kind, listed, prefilter, given)
-
-
-@query
-def _entry_findings(
-    context: Context,
-    kind: FileKind[Any],
-    check: Callable[..., tuple[Finding, ...]],
-    prefilter: Prefilter | None,
-    given: tuple[Hashable, ...],
-) -> tuple[Finding, ...]:
-    each = context.each(kind, check, *given, prefilter=prefilter)
-    return tuple(chain.from_iterable(filter(None, each)))
+    each = context.each(kind, listed, *given, prefilter=prefilter)
+    return chain.from_iterable(filter(None, each))
 
 
 def check_text(
@@ -150,10 +142,10 @@ def _cases(context: Context) -> Iterable[Finding]:
 
 
 @query
-def _grouped(context: Context, check: AtlasCheck) -> Grouped:
-    previous: Grouped = context.previous or Grouped()
+def _grouped(context: Context, check: AtlasCheck, ignored: frozenset[str]) -> Grouped:
+    previous: Grouped = context.previous or _NO_FINDINGS
     findings = check(context)
-    if ignored := context.settings.ignore:
+    if ignored:
         findings = [finding for finding in findings if finding.rule.code not in ignored]
     return previous.revised(tuple(findings))
 
@@ -171,5 +163,6 @@ def run_echoes(context: Context) -> list[Group]:
 
 
 def _groups_of(context: Context, checks: Iterable[AtlasCheck]) -> list[Group]:
-    every = [_grouped(context, check) for check in checks]
+    ignored = context.settings.ignore
+    every = [_grouped(context, check, ignored) for check in checks]
     return [group for grouped in every for group in grouped.groups if group.findings]

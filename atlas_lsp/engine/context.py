@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from atlas_lsp.atlas.entries import Card, Case, ClaimEntry, Entry, Problem
-from atlas_lsp.atlas.files import CARDS, CASES, LEDGER, PROBLEMS, TAG_RULES
+from atlas_lsp.atlas.entries import Card, Case, Entry, Problem
+from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, TAG_RULES
 from atlas_lsp.atlas.linked import Folder, Reference, SourceTree, Target
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome, Scorer
@@ -14,7 +14,7 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.case_view import CaseView
 from atlas_lsp.engine.cases import CaseResults, check_cases
 from atlas_lsp.engine.guard import Guard
-from atlas_lsp.engine.queries import Database, QueryReader, is_same
+from atlas_lsp.engine.queries import Database, QueryReader, is_same, query
 from atlas_lsp.engine.tables import read_table
 from atlas_lsp.text.file import File
 from atlas_lsp.text.file_kind import FileKind
@@ -89,10 +89,9 @@ def new_database(
 ) -> Database:
     """A database whose inputs are all that a `Context` can read."""
     folder = contents.folder
-    inputs: dict[Hashable, object] = {Settings: settings, Guard: guard}
-    inputs[Folder] = folder and folder.path
-    for part in contents.files, answers:
-        inputs.update(part.items())
+    inputs: dict[Any, object] = {Settings: settings, Guard: guard, Folder: folder and folder.path}
+    inputs.update(contents.files)
+    inputs.update(answers)
 
     def fetch(name: Hashable) -> object:
         if folder and isinstance(name, _OfFolder):
@@ -118,10 +117,10 @@ class Context(QueryReader):
         return settings
 
     @property
+    @query
     def forbidden_keys(self) -> frozenset[str]:
         """The setting `forbidden_keys` alone, so that its readers ignore changes to the others."""
-        keys: frozenset[str] = self.ask(Context._forbidden_keys)
-        return keys
+        return self.settings.forbidden_keys
 
     def file(self, kind: FileKind[Any]) -> File | None:
         """The file of a kind, or None if the atlas has none."""
@@ -129,7 +128,7 @@ class Context(QueryReader):
         return file
 
     def target(self, reference: Reference) -> Target:
-        """Where a row of the manifest leads."""
+        """Where a path that one of the atlas's files gives leads."""
         target: Target | None = self.ask(None, _OfFolder("follow", reference))
         return target or Target(reference.path)
 
@@ -153,10 +152,10 @@ class Context(QueryReader):
         """Whether every checkout should have a path: it is in git's work tree and not ignored."""
         return bool(self.ask(None, _OfFolder("is_expected", name)))
 
+    @query
     def table(self, kind: FileKind[E]) -> Table[E]:
         """The entries of a file. An absent file has an empty table."""
-        table: Table[E] = self.ask(Context._table, kind)
-        return table
+        return read_table(kind, self.file(kind), self.previous, self._guard, self.forbidden_keys)
 
     @property
     def cards(self) -> Table[Card]:
@@ -174,39 +173,65 @@ class Context(QueryReader):
         return self.table(CASES)
 
     @property
-    def ledger(self) -> Table[ClaimEntry]:
-        """The claims."""
-        return self.table(LEDGER)
-
-    @property
+    @query
     def held_out(self) -> frozenset[str]:
         """The splits that nobody may tune on."""
-        splits: frozenset[str] = self.ask(Context._held_out)
-        return splits
+        return self._guard.held_out_splits(self.problems, self._misplaced_splits())
+
+    @query
+    def _misplaced_splits(self) -> frozenset[str]:
+        return self._guard.misplaced_splits([self.cards, self.cases, self.table(TAG_RULES)])
 
     @property
+    @query
     def scorer(self) -> Scorer:
         """The scorer. It stays the same object while no card's scoring part changes."""
-        scorer: Scorer = self.ask(Context._scorer)
-        return scorer
+        strategies = [card.strategy for card in self.cards.by_id.values()]
+        previous: Scorer | None = self.previous
+        return previous.revised(strategies) if previous else Scorer(strategies)
 
     @property
+    @query
     def tagging(self) -> "Tagging | None":
         """What the tag rules say of each problem. None if the atlas has no rules file."""
-        tagging: Tagging | None = self.ask(Context._tagging)
-        return tagging
+        if not self.has(TAG_RULES):
+            return None
+        from atlas_lsp.atlas.tagging import parse_statement, tag_problems
+
+        statements = self.each(PROBLEMS, parse_statement)
+        return tag_problems(self._vocabulary(), self.problems, statements, self.previous)
+
+    @query
+    def _vocabulary(self) -> "Vocabulary":
+        new, _ = self._read_rules()
+        old: Vocabulary | None = self.previous
+        return old if old and old.rules == new.rules and old.judges_as(new) else new
+
+    @query
+    def _read_rules(self) -> "tuple[Vocabulary, list[Flaw]]":
+        from atlas_lsp.atlas.vocabulary import read_vocabulary
+
+        return read_vocabulary(self.table(TAG_RULES))
 
     @property
     def flaws(self) -> "list[Flaw]":
         """The errors that keep tag rules from being used."""
-        flaws: list[Flaw] = self.ask(Context._read_rules)[1]
-        return flaws
+        return self._read_rules()[1]
 
     @property
+    @query
     def case_results(self) -> CaseResults:
         """The atlas, with each case's outcome and findings."""
-        results: CaseResults = self.ask(Context._case_results)
-        return results
+        atlas = Atlas(
+            self.cards,
+            self.problems,
+            self.cases,
+            self.scorer,
+            self.tagging,
+            self.held_out,
+            self._guard.is_held_out,
+        )
+        return check_cases(atlas, self.previous)
 
     @property
     def atlas(self) -> Atlas:
@@ -214,10 +239,11 @@ class Context(QueryReader):
         return self.case_results.atlas
 
     @property
+    @query
     def outcomes(self) -> tuple[Outcome | None, ...]:
         """Each case's outcome, in step with `cases.entries`. None is a case with no score."""
-        outcomes: tuple[Outcome | None, ...] = self.ask(Context._outcomes)
-        return outcomes
+        new, old = self.case_results.outcomes, self.previous
+        return old if old == new else new
 
     def case_at(self, record: Record | None) -> CaseView:
         """The view of the case that was read from a record."""
@@ -238,87 +264,6 @@ class Context(QueryReader):
         """
         results: tuple[T | None, ...] = self.ask(Context._each, kind, function, prefilter, given)
         return results
-
-    def all_readable(self, kind: FileKind[Any]) -> bool:
-        """The table's `all_readable` alone, so that its readers ignore other edits to the file."""
-        readable: bool = self.ask(Context._all_readable, kind)
-        return readable
-
-    def answer(self, question: Question[T]) -> T | None:
-        """The answer to a slow question, or None until the caller of the analysis has solved it."""
-        answer: T | None = self.ask(Context._answer, question)
-        return answer
-
-    def questions(self) -> list[Question[Any]]:
-        """The slow questions that checks have asked so far, answered or not."""
-        assert self._database and self._reads is None, "a check may not list the questions"
-        return [question for (question,), _ in self._database.calls_of(Context._answer)]
-
-    def supposing(self, files: Mapping[FileKind[Any], File]) -> "Context":
-        """The context of an imagined atlas that has our settings and only these files."""
-        return Context(new_database(Contents(files), self.settings, self._guard, {}))
-
-    @property
-    def _guard(self) -> Guard:
-        guard: Guard = self.ask(None, Guard)
-        return guard
-
-    # The queries behind the methods above. Each may revise its previous result.
-
-    def _table(self, kind: FileKind[E]) -> Table[E]:
-        return read_table(kind, self.file(kind), self.previous, self._guard, self.forbidden_keys)
-
-    def _forbidden_keys(self) -> frozenset[str]:
-        return self.settings.forbidden_keys
-
-    def _held_out(self) -> frozenset[str]:
-        return self._guard.held_out_splits(self.problems, self.ask(Context._misplaced_splits))
-
-    def _misplaced_splits(self) -> frozenset[str]:
-        return self._guard.misplaced_splits([self.cards, self.cases, self.table(TAG_RULES)])
-
-    def _scorer(self) -> Scorer:
-        strategies = [card.strategy for card in self.cards.by_id.values()]
-        previous: Scorer | None = self.previous
-        return previous.revised(strategies) if previous else Scorer(strategies)
-
-    def _read_rules(self) -> "tuple[Vocabulary, list[Flaw]]":
-        from atlas_lsp.atlas.vocabulary import read_vocabulary
-
-        return read_vocabulary(self.table(TAG_RULES))
-
-    def _vocabulary(self) -> "Vocabulary":
-        new: Vocabulary = self.ask(Context._read_rules)[0]
-        old: Vocabulary | None = self.previous
-        return old if old and old.rules == new.rules and old.judges_as(new) else new
-
-    def _tagging(self) -> "Tagging | None":
-        if not self.ask(Context._has, TAG_RULES):
-            return None
-        from atlas_lsp.atlas.tagging import parse_statement, tag_problems
-
-        vocabulary = self.ask(Context._vocabulary)
-        statements = self.each(PROBLEMS, parse_statement)
-        return tag_problems(vocabulary, self.problems, statements, self.previous)
-
-    def _has(self, kind: FileKind[Any]) -> bool:
-        return self.file(kind) is not None
-
-    def _case_results(self) -> CaseResults:
-        atlas = Atlas(
-            self.cards,
-            self.problems,
-            self.cases,
-            self.scorer,
-            self.tagging,
-            self.held_out,
-            self._guard.is_held_out,
-        )
-        return check_cases(atlas, self.previous)
-
-    def _outcomes(self) -> tuple[Outcome | None, ...]:
-        new, old = self.case_results.outcomes, self.previous
-        return old if old == new else new
 
     def _each(
         self,
@@ -345,9 +290,26 @@ class Context(QueryReader):
             return old
         return old[:start] + fresh + old[old_end:]
 
-    def _all_readable(self, kind: FileKind[Any]) -> bool:
+    @query
+    def has(self, kind: FileKind[Any]) -> bool:
+        """Whether the atlas has a file, so that a reader of this alone ignores edits to it."""
+        return self.file(kind) is not None
+
+    @query
+    def all_readable(self, kind: FileKind[Any]) -> bool:
+        """The table's `all_readable` alone, so that its readers ignore other edits to the file."""
         return self.table(kind).all_readable
 
-    def _answer(self, question: Question[T]) -> T | None:
+    def answer(self, question: Question[T]) -> T | None:
+        """The answer to a slow question, or None until the caller of the analysis has solved it."""
         answer: T | None = self.ask(None, question)
         return answer
+
+    def supposing(self, files: Mapping[FileKind[Any], File]) -> "Context":
+        """The context of an imagined atlas that has our settings and only these files."""
+        return Context(new_database(Contents(files), self.settings, self._guard, {}))
+
+    @property
+    def _guard(self) -> Guard:
+        guard: Guard = self.ask(None, Guard)
+        return guard

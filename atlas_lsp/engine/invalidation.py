@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.atlas.scoring import Strategy, hit_kind
+from atlas_lsp.atlas.scoring import Strategy, match_kind
 
 # If more cards than this were moved or reworded, checking every case again is as quick as finding
 # the affected ones.
@@ -117,7 +117,7 @@ def _moved(before: list[str], after: list[str]) -> list[str]:
 
 
 def _terms_affected(atlas: Atlas, expansions: list[tuple[Strategy, Strategy]]) -> set[str]:
-    """The query terms whose hits differ between the old and the new expansion of some card."""
+    """The query terms whose matches differ between the old and the new expansion of some card."""
     if not expansions:
         return set()
     terms = _every_term(atlas)
@@ -126,16 +126,16 @@ def _terms_affected(atlas: Atlas, expansions: list[tuple[Strategy, Strategy]]) -
     return {
         term
         for term in terms
-        if any(hit_kind(term, was) != hit_kind(term, now) for was, now in expansions)
+        if any(match_kind(term, was) != match_kind(term, now) for was, now in expansions)
     }
 
 
 def _fragments_of(atlas: Atlas, strategies: list[Strategy]) -> set[str]:
-    """The query terms that hit one of these cards only inside a word."""
+    """The query terms that match one of these cards only inside a word."""
     if len(strategies) > 2 * _FEW:
         return _every_term(atlas)
     terms = _every_term(atlas) if strategies else ()
-    return {term for one in strategies for term in terms if hit_kind(term, one) == "fragment"}
+    return {term for one in strategies for term in terms if match_kind(term, one) == "fragment"}
 
 
 def _every_term(atlas: Atlas) -> set[str]:

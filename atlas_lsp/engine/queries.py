@@ -4,26 +4,22 @@ A query reads only through its `QueryReader`, which records each read. The next 
 the query's result if every recorded read gives the same object, and reruns the query otherwise.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import wraps
 from operator import is_
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 Call = tuple[Any, ...]  # A query's function and then its arguments, or None and an input's name.
+Reads = dict[Call, Any]  # The calls that a query made, each with its result.
 
 
-class _Memo(NamedTuple):
-    result: Any
-    reads: Mapping[Call, Any]
+class Database(dict[Call, Any]):
+    """The result of each call for one set of inputs, worked out when it is first looked up.
 
-
-class Database:
-    """One set of inputs, and the results of the queries that have been asked of them.
-
-    An input that is not among `inputs` is got from `fetch` when it is first read.
+    An input that is not among `inputs` is got from `fetch`.
     """
 
     def __init__(
@@ -33,53 +29,49 @@ class Database:
         reader: "type[QueryReader]",
         earlier: "Database | None" = None,
     ) -> None:
-        self._earlier_inputs = earlier.inputs if earlier else {}
-        self.inputs: dict[Hashable, object] = {}
-        for name, value in inputs.items():
-            self._store(name, value)
+        self._inputs = inputs
         self._fetch: Callable[[Any], object] | None = fetch
         self._reader = reader
-        self.memos: dict[Call, _Memo] = {}
-        self._earlier = earlier.memos if earlier else {}
+        self.reads: dict[Call, Reads] = {}  # What each query read.
+        self._earlier_results: Mapping[Call, Any] = earlier or {}
+        self._earlier_reads: Mapping[Call, Reads] = earlier.reads if earlier else {}
 
-    def result(self, call: Call) -> Any:
-        """What a call gives for these inputs."""
+    def __missing__(self, call: Call) -> Any:
         if call[0] is None:
-            if self._fetch and call[1] not in self.inputs:
-                self._store(call[1], self._fetch(call[1]))
-            return self.inputs.get(call[1])
-        if (memo := self.memos.get(call)) is None:
-            memo = self.memos[call] = self._renewed(call, self._earlier.get(call))
-        return memo.result
-
-    def _store(self, name: Hashable, value: object) -> None:
-        # Reads are compared by identity, so an unchanged input must keep its earlier object.
-        was = self._earlier_inputs.get(name)
-        self.inputs[name] = was if was == value else value
-
-    def _renewed(self, call: Call, old: _Memo | None) -> _Memo:
-        # In the order of reading, since a later read may make sense only after an earlier one.
-        if old:
-            for read, was in old.reads.items():
-                if self.result(read) is not was:
+            value, was = self._input(call[1]), self._earlier_results.get(call)
+            # Reads are compared by identity, so an unchanged input must keep its earlier object.
+            return self.setdefault(call, was if was == value else value)
+        previous = None
+        if (reads := self._earlier_reads.get(call)) is not None:
+            previous = self._earlier_results[call]
+            # In the order of reading, since a later read may make sense only after an earlier one.
+            for read, was in reads.items():
+                if self[read] is not was:
                     break
             else:
-                return old
-        reads: dict[Call, Any] = {}
-        reader = self._reader(self, reads, old and old.result)
+                self[call], self.reads[call] = previous, reads
+                return previous
+        reads = {}
+        reader = self._reader(self, reads, previous)
         result = call[0](reader, *call[1:])
         reader.close()
-        return _Memo(old.result if old and is_same(old.result, result) else result, reads)
+        if previous is not None and is_same(previous, result):
+            result = previous
+        self[call], self.reads[call] = result, reads
+        return result
 
-    def calls_of(self, function: Callable[..., Any]) -> Iterator[tuple[Call, Any]]:
-        """The arguments and the result of each call of a query so far."""
-        for call, memo in list(self.memos.items()):
-            if call[0] is function:
-                yield call[1:], memo.result
+    def _input(self, name: Hashable) -> object:
+        if name in self._inputs:
+            return self._inputs[name]
+        return self._fetch(name) if self._fetch else None
+
+    def inputs_read(self) -> list[Hashable]:
+        """The name of each input that has been read so far."""
+        return [call[1] for call in list(self) if call[0] is None]
 
     def finish(self) -> None:
         """Fetches no more inputs, and lets go of the earlier database so that it can be freed."""
-        self._earlier, self._earlier_inputs, self._fetch = {}, {}, None
+        self._earlier_results, self._earlier_reads, self._fetch = {}, {}, None
 
 
 def is_same(old: object, new: object) -> bool:
@@ -98,7 +90,7 @@ class QueryReader:
     """Asks queries of a database, and records each call and its result in `reads` if given."""
 
     def __init__(
-        self, database: Database, reads: dict[Call, Any] | None = None, previous: Any = None
+        self, database: Database, reads: Reads | None = None, previous: Any = None
     ) -> None:
         self._database: Database | None = database
         self._reads = reads
@@ -111,7 +103,7 @@ class QueryReader:
             raise RuntimeError(
                 "A context was read after its check ended. Read it inside the check."
             )
-        result = self._database.result(call)
+        result = self._database[call]
         if self._reads is not None:
             self._reads[call] = result
         return result

@@ -127,7 +127,9 @@ def board(snapshot: Snapshot, title: str) -> Board:
         "strategies": strategies,
         "cases": cases,
         "tags": [_shown(tag) for tag in tags],
-        "terms": [{"text": _shown(term), "hits": list(scorer.hit_by(term))} for term in rows.terms],
+        "terms": [
+            {"text": _shown(term), "hits": list(scorer.matched_by(term))} for term in rows.terms
+        ],
         "ties": [list(tie) for tie in rows.ties],
         "findings": [
             {"severity": severity.name, "code": code, "message": message}

@@ -168,12 +168,12 @@ def _explain_sum(page: Page, breakdown: Breakdown, hand_set: HandSet) -> None:
     def summand(amount: str, hits: list[str], noun: str, rate: str) -> str:
         if not hits:
             return f"0 for no {noun}"
-        marked = hand_set.terms if hits is breakdown.term_hits else hand_set.tags
+        marked = hand_set.terms if hits is breakdown.term_matches else hand_set.tags
         listed = page.codes(hits, notes=dict.fromkeys(marked, "hand-set"))
         return f"{page.strong(amount)} for {count(len(hits), noun)}, {rate}: {listed}"
 
-    triggers, negatives = breakdown.trigger_hits, breakdown.negative_hits
-    terms = breakdown.term_hits
+    triggers, negatives = breakdown.trigger_matches, breakdown.negative_matches
+    terms = breakdown.term_matches
     cap = "capped at" if len(terms) > BONUS_CAP else "1 each up to the cap of"
     page.paragraph(page.code(formula(breakdown)))
     page.bullets(

@@ -1,12 +1,12 @@
 """The rules, with one module for each family. Importing a module declares its rules."""
 
-from atlas_lsp.rules import (
+from atlas_lsp.rules import (  # noqa: F401
     cards,
     declared,
     files,
     hand_set,
     lists,
-    lost_hits,
+    lost_matches,
     references,
     shape,
     tags,
@@ -15,19 +15,3 @@ from atlas_lsp.rules import (
     unused,
     weak_selections,
 )
-
-__all__ = [
-    "cards",
-    "declared",
-    "files",
-    "hand_set",
-    "lists",
-    "lost_hits",
-    "references",
-    "shape",
-    "tags",
-    "tuning",
-    "typos",
-    "unused",
-    "weak_selections",
-]

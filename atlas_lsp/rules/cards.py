@@ -37,8 +37,8 @@ MODEL_MISMATCH = Rule(
 @file_check(CARDS)
 def rich_fields(context: Context, _: Table[Any]) -> Iterable[Finding]:
     """Reports the cards that lack a field. With tag rules, an empty list is a complete answer."""
-    has_rules = context.file(TAG_RULES) is not None
-    return check_entries(context, CARDS, _absent_fields if has_rules else absent_or_empty_fields)
+    check = _absent_fields if context.has(TAG_RULES) else absent_or_empty_fields
+    return check_entries(context, CARDS, check)
 
 
 def absent_or_empty_fields(card: Card) -> Iterator[Finding]:

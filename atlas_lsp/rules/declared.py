@@ -142,11 +142,11 @@ def _explain_value(view: ScoredView, finding: Finding) -> Detail:
     written = view.case.fields[field]
     reason = why_selected(view)
     if field == "retrieval_bonus" and outcome.score:
-        hits = view.breakdown(outcome.strategy).term_hits
-        named = f" ({listing(map(quote, hits), 4)})" if hits else ""
+        matches = view.breakdown(outcome.strategy).term_matches
+        named = f" ({listing(map(quote, matches), 4)})" if matches else ""
+        terms = count(len(matches), "term match", "term matches")
         reason = (
-            f"the winner {quote(outcome.strategy)} has {count(len(hits), 'term hit')}{named}, "
-            f"and the cap is {BONUS_CAP}"
+            f"the winner {quote(outcome.strategy)} has {terms}{named}, and the cap is {BONUS_CAP}"
         )
     elif field.endswith("strategy_id") and written != UNKNOWN:
         reason += f"; {_standing(view, written)}"

@@ -41,9 +41,9 @@ def _explain(view: ScoredView, _: Finding) -> Detail:
     rivals = [view.breakdown(own.strategy), view.breakdown(derived.strategy)]
     hand_set_tags, added_terms = view.hand_set()
     tags = sorted(
-        {t for one in rivals for t in one.trigger_hits + one.negative_hits} & hand_set_tags
+        {t for one in rivals for t in one.trigger_matches + one.negative_matches} & hand_set_tags
     )
-    terms = sorted({term for one in rivals for term in one.term_hits} & added_terms)
+    terms = sorted({term for one in rivals for term in one.term_matches} & added_terms)
     causes, links = [], []
     if tags:
         causes.append(f"the hand-set tag{'s' * (len(tags) > 1)} {listing(map(quote, tags))}")

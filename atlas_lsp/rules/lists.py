@@ -105,7 +105,7 @@ def _remove_repeats(
     matters = field == "candidate_strategy_ids" or (
         isinstance(entry, Card)
         and items is entry.expansion
-        and _changes_hits(context.atlas, items, repeats)
+        and _changes_matches(context.atlas, items, repeats)
     )
     return Fix(
         "Remove the repeats" if len(repeats) > 1 else "Remove the repeat",
@@ -114,7 +114,7 @@ def _remove_repeats(
     )
 
 
-def _changes_hits(atlas: Atlas, expansion: list[str], removed: frozenset[int]) -> bool:
+def _changes_matches(atlas: Atlas, expansion: list[str], removed: frozenset[int]) -> bool:
     if not (atlas.problems.all_readable and atlas.cases.all_readable):
         return True
     was = " ".join(expansion).lower()

@@ -60,12 +60,12 @@ def never_winning(view: OpenView) -> Iterator[Finding]:
 
 
 def _why_it_loses(winners: Counter[str]) -> str:
-    """Why a card wins nothing, as a clause, given what is selected where its triggers hit."""
+    """Why a card wins nothing, as a clause, given what is selected where its triggers match."""
     if not winners:
-        return "none of its triggers hits"
+        return "none of its triggers matches"
     rivals = [f"{quote(name)} ({n:,})" for name, n in winners.most_common() if name != UNKNOWN]
     loss = f"it loses to {listing(rivals, _RIVALS_SHOWN)}"
-    where = f"in the {count(winners.total(), 'case')} where a trigger hits"
+    where = f"in the {count(winners.total(), 'case')} where a trigger matches"
     return f"{where}, {loss if rivals else 'its negative triggers outweigh that'}"
 
 

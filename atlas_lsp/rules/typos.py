@@ -27,7 +27,7 @@ from atlas_lsp.text.values import Json
 TAG_NEAR_MISS = Rule(
     "ATLAS_TAG_NEAR_MISS",
     "A tag matches nothing, and looks like a misspelling of a tag that would match.",
-    why="Tags are compared exactly, so a typo, a capital or a hyphen silently loses a hit.",
+    why="Tags are compared exactly, so a typo, a capital or a hyphen silently loses a match.",
     example='"feature_tags": ["finite-sum"], when the card says "finite_sum"',
     cure="Spell the tag the same way in the problem and in the card.",
     severity=Severity.warning,
@@ -57,7 +57,7 @@ class _Typo(NamedTuple):
 @unrestricted_check
 def misspelt_tags(context: Context) -> Iterator[Finding]:
     """Reports each tag of a problem or a card that is nearly one of the other's tags."""
-    if context.file(TAG_RULES):
+    if context.has(TAG_RULES):
         return  # With a vocabulary, a misspelt tag is an undefined one.
     of_cards, of_problems = tags_of_cards(context), tags_of_open_problems(context)
     if not (context.all_readable(CARDS) and context.all_readable(PROBLEMS)):
@@ -134,7 +134,7 @@ def _tag_finding(typo: _Typo, uses: Counter[str], links: list[Link]) -> Finding:
         )
     other = "problem has" if in_card else "card knows"
     hint = "Is it misspelt elsewhere, as" if stays else "Did you mean"
-    message = f"No {other} the tag {quote(tag)}, so it never hits. {hint} {quote(near)}?"
+    message = f"No {other} the tag {quote(tag)}, so it never matches. {hint} {quote(near)}?"
     message += unseen_difference(tag, near)
     safety = Safety.manual if stays else Safety.unsafe
     fix = Fix(f"Change to {quote(near)}", safety, Replace(path, near))

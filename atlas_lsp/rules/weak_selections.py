@@ -15,7 +15,7 @@ _MOST_LINKS = 5
 
 RETRIEVAL_ONLY = Rule(
     "ATLAS_RETRIEVAL_ONLY_WIN",
-    "The selected strategy has no trigger hit.",
+    "The selected strategy has no trigger match.",
     why="It won on keywords alone, with nothing in the problem's shape to speak for it.",
     example='A problem with the term "sum" and no tag that any candidate knows.',
     cure="Give the card a trigger that such problems have, or drop the term.",
@@ -23,18 +23,18 @@ RETRIEVAL_ONLY = Rule(
 )
 FRAGMENT = Rule(
     "ATLAS_FRAGMENT_DECIDES",
-    "The selection depends on a term that hits only inside a word.",
-    why="Terms hit as substrings, so the hit may be an accident of spelling. A word is a run of "
+    "The selection depends on a term that matches only inside a word.",
+    why="Terms match as substrings, so a match may be an accident of spelling. A word is a run of "
     "letters and digits, and a capital inside it starts another, as in ContinuousOn.",
-    example='The term "ring" hits the expansion "string", and that breaks a tie.',
-    cure="Use a longer term, or add the whole word to the card if the hit is meant.",
+    example='The term "ring" matches the expansion "string", and that breaks a tie.',
+    cure="Use a longer term, or add the whole word to the card if the match is meant.",
     severity=Severity.warning,
 )
 TIE = Rule(
     "ATLAS_TIE_BROKEN_BY_ORDER",
     "Two or more candidates tie for the top.",
     why="The earlier card wins, so moving a card would change the selection.",
-    example="Two cards that each have one trigger hit.",
+    example="Two cards that each have one trigger match.",
     cure="Give a card the trigger or the negative trigger that tells them apart. If the winner is "
     "right, say so in expected_strategy_id.",
     severity=Severity.info,
@@ -73,7 +73,7 @@ def weak_selections(view: ScoredView) -> Iterator[Finding]:
         return
     if tied_with and view.case.fields.get("expected_strategy_id") != strategy:
         yield Finding(TIE, record, (), OfCase(_explain_tie))
-    if score <= BONUS_CAP and not view.breakdown(strategy).trigger_hits:
+    if score <= BONUS_CAP and not view.breakdown(strategy).trigger_matches:
         yield Finding(RETRIEVAL_ONLY, record, (), OfCase(_explain_keywords))
     # Ignoring fragments can only lower scores, so the winner can lose only if its lead is within
     # its bonus.
@@ -116,16 +116,16 @@ def _explain_tie(view: ScoredView, _: Finding) -> Detail:
 
 def _explain_keywords(view: ScoredView, _: Finding) -> Detail:
     winner = view.outcome.strategy
-    hits = listing(map(quote, view.breakdown(winner).term_hits))
-    message = f"{quote(winner)} wins with no trigger hit, on query terms alone: {hits}."
+    terms = listing(map(quote, view.breakdown(winner).term_matches))
+    message = f"{quote(winner)} wins with no trigger match, on query terms alone: {terms}."
     return Detail(message, evidence_links(view.case, winner))
 
 
 def _explain_fragment(view: ScoredView, _: Finding) -> Detail:
     winner, other = view.outcome.strategy, view.without_fragments()
     result = f"{quote(other.strategy)} would win" if other.score else "the case would be a miss"
-    hits = [f"{quote(term)} in {quote(word)}" for term, word in view.fragments().items()]
+    terms = [f"{quote(term)} in {quote(word)}" for term, word in view.fragments().items()]
     message = (
-        f"{quote(winner)} is hit only inside a word: {listing(hits)}. Without such hits, {result}."
+        f"Terms match {quote(winner)} only inside a word: {listing(terms)}. Without them, {result}."
     )
     return Detail(message, evidence_links(view.case, winner))

@@ -136,8 +136,8 @@ def _matches_only_in(one: _Side, other: _Side, name: str, change: str) -> Iterat
     here, there = (break_down(side.scorer.strategy(name), side.evidence) for side in (one, other))
     card = other.scorer.strategy(name)
     for kind, matches, listed in [
-        ("trigger", here.trigger_hits, card.triggers),
-        ("negative_trigger", here.negative_hits, card.negatives),
+        ("trigger", here.trigger_matches, card.triggers),
+        ("negative_trigger", here.negative_matches, card.negatives),
     ]:
         for tag in matches:
             if tag not in other.evidence.tags:
@@ -145,7 +145,7 @@ def _matches_only_in(one: _Side, other: _Side, name: str, change: str) -> Iterat
             if tag not in listed:
                 yield Cause(f"{kind}_{change}", name, tag)
     asked = {term.lower() for term in query_terms(other.evidence.terms)}
-    for term in here.term_hits if here.bonus != there.bonus else ():
+    for term in here.term_matches if here.bonus != there.bonus else ():
         if term.lower() not in asked:
             yield Cause(f"term_{change}", name, term)
         if term.lower() not in card.expansion:

@@ -106,7 +106,7 @@ def test_advice_names_its_case_every_card_in_a_tie_and_the_cards_that_beat_anoth
         'Case "c0": "a" ties with "b" and "c"'
     )
     assert 'loses to "a" (2), "b" (1)' in said["CARD_NEVER_WINS", "/strategies/2"]
-    assert "none of its triggers hits" in said["CARD_NEVER_WINS", "/strategies/3"]
+    assert "none of its triggers matches" in said["CARD_NEVER_WINS", "/strategies/3"]
     assert len(said) == 4
 
 

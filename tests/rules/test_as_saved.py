@@ -63,8 +63,8 @@ def test_an_unknown_id_names_the_character(atlas, plain, odd, named):
 def test_a_term_that_only_looks_the_same_is_a_near_miss(atlas, plain, odd, named, in_card):
     of_card, term = (odd, plain) if in_card else (plain, odd)
     folder = atlas([card("a", ["nat"], expansion=[of_card])], [problem(terms=[term])])
-    loses_hit = term not in of_card
-    assert [named in one.message for one in findings(folder, ["warning"])] == [True] * loses_hit
+    loses_match = term not in of_card
+    assert [named in one.message for one in findings(folder, ["warning"])] == [True] * loses_match
     assert cli(*FIX, folder).returncode == 0 and score_of(folder) == 5
     assert not findings(atlas([card("a", ["nat"], expansion=[odd])], [problem(terms=[odd])]))
 

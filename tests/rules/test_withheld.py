@@ -5,6 +5,7 @@ import json
 import pytest
 
 from atlas_lsp.analysis.scores import unscored
+from atlas_lsp.atlas import files
 from atlas_lsp.cli import text
 from atlas_lsp.cli.findings_json import findings_json
 from atlas_lsp.cli.terminal import Paint
@@ -52,7 +53,11 @@ def every_output(examined, file):
     snapshot = examined.snapshot
     report = Report([CheckedAtlas(examined.folder, snapshot, examined)], strict=False)
     yield text.full(report, Paint(to_terminal=False)), findings_json(report)
-    yield list(outline.symbols(snapshot)), board(snapshot, ""), verdicts(snapshot.context.ledger)
+    yield (
+        list(outline.symbols(snapshot)),
+        board(snapshot, ""),
+        verdicts(snapshot.context.table(files.LEDGER)),
+    )
     yield [one.id for one in unscored(snapshot)]
     written = snapshot.files[file].text
     places = [at for at in range(len(written)) if written.startswith("HUSH", at)]

@@ -55,7 +55,7 @@ _DIVIDES = re.compile(r"/(?!\\)|÷|⁻¹")
 @unrestricted_check
 def cited_lemmas(context: Context) -> Iterator[Finding]:
     """Reports each citation that its claim does not support."""
-    ledger = context.ledger
+    ledger = context.table(LEDGER)
     verdict_of = cache(lambda name: judge(ledger.by_id[name]))
     for citation in citations(context.cards):
         card, path, name, _ = citation

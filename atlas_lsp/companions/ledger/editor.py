@@ -26,7 +26,7 @@ def _citation_at(snapshot: Snapshot, cursor: Cursor) -> Citation | None:
 
 def _claim_at(snapshot: Snapshot, cursor: Cursor) -> ClaimEntry | None:
     """The claim that the cursor is in, or that the citation under it names."""
-    ledger = snapshot.context.ledger
+    ledger = snapshot.context.table(LEDGER)
     citation = _citation_at(snapshot, cursor)
     return ledger.by_id.get(citation.claim_id) if citation else ledger.entry_of(cursor.record)
 
@@ -70,7 +70,7 @@ def pin(snapshot: Snapshot, file: str, offset: int) -> list[Edit]:
     citation = cursor and _citation_at(snapshot, cursor)
     if not (cursor and citation) or "boundary_digest" in citation.fields:
         return []
-    verdict = judge(snapshot.context.ledger.by_id.get(citation.claim_id))
+    verdict = judge(snapshot.context.table(LEDGER).by_id.get(citation.claim_id))
     if not (verdict and is_usable(snapshot.context, verdict)):
         return []
     pinning = Assign(citation.path, {"boundary_digest": verdict.digest})
@@ -83,7 +83,9 @@ def _status(claim: ClaimEntry) -> str:
 
 def _claims_to_cite(context: Context) -> Iterator[tuple[str, str]]:
     """Each claim's id with its standing and its statement, the usable ones first."""
-    for verdict in sorted(verdicts(context.ledger), key=lambda one: not is_usable(context, one)):
+    for verdict in sorted(
+        verdicts(context.table(LEDGER)), key=lambda one: not is_usable(context, one)
+    ):
         standing = search_of(context, verdict).objection or verdict.gate.status
         yield verdict.claim_id, f"{standing}: {verdict.statement}"
 
@@ -93,7 +95,7 @@ def _of_cited_lemma(context: Context, card: Any, path: Path) -> Json:
     for index, citation in objects_in(card, "lemma_refs"):
         name = citation.get("claim_id")
         if path[2:4] == ("lemma_refs", index) and isinstance(name, str):
-            verdict = judge(context.ledger.by_id.get(name))
+            verdict = judge(context.table(LEDGER).by_id.get(name))
             if verdict and is_usable(context, verdict):
                 return {"target_domain": verdict.domain, "boundary_digest": verdict.digest}
     return {}

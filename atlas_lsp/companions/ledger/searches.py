@@ -3,6 +3,7 @@
 A slow search is only asked for here, as a `Question`. The server or the operation runs it.
 """
 
+from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.companions.ledger import Verdict, questions, verdicts
 from atlas_lsp.companions.ledger.results import Containment, Search
 from atlas_lsp.engine.context import Context, Question
@@ -31,7 +32,9 @@ def is_usable(context: Context, verdict: Verdict) -> bool:
 
 def searched_claims(context: Context, *, usable_only: bool) -> list[tuple[Verdict, Search]]:
     """Each claim that can be read, in file order, with its search."""
-    wanted = [one for one in verdicts(context.ledger) if not usable_only or is_usable(context, one)]
+    wanted = [
+        one for one in verdicts(context.table(LEDGER)) if not usable_only or is_usable(context, one)
+    ]
     return [(verdict, search_of(context, verdict)) for verdict in wanted]
 
 

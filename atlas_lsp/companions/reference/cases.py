@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from atlas_lsp.analysis.scores import hit_fields, scored_case
+from atlas_lsp.analysis.scores import breakdown_fields, scored_case
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas import declarations, scoring
 from atlas_lsp.atlas.entries import DECLARED_FIELDS, Case
@@ -58,7 +58,7 @@ def _full_case(snapshot: Snapshot, order: dict[str, int], case: Case, outcome: O
 def _candidate(atlas: Atlas, name: str, order: int, evidence: Evidence) -> Json:
     card = atlas.cards.by_id[name]
     breakdown = scoring.break_down(card.strategy, evidence)
-    hits = hit_fields(breakdown)
+    hits = breakdown_fields(breakdown)
     counts = {f"{field.removesuffix('s')}_count": len(found) for field, found in hits.items()}
     return hits | {
         "strategy_id": name,

@@ -100,7 +100,7 @@ def _deciding_tags(snapshot: Snapshot, theorem: ShownTheorem) -> list[str]:
     if not (evidence and outcome and outcome.score):
         return []
     hits = break_down(snapshot.atlas.scorer.strategy(outcome.strategy), evidence)
-    return [*hits.trigger_hits, *hits.negative_hits]
+    return [*hits.trigger_matches, *hits.negative_matches]
 
 
 def script_for_sorry(snapshot: Snapshot, file: str, span: Span) -> Iterator[tuple[str, Edit]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from atlas_lsp.atlas.scoring import BONUS_CAP, MATCHED, UNKNOWN, Evidence, break_down, hit_kind
+from atlas_lsp.atlas.scoring import BONUS_CAP, MATCHED, UNKNOWN, Evidence, break_down, match_kind
 from atlas_lsp.companions.attempts.suggesting.orders import LAST
 from atlas_lsp.companions.attempts.suggesting.plan import Move, Step
 from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
@@ -115,7 +115,7 @@ class Guards:
             scorer.strategies if scorer.has_fragment(evidence.terms) else ()
         ):
             own = break_down(card, evidence)
-            words = sum(hit_kind(term, card) == "word" for term in own.term_hits)
+            words = sum(match_kind(term, card) == "word" for term in own.term_matches)
             points[number] = own.bonus - min(words, BONUS_CAP)
         return points
 

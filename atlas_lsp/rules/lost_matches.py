@@ -1,4 +1,4 @@
-"""Advice on tags and terms that never hit because of a backslash or an invisible character."""
+"""Advice on tags and terms that never match because of a backslash or an invisible character."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from atlas_lsp.text.tree import Path
 BACKSLASH = Rule(
     "ATLAS_BACKSLASH_NOT_DOUBLED",
     "A tag, a term or a pattern has a single backslash before b, f, n, r or t and more letters.",
-    why="JSON reads those two characters as one control character, so the word never hits.",
+    why="JSON reads those two characters as one control character, so the word never matches.",
     example='"retrieval_query_terms": ["\\binom"]',
     cure="Write the backslash twice.",
     severity=Severity.warning,
@@ -25,8 +25,8 @@ BACKSLASH = Rule(
 )
 TERM_NEAR_MISS = Rule(
     "ATLAS_TERM_NEAR_MISS",
-    "A query term would hit a card, but for an invisible character or another Unicode form.",
-    why="Terms are compared character by character, so text that looks the same can lose its hit.",
+    "A query term would match a card, but for an invisible character or another Unicode form.",
+    why="Terms are compared character by character, so text that looks the same may not match.",
     example="A term that was pasted from a web page, with a zero-width space in it.",
     cure="Delete the word and type it again, instead of pasting it.",
     severity=Severity.warning,
@@ -100,32 +100,32 @@ def _odd_words(entry: Entry) -> list[tuple[Entry, Path, str]] | None:
 
 @unrestricted_check
 def lookalike_terms(context: Context) -> Iterator[Finding]:
-    """Reports each term that loses a hit to an invisible or look-alike character."""
+    """Reports each term that loses a match to an invisible or look-alike character."""
     for kind in CARDS, PROBLEMS, CASES:
         for odd in filter(None, context.each(kind, _odd_words, prefilter=_with_odd_text)):
             for entry, path, word in odd:
-                if loss := _lost_hit(context, entry, word):
+                if loss := _lost_match(context, entry, word):
                     plain = as_seen(word)
                     message = f"{loss}{unseen_difference(word, plain)}"
                     fix = Fix(f"Change to {quote(plain)}", Safety.unsafe, Replace(path, plain))
                     yield Finding(TERM_NEAR_MISS, entry.record, path, message, fix)
 
 
-def _lost_hit(context: Context, entry: Entry, word: str) -> str | None:
-    """A sentence that names the hit that a word loses by not being what it looks like."""
+def _lost_match(context: Context, entry: Entry, word: str) -> str | None:
+    """A sentence that names the match that a word loses by not being what it looks like."""
     plain, scorer = as_seen(word), context.scorer
     if isinstance(entry, Card):
         expansion, seen = entry.strategy.expansion, plain.lower()
         terms = context.atlas.open_query_terms
         lost = [t for t in terms if t.strip() and t.lower() in seen and t.lower() not in expansion]
         return (
-            f"The query term {quote(min(lost))} looks as if it hits {quote(word)}, but does not."
+            f"The query term {quote(min(lost))} looks as if it matches {quote(word)}, but does not."
             if lost
             else None
         )
     if context.atlas.holds_out(entry.fields.get("problem_id")):
         return None
-    if cards := set(scorer.hit_by(plain)).difference(scorer.hit_by(word)):
+    if cards := set(scorer.matched_by(plain)).difference(scorer.matched_by(word)):
         card = quote(scorer.ids[min(cards)])
-        return f"The term {quote(word)} does not hit the card {card}, as {quote(plain)} would."
+        return f"The term {quote(word)} does not match the card {card}, as {quote(plain)} would."
     return None
