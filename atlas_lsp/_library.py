@@ -23,8 +23,9 @@ from atlas_lsp.operations.run import RunResult, run, run_strategy_bundle
 from atlas_lsp.operations.score import ScoreResult, UnscoredCase, score
 from atlas_lsp.operations.seal import SealResult, seal
 from atlas_lsp.operations.select import LoadedAtlas, load
-from atlas_lsp.operations.stats import StatsResult, stats
+from atlas_lsp.operations.stats import stats
 from atlas_lsp.operations.suggest import suggest
+from atlas_lsp.tuning.statistics import StatsResult
 from atlas_lsp.workspace.errors import AtlasError
 
 __all__ = [

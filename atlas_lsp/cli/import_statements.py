@@ -49,7 +49,7 @@ def _next_steps(atlas: str) -> Iterator[str]:
     folder = printable(shlex.quote(atlas))
     steps = {
         f"score {folder}": "see what each problem selects",
-        f"declare {folder}": "record those selections, so that a change to them shows",
+        f"declare {folder}": "record those selections, so that a change shows",
         f"--check {folder}": "recompute it all from the statements",
         f"attempt {folder} --output tried.csv": "let Lean try each card",
     }

@@ -1,24 +1,18 @@
 """`atlas-lsp stats`: a short summary of what is wrong with an atlas, and what to look at first."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
 from textwrap import fill
 
-from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.terminal import Paint, table
-from atlas_lsp.engine.findings import Severity
-from atlas_lsp.evidence.disclosure import UNTRUSTED, seal_note, why_withheld
-from atlas_lsp.lean.statement import Statement
-from atlas_lsp.operations.calling import current_workspace
+from atlas_lsp.evidence.disclosure import UNTRUSTED
 from atlas_lsp.operations.stats import stats
-from atlas_lsp.rules.tuning import RATE_EXCEEDED
 from atlas_lsp.text.display import count, listing, percent, printable, shorten
-from atlas_lsp.tuning.statistics import Statistics, statistics
+from atlas_lsp.tuning.statistics import StatsResult, WeakCase
 
 _WIDTH = 100
 _FEW_ROWS, _FEW_NAMES, _FEW_SPLITS = 4, 5, 6
@@ -26,16 +20,12 @@ _FEW_ROWS, _FEW_NAMES, _FEW_SPLITS = 4, 5, 6
 
 def run(call: Call, console: Console) -> int:
     """Prints the figures of one atlas. Gives exit status 0, whatever `--check` would find."""
-    if call.format == "json":
-        with console.progress("Scoring"):
-            result = stats(**call.options)
-        console.report(result)
-        return 0
-    # The text also quotes cases and their statements, which the result only counts.
     with console.progress("Scoring"):
-        snapshot = current_workspace().to_score(call.options["path"]).snapshot
-        figures = statistics(snapshot)
-    console.blocks(_Summary(snapshot, figures, console.paint, shows_all=call.shows_all).blocks())
+        result = stats(**call.options)
+    if call.format == "json":
+        console.report(result)
+    else:
+        console.blocks(_Summary(result, console.paint, shows_all=call.shows_all).blocks())
     return 0
 
 
@@ -46,29 +36,28 @@ def _name(text: str | None) -> str:
 class _Summary:
     """The text format. Unless it `shows_all`, each list is cut to its first few items."""
 
-    def __init__(
-        self, snapshot: Snapshot, figures: Statistics, paint: Paint, *, shows_all: bool
-    ) -> None:
-        self._snapshot = snapshot
+    def __init__(self, figures: StatsResult, paint: Paint, *, shows_all: bool) -> None:
         self._figures = figures
         self._paint = paint
         self._shows_all = shows_all
         self._is_cut = False
+        self._longest_line = 3 * _WIDTH if shows_all else _WIDTH - 1
+        self._tied: dict[tuple[str, ...], list[WeakCase]] = {}
+        for case in figures.weak_cases:
+            self._tied.setdefault(case.tied, []).append(case)
+        self._missed = self._tied.pop((), [])
 
     def blocks(self) -> Iterator[str]:
-        snapshot, figures = self._snapshot, self._figures
-        yield self._paint("error", UNTRUSTED) if snapshot.leaks else ""
-        notes = why_withheld(snapshot.context, figures.cases)
-        notes += [seal_note(snapshot.seal)] if snapshot.seal else []
-        yield "\n".join(filter(None, [self._splits(), *notes]))
+        if not self._figures.trusted:
+            yield self._paint("error", UNTRUSTED)
+        yield "\n".join(filter(None, [self._splits(), *self._figures.notes]))
         yield self._wrapped("Look first at", self._first())
         yield self._ties()
         yield self._misses()
         yield self._never_winning()
-        yield "\n".join(filter(None, self._inventory()))
-        yield (
-            self._paint("dim", "--all lists the rest, with the statements.") if self._is_cut else ""
-        )
+        yield "\n".join(self._inventory())
+        if self._is_cut:
+            yield self._paint("dim", "--all lists the rest, with the statements.")
 
     def _few(self, items: Sequence[object], most: int) -> int:
         """How many of some items to show."""
@@ -88,11 +77,7 @@ class _Summary:
 
         splits = self._figures.splits
         rows = [
-            (
-                _name(name or "(none)"),
-                f"{cases:,}",
-                *(share(number, cases) for number in numbers),
-            )
+            (_name(name or "(none)"), f"{cases:,}", *(share(number, cases) for number in numbers))
             for name, cases, *numbers in map(astuple, splits[: self._few(splits, _FEW_SPLITS)])
         ]
         heading = "SPLIT", "CASES", "MISSES", "TIES", "HAND-SET"
@@ -100,101 +85,81 @@ class _Summary:
 
     def _first(self) -> str:
         """The most useful thing to fix next."""
-        figures, counts = self._figures, self._snapshot.counts
-        if errors := sum(
-            number
-            for rule, number in counts.items()
-            if rule.severity is Severity.error and rule is not RATE_EXCEEDED
-        ):
+        figures, misses = self._figures, len(self._missed)
+        if errors := figures.error_count:
             return (
                 f"the {count(errors, 'error')} that --check lists. They can change these figures."
             )
-        cards, tied = next(iter(figures.ties.items()), ((), []))
+        tied = figures.ties[0].case_count if figures.ties else 0
         hand_set = sum(split.hand_set_count for split in figures.splits)
-        if hand_set > max(len(tied), len(figures.misses)):
+        if hand_set > max(tied, misses):
             return (
                 f"the {count(hand_set, 'selection')} that the statement alone would not give. "
                 "--check names the cause of each."
             )
-        if figures.misses and len(figures.misses) >= len(tied):
-            misses = count(len(figures.misses), "miss", "misses")
-            return f"the {misses}. Let a card read a tag that they have, or write a rule for them."
+        if misses and misses >= tied:
+            cure = "Let a card read a tag that they have, or write a rule for them."
+            return f"the {count(misses, 'miss', 'misses')}. {cure}"
         if tied:
+            cards = listing(map(_name, figures.ties[0].strategy_ids), 3)
             return (
-                f"the {count(len(tied), 'tie')} of {listing(map(_name, cards), 3)}. Give one of "
-                "those cards a trigger or a negative trigger that tells them apart."
+                f"the {count(tied, 'tie')} of {cards}. Give one of those cards a trigger or a "
+                "negative trigger that tells them apart."
             )
-        if figures.never_winning and figures.splits:
+        if not figures.splits:
+            return "getting cases to tune on."
+        if figures.never_winning:
             return "the cards that never win. No case is a miss or a tie."
-        return (
-            "nothing: no case is a miss or a tie."
-            if figures.splits
-            else "getting cases to tune on."
-        )
+        return "nothing: no case is a miss or a tie."
 
-    def _cases(self, cases: Sequence[Case]) -> Iterator[str]:
-        """A line for each case, with its bare statement or else its tags."""
-        atlas = self._snapshot.atlas
-        for case in cases:
-            problem = atlas.problems.by_id[case.problem_id or ""]
-            statement = atlas.tagging.of(problem)[0] if atlas.tagging else None
-            text = (
-                statement.text.removeprefix(":").lstrip()
-                if isinstance(statement, Statement)
-                else ", ".join(sorted(problem.tags))
-            )
-            line = f"    {_name(case.id)}: {printable(' '.join(text.split())) or 'no tags'}"
-            yield shorten(line, 3 * _WIDTH if self._shows_all else _WIDTH - 1)
+    def _cases(self, cases: Sequence[WeakCase], most: int) -> Iterator[str]:
+        """A line for each of the first few cases, with its statement or else its tags."""
+        for case in cases[: self._few(cases, most)]:
+            text = case.statement.removeprefix(":") if case.statement else ", ".join(case.tags)
+            line = f"    {_name(case.case_id)}: {printable(' '.join(text.split())) or 'no tags'}"
+            yield shorten(line, self._longest_line)
 
     def _ties(self) -> str:
-        groups = list(self._figures.ties.items())
-        lines = [
-            self._paint("bold", f"Ties, in {count(len(groups), 'group')}:")
-            + " the first card wins by order"
-        ]
-        for cards, cases in groups[: self._few(groups, _FEW_ROWS)]:
-            lines.append(f"  {len(cases):,} × {' = '.join(map(_name, cards))}")
-            lines += self._cases(cases[: self._few(cases, 1)])
-        return "\n".join(lines) if groups else ""
+        ties = self._figures.ties
+        heading = self._paint("bold", f"Ties, in {count(len(ties), 'group')}:")
+        lines = [f"{heading} the first card wins by order"]
+        for tie in ties[: self._few(ties, _FEW_ROWS)]:
+            lines.append(f"  {tie.case_count:,} × {' = '.join(map(_name, tie.strategy_ids))}")
+            lines += self._cases(self._tied[tie.strategy_ids], 1)
+        return "\n".join(lines) if ties else ""
 
     def _misses(self) -> str:
-        if not (misses := self._figures.misses):
+        if not self._missed:
             return ""
-        problems = self._snapshot.atlas.problems.by_id
-        tags = Counter(
-            tag for case in misses for tag in sorted(problems[case.problem_id or ""].tags)
-        )
+        tags = Counter(tag for case in self._missed for tag in case.tags)
         common = self._names([f"{_name(tag)} ({number:,})" for tag, number in tags.most_common()])
-        heading = self._wrapped(
-            "Misses", f"their tags are {common}" if tags else "they have no tags"
-        )
-        return "\n".join([heading, *self._cases(misses[: self._few(misses, 2)])])
+        text = f"their tags are {common}" if tags else "they have no tags"
+        return "\n".join([self._wrapped("Misses", text), *self._cases(self._missed, 2)])
 
     def _never_winning(self) -> str:
-        every = sorted(self._figures.never_winning.items(), key=lambda one: -one[1].total())
-        beaten = [self._beaten(name, winners) for name, winners in every if winners]
-        lines = [shorten(line, 3 * _WIDTH if self._shows_all else _WIDTH - 1) for line in beaten]
+        figures = self._figures
+        every = sorted(figures.never_winning.items(), key=lambda one: -sum(one[1].values()))
+        lines = [self._beaten(name, winners) for name, winners in every if winners]
         del lines[self._few(lines, _FEW_ROWS - 1) :]
         if idle := [_name(name) for name, winners in every if not winners]:
-            lines.append(
-                fill(f"  Never triggered: {self._names(idle, 3)}", _WIDTH, subsequent_indent="    ")
-            )
-        heading = self._paint(
-            "bold", f"Cards that never win: {len(every):,} of {len(self._figures.wins):,}"
-        )
-        return "\n".join([heading, *lines]) if every and self._figures.splits else ""
+            text = f"  Never triggered: {self._names(idle, 3)}"
+            lines.append(fill(text, _WIDTH, subsequent_indent="    "))
+        heading = f"Cards that never win: {len(every):,} of {len(figures.strategies):,}"
+        return "\n".join([self._paint("bold", heading), *lines]) if every and figures.splits else ""
 
-    def _beaten(self, name: str, winners: Counter[str]) -> str:
-        rivals = [f"{_name(one)} {n:,}" for one, n in winners.most_common() if one != UNKNOWN]
-        return f"  {_name(name)} loses to {self._names(rivals, 2) or 'its own negative triggers'}"
+    def _beaten(self, name: str, winners: Mapping[str, int]) -> str:
+        rivals = [f"{_name(one)} {n:,}" for one, n in winners.items() if one != UNKNOWN]
+        line = f"  {_name(name)} loses to {self._names(rivals, 2) or 'its own negative triggers'}"
+        return shorten(line, self._longest_line)
 
     def _inventory(self) -> Iterator[str]:
         figures = self._figures
-        wins = [f"{_name(name)} {n:,}" for name, n in Counter(figures.wins).most_common() if n]
+        ranked = sorted(figures.strategies, key=lambda card: -card.wins)
         for label, names in [
-            ("Wins", wins),
+            ("Wins", [f"{_name(card.strategy_id)} {card.wins:,}" for card in ranked if card.wins]),
             ("Tags that no card or rule reads", list(map(_name, figures.unread_tags))),
             ("Triggers that no open problem has", list(map(_name, figures.silent_triggers))),
-            ("Cases with no score", [_name(case.id) for case in figures.unscored]),
+            ("Cases with no score", list(map(_name, figures.unscored_case_ids))),
         ]:
-            yield self._wrapped(label, self._names(names)) if names else ""
+            if names:
+                yield self._wrapped(label, self._names(names))

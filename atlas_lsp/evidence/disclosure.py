@@ -1,6 +1,6 @@
 """Which cases a report may show, and how it says what is withheld or sealed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Case
@@ -26,6 +26,11 @@ class Disclosed(NamedTuple):
     shown: dict[str | None, list[tuple[Case, Outcome | None]]]
     withheld: dict[str | None, int]
     unsealed: dict[str | None, int]
+
+    @property
+    def shown_splits(self) -> list[str | None]:
+        """The splits that are shown, by name. None, for the cases with no split, is last."""
+        return sorted(self.shown, key=lambda name: (name is None, name))
 
     @property
     def withheld_splits(self) -> list[str]:
@@ -64,27 +69,22 @@ def _split(context: Context, case: Case) -> str | None:
     return split_of(problem) if problem else None
 
 
-def why_withheld(context: Context, cases: Disclosed, show: Show = quote) -> list[str]:
-    """A sentence for each split of which a report leaves cases out."""
+def report_notes(context: Context, cases: Disclosed) -> Iterator[str]:
+    """A sentence for each split of which a report leaves cases out, and one for the seal."""
 
     def subject(split: str | None, number: int) -> str:
-        return (
-            f"{count(number, 'case')} {f'of the split {show(split)}' if split else 'with no split'}"
-        )
+        where = f"of the split {quote(split)}" if split else "with no split"
+        return f"{count(number, 'case')} {where}"
 
     seal, until = seal_of(context), "until it is sealed"
     if seal and not seal.is_whole:
         until = f"while the seal {seal_state(seal)}"
-    return [
-        *(
-            f"Withheld: {subject(*one)}, which is held out, {until}."
-            for one in cases.withheld.items()
-        ),
-        *(
-            f"Left out: {subject(*one)} that the seal does not fix."
-            for one in cases.unsealed.items()
-        ),
-    ]
+    for split, number in cases.withheld.items():
+        yield f"Withheld: {subject(split, number)}, which is held out, {until}."
+    for split, number in cases.unsealed.items():
+        yield f"Left out: {subject(split, number)} that the seal does not fix."
+    if seal:
+        yield seal_note(seal)
 
 
 def held_out_note(context: Context, number: int, show: Show = quote) -> str:

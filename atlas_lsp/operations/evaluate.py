@@ -11,7 +11,7 @@ from atlas_lsp.companions.attempts.results import AttemptFigures
 from atlas_lsp.companions.attempts.table import Attempts
 from atlas_lsp.companions.proofs.figures import SplitEvaluation, evaluate_split, every_tactic
 from atlas_lsp.companions.proofs.matching import MatchedProofs
-from atlas_lsp.evidence.disclosure import Disclosed, disclosed, seal_note, why_withheld
+from atlas_lsp.evidence.disclosure import Disclosed, disclosed, report_notes
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
 from atlas_lsp.importing.rows import PROOF_FIELDS, require_known
 from atlas_lsp.importing.sources import Skipped, files_in
@@ -128,7 +128,7 @@ def evaluate(
     untried = [name for name in atlas.scorer.ids if tables and name not in tried.named_cards]
 
     def splits() -> Iterator[ProvedSplit | AttemptedSplit]:
-        for name in sorted(cases.shown, key=lambda name: (name is None, name)):
+        for name in cases.shown_splits:
             shown, sealed = cases.shown[name], bool(seal and name in seal.whole_splits)
             figures, fixes_orders = None, bool(seal and seal.fixes_orders)
             if tables:
@@ -164,8 +164,7 @@ def evaluate(
         matched_by_id=len(found.by_id_alone),
         unfinished_proofs=found.unfinished,
         notes=(
-            *why_withheld(snapshot.context, cases),
-            *([seal_note(seal)] if seal else []),
+            *report_notes(snapshot.context, cases),
             *_attempt_notes(tried, untried),
             *found.notes(),
         ),

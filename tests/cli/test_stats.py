@@ -49,6 +49,12 @@ def test_the_figures_are_as_counted_by_hand(folder):
         ["idle", 0],
     ]
     assert report["ties"] == [{"strategy_ids": ["a", "b", "c"], "case_count": 2}]
+    assert [list(one.values()) for one in report["weak_cases"]] == [
+        ["c0", ["a", "b", "c"], None, ["nat"]],
+        ["c1", ["a", "b", "c"], None, ["loose", "nat"]],
+        ["c3", [], None, []],
+    ]
+    assert report["never_winning"] == {"c": {"a": 2, "b": 1}, "idle": {}}
     assert (report["unread_tags"], report["silent_triggers"]) == (["loose"], ["ghost"])
     text = cli("stats", folder).stdout
     assert "Look first at: the 2 ties of a, b, c" in text and "c loses to a 2, b 1" in text

@@ -226,7 +226,7 @@ def test_where_hand_set_evidence_changes_only_the_later_order_both_are_fixed(uns
     assert atlas_lsp.load(unsealed).select(SUM).sealed
     assert atlas_lsp.load(unsealed).select(SUM, candidates=["parity", "induct"]).sealed
     LATER_EDITS["second and third swap"](unsealed)  # That card is no candidate of the case.
-    assert "than its statement now gets" in broken(unsealed)[0].message
+    assert "its statement now gets another" in broken(unsealed)[0].message
 
 
 @pytest.mark.parametrize(
@@ -283,7 +283,7 @@ def test_a_test_problem_that_the_seal_lacks_draws_a_warning(sealed, with_case):
     assert found.pointer == "/problems/4" and ("has no case" not in found.message) == with_case
     assert atlas_lsp.score(sealed).seal.is_whole and not atlas_lsp.load(sealed).select(TRUE).sealed
     result = cli("seal", sealed, "--reseal")
-    assert result.returncode == 0 and ("want of a case" not in result.stderr) == with_case
+    assert result.returncode == 0 and ("with no case" not in result.stderr) == with_case
     assert atlas_lsp.load(sealed).select(TRUE).sealed == with_case
     assert (cli("--check", sealed).returncode == 0) == with_case
 
