@@ -18,7 +18,7 @@ from atlas_lsp.text.display import quote
 
 
 class Refused(NamedTuple):
-    """A theorem that may not come in. One that `is_twin` has a held-out problem in its stead."""
+    """A theorem that may not come in. It `is_twin` if a held-out problem has its statement."""
 
     assigned: Assigned
     cause: str
@@ -26,7 +26,7 @@ class Refused(NamedTuple):
 
 
 class Admission:
-    """Judges the theorems of one import. `held_out` are the splits that are so once it is done."""
+    """Judges the theorems of one import. `held_out` are the held-out splits once it is done."""
 
     def __init__(
         self,
@@ -54,8 +54,7 @@ class Admission:
             return None
         if one.id in self._sealed:
             what = "split" if one.has_same_statement else "statement"
-            why = f"its {what} has changed, and the seal fixes it, so the change is refused"
-            return Refused(one, why)
+            return Refused(one, f"its {what} has changed, but it is sealed: put the old one back")
         if one.split in self._held_out or not self._held_out:
             return None
         theorem = one.theorem
@@ -73,7 +72,7 @@ class Admission:
         return None
 
     def stored_twins(self) -> list[str]:
-        """The open problems of the atlas that a held-out theorem of this import is the same as."""
+        """The atlas's open problems that have the statement of a held-out theorem coming in."""
         if not self._coming:
             return []
         moved = {one.id for one in self._assigned if not one.is_unchanged}

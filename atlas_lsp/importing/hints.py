@@ -13,7 +13,7 @@ from atlas_lsp.text.display import count, series
 _MAY_BE_A_PROBLEM = ("example", "instance")
 # A word, a name, and then a binder or a colon, at the start of a line.
 _DECLARES = re.compile(r"\n([a-z]\w{2,30}+) ++[^\W\d][^\s:(\[{⦃]*+\s*+(?:[(\[{⦃]|:(?![:=]))")
-# A proof that is not indented can have these in that form.
+# Tactics, which match `_DECLARES` in a proof that is not indented.
 _NO_KEYWORDS = frozenset(
     (
         *("have", "let", "set", "obtain", "suffices", "show", "calc", "fun", "exact", "apply"),
@@ -58,8 +58,11 @@ def _unproved(text: str, keywords: tuple[str, ...]) -> Iterator[str]:
 
 
 def _other_keywords(text: str) -> list[str]:
+    """The unknown word of each line that looks like a declaration, such as `problem p : …`."""
+
     def among(code: str) -> list[str]:
         words = _DECLARES.findall(f"\n{code}")
         return [word for word in words if word not in COMMAND_WORDS and word not in _NO_KEYWORDS]
 
-    return among(text) and among(without_comments(text).code)
+    # Few files have any, and only those are worth reading again without their comments.
+    return among(without_comments(text).code) if among(text) else []

@@ -57,19 +57,17 @@ def unlinked_problems(
     unlinked: Sequence[Problem],
     is_lenient: Callable[[Problem], bool],
 ) -> list[Assigned]:
-    """Each theorem with the problem that has its name and no link, or else with none and no id.
+    """Pairs each theorem with an unlinked problem of its name. One that gets none has the id "".
 
-    Among namesakes the statement decides, and then the split. One with another statement and
-    another split is taken only if one of the two has no split, and the problem `is_lenient`.
+    Among namesakes the statement decides, and then the split. A problem that differs in both is
+    taken only if it `is_lenient`, and either it or the theorem has no split.
     """
     names = {theorem.name for theorem in theorems}
-    # The problems that a theorem may be, under each thing that it can have in common with them.
+    # Each problem is filed under all that a theorem can share with it. `...` stands for any value.
     waiting: dict[tuple[object, ...], list[Problem]] = {}
     for problem in reversed(unlinked):
-        if (
-            problem.id
-            and (name := problem.id if problem.id in names else name_of(problem.id)) in names
-        ):
+        name = problem.id if problem.id in names else name_of(problem.id or "")
+        if name in names:
             tokens, split = statement_key(problem), split_of(problem)
             for key in (name, tokens, split), (name, tokens, ...), (name, ..., split):
                 waiting.setdefault(key, []).append(problem)

@@ -33,7 +33,7 @@ class Intake(NamedTuple):
         merged: Those that came twice, each with the id of the one problem that stands for it.
         refused: Those that may not come in.
         newly_held: The splits that the atlas must hold out from now on.
-        admission: What judged them.
+        admission: What decided which may come in.
     """
 
     assigned: list[Assigned]
@@ -73,7 +73,7 @@ def take_in(
         del twins[one.theorem]
     candidates = [one for one in linked if one.theorem not in heirs]
     candidates += [*heirs.values(), *_by_name(context, distinct)]
-    # Unless the user asks for another, a sealed problem's split is none of its source's business.
+    # A sealed problem keeps its split, whatever its source says, unless the user names another.
     fixed = frozenset() if sets_split else sealed_problems(context)
     splits = (one.theorem.split for one in candidates if one.id not in fixed)
     newly_held = newly_held_out(context, splits)
@@ -94,7 +94,7 @@ def take_in(
 
 
 def _by_name(context: Context, theorems: Sequence[SourceTheorem]) -> list[Assigned]:
-    """Each theorem with any problem that has its name and no link, as one from before links has."""
+    """Pairs each theorem with the problem that has its name and no link, if there is one."""
     is_first, sealed = not imports_in(context.problems), sealed_without_variables(context)
     # An atlas with no import on record may lack the splits that its sources give now.
     assigned = unlinked_problems(
@@ -126,7 +126,7 @@ def newly_held_out(context: Context, splits: Iterable[str | None]) -> list[str]:
 
 
 def _with_split(one: Assigned, held_out: HeldOut, *, is_named: bool) -> Assigned:
-    """No problem leaves a held-out split. Another split is the author's, unless one was named."""
+    """Moves an open problem to its theorem's split, if that is named, held out or its first."""
     problem, split = one.existing, one.theorem.split
     if problem is None or split in (None, split_of(problem)) or is_held_out(problem, held_out):
         return one

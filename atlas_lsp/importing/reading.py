@@ -3,28 +3,27 @@
 import os
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.engine.context import Context
-from atlas_lsp.evidence.splits.held_out import is_test
+from atlas_lsp.evidence.splits.held_out import HeldOut
+from atlas_lsp.importing.destination import Destination
 from atlas_lsp.importing.hints import hints_on
 from atlas_lsp.importing.ids import Assigned
 from atlas_lsp.importing.links.files import Imports, files_of, followed_imports, reach
-from atlas_lsp.importing.links.format import Import, imports_in, paths_from
+from atlas_lsp.importing.links.format import Import, excluded_by, imports_in, paths_from
 from atlas_lsp.importing.links.pairing import Paired, pair
 from atlas_lsp.importing.links.recording import path_from_atlas, with_sources
 from atlas_lsp.importing.links.survey import Survey, paired_in, survey
 from atlas_lsp.importing.sources import Skipped, SourceFile, files_in, not_read_note
+from atlas_lsp.importing.split_names import will_be_held_out
 from atlas_lsp.importing.statements import Origin, ReadingOptions, SourceTheorem, read_theorems
 from atlas_lsp.lean.commands import THEOREMS
-from atlas_lsp.lean.tagger import Tagger
 from atlas_lsp.text.display import count, listing, printable, quote, series
-from atlas_lsp.text.file import File
 from atlas_lsp.workspace.errors import AtlasError
-from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.trees import may_be_source
 
@@ -35,8 +34,8 @@ class Reading(NamedTuple):
     """What the sources of an import hold, and what the user should know of the rest.
 
     Attributes:
-        imports: All that the atlas has, these among them.
-        survey: How the atlas stands to all of those. The fields below keep to these sources.
+        imports: All of the atlas's imports, with this one.
+        survey: The atlas compared with all of those. The fields below cover only this import.
         linked: The theorems that are known by their link, or that have moved.
         new: The others, less those that are excluded.
         gone: The problems whose link leads nowhere.
@@ -52,32 +51,26 @@ class Reading(NamedTuple):
     notes: list[str]
 
 
-def read_sources(
-    sources: Sequence[str],
-    flags: Import,
-    atlas: str,
-    context: Context,
-    workspace: Workspace,
-    tagger_for: Callable[[Iterable[Sequence[SourceTheorem]]], Tagger],
-) -> Reading:
+def read_sources(sources: Sequence[str], flags: Import, target: Destination) -> Reading:
     """Reads some sources, or with none, all that the atlas has recorded.
 
-    `tagger_for` is first offered the theorems, a file at a time, and takes what it needs.
-    Raises `AtlasError` if a source holds no theorem.
+    It settles the atlas's tag rules on the way. Raises `AtlasError` if a source holds no theorem.
     """
+    atlas, context = target.folder, target.context
     recorded = imports_in(context.problems) or ()
     if not sources and followed_imports(context) is None:
         raise AtlasError(f"{atlas} has recorded no import: name a Lean file, a folder or some rows")
-    files, not_read = files_in(sources)
+    files, not_read = files_in(sources, target.recorder.below)
     paths = {source: path for source in sources if (path := _linkable(source, atlas, context))}
     tops = list(paths.values()) if sources else [one.path for one in recorded]
     imports = with_sources(context, recorded, tops, flags)
-    loose = {
-        one: _read_loose(one, flags, context, workspace) for one in files if one.source not in paths
-    }
-    tagger = tagger_for(_shuffled(context, imports, loose.values()))
-    own = _read_linked(context, imports, set(tops) if sources else None, workspace, tagger)
+    loose = {one: _read_loose(one, flags, target) for one in files if one.source not in paths}
+    target.settle_rules(_shuffled(context, imports, loose.values()))
+    own = _read_linked(target, imports, set(tops) if sources else None)
     every = [*own.values(), *loose.values()]
+    # Rows that problems link to are read even once a Lean file lies beside them.
+    shown = {origin.text.shown for origin in _origins(every)}
+    not_read = [path for path in not_read if path not in shown]
     notes = [not_read_note(not_read)] if not_read else []
     yielding = {file.source for file, one in loose.items() if not one.is_empty}
     for source in sources:
@@ -101,7 +94,8 @@ def read_sources(
     new = [one for one in found.new if one.origin.link in own]
     new += (theorem for one in loose.values() for theorem in one.spare)
     skipped = _skipped(every, has_theorems=bool(linked or new))
-    skipped += () if sources else _absent(found, context)
+    if not sources:
+        skipped += _absent(found, context)
     lost = {problem for one in own.values() for problem in one.lost}
     gone = [problem for problem in found.gone if problem in lost]
     return Reading(imports, found, linked, new, gone, skipped, not_read, notes)
@@ -125,20 +119,19 @@ def _shuffled(
     files = reach(context, imports).files
     for name in sorted(files, key=lambda name: zlib.crc32(os.fsencode(os.path.basename(name)))):
         paired = paired_in(context, name, files[name])
-        excluded = frozenset[str]().union(*(one.exclude for one in files[name].imports))
+        excluded = excluded_by(files[name].imports)
         new = (theorem for theorem in paired.spare if theorem.name not in excluded)
         yield [*new, *(theorem for _, theorem in (*paired.same, *paired.changed))]
 
 
-def _read_linked(
-    context: Context, imports: Imports, tops: set[str] | None, workspace: Workspace, tagger: Tagger
-) -> dict[str, Paired]:
+def _read_linked(target: Destination, imports: Imports, tops: set[str] | None) -> dict[str, Paired]:
     """Reads every source of the atlas, and gives the files that are at or below `tops`."""
+    context, tagger = target.context, target.tagging.vocabulary.tagger
     files, own = reach(context, imports).files, {}
     size = sum(len(one.file.text) for one in files.values() if one.file) or 1
     done = 0
     for number, (name, listed) in enumerate(files.items(), 1):
-        workspace.show(f"Reading file {number:,} of {len(files):,}", done / size)
+        target.workspace.show(f"Reading file {number:,} of {len(files):,}", done / size)
         paired = paired_in(context, name, listed)
         for theorem in paired.spare:
             theorem.keep_only_tags(tagger)
@@ -148,11 +141,11 @@ def _read_linked(
     return own
 
 
-def _read_loose(file: SourceFile, flags: Import, context: Context, workspace: Workspace) -> Paired:
+def _read_loose(file: SourceFile, flags: Import, target: Destination) -> Paired:
+    """Reads a file that gets no links."""
     options = ReadingOptions(flags.keywords, flags.columns, flags.split, file.split)
-    saved = workspace.disk.read(file.path)[1] or File("", failure="it is a link to nothing")
-    read = read_theorems(file.path, saved, None, options)
-    return pair((), read, frozenset(), context.settings.policy)
+    read = read_theorems(file.path, file.read(target.workspace.disk), None, options)
+    return pair((), read, frozenset(), target.context.settings.policy)
 
 
 def _origins(files: list[Paired]) -> Iterator[Origin]:
@@ -186,16 +179,20 @@ def _skipped(files: list[Paired], *, has_theorems: bool) -> list[Skipped]:
 
 def _absent(found: Survey, context: Context) -> Iterator[Skipped]:
     for _, path, cause, _ in found.hidden:
-        why = f"it cannot be listed: {cause}" if cause else "it is absent or empty"
+        why = (
+            f"it cannot be listed: {cause}"
+            if cause
+            else "it is absent or empty: see `atlas-lsp --check`"
+        )
         yield Skipped(printable(shown_path(os.path.join(context.folder or "", path))), why)
 
 
-def check_named_split(reading: Reading, split: str, held_out: Collection[str]) -> Iterator[str]:
+def check_named_split(reading: Reading, split: str, held_out: HeldOut) -> Iterator[str]:
     """Says which splits `--split` overrides. Raises `AtlasError` if it looks meant as a filter."""
     theorems = [*(one.theorem for one in reading.linked), *reading.new]
     own = Counter(theorem.own_split for theorem in theorems)
     others = {name: number for name, number in own.items() if name and name != split}
-    tests = {n: number for n, number in others.items() if is_test(n) or n in held_out}
+    tests = {n: number for n, number in others.items() if will_be_held_out(n, held_out)}
     if tests and split in own:
         raise AtlasError(
             f"nothing was imported: --split is no filter, and would put "

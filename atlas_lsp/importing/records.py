@@ -36,7 +36,7 @@ def _lists(tags: frozenset[str], vocabulary: Vocabulary) -> tuple[list[str], lis
 
 
 def new_link(assigned: Assigned) -> Json:
-    """The member that gives a problem its link. It is empty if none is due."""
+    """The member that gives a problem its link, or nothing if it needs no new link."""
     return {LINK_KEY: {"path": link.path, "name": link.name}} if (link := assigned.new_link) else {}
 
 

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
+from atlas_lsp.importing.folders import is_lean, taken_from_folder
 from atlas_lsp.importing.split_names import SplitsOfPaths
 from atlas_lsp.lean.comments import without_comments
 from atlas_lsp.text.display import listing, printable, quote
@@ -17,7 +18,7 @@ from atlas_lsp.text.tree import Span
 from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path
-from atlas_lsp.workspace.trees import walk_below
+from atlas_lsp.workspace.trees import Walked, walk_below
 
 Format = Literal["lean", "json", "csv", "tsv"]
 
@@ -48,6 +49,10 @@ class SourceFile(NamedTuple):
     path: str
     source: str
     split: str | None
+
+    def read(self, disk: Disk) -> File:
+        """Its contents. It was just listed, so if it is absent it is a broken link."""
+        return disk.read(self.path)[1] or File("", failure="it is a link to nothing")
 
 
 class Listed(NamedTuple):
@@ -90,18 +95,19 @@ class Text(NamedTuple):
         return self.lines.offset(line, 0), self.lines.offset(line, len(self.text))
 
 
-def files_in(sources: Collection[str]) -> Listed:
+def files_in(sources: Collection[str], walk: Callable[[str], Walked] = walk_below) -> Listed:
     """Each file of the sources once, sorted by path. Raises `AtlasError` if one has none."""
     found: dict[str, SourceFile] = {}
     beside: list[str] = []
     for source in sources:
         if not os.path.exists(source):
-            why = "it is a loop of links, or a link to nothing" * os.path.islink(source)
-            raise AtlasError(f"{source}: {why or 'no such file or folder'}")
+            if os.path.islink(source):
+                raise AtlasError(f"{source}: it is a loop of links, or a link to nothing")
+            raise AtlasError(f"{source}: no such file or folder")
         top = os.path.abspath(source)
         if os.path.isdir(top):
-            every = _files_below(top)
-            paths = _taken_from_folder(every)
+            every = _files_below(top, walk(top))
+            paths = taken_from_folder(every)
             beside += (path for path in every if _may_hold_rows(path, paths))
         elif cure := unread_format(top):
             raise AtlasError(f"{source} cannot be read, as {cure}")
@@ -116,17 +122,8 @@ def files_in(sources: Collection[str]) -> Listed:
     return Listed([found[path] for path in sorted(found)], not_read)
 
 
-def _taken_from_folder(paths: Sequence[str]) -> list[str]:
-    """The files of a folder that are read: its Lean files, or with none, its files of rows."""
-    return [path for path in paths if _suffix(path) == ".lean"] or [
-        path
-        for path in paths
-        if _suffix(path) in _FORMATS and os.path.basename(path) not in KIND_OF_FILE
-    ]
-
-
 def unread_format(path: str) -> str | None:
-    """Why a file with such a name, as an archive has, is not read, and what to do instead."""
+    """If a file is an archive or a binary table, why it is not read and what to do instead."""
     return _CURES.get(_suffix(path))
 
 
@@ -134,8 +131,7 @@ def _suffix(path: str) -> str:
     return path[path.rfind(".") :].lower()
 
 
-def _files_below(top: str) -> list[str]:
-    walked = walk_below(top)
+def _files_below(top: str, walked: Walked) -> list[str]:
     for name, why in walked.faults:
         raise AtlasError(f"{shown_path(os.path.join(top, name))} cannot be listed: {why}")
     return [os.path.join(top, *name.split("/")) for name in walked.files]
@@ -146,7 +142,7 @@ def _may_hold_rows(path: str, taken: list[str]) -> bool:
     suffix = _suffix(path)
     if suffix != ".json":
         return suffix != ".lean" and (suffix in _FORMATS or suffix in _CURES)
-    if os.path.basename(path) in KIND_OF_FILE or not taken or _suffix(taken[0]) != ".lean":
+    if os.path.basename(path) in KIND_OF_FILE or not taken or not is_lean(taken[0]):
         return False
     file = Disk().read(path)[1]
     return file is None or "theorem " in file.text or "formal_statement" in file.text
@@ -154,7 +150,7 @@ def _may_hold_rows(path: str, taken: list[str]) -> bool:
 
 def open_source(source: SourceFile) -> Text | Skipped:
     """A source file's text, or why it has none."""
-    file = Disk().read(source.path)[1] or File("", failure="it is a link to nothing")
+    file = source.read(Disk())
     text = text_of(source.path, file)
     fault = fault_of(file, text)
     return Skipped(text.place(fault[0]), fault[1]) if fault else text

@@ -1,11 +1,29 @@
-"""Which split a path or a row names."""
+"""Which split a path or a row gives a theorem, and whether that is held out."""
 
 import os
 
-from atlas_lsp.evidence.splits.held_out import USUAL_SPLITS, is_test, split_name, words_in_name
+from atlas_lsp.evidence.splits.held_out import (
+    USUAL_SPLITS,
+    HeldOut,
+    is_test,
+    names_in,
+    split_name,
+    words_in_name,
+)
+from atlas_lsp.importing.folders import is_lean
 from atlas_lsp.workspace.paths import ancestors, is_within
 
 _MARKS_A_ROOT = ("lakefile.lean", "lakefile.toml", ".git")
+
+
+def is_in_doubt(held_out: HeldOut) -> bool:
+    """Whether the list of held-out splits cannot be read, so that any split may be on it."""
+    return len(names_in(held_out)) < len(held_out)
+
+
+def will_be_held_out(split: str | None, held_out: HeldOut) -> bool:
+    """Whether a split is held out, or is a test split, which an import holds out."""
+    return split in held_out or is_test(split)
 
 
 def split_in(value: object) -> str | None:
@@ -24,9 +42,9 @@ class SplitsOfPaths:
         self._of_folder: dict[str, tuple[str | None, str | None]] = {}
 
     def of(self, path: str) -> str | None:
-        """The folders from the source down count first, then the file's name, then those above."""
+        """A file's split: by a folder within the source, else its name, else a folder above."""
         named, folder = _of_file_name(path), os.path.dirname(path)
-        if named == "test" and not path.lower().endswith(".lean"):
+        if named == "test" and not is_lean(path):
             return named  # As in `dev/test.jsonl`, where the folder is a place to work, no split.
         if folder not in self._of_folder:
             top = folder if path == self._source else self._source
@@ -43,11 +61,12 @@ def _nearest(folders: list[str]) -> str | None:
 
 def _of_file_name(path: str) -> str | None:
     """A Lean file's name counts only as a whole, since `ratio_test.lean` is about mathematics."""
-    stem, suffix = os.path.splitext(os.path.basename(path))
-    words = [stem.lower()] if suffix.lower() == ".lean" else words_in_name(stem)
-    if suffix.lower() != ".lean" and is_test(stem):
+    stem = os.path.splitext(os.path.basename(path))[0]
+    if is_lean(path):
+        return stem.lower() if stem.lower() in USUAL_SPLITS else None
+    if is_test(stem):
         return "test"
-    return next((w for w in words if w in USUAL_SPLITS), None)
+    return next((word for word in words_in_name(stem) if word in USUAL_SPLITS), None)
 
 
 def _folders_above(top: str) -> list[str]:

@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from atlas_lsp.evidence.splits.held_out import HeldOut
+from atlas_lsp.importing.split_names import will_be_held_out
 from atlas_lsp.importing.starter_files import MATHEMATICS, PROGRAMS
 from atlas_lsp.importing.statements import SourceTheorem
+from atlas_lsp.text.display import count
 
 _ENOUGH_THEOREMS, _ENOUGH_FILES, _MOST_JUDGED = 2000, 20, 5000
 
@@ -33,9 +36,7 @@ class _Setting(NamedTuple):
     has_definitions: bool
 
 
-def fitting_starter(
-    files: Iterable[Sequence[SourceTheorem]], is_open: Callable[[SourceTheorem], bool]
-) -> tuple[str, str]:
+def fitting_starter(files: Iterable[Sequence[SourceTheorem]], held_out: HeldOut) -> tuple[str, str]:
     """A starter's name, and a clause with the reason. It reads only as many files as it needs.
 
     Held-out theorems have a say only if there are no others.
@@ -48,7 +49,7 @@ def fitting_starter(
             is_whole = False
             break
         for theorem in theorems:
-            (opened if is_open(theorem) else held).append(theorem)
+            (held if will_be_held_out(theorem.split, held_out) else opened).append(theorem)
     every = opened or held
     sample = every[:: len(every) // _MOST_JUDGED + 1]
     setting_of = cache(_setting)
@@ -56,7 +57,7 @@ def fitting_starter(
     sampled = "" if is_whole and len(sample) == len(every) else "sampled "
     which = sampled + ("open " if opened and held else "")
     reason = (
-        f"of {len(sample):,} {which}statement{'s' * (len(sample) != 1)}, {votes[PROGRAMS]:,} had "
+        f"of {count(len(sample), f'{which}statement')}, {votes[PROGRAMS]:,} had "
         f"the types of programs and {votes[MATHEMATICS]:,} the notation of mathematics"
     )
     return PROGRAMS if votes[PROGRAMS] > votes[MATHEMATICS] else MATHEMATICS, reason

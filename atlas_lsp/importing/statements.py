@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from atlas_lsp.evidence.leaks.policy import Policy
@@ -41,7 +42,7 @@ class Origin(NamedTuple):
 
 
 class Unread(NamedTuple):
-    """A theorem or a row that cannot be read. With no `name`, it may stand for any in its file.
+    """A theorem or a row that cannot be read. With no `name`, it may be any theorem of its file.
 
     `is_foreign` says that the file has none of the columns of a data set.
     """
@@ -55,41 +56,36 @@ class Unread(NamedTuple):
     def skipped(self) -> Skipped:
         """As an import reports it."""
         text = self.origin.text
-        return Skipped(text.shown if self.is_foreign else text.place(self.span[0]), *self[2:4])
+        place = text.shown if self.is_foreign else text.place(self.span[0])
+        return Skipped(place, self.cause, self.name)
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class SourceTheorem:
-    """A theorem that was read. It is split into tokens only when its `statement` is asked for.
+    """A theorem of a source. It is split into tokens only when its `statement` is asked for.
 
     Attributes:
         text: Its section variables, binders, colon and goal.
-        own_split: The split that its row or its path gives it.
         span: Its name in a Lean file, or the line on which its row starts.
-        proof_span: All that follows its statement in a Lean file.
+        own_split: The split that its row or its path gives it.
         surroundings: The Lean text that says what its names mean. It is never stored or shown.
         header: Its row's `header`, with which its `surroundings` start.
+        proof_span: All that follows its statement in a Lean file.
+        meaning: What its names stand for, once the search for twins has worked that out.
     """
 
-    __slots__ = (
-        *("_statement", "_tagger", "_tags", "meaning", "name", "origin", "own_split"),
-        *("header", "proof_span", "span", "surroundings", "text"),
-    )
-
-    def __init__(
-        self, origin: Origin, name: str, text: str, span: Span, proof_span: Span = (0, 0)
-    ) -> None:
-        self.origin = origin
-        self.name = name
-        self.text = text
-        self.span = span
-        self.proof_span = proof_span
-        self.own_split = origin.options.split_of_path
-        self.surroundings = origin.text.text
-        self.header = ""
-        self.meaning: Meaning | None = None  # Kept here by the search for twins.
-        self._statement: Statement | str | None = None
-        self._tagger: Tagger | None = None
-        self._tags: frozenset[str] = frozenset()
+    origin: Origin
+    name: str
+    text: str
+    span: Span
+    own_split: str | None
+    surroundings: str
+    header: str = ""
+    proof_span: Span = (0, 0)
+    meaning: Meaning | None = None
+    _statement: Statement | str | None = None
+    _tagger: Tagger | None = None
+    _tags: frozenset[str] = frozenset()
 
     @property
     def split(self) -> str | None:
@@ -151,9 +147,10 @@ def read_theorems(path: str, file: File, link: str | None, options: ReadingOptio
 
 
 def _of_lean(origin: Origin, stem: str) -> list[SourceTheorem | Unread]:
-    """A declaration with no name, such as an `example`, is named for its file."""
+    """The theorems of a Lean file. One with no name, such as an `example`, is named `stem`."""
     read: list[SourceTheorem | Unread] = []
-    file = LeanFile(origin.text.text, origin.options.keywords or THEOREMS)
+    text, split = origin.text.text, origin.options.split_of_path
+    file = LeanFile(text, origin.options.keywords or THEOREMS)
     for one in file.theorems():
         if isinstance(one, LeanError):
             why = f"{one.cause}, so the rest of the file was not read"
@@ -163,9 +160,9 @@ def _of_lean(origin: Origin, stem: str) -> list[SourceTheorem | Unread]:
         elif isinstance(one.statement, LeanError):
             read.append(Unread(origin, one.name_span, one.statement.cause, one.name or None))
         else:
-            proof = one.statement_span.end, one.span.end
+            name, proof = one.name or stem, (one.statement_span.end, one.span.end)
             read.append(
-                SourceTheorem(origin, one.name or stem, one.statement, one.name_span, proof)
+                SourceTheorem(origin, name, one.statement, one.name_span, split, text, "", proof)
             )
     return read
 
@@ -196,11 +193,10 @@ def _of_row(row: Row, origin: Origin, span: Span) -> SourceTheorem | Unread:
     if not (name := name or read.name):
         cure = "say which column has it with --column problem_id=COLUMN"
         return Unread(origin, span, f"this row has no problem_id, name or id: {cure}")
-    found, header = SourceTheorem(origin, name, read.statement, span), row.text("header")
-    found.header = header
-    found.surroundings = f"{header}\n{written}" if read.extras else header
-    found.own_split = split_in(row.fields.get("split")) or found.own_split
-    return found
+    split = split_in(row.fields.get("split")) or origin.options.split_of_path
+    header = row.text("header")
+    surroundings = f"{header}\n{written}" if read.extras else header
+    return SourceTheorem(origin, name, read.statement, span, split, surroundings, header)
 
 
 def _statement(text: str) -> Statement | str:

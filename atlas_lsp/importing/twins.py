@@ -3,25 +3,26 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from atlas_lsp.evidence.splits.held_out import is_test
+from atlas_lsp.evidence.splits.held_out import HeldOut
+from atlas_lsp.importing.split_names import will_be_held_out
 from atlas_lsp.importing.statements import SourceTheorem
 from atlas_lsp.lean.meaning import Meaning, meaning_of
 from atlas_lsp.lean.sameness import identity_of
 
 
-def standing(theorem: SourceTheorem, held_out: frozenset[str]) -> tuple[bool, bool]:
-    """Which of two twins is kept: the greater. What is held out anywhere is held out everywhere."""
-    return is_test(theorem.split) or theorem.split in held_out, theorem.split is not None
+def standing(theorem: SourceTheorem, held_out: HeldOut) -> tuple[bool, bool]:
+    """Ranks twins. A held-out one is kept before any other, and then one that has a split."""
+    return will_be_held_out(theorem.split, held_out), theorem.split is not None
 
 
 def twins_among(
-    new: Sequence[SourceTheorem], linked: Iterable[SourceTheorem], held_out: frozenset[str]
+    new: Sequence[SourceTheorem], linked: Iterable[SourceTheorem], held_out: HeldOut
 ) -> dict[SourceTheorem, SourceTheorem]:
     """For each new theorem that is the same as a `linked` one or another new one, that one."""
     names = Counter([theorem.name for theorem in new])
     old = dict.fromkeys(theorem for theorem in linked if theorem.name in names)
     names.update(theorem.name for theorem in old)
-    # Only for a name that comes again, since reading a statement's structure is the costly part.
+    # Reading a statement's structure is costly, so it is done only for a name that comes again.
     repeated = [one for one in new if names[one.name] > 1]
     repeated.sort(key=lambda one: standing(one, held_out), reverse=True)
     kept: dict[object, list[SourceTheorem]] = {}
@@ -34,7 +35,7 @@ def twins_among(
             twins[theorem] = twin
         else:
             alike.append(theorem)
-    return {theorem: twins[theorem] for theorem in new if theorem in twins} if twins else {}
+    return {theorem: twins[theorem] for theorem in new if theorem in twins}
 
 
 def _meaning(theorem: SourceTheorem) -> Meaning:

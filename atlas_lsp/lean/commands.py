@@ -10,24 +10,26 @@ from functools import lru_cache
 from typing import NamedTuple
 
 THEOREMS = ("theorem", "lemma")
+TYPES = ("def", "abbrev", "structure", "inductive", "class")  # These can define a type.
+DEFINITIONS = (*TYPES, "opaque", "axiom")
+NOTATIONS = ("notation", "notation3", "infix", "infixl", "infixr", "prefix", "postfix")
 # Lean reserves these, so wherever one stands it starts a command, and no statement holds one.
 _RESERVED = frozenset(
     (
-        *("theorem", "def", "example", "instance", "abbrev", "structure", "inductive", "class"),
-        *("axiom", "opaque", "variable", "include", "omit", "namespace", "section", "mutual"),
-        *("end", "import", "universe"),
+        *("theorem", *DEFINITIONS, "example", "instance", "variable", "include", "omit"),
+        *("namespace", "section", "mutual", "end", "import", "universe"),
     )
 )
 # These start a command only at the start of a line. Most are Lean's, and a few are Mathlib's.
 _AT_A_LINE_START = frozenset(
     (
         *("open", "set_option", "attribute", "deriving", "export", "seal", "unseal", "initialize"),
-        *("macro", "macro_rules", "syntax", "notation", "notation3", "elab", "elab_rules"),
-        *("infix", "infixl", "infixr", "prefix", "postfix", "declare_syntax_cat", "coinductive"),
+        *(*NOTATIONS, "macro", "macro_rules", "syntax", "elab", "elab_rules", "declare_syntax_cat"),
         *("simproc", "dsimproc", "simproc_decl", "dsimproc_decl", "builtin_simproc", "unif_hint"),
         *("grind_pattern", "recommended_spelling", "add_decl_doc", "binder_predicate", "run_cmd"),
         *("init_quot", "init_grind_norm", "gen_injective_theorems%", "norm_cast_add_elim"),
         *("alias", "irreducible_def", "initialize_simps_projections", "assert_not_exists"),
+        "coinductive",
     )
 )
 COMMAND_WORDS = _RESERVED | _AT_A_LINE_START | set(THEOREMS)

@@ -92,7 +92,7 @@ class LeanFile:
                 yield one
 
     def declarations(self, words: Collection[str]) -> Iterator[Declaration | LeanError]:
-        """Those that start with one of these words. Unlike `theorems`, they need no `:=`."""
+        """As `theorems`, for the declarations with these keywords. They need no `:=`."""
         scopes = Scopes(self.source)
         for command in self.commands:
             if command.word in words:

@@ -77,6 +77,11 @@ def _never_closes(bracket: re.Match[str]) -> LeanError:
     return LeanError(f"a {bracket[0]} never closes", bracket.start())
 
 
+def may_have_cases(text: str) -> bool:
+    """Whether a text has what an alternative such as `| 0 => rfl` needs."""
+    return "|" in text and ("=>" in text or "↦" in text)
+
+
 def end_of_plain_statement(code: str, start: int, limit: int) -> int | None:
     """The first `:=`, if a glance shows that a goal comes before it and cannot own it.
 
@@ -87,8 +92,7 @@ def end_of_plain_statement(code: str, start: int, limit: int) -> int | None:
     if end <= start or code[end - 1] in ":+":  # As in `::=` and `<+:=`.
         return None
     text = code[start:end]
-    has_cases = "|" in text and ("=>" in text or "↦" in text)
-    if has_cases or ("\n" in text and _NOT_INDENTED.search(text)):
+    if may_have_cases(text) or ("\n" in text and _NOT_INDENTED.search(text)):
         return None
     if any(map(text.__contains__, _NOT_PLAIN)):
         return None

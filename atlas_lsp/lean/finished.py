@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Set
 from contextlib import suppress
 from typing import NamedTuple
 
-from atlas_lsp.lean.commands import THEOREMS, Command
+from atlas_lsp.lean.commands import DEFINITIONS, THEOREMS, TYPES, Command
 from atlas_lsp.lean.declarations import Declaration, LeanFile
 from atlas_lsp.lean.helpers import ProofNode, Reach, link
 from atlas_lsp.lean.local_names import looked_up, words_in
@@ -19,11 +19,10 @@ from atlas_lsp.lean.notation import (
 from atlas_lsp.lean.proofs import is_proof, word_of
 from atlas_lsp.lean.steps import is_written_out
 from atlas_lsp.lean.terms import read_term
-from atlas_lsp.lean.tokens import LeanError, normalised, tokens_in
+from atlas_lsp.lean.tokens import LeanError, normalised, spelt_tokens
 
 _GIVES_UP = frozenset(("sorry", "admit", "sorryAx", "mkSorry", "admitGoal", "lcProof"))
-_TYPES = ("def", "abbrev", "structure", "inductive", "class")
-_HELPERS = (*THEOREMS, *_TYPES, "axiom", "instance", "opaque", "alias", "irreducible_def")
+_HELPERS = (*THEOREMS, *DEFINITIONS, "instance", "alias", "irreducible_def")
 _HAS_A_PROOF = (*THEOREMS, "axiom", "def", "instance", "example")
 _ATTRIBUTES = re.compile(r"\[(.*)\]")
 _INERT_ATTRIBUTES = frozenset(
@@ -89,7 +88,8 @@ class ProofReader:
             if command.word not in words:
                 nodes += self._of_command(command, rest)
             elif isinstance(one := next(declarations), LeanError):
-                self._found += [one] if wanted else []
+                if wanted:
+                    self._found.append(one)
                 return
             else:
                 proof = last_proof if command is last and last_proof is not None else one.proof
@@ -104,7 +104,7 @@ class ProofReader:
 
     def read_alone(self, proof: str, name: str = "", statement: str | None = None) -> None:
         """Takes in a proof that has no `theorem` before it."""
-        self._texts.append([])
+        self._texts.append([])  # First, since a node takes the number of the last text.
         self._texts[-1].append(node := self._of_proof("", statement or "", proof))
         redefined = self._is_redefined(statement or "")
         self._found.append((Proved("", name, statement, is_redefined=redefined), node))
@@ -129,7 +129,8 @@ class ProofReader:
 
     def _note(self, one: Declaration, node: ProofNode, file: LeanFile) -> None:
         if isinstance(one.statement, LeanError):
-            self._found += [one.statement] if one.keyword in self._keywords else []
+            if one.keyword in self._keywords:
+                self._found.append(one.statement)
             return
         written = file.source.text[slice(*one.statement_span)]
         proved = Proved(one.keyword, one.name, one.statement, written)
@@ -154,7 +155,7 @@ class ProofReader:
         """The node of a macro, a notation or an `attribute`. Other commands have none."""
         if command.word in DEFINES_SYNTAX or command.word == "attribute":
             # A macro's words are inside a quotation, where `words_in` does not look.
-            words = {token.text for token in tokens_in(rest)}
+            words = set(spelt_tokens(rest))
             node = self._node("", words, words)
             if command.word == "attribute":
                 node.reach = _reach(command.word, rest[: rest.find("]") + 1])
@@ -178,7 +179,7 @@ class ProofReader:
             node = self._of_proof(one.name, one.statement, proof, is_value=True)
         else:
             node = self._of_proof(one.name, one.statement, proof)
-        node.is_type = one.keyword in _TYPES
+        node.is_type = one.keyword in TYPES
         return node
 
     def _of_proof(

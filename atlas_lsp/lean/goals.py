@@ -2,7 +2,7 @@
 
 import re
 
-from atlas_lsp.lean.tokens import tokens_in
+from atlas_lsp.lean.tokens import spelt_tokens
 
 _NAME = r"[^\s:,()\[\]{}⦃⦄⟨⟩∀∃⊢]++"
 _HYPOTHESIS = re.compile(rf"(?s)((?:{_NAME}\s++)*{_NAME})\s*+:(?![:=])\s*+(\S.*)")
@@ -28,7 +28,7 @@ def as_statement(text: str) -> str | None:
         names, type_ = hypothesis[1].split(), hypothesis[2]
         # In `Γ : Γ ⊢ φ` the turnstile is notation, and `Γ` is a theorem's binder.
         if names[0] in ("theorem", "lemma") or (
-            "\n" not in text and any(token.text in names for token in tokens_in(type_))
+            "\n" not in text and any(word in names for word in spelt_tokens(type_))
         ):
             return None
         if all(name.startswith("inst✝") for name in names):

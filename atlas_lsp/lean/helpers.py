@@ -25,11 +25,14 @@ class ProofNode:
         name: Its full name, or "" if it has none.
         text: Which text it is in, counting from 0.
         words: The names and symbols that it looks up.
-        tactics: Its own, and after `link` those of the helpers that it names too.
-        is_finished: Whether it is, and after `link` whether all that it rests on is too.
-        symbols: Those by which it is used, if it is a macro or a notation.
+        tactics: The tactics that it uses. `link` adds those of the helpers that it names.
+        is_finished: Whether it is finished. After `link`, all that it rests on must be too.
+        symbols: The symbols by which it is used, if it is a macro or a notation.
         mutual: Tells its `mutual` block from the others. It is 0 outside one.
         is_type: Whether it is a definition that an instance could be for.
+        place: Its position among the nodes of all the texts.
+        named_by: The nodes that name it.
+        reached_by: The nodes that can use it without naming it.
     """
 
     name: str = ""
@@ -61,7 +64,7 @@ def link(texts: Sequence[Sequence[ProofNode]], opened: set[str]) -> None:
         helper = pending.pop()
         for users, tactics in (helper.named_by, helper.tactics), (helper.reached_by, frozenset()):
             for user in users:
-                if user.is_finished > helper.is_finished or not tactics <= user.tactics:
+                if (user.is_finished and not helper.is_finished) or not tactics <= user.tactics:
                     user.is_finished &= helper.is_finished
                     user.tactics |= tactics
                     pending.append(user)

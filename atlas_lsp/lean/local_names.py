@@ -51,7 +51,10 @@ def looked_up(proof: str, bound: Set[str]) -> set[str]:
             elif naming is not None and not dot:
                 naming.add(word)
             elif _binds(words, at):
-                step = line[words[0] == "·"][1] if word == "with" else column + (word == "|")
+                if word == "with":  # It belongs to the step that opens the line, after any bullet.
+                    step = line[1 if words[0] == "·" else 0][1]
+                else:
+                    step = column + 1 if word == "|" else column
                 until_semicolon = step if word in _BINDS_LATER else None
                 scopes = active if until_semicolon is None else waiting
                 naming = scopes.setdefault(step, set())
@@ -78,7 +81,8 @@ def _lines(lean: str) -> Iterator[list[tuple[str, int]]]:
     line_start = last = 0
     for token, start, end in tokens_in(source.code):
         if (line_break := source.code.rfind("\n", last, start)) >= 0:
-            yield from [line] if line else ()
+            if line:
+                yield line
             line, line_start = [], line_break + 1
         last = end
         if token[0] != '"':
@@ -86,4 +90,5 @@ def _lines(lean: str) -> Iterator[list[tuple[str, int]]]:
                 source.text[start:end].replace("«", "").replace("»", "") if "«" in token else token
             )
             line.append((word or "_", start - line_start))
-    yield from [line] if line else ()
+    if line:
+        yield line

@@ -6,21 +6,14 @@ Two files can each define `spec` and each state `spec 1`. Those are two theorems
 from functools import lru_cache
 from typing import NamedTuple
 
-from atlas_lsp.lean.commands import THEOREMS
+from atlas_lsp.lean.commands import DEFINITIONS, NOTATIONS
 from atlas_lsp.lean.declarations import LeanFile
 from atlas_lsp.lean.scopes import name_after
-from atlas_lsp.lean.tokens import tokens_in
+from atlas_lsp.lean.tokens import spelt_tokens
 
-_DEFINES_A_NAME = frozenset(
-    ("def", "abbrev", "structure", "inductive", "class", "opaque", "axiom", "irreducible_def")
-)
+_DEFINES_A_NAME = frozenset((*DEFINITIONS, "irreducible_def"))
 # What these define is used without being named, so it counts for every later statement.
-_CHANGES_ANY_TERM = frozenset(
-    (
-        *("instance", "notation", "notation3", "macro", "macro_rules"),
-        *("infix", "infixl", "infixr", "prefix", "postfix"),
-    )
-)
+_CHANGES_ANY_TERM = frozenset(("instance", *NOTATIONS, "macro", "macro_rules"))
 _LIBRARIES = frozenset(("Init", "Std", "Lean", "Batteries", "Aesop", "Mathlib"))
 
 Tokens = tuple[str, ...]
@@ -72,7 +65,7 @@ def _named_in(pending: list[Tokens], by_name: dict[str, list[Tokens]]) -> frozen
 
 @lru_cache(maxsize=8)
 def _surroundings(text: str) -> _Surroundings:
-    file = LeanFile(text, THEOREMS)
+    file = LeanFile(text)
     by_name: dict[str, list[Tokens]] = {}
     everywhere, in_view = [], set()
     for command in file.commands:
@@ -89,4 +82,4 @@ def _surroundings(text: str) -> _Surroundings:
 
 
 def _tokens(lean: str) -> Tokens:
-    return tuple(token.text for token in tokens_in(lean))
+    return tuple(spelt_tokens(lean))

@@ -7,28 +7,17 @@ from atlas_lsp.lean.tokens import CLOSER_OF
 
 _BLANKS = frozenset(
     (
-        "",
-        "none",
-        "null",
-        "nil",
-        "nan",
-        "n/a",
-        "#n/a",
-        "na",
-        "<na>",
-        "todo",
-        "tbd",
-        "unknown",
-        "-",
-        "no goals",
+        *("", "none", "null", "nil", "nan", "n/a", "#n/a", "na", "<na>"),
+        *("todo", "tbd", "unknown", "-", "no goals"),
     )
 )
 _LONGEST_BLANK = max(map(len, _BLANKS))
-# No token of Lean or Mathlib has one of the first, or an accented letter before one of the second.
+# Characters that no token of Lean or Mathlib has.
 _DAMAGED = re.compile(r"[\x80-\x9f\ufffd„‚€‰ˆ˜™“”‘’¤¥¦¨©®´¸£¢¡¿\u3000-\u9fff\uff00-\uffef]")
+# What a symbol becomes when its UTF-8 is read as Latin-1 or Windows-1252.
+_DAMAGED_PAIR = re.compile(r"[ÂÃÎÏâ][\xa0-\xbf—–†‡…‹›•]")
 # What is left of a symbol after HTML, JSON or a spreadsheet has escaped it once too often.
 _ESCAPED = re.compile(r"&(?:lt|gt|amp|quot|#\w++);|\\u[0-9a-fA-F]{4}|_x00[0-9A-F]{2}_")
-_DAMAGED_PAIR = re.compile(r"[ÂÃÎÏâ][\xa0-\xbf—–†‡…‹›•]")
 # Unlike those of `?_`, `head?` and `xs[i]?`, this is a token alone.
 _LONE_QUESTION_MARK = re.compile(r"(?<![^\s(\[{,:])\?++(?!\w)")
 _ENGLISH = re.compile(

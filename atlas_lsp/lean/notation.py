@@ -2,13 +2,12 @@
 
 import re
 
+from atlas_lsp.lean.commands import NOTATIONS
 from atlas_lsp.lean.operators import SAME_NAME
-from atlas_lsp.lean.tokens import STRING, tokens_in
+from atlas_lsp.lean.tokens import STRING, spelt_tokens
 
 EXTENDS_SYNTAX = frozenset(("macro_rules", "elab_rules"))
-DEFINES_SYNTAX = EXTENDS_SYNTAX | {
-    *("notation", "notation3", "infix", "infixl", "infixr", "prefix", "postfix", "macro", "elab")
-}
+DEFINES_SYNTAX = EXTENDS_SYNTAX | {*NOTATIONS, "macro", "elab"}
 NUMERAL = "0"  # It stands for every numeral.
 
 # A statement is taken to use these as Lean and Mathlib do. Any other notation may be its own.
@@ -48,7 +47,7 @@ _PLACEHOLDER = re.compile(r"\$[\w:]++|[()]")
 def symbols_of(command: str) -> list[str]:
     """The tokens in which the notation or the macro that a command defines is written."""
     head = _ARROW.split(command, 1)[0]
-    return [word for text in _STRING.findall(head) for word in _tokens(text[1:-1])]
+    return [word for text in _STRING.findall(head) for word in spelt_tokens(text[1:-1])]
 
 
 def redefined_by(word: str, command: str) -> list[frozenset[str]]:
@@ -60,9 +59,11 @@ def redefined_by(word: str, command: str) -> list[frozenset[str]]:
         found = _ON_NUMBERS.search(command)
         return [frozenset(symbol) for symbol in _SYMBOLS_OF_CLASS[found[1]]] if found else []
     if word in EXTENDS_SYNTAX:
-        groups = [_tokens(_PLACEHOLDER.sub(" ", one)) for one in _TERM_PATTERN.findall(command)]
+        groups = [
+            spelt_tokens(_PLACEHOLDER.sub(" ", one)) for one in _TERM_PATTERN.findall(command)
+        ]
     else:
-        groups, meaning = [symbols_of(command)], _tokens(_ARROW.split(command, 1)[-1])
+        groups, meaning = [symbols_of(command)], spelt_tokens(_ARROW.split(command, 1)[-1])
         if _spelt_alike(groups[0]) == _spelt_alike(meaning):  # As in `notation "ℕ" => Nat`.
             return []
     return [frozenset(one) for one in groups if one and all(map(_is_standard, one))]
@@ -70,7 +71,7 @@ def redefined_by(word: str, command: str) -> list[frozenset[str]]:
 
 def symbols_in(statement: str) -> set[str]:
     """The tokens of a statement, to be compared with those that `redefined_by` gives."""
-    words = set(_tokens(statement))
+    words = set(spelt_tokens(statement))
     return words | {NUMERAL} if any(map(str.isdigit, words)) else words
 
 
@@ -80,7 +81,3 @@ def _is_standard(symbol: str) -> bool:
 
 def _spelt_alike(words: list[str]) -> list[str]:
     return [SAME_NAME.get(word, word) for word in words]
-
-
-def _tokens(lean: str) -> list[str]:
-    return [token.text for token in tokens_in(lean)]

@@ -69,5 +69,6 @@ def _compiled(pattern: Pattern) -> re.Pattern[str]:
             parts = re.escape(code)
             pieces.append(f" (?>[^ ]*?{parts})[^ ]*+" if number else f"{parts}[^ ]*+")
         else:
-            pieces.append(f" {re.escape(code)}{'.' * (code in CLOSER_OF or code in CLOSERS)}")
+            depth = "." if code in CLOSER_OF or code in CLOSERS else ""
+            pieces.append(f" {re.escape(code)}{depth}")
     return re.compile("".join(pieces) + "(?= )")

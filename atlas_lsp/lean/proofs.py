@@ -59,7 +59,7 @@ def has_proved_theorem(text: str) -> bool:
 
 
 def _is_proved(theorem: Declaration) -> bool:
-    """A sentence can start with "theorem" too, but then has other words before any colon."""
+    """Whether a theorem has a proof, and is no sentence that happens to start with "theorem"."""
     statement, proof = theorem.statement, theorem.proof
     if isinstance(statement, LeanError) or ":" not in statement:
         return False

@@ -4,18 +4,13 @@ import re
 from typing import NamedTuple
 
 from atlas_lsp.lean import MAX_NAME, MAX_NESTING
-from atlas_lsp.lean.commands import Command, only_for_the_next
+from atlas_lsp.lean.commands import DEFINITIONS, NOTATIONS, Command, only_for_the_next
 from atlas_lsp.lean.comments import Uncommented
 from atlas_lsp.lean.tokens import WHOLE_NAME, LeanError, normalised, tokens_in
 from atlas_lsp.lean.variables import Variables
 
-_CHANGES_VARIABLES = frozenset(
-    (
-        *("variable", "include", "omit", "notation", "notation3"),
-        *("infix", "infixl", "infixr", "prefix", "postfix"),
-    )
-)
-
+_CHANGES_VARIABLES = frozenset(("variable", "include", "omit", *NOTATIONS))
+_ROOT = "_root_."
 # Most names are this simple, and then need no tokens and no normalising.
 _PLAIN_NAME = re.compile(r" ++([A-Za-z_][A-Za-z0-9_]*+(?:\.[A-Za-z_][A-Za-z0-9_]*+)*+)(?=[ \r\n])")
 
@@ -31,7 +26,7 @@ class Scopes:
 
     def __init__(self, source: Uncommented) -> None:
         self._source = source
-        self._open = [_Scope("", False, Variables())]  # noqa: FBT003
+        self._open = [_Scope("", is_namespace=False, variables=Variables())]
         self._for_the_next: Variables | LeanError | None = None  # After `variable … in`.
         self._constants: set[str] = set()
 
@@ -42,7 +37,7 @@ class Scopes:
 
     def full_name(self, name: str) -> str:
         """A declared name with its namespaces."""
-        return name[7:] if name.startswith("_root_.") else self._open[-1].namespace + name
+        return name[len(_ROOT) :] if name.startswith(_ROOT) else self._open[-1].namespace + name
 
     def follow(self, command: Command) -> None:
         """Takes note of a command. Raises `LeanError` if the scopes nest past the limit."""
@@ -55,7 +50,7 @@ class Scopes:
                 self._open[-1] = self._open[-1]._replace(variables=variables)
         elif word in ("namespace", "section", "mutual", "end"):
             self._enter_or_leave(command)
-        elif word in ("def", "abbrev", "structure", "inductive", "class", "opaque", "axiom"):
+        elif word in DEFINITIONS:
             self._constants.add(name_after(self._source.text, command.word_end, command.limit)[0])
         if not scoped:
             self._for_the_next = None
@@ -65,7 +60,7 @@ class Scopes:
         if isinstance(variables, LeanError):
             return variables
         try:
-            if command.word.startswith(("notation", "infix", "prefix", "postfix")):
+            if command.word in NOTATIONS:
                 return variables.with_notation(text)
             if command.word == "variable":
                 return variables.declare(text, self._constants)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from atlas_lsp.lean import MAX_CHARACTERS, MAX_NAME, MAX_NESTING
 from atlas_lsp.lean.commands import COMMAND_WORDS
 from atlas_lsp.lean.declarations import extract
-from atlas_lsp.lean.ending import statement_too_long
+from atlas_lsp.lean.ending import may_have_cases, statement_too_long
 from atlas_lsp.lean.scopes import name_too_long
 from atlas_lsp.lean.tokens import (
     ASYMPTOTIC,
@@ -90,8 +90,7 @@ def read_statement(text: str) -> Statement:
     """Reads a statement, bare or as a whole theorem. Raises `LeanError` if that cannot be done."""
     _require_short(text)
     text = normalised(text)
-    has_cases = "|" in text and ("=>" in text or "↦" in text)
-    if not (has_cases or "--" in text or "/-" in text or '"' in text):
+    if not (may_have_cases(text) or "--" in text or "/-" in text or '"' in text):
         codes = _codes_in(text)
         if _NOT_BARE_CODES.isdisjoint(codes):
             return _parsed(text, codes, ())

@@ -10,7 +10,7 @@ from atlas_lsp.lean.commands import commands_in
 from atlas_lsp.lean.comments import without_comments
 from atlas_lsp.lean.not_lean import is_prose
 from atlas_lsp.lean.proofs import word_of
-from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, WHOLE_NAME, tokens_in
+from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, WHOLE_NAME, spelt_tokens, tokens_in
 
 # The first words of a proof that could be English. Any other has a dot, a digit or the like in it.
 _PLAIN_STARTS = frozenset(
@@ -61,7 +61,7 @@ _GIVES_UP = re.compile(r"(?<![\w.])(?:sorry|admit)(?![\w'])")
 def opens_as_a_proof(text: str, names: Container[str]) -> bool:
     """Whether a text that has no `theorem` starts as a proof does. `names` may start one too."""
     code = without_comments(text).code
-    words = [token.text for token in tokens_in(code) if token.text != ":="]
+    words = [word for word in spelt_tokens(code) if word != ":="]
     if not any(map(WHOLE_NAME.fullmatch, words)) or is_prose(code) or _FAILURE.match(code):
         return False
     if not WHOLE_NAME.fullmatch(first := word_of(words[0])):
@@ -90,7 +90,7 @@ def is_written_out(proof: str, names: Container[str]) -> bool:
 
 
 def without_remarks(reply: str) -> str:
-    """A model's Lean less its English, and less what that goes on to quote up to the next command.
+    """The Lean in a model's reply. From each remark in English to the next command, all is dropped.
 
     A line that gives up, reports a failure or breaks off in a comment leaves a `sorry`.
     """
@@ -118,10 +118,10 @@ def without_remarks(reply: str) -> str:
             kept.append("  sorry\n" if _GIVES_UP.search(code) else "\n")
         else:
             kept.append(source.text[at : at + len(line)])
-            if words := [token.text for token in tokens_in(code)]:
+            if words := spelt_tokens(code):
                 depth, is_dangling = depth + _depth(words), words[-1] in _DANGLING
         at, follows_blank = at + len(line), not line.strip()
-    return "".join(kept) + " sorry" * bool(source.error)
+    return "".join(kept) + (" sorry" if source.error else "")
 
 
 def _depth(words: list[str]) -> int:

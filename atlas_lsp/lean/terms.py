@@ -134,7 +134,8 @@ class _TermReader:
                 at = end + 1
             elif word in LOCAL_DEFINITIONS or word == "for":
                 self.postfix.append(word)
-                at += at < len(items) and items[at].text in ("rec", "mut")
+                if at < len(items) and items[at].text in ("rec", "mut"):
+                    at += 1
                 heading = list(
                     takewhile(_may_be_bound, map(items.__getitem__, range(at, len(items))))
                 )
@@ -196,7 +197,8 @@ class _TermReader:
         """Reads what a `let` or a `for` binds, as in `x`, `f (n : ℕ)`, `some x` and `⟨a, b⟩`."""
         first, *rest = heading
         binds = self._declare(first)
-        self.postfix += [] if first.inside else [self._name(first.text)]
+        if not first.inside:
+            self.postfix.append(self._name(first.text))
         for bound in binds:  # They are not in scope in their own value.
             self._scope[bound.name].pop()
         parameters = self.bind("fun", rest, depth) if rest else []

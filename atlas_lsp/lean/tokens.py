@@ -94,6 +94,11 @@ def tokens_in(text: str, start: int = 0, end: int | None = None) -> Iterator[Tok
         yield Token(SPELLING.get(found[0], found[0]), *found.span())
 
 
+def spelt_tokens(text: str) -> list[str]:
+    """The tokens that `tokens_in` gives, without their places."""
+    return [SPELLING.get(word, word) for word in WORD.findall(text)]
+
+
 def with_marked_bars(text: str, bar: str = "|") -> str:
     """A text of the same length, with `OPENING_BAR` and `CLOSING_BAR` round each absolute value.
 

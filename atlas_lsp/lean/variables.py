@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from atlas_lsp.lean import MAX_VARIABLES
 from atlas_lsp.lean.terms import read_term
-from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, WHOLE_NAME, LeanError, tokens_in
+from atlas_lsp.lean.tokens import CLOSER_OF, CLOSERS, WHOLE_NAME, LeanError, spelt_tokens, tokens_in
 
 # Lean makes an undeclared name of this shape, in a variable's type, into a variable of its own.
 _AUTOMATIC = re.compile(r"[A-Za-zα-ω][0-9'₀-₉_]*+")
@@ -71,7 +71,7 @@ class Variables(NamedTuple):
             return self
         own, _, meaning = command.partition("=>")
         # Its syntax may be anything, so every name in it counts but its own parameters.
-        heads = [{one.text.partition(".")[0] for one in tokens_in(part)} for part in (meaning, own)]
+        heads = [{word.partition(".")[0] for word in spelt_tokens(part)} for part in (meaning, own)]
         names = heads[0] - heads[1]
         mentioned = frozenset(places[name] for name in names if name in places)
         notations = (*self.notations, (symbol[1], mentioned))
@@ -160,7 +160,7 @@ def _names_and_type(bracket: str, inside: str, known: Container[str]) -> tuple[l
 
 def _fits(pattern: str, type_: str) -> bool:
     """Whether an instance's type is the one that `omit` names, in which `_` is any argument."""
-    wanted, actual = ([token.text for token in tokens_in(one)] for one in (pattern, type_))
+    wanted, actual = spelt_tokens(pattern), spelt_tokens(type_)
     if "_" in wanted:
         wanted = wanted[: wanted.index("_")]
         return wanted == actual[: len(wanted)]

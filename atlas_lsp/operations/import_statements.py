@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.evidence.splits.held_out import split_name
+from atlas_lsp.importing.destination import Destination
 from atlas_lsp.importing.ids import Assigned
 from atlas_lsp.importing.intake import Intake
 from atlas_lsp.importing.links.format import Import, link_of, plain_path
-from atlas_lsp.importing.plan import Destination
+from atlas_lsp.importing.plan import plan_detaching, plan_import
 from atlas_lsp.importing.reading import check_named_split, read_sources
 from atlas_lsp.importing.rows import STATEMENT_FIELDS, require_known
 from atlas_lsp.importing.sources import Skipped
@@ -100,10 +101,10 @@ def import_statements(
     with locked(*([] if dry_run else [folder]), tell=workspace.tell, starts_over=True):
         target = Destination(folder, workspace, starter)
         if detach:
-            files, linked = target.detached()
+            files, linked = plan_detaching(target)
             result = ImportResult(detached=_ids(linked))
         else:
-            files, result = _imported(target, paths, folder, flags, prune=prune)
+            files, result = _imported(target, paths, flags, prune=prune)
         if dry_run or not files:
             return result
         workspace.show("Writing the atlas")
@@ -126,15 +127,13 @@ def _require_sense(
 
 
 def _imported(
-    target: Destination, paths: list[str], folder: str, flags: Import, *, prune: bool
+    target: Destination, paths: list[str], flags: Import, *, prune: bool
 ) -> tuple[dict[str, bytes], ImportResult]:
     """The files to write, and what to tell of them."""
-    reading = read_sources(
-        paths, flags, folder, target.context, current_workspace(), target.settle_rules
-    )
+    reading = read_sources(paths, flags, target)
     if flags.split:
         reading.notes.extend(check_named_split(reading, flags.split, target.context.held_out))
-    plan = target.plan(reading, sets_split=bool(flags.split), prune=prune)
+    plan = plan_import(target, reading, sets_split=bool(flags.split), prune=prune)
     assigned, merged, refused, *_ = plan.intake
     added = [one for one in assigned if not one.existing]
     old = [one for one in assigned if one.existing]

@@ -138,5 +138,5 @@ def test_a_sealed_statement_is_not_changed(run, tmp_path):
     assert cli("seal", tmp_path / "atlas").returncode == 0
     before = bytes_in(tmp_path / "atlas")
     done = run({"test/a.lean": OTHER})
-    assert done.returncode == 1 and "the seal fixes it" in done.stdout
+    assert done.returncode == 1 and "but it is sealed" in done.stdout
     assert bytes_in(tmp_path / "atlas") == before

@@ -85,6 +85,23 @@ def test_a_folder_that_cannot_be_listed_is_one_finding(project, monkeypatch):
     assert project.imports("--prune", status=1)["pruned"] == []
 
 
+@pytest.mark.parametrize("listed", [5, "valid", {"valid": True}])
+def test_nothing_is_imported_while_the_held_out_splits_cannot_be_read(project, listed):
+    edit_json(project.atlas / PROBLEMS, lambda top: top.update(held_out_splits=listed))
+    project.write({"Lean/Test/New.lean": "theorem fresh : 1 < 2 := sorry"})
+    before = project.stored()
+    assert project.fix("--unsafe-fixes").returncode == 1
+    assert "held_out_splits" in project.imports(status=2)
+    assert project.stored() == before
+
+
+def test_linked_rows_are_not_called_unread_when_a_lean_file_joins_them(bare):
+    bare.write({"Data/rows.jsonl": rows({"name": "r", "formal_statement": ": 1 < 9"})})
+    bare.imports("Data")
+    result = bare.write({"Data/A.lean": SQUARES, "Data/more.zip": ""}).imports("Data")
+    assert (result["unchanged"], result["not_read"]) == (["r"], ["Data/more.zip"])
+
+
 def test_a_row_that_is_no_json_is_not_gone(bare):
     good = rows(*({"name": f"r{n}", "formal_statement": f": {n} < 9"} for n in range(3)))
     bare.write({"rows.jsonl": good}).imports("rows.jsonl")

@@ -150,6 +150,13 @@ def test_a_held_out_theorem_shows_no_rival(bare, serve):
     assert "sealed" in lenses(client, path)[0]
 
 
+def test_a_new_theorem_is_held_out_while_the_held_out_splits_cannot_be_read(project, serve):
+    project.replace(f"atlas/{PROBLEMS}", "{", '{"held_out_splits": "test",')
+    client, path = serve(project.root), project.root / FILE
+    client.open(path, BASIC + NEW)
+    assert lenses(client, path)[-1] == "held out · not imported"
+
+
 @pytest.mark.parametrize("marked", ['"problem_id": "cu|be"', '"name": "cu|be"'])
 def test_a_problem_leads_to_its_theorem(project, client, lean, marked):
     (place,) = client.request(

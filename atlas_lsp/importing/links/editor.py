@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import PROBLEMS
-from atlas_lsp.atlas.scoring import Outcome, break_down
+from atlas_lsp.atlas.scoring import Evidence, Outcome, break_down
 from atlas_lsp.engine.findings import Place
 from atlas_lsp.ide.cursor import cursor_at
 from atlas_lsp.ide.explain import explain_case, explain_selection, warn_if_untrusted
@@ -42,12 +42,14 @@ def lenses(snapshot: Snapshot, file: str) -> Iterator[Lens]:
     more = [words_for(snapshot, current) for words_for in LENS_PARTS]
     for theorem, case in pairs:
         parts = ["held out" if theorem.is_held_out else _selection(snapshot, theorem)]
-        parts += ["sealed"] * theorem.is_sealed
+        if theorem.is_sealed:
+            parts.append("sealed")
         if not theorem.is_current:
             parts.append("differs from the atlas" if theorem.problem else "not imported")
         elif case and not theorem.is_held_out:
             parts += [words[case] for words in more if case in words]
-        parts += ["untrusted"] * snapshot.leaks
+        if snapshot.leaks:
+            parts.append("untrusted")
         yield Lens(theorem.found.span, " · ".join(parts), case.id if case else None)
 
 
@@ -78,33 +80,34 @@ def hover(snapshot: Snapshot, file: str, offset: int, *, markdown: bool) -> Hove
         for add_to_case in () if theorem.is_held_out else CASE_PARTS:
             add_to_case(page, snapshot, case)
     else:
-        state = "is not in the atlas yet"
-        if problem:
-            name = page.code(problem.id or "")
-            state = f"is problem {name}, which has no case"
-            state = state if theorem.is_current else f"differs from problem {name}"
+        if not problem:
+            state = "is not in the atlas yet"
+        elif theorem.is_current:
+            state = f"is problem {page.code(problem.id or '')}, which has no case"
+        else:
+            state = f"differs from problem {page.code(problem.id or '')}"
         page.paragraph(f"This statement {state}.")
         if evidence:
             explain_selection(page, snapshot, evidence, is_open=not theorem.is_held_out)
     if evidence:
-        deciding = _deciding_tags(snapshot, theorem)
+        deciding = _deciding_tags(snapshot, evidence)
         explain_tags(page, snapshot, theorem.found.statement, evidence.tags, deciding)
     warn_if_untrusted(page, snapshot)
     # An editor joins this to Lean's own hover, where "case" means something else.
     return Hover(f"{page.strong('Atlas:')} {page.text()}", theorem.found.span)
 
 
-def _deciding_tags(snapshot: Snapshot, theorem: ShownTheorem) -> list[str]:
-    """The tags in the sum of the selected card."""
-    evidence, outcome = theorem.evidence(snapshot), _outcome(snapshot, theorem)
-    if not (evidence and outcome and outcome.score):
+def _deciding_tags(snapshot: Snapshot, evidence: Evidence) -> list[str]:
+    """The tags that count for or against the selected card."""
+    outcome = snapshot.atlas.scorer.select(evidence)
+    if not (outcome and outcome.score):
         return []
     hits = break_down(snapshot.atlas.scorer.strategy(outcome.strategy), evidence)
     return [*hits.trigger_matches, *hits.negative_matches]
 
 
 def script_for_sorry(snapshot: Snapshot, file: str, span: Span) -> Iterator[tuple[str, Edit]]:
-    """A title and an edit, if the theorem at a place has only `sorry` and its card a tactic."""
+    """The title and edit that try the selected card on a theorem whose proof is only `sorry`."""
     for theorem in theorems_in(snapshot, file):
         text, name_at = snapshot.sources[file].text, theorem.found.span[0]
         start, end = theorem.found.proof_span
@@ -139,7 +142,8 @@ def _in_place_of(text: str, sorry: Span, name_at: int, script: str, *, has_by: b
         return "".join(line_break + (line and indent + line) for line in rest) + tail
 
     if len(lines) == 1 or (has_by and not before.strip()):
-        return Edit(start, end, "by " * (not has_by) + lines[0] + below(before, lines[1:]))
+        first = lines[0] if has_by else f"by {lines[0]}"
+        return Edit(start, end, first + below(before, lines[1:]))
     own = before if not before.strip() else _line_before(text, name_at)
     block = below(" " * (len(own) - len(own.lstrip()) + 2), lines)
     spaces = len(before) - len(before.rstrip())

@@ -1,6 +1,6 @@
 """Which files an atlas's imports and links lead to. Nothing here reads what is in them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
@@ -8,9 +8,9 @@ from atlas_lsp.atlas.files import KIND_OF_FILE, PROBLEMS
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.linking import LinkedFile
 from atlas_lsp.engine.queries import query
+from atlas_lsp.importing.folders import is_lean, taken_from_folder
 from atlas_lsp.importing.links.format import Import, imports_in, link_of, paths_from, plain_path
 from atlas_lsp.text.file import File
-from atlas_lsp.workspace.trees import is_outside_source
 
 Imports = tuple[Import, ...]
 
@@ -31,8 +31,8 @@ class Hidden(NamedTuple):
 class ToRead(NamedTuple):
     """A file to read, with the problems that link to it.
 
-    `imports` are those that hold it, the nearest first. They yield it unless only a link leads
-    there, as to a file that is gone.
+    `imports` are those whose path it is at or below, the nearest first. It `is_yielded` if one of
+    them reads it, and not if only a link leads there, as to a file that is gone.
     """
 
     file: File | None
@@ -79,41 +79,33 @@ def problems_by_file(context: Context) -> dict[str, tuple[Problem, ...]]:
 @query
 def files_of(context: Context, path: str) -> Mapping[str, None]:
     """The files that an import of a path reads, as an ordered set."""
-    files = context.tree(path).files
+    files: Sequence[str] = context.tree(path).files
     if files and files != (path,):
-        lean = [name for name in files if _is_lean(name)]
-        kinds = _kinds_linked(context, path)
-        # A first import takes a folder's rows only if it has no Lean file. From then on the links
-        # decide, so that a stray file changes nothing.
-        takes_rows = "rows" in kinds if kinds else not lean
-        rows = (name for name in files if is_outside_source(name) and not _is_lean(name))
-        files = (*lean, *rows) if takes_rows else tuple(lean)
+        # Once problems link into a folder, they say whether its rows are read. So a stray file
+        # changes nothing.
+        files = taken_from_folder(files, with_rows=_has_linked_rows(context, path))
     return dict.fromkeys(name for name in files if name not in KIND_OF_FILE)
 
 
-def _is_lean(name: str) -> bool:
-    return name.lower().endswith(".lean")
+@query
+def _has_linked_rows(context: Context, path: str) -> bool | None:
+    """Whether any problem of an import came from a row. None if the import has no problem."""
+    return _linked_rows_by_import(context).get(path)
 
 
 @query
-def _kinds_linked(context: Context, path: str) -> frozenset[str]:
-    """Whether problems came in through a folder from "lean" files, from "rows", or from both."""
-    return frozenset(_kinds_by_import(context).get(path, ()))
-
-
-@query
-def _kinds_by_import(context: Context) -> dict[str | None, set[str]]:
+def _linked_rows_by_import(context: Context) -> dict[str | None, bool]:
     recorded = {one.path for one in _recorded_imports(context) or ()}
-    kinds: dict[str | None, set[str]] = {}
+    has_rows: dict[str | None, bool] = {}
     for name in problems_by_file(context):
         nearest = next(filter(recorded.__contains__, paths_from(name)), None)
-        kinds.setdefault(nearest, set()).add("lean" if _is_lean(name) else "rows")
-    return kinds
+        has_rows[nearest] = has_rows.get(nearest) or not is_lean(name)
+    return has_rows
 
 
 @query
 def reach(context: Context, imports: Imports) -> Reach:
-    """All that some imports and the atlas's links lead to."""
+    """The files that some imports and the atlas's links lead to."""
     by_path = {one.path: one for one in imports}
     yielded: dict[str, None] = {}
     hidden: dict[str, Hidden] = {}
@@ -143,7 +135,7 @@ def _is_blank(file: File | None) -> bool:
 
 
 def linked_files(context: Context) -> Iterator[LinkedFile]:
-    """The sources that a snapshot holds, so that findings and an editor can be in them."""
+    """The sources for a snapshot to hold, so that it can show findings and hovers in them."""
     if (imports := followed_imports(context)) is None:
         return
     files, hidden = reach(context, imports)

@@ -14,7 +14,7 @@ from atlas_lsp.evidence.splits.held_out import is_held_out
 from atlas_lsp.importing.intake import newly_held_out
 from atlas_lsp.importing.links import fixes, rules
 from atlas_lsp.importing.links.files import Hidden, Imports
-from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY
+from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY, plain_path
 from atlas_lsp.importing.links.survey import Survey, kept_though_gone, survey
 from atlas_lsp.importing.statements import SourceTheorem, Unread
 from atlas_lsp.lean.statement import Statement
@@ -41,7 +41,7 @@ def findings(context: Context, imports: Imports) -> list[Finding]:
 
 
 def echoes(context: Context, imports: Imports) -> list[Finding]:
-    """The findings at problems once more, at the names of their theorems."""
+    """Repeats each finding that is at a problem at its theorem's name, for an editor."""
     repeated = []
     for finding, theorem in _of_pairs(context, survey(context, imports), is_echo=True):
         assert isinstance(finding.detail, Detail)
@@ -89,6 +89,7 @@ def _changed(
     if problem.id in sealed:
         message += " It is sealed, so no fix or import changes it: put back what was edited."
     else:
+        message += " Import it again, or put back what was edited."
         fix = partial(fixes.take_statement, problem, theorem)
     detail = Detail(message, [Link("The theorem", None, place)])
     return Finding(rules.SOURCE_CHANGED, problem.record, _STATEMENT, detail, fix)
@@ -115,7 +116,7 @@ def _held_out(problem: Problem, theorem: SourceTheorem) -> Finding:
     split = theorem.split or ""
     message = (
         f"Problem {quote(problem.id or '')} is open, and its source puts it in the held-out split "
-        f"{quote(split)}."
+        f"{quote(split)}. Put the problem there too."
     )
     detail = Detail(message, [Link("The theorem", None, _place(theorem))])
     fix = partial(fixes.hold_out, problem, split)
@@ -124,8 +125,8 @@ def _held_out(problem: Problem, theorem: SourceTheorem) -> Finding:
 
 def _moved(problem: Problem, theorem: SourceTheorem) -> Finding:
     place, old = _place(theorem), problem.fields[LINK_KEY]
-    name = f" {quote(theorem.name)}" * (theorem.name != old["name"])
-    file = f" in {quote(place.file)}" * (place.file != old["path"])
+    name = f" {quote(theorem.name)}" if theorem.name != old["name"] else ""
+    file = f" in {quote(place.file)}" if place.file != old["path"] else ""
     message = (
         f"The theorem of problem {quote(problem.id or '')} is now{name}{file}, with the same "
         "statement. Mend the link."
@@ -139,11 +140,12 @@ def _gone(context: Context, imports: Imports, found: Survey) -> Iterator[Finding
     for problem in found.gone:
         link = problem.fields[LINK_KEY]
         file = quote(link["path"])
-        is_there = context.source(fixes.file_of(problem))
+        is_there = context.source(plain_path(link["path"]))
         where = f"it is no longer in {file}" if is_there else f"there is no source {file}"
         message = f"The theorem of problem {quote(problem.id or '')} is gone: {where}."
         reason = kept_though_gone(context, imports).get(problem)
-        message += f" No fix deletes the problem, as {reason}." if reason else ""
+        cure = f"Delete the problem, or correct its {LINK_KEY}"
+        message += f" No fix deletes the problem, as {reason}." if reason else f" {cure}."
         fix = None if reason else fixes.remove_problem
         yield Finding(rules.SOURCE_GONE, problem.record, (LINK_KEY,), message, fix)
 

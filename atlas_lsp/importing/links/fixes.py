@@ -12,19 +12,15 @@ from atlas_lsp.engine.removal import can_change_records, removal_of
 from atlas_lsp.importing.ids import Assigned
 from atlas_lsp.importing.intake import Intake, take_in
 from atlas_lsp.importing.links.files import Imports, reach
-from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY, plain_path
+from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY
 from atlas_lsp.importing.links.survey import survey
 from atlas_lsp.importing.records import holding_out, new_cases, new_link, new_members, new_problem
+from atlas_lsp.importing.split_names import is_in_doubt
 from atlas_lsp.importing.statements import SourceTheorem, Unread
 from atlas_lsp.text.appending import NewRecord
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.edits import Append, Assign
 from atlas_lsp.text.values import Json
-
-
-def file_of(problem: Problem) -> str:
-    """The file that a linked problem's link names."""
-    return plain_path(problem.fields[LINK_KEY]["path"])
 
 
 def atlas_name(context: Context) -> str:
@@ -69,9 +65,9 @@ def remove_problem(context: Context, finding: Finding) -> Fix | None:
 def import_theorem(
     imports: Imports, one: Assigned, context: Context, finding: Finding
 ) -> Fix | None:
-    """Gives a theorem its problem and a case. An editor offers to exclude it instead."""
+    """Gives a theorem its problem and a case. Its alternative excludes the theorem."""
     problems, vocabulary = context.problems, _vocabulary(context)
-    if not (can_change_records(context) and problems.envelope):
+    if not (can_change_records(context) and problems.envelope) or is_in_doubt(context.held_out):
         return None
     parts: list[Part] = [
         InRecord(one.existing.record, Assign((), new_members(one, vocabulary)))
@@ -82,13 +78,8 @@ def import_theorem(
         parts.append(NewRecord(CASES.file, case))
     if one.split in (newly_held := intake_of(context, imports).newly_held):
         parts.append(InRecord(problems.envelope, holding_out(problems, newly_held)))
-    instead = exclude(imports, one.theorem, context, finding)
-    return Fix(
-        f"Import {quote(one.theorem.name)} into {atlas_name(context)}",
-        Safety.unsafe,
-        parts,
-        instead,
-    )
+    title = f"Import {quote(one.theorem.name)} into {atlas_name(context)}"
+    return Fix(title, Safety.unsafe, parts, exclude(imports, one.theorem, context, finding))
 
 
 @query

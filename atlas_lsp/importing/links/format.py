@@ -1,6 +1,7 @@
 """How `problem_features.json` records its imports, and where each problem came from."""
 
 import posixpath
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -39,6 +40,11 @@ class Import(NamedTuple):
         keyword = self.keywords[0] if len(self.keywords) == 1 else list(self.keywords)
         members = {"keyword": keyword, "column": dict(self.columns), "split": self.split}
         return {key: value for key, value in members.items() if value}
+
+
+def excluded_by(imports: Iterable[Import]) -> frozenset[str]:
+    """The names of the theorems that any of these imports excludes."""
+    return frozenset[str]().union(*(one.exclude for one in imports))
 
 
 def link_of(problem: Problem) -> SourceLink | None:
@@ -88,7 +94,7 @@ def _one_or_many(value: Any) -> Any:
     return [] if value is None else [value] if isinstance(value, str) else value
 
 
-# Each edit of a problem asks these two of every source again.
+# These two are called for every source at each edit of a problem.
 @lru_cache(maxsize=1 << 14)
 def plain_path(written: str) -> str:
     """A path in the one spelling in which it is compared."""
@@ -97,7 +103,7 @@ def plain_path(written: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def paths_from(path: str) -> tuple[str, ...]:
-    """A plain path, and then each folder above it that its own spelling shows."""
+    """A plain path and then the folders in it, as in `../a/b.lean`, `../a`, `..`."""
     paths = [path]
     while posixpath.basename(paths[-1]) not in ("", ".", ".."):
         paths.append(posixpath.dirname(paths[-1]) or ".")

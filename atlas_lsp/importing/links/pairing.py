@@ -16,7 +16,7 @@ Pair = tuple[Problem, SourceTheorem]
 
 
 class Paired(NamedTuple):
-    """How one file and its problems stand to each other.
+    """One file's theorems, compared with the problems that link to the file.
 
     Attributes:
         origin: The file, unless it is absent.
@@ -110,7 +110,7 @@ def _pair_namesakes(
     """Pairs those of one name: first by statement and split, then by either, and last in order."""
     theorems = [one for one in read if isinstance(one, SourceTheorem)]
     unread = [one for one in read if isinstance(one, Unread)]
-    # Copies of one problem share its theorem.
+    # Problems with the same statement and split are copies, and share one theorem.
     copies: dict[tuple[object, str | None], list[Problem]] = {}
     for problem in problems:
         copies.setdefault((statement_key(problem), split_of(problem)), []).append(problem)
@@ -134,4 +134,5 @@ def _pair_namesakes(
     left = [problem for own in copies.values() for problem in own]
     paired.spare.extend(theorems)
     paired.unread.extend((one, [] if number else left) for number, one in enumerate(unread))
-    paired.lost.extend([] if unread else left)
+    if not unread:
+        paired.lost.extend(left)

@@ -74,15 +74,15 @@ def _around(context: Context, path: str, imports: dict[str, Import]) -> Import |
     )
 
 
-def writing(problems: Table[Problem], imports: Collection[Import]) -> Change:
+def recording_imports(problems: Table[Problem], imports: Collection[Import]) -> Change:
     """The change to the top of the problems' file that records some imports."""
     if IMPORTS_KEY not in problems.top_level:
         assert problems.envelope
         start, end, member = member_before(problems.envelope, PROBLEMS.list_key, IMPORTS_KEY, [])
-        outer = member.partition(",")[2]
+        outer = member.partition(",")[2]  # The space before a member, and below, before an entry.
         inner = outer + outer.lstrip("\r\n") if "\n" in outer else ""
         lines = ",".join(inner + to_json({"path": one.path} | one.flags()) for one in imports)
-        return Rewrite((start, end), member.replace("[]", f"[{lines}{outer * bool(inner)}]"))
+        return Rewrite((start, end), member.replace("[]", f"[{lines}{outer if inner else ''}]"))
     stored = problems.top_level[IMPORTS_KEY]
 
     def entry(one: Import) -> Json | Kept:

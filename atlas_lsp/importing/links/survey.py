@@ -13,7 +13,7 @@ from atlas_lsp.engine.queries import query
 from atlas_lsp.evidence.seal.standing import sealed_problems, stored_seal
 from atlas_lsp.evidence.splits.held_out import is_held_out
 from atlas_lsp.importing.links.files import Hidden, Imports, ToRead, files_of, reach
-from atlas_lsp.importing.links.format import LINK_KEY, Import
+from atlas_lsp.importing.links.format import LINK_KEY, Import, excluded_by
 from atlas_lsp.importing.links.pairing import Pair, Paired, forgiving_variables, pair, statement_key
 from atlas_lsp.importing.split_names import SplitsOfPaths
 from atlas_lsp.importing.statements import FileReading, ReadingOptions, SourceTheorem, read_theorems
@@ -24,7 +24,7 @@ _WORD = re.compile(r"\w+")
 
 
 class Survey(NamedTuple):
-    """How an atlas stands to its sources.
+    """An atlas compared with its sources.
 
     Attributes:
         files: Each file's theorems beside its problems, by its path from the atlas.
@@ -50,7 +50,7 @@ class Survey(NamedTuple):
 
 @query
 def survey(context: Context, imports: Imports) -> Survey:
-    """The survey under some imports. After an edit, only the edited file is read again."""
+    """Compares the atlas with these imports. After an edit, only the edited file is read again."""
     listed, hidden = reach(context, imports)
     files = {name: paired_in(context, name, one) for name, one in listed.items()}
     lost = [problem for one in files.values() for problem in one.lost]
@@ -81,8 +81,8 @@ def _paired(context: Context, name: str, imports: Imports, problems: tuple[Probl
     nearest = imports[0] if imports else Import(name)
     split = _splits_of_paths(context, nearest.path).get(name) if imports else None
     options = ReadingOptions(nearest.keywords, nearest.columns, nearest.split, split)
-    exclude = frozenset[str]().union(*[one.exclude for one in imports])
-    paired = pair(problems, _theorems(context, name, options), exclude, context.settings.policy)
+    read = _theorems(context, name, options)
+    paired = pair(problems, read, excluded_by(imports), context.settings.policy)
     sealed = sealed_without_variables(context) if paired.changed else None
     return forgiving_variables(paired, sealed) if sealed else paired
 
@@ -113,7 +113,7 @@ def _absolute(context: Context, name: str) -> str:
 
 
 def _moves(lost: list[Problem], spare: list[SourceTheorem]) -> list[Pair]:
-    """Each lost problem for which exactly one spare theorem can have its statement."""
+    """Pairs each lost problem with the spare theorem that has its statement, if just one fits."""
     problems: dict[object, list[Problem]] = {}
     for problem in lost if spare else ():
         problems.setdefault(statement_key(problem), []).append(problem)

@@ -9,14 +9,16 @@ from atlas_lsp.atlas.tagging import drift_of, lists_in_step
 from atlas_lsp.engine.removal import cases_of
 from atlas_lsp.evidence.seal.standing import sealed_problems
 from atlas_lsp.evidence.splits.held_out import is_held_out
+from atlas_lsp.importing.folders import is_lean
 from atlas_lsp.importing.links.files import followed_imports
 from atlas_lsp.importing.links.fixes import intake_of
 from atlas_lsp.importing.links.survey import survey
+from atlas_lsp.importing.split_names import is_in_doubt
 from atlas_lsp.importing.statements import SourceTheorem
 
 
 class ShownTheorem(NamedTuple):
-    """A theorem of a source. It `is_current` if it has a problem with just its statement."""
+    """A theorem in an editor. It `is_current` if its problem has exactly its statement."""
 
     found: SourceTheorem
     problem: Problem | None
@@ -47,8 +49,8 @@ class ShownTheorem(NamedTuple):
 
 def theorems_in(snapshot: Snapshot, file: str) -> list[ShownTheorem]:
     """The theorems of a Lean file, in order, less those that are excluded or cannot be read."""
-    context, is_lean = snapshot.context, file.lower().endswith(".lean")
-    if not (is_lean and file in snapshot.sources) or (imports := followed_imports(context)) is None:
+    context, is_source = snapshot.context, is_lean(file) and file in snapshot.sources
+    if not is_source or (imports := followed_imports(context)) is None:
         return []
     found = survey(context, imports)
     paired, held_out = found.files[file], context.held_out
@@ -60,6 +62,9 @@ def theorems_in(snapshot: Snapshot, file: str) -> list[ShownTheorem]:
         by_id, held_out = context.problems.by_id, held_out.union(intake.newly_held)
         current += [(by_id[name], one) for one, name in intake.merged.items() if name in by_id]
         withheld = {one.assigned.theorem for one in intake.refused}
+        withheld.update(
+            one for one in paired.spare if is_in_doubt(held_out) or one.split in held_out
+        )
     problems |= {one: problem for problem, one in reversed([*current, *paired.changed])}
     as_stored = {one for _, one in current}
     theorems = [
@@ -67,7 +72,7 @@ def theorems_in(snapshot: Snapshot, file: str) -> list[ShownTheorem]:
             one,
             problem,
             one in as_stored,
-            is_held_out(problem, held_out) if problem else one.split in held_out or one in withheld,
+            is_held_out(problem, held_out) if problem else one in withheld,
             problem is not None and problem.id in sealed_problems(context),
         )
         for one, problem in problems.items()
