@@ -95,7 +95,7 @@ def test_no_problem_leaves_a_held_out_split(bare):
     )
     bare.move("src/Test/A.lean", "src/Valid/A.lean")
     bare.fix("--unsafe-fixes")
-    assert "none leaves a held-out" in str(bare.imports("src/Valid", "--split", "dev")["notes"])
+    assert "none may leave a held-out" in str(bare.imports("src/Valid", "--split", "dev")["notes"])
     assert {name: one["split"] for name, one in bare.problems().items()} == {
         "a": "test",
         "b": "dev",
