@@ -20,7 +20,7 @@ def read_contents(folder: Folder) -> Contents:
 
 
 def context_of(contents: Contents, settings: Settings, earlier: Snapshot | None = None) -> Context:
-    """An atlas to ask questions of, on which no check has run."""
+    """A context from which to read an atlas without running its checks."""
     database = earlier.database if earlier else None
     return Context(new_database(contents, settings, GUARD, NO_ANSWERS, database))
 

@@ -20,11 +20,9 @@ class CandidateScore:
 
 
 @dataclass(frozen=True, slots=True)
-class ScoredCase:
-    """A case's recomputed selection, the matches behind it, and its candidates, best first."""
+class SelectedCard:
+    """The card that was selected, and the matches behind its score."""
 
-    case_id: str
-    problem_id: str
     selected_strategy_id: str
     score: int
     classifier: Literal["matched_strategy", "STRATEGY_SELECTION_MISS"]
@@ -34,6 +32,21 @@ class ScoredCase:
     negative_trigger_hits: tuple[str, ...]
     retrieval_term_hits: tuple[str, ...]
     retrieval_term_additions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _CaseIds:
+    __slots__ = ()  # Only one base of a class can have slots, so `ScoredCase` holds these.
+
+    case_id: str
+    problem_id: str
+
+
+# A dataclass takes the fields of its last base first, so the ids lead in JSON.
+@dataclass(frozen=True, slots=True)
+class ScoredCase(SelectedCard, _CaseIds):
+    """A case's recomputed selection, the matches behind it, and its candidates, best first."""
+
     expectation_met: bool
     candidate_scores: tuple[CandidateScore, ...]
     held_out: bool = False
@@ -56,7 +69,7 @@ def breakdown_fields(breakdown: Breakdown) -> dict[str, tuple[str, ...]]:
 def outcome_fields(
     scorer: Scorer, evidence: Evidence, outcome: Outcome, ranking: Ranking
 ) -> dict[str, Any]:
-    """The fields that `ScoredCase` and a selection share and that need no whole card."""
+    """The ranking, and the fields of `SelectedCard` that the scorer alone can give."""
     breakdown = Breakdown(UNKNOWN, [], [], [])
     if outcome.score:
         breakdown = break_down(scorer.strategy(outcome.strategy), evidence)

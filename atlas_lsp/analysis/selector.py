@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from atlas_lsp.analysis.scores import CandidateScore, outcome_fields
+from atlas_lsp.analysis.scores import CandidateScore, SelectedCard, outcome_fields
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.files import TAG_RULES
@@ -33,7 +33,7 @@ class OrderedCard:
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class Selection(SelectedCard):
     """The strategy for one problem, why it won, and what its card advises.
 
     A miss selects "unknown", and has no matches, plan, tactics or script. `sealed` says that
@@ -43,15 +43,6 @@ class Selection:
     below 0 are in it, so a miss has one too.
     """
 
-    selected_strategy_id: str
-    score: int
-    classifier: Literal["matched_strategy", "STRATEGY_SELECTION_MISS"]
-    retrieval_bonus: int
-    feature_overlap_count: int
-    trigger_feature_hits: tuple[str, ...]
-    negative_trigger_hits: tuple[str, ...]
-    retrieval_term_hits: tuple[str, ...]
-    retrieval_term_additions: tuple[str, ...]
     candidate_scores: tuple[CandidateScore, ...]
     feature_tags: tuple[str, ...]
     retrieval_query_terms: tuple[str, ...]
@@ -74,7 +65,7 @@ class _Advice(NamedTuple):
 
 
 class _OrderedCards(dict[tuple[str, int], OrderedCard]):
-    """By id and score. Each is made once, as a card has few scores and is slow to make."""
+    """A cache of `OrderedCard` by id and score, since a frozen dataclass is slow to make."""
 
     def __init__(self, advice: dict[str, _Advice]) -> None:
         self._advice = advice

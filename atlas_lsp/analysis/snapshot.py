@@ -217,9 +217,7 @@ class Snapshot:
 
     def pointer(self, record: Record | str, path: Path) -> str:
         """The JSON pointer, from the top of the file, of a path in a record."""
-        return (
-            "" if isinstance(record, str) else self._document_of[record.kind].pointer(record, path)
-        )
+        return "" if isinstance(record, str) else self.document_of(record).pointer(record, path)
 
     def related(self, detail: Detail) -> list[Related]:
         """The links of a detail that lead somewhere."""

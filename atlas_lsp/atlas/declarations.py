@@ -62,10 +62,7 @@ def is_label_only(case: Case) -> bool:
     if "score" in case.fields or case.fields.get("selected_strategy_id") is None:
         return False
     # A field of the wrong type has its own finding, and still counts as written.
-    return not any(field in case.record.value for field in _BACKING_FIELDS)
-
-
-_BACKING_FIELDS = DECLARED_FIELDS[1:]
+    return not any(field in case.record.value for field in DECLARED_FIELDS[1:])
 
 
 def unmet_expectations(case: Case, outcome: Outcome) -> dict[str, str | int]:

@@ -12,6 +12,7 @@ from atlas_lsp.text.values import Json
 
 CARD_TAG_FIELDS = ("trigger_features", "negative_triggers", "match_features")
 CARD_TERM_FIELDS = ("retrieval_expansion_terms", "retrieval_term_additions")
+OPERATORS = ("contains", "goal_is", "tag", "all", "any", "not")  # Of a tag rule's condition.
 DECLARED_FIELDS = (
     "selected_strategy_id",
     "score",
@@ -103,9 +104,15 @@ class Card(Entry):
         self.fields, self.is_redacted = fields, True
 
     @property
+    def expansion_field(self) -> str:
+        """The field that `expansion` comes from. A card of the older format has only the second."""
+        own, older = CARD_TERM_FIELDS
+        return own if self.items(own) else older
+
+    @property
     def expansion(self) -> list[str]:
         """The words that query terms are looked up in."""
-        return self.items("retrieval_expansion_terms") or self.items("retrieval_term_additions")
+        return self.items(self.expansion_field)
 
     @property
     def term_additions(self) -> list[str]:
@@ -171,6 +178,11 @@ class Case(Entry):
         self.terms: Sequence[str] = fields.get("retrieval_query_terms", ())
 
 
+def problem_of(case: Case) -> tuple[str | None]:
+    """A case's key in the index of the cases by their problem. See `Table.index`."""
+    return (case.problem_id,)
+
+
 class TagRule(Entry):
     """A tag of the vocabulary."""
 
@@ -179,7 +191,7 @@ class TagRule(Entry):
 
     @property
     def is_derived(self) -> bool:
-        """Whether it has a condition. If not, and it is readable, it is hand-set."""
+        """Whether the rule has a condition. A readable rule without one is hand-set."""
         return "when" in self.fields
 
 

@@ -6,14 +6,14 @@ from atlas_lsp.text.file import File
 
 
 class Reference(NamedTuple):
-    """A path that a manifest's row gives: from the atlas, or from one of the folders above it."""
+    """A path that one of the atlas's files gives: from the atlas, or from a folder above it."""
 
     path: str
     from_ancestor: bool
 
 
 class Target(NamedTuple):
-    """Where a row leads: a name within the atlas, or nowhere that may be opened.
+    """Where a `Reference` leads: to a name within the atlas, or nowhere that may be opened.
 
     A file that `is_converted` got its line endings from git, and so differs in other clones.
     """
@@ -49,7 +49,7 @@ class Folder(Protocol):
         """One of the atlas's own files."""
 
     def follow(self, reference: Reference) -> Target:
-        """Where a row of the manifest leads."""
+        """Where a reference leads."""
 
     def source(self, name: str) -> File | None:
         """A file of statements, which may be outside the atlas."""

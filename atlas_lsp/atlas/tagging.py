@@ -67,7 +67,7 @@ def tag_problems(
     statements: tuple[Parsed, ...],
     earlier: Tagging | None,
 ) -> Tagging:
-    """Tags the problems. After an edit, only that problem or only that rule is looked at."""
+    """Tags the problems. After an edit, only the edited problem or rule is looked at again."""
     if earlier and earlier.problems is problems:
         return Tagging(vocabulary, problems, statements, _retagged(earlier, vocabulary))
     start, old_end, new_end = 0, 0, len(statements)

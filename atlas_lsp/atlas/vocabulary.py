@@ -5,7 +5,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
-from atlas_lsp.atlas.entries import TagRule
+from atlas_lsp.atlas.entries import OPERATORS, TagRule
 from atlas_lsp.atlas.scoring import query_terms, term_key
 from atlas_lsp.atlas.table import Table
 from atlas_lsp.lean import MAX_RULES, MAX_TOKENS
@@ -23,7 +23,6 @@ from atlas_lsp.text.display import listing, quote, series
 from atlas_lsp.text.tree import Path
 from atlas_lsp.text.values import Json
 
-_OPERATORS = ("contains", "goal_is", "tag", "all", "any", "not")
 _NOTES = ("description", "comment", "note")
 
 
@@ -37,7 +36,7 @@ class Flaw(NamedTuple):
 
 
 class Vocabulary:
-    """The rules as they are used. It holds no record, so it can be sent to another process.
+    """The tag rules, ready to apply. It holds no record, so it can be sent to another process.
 
     Attributes:
         rules: The condition of each derived tag, after those of the tags that it refers to.
@@ -179,11 +178,11 @@ class _ConditionReader:
         return Combined("any", ())
 
     def condition(self, written: Json, path: Path) -> Condition:
-        operators = [key for key in written if key in _OPERATORS]
-        allowed = (*_OPERATORS, *_NOTES, *["in"] * ("contains" in written))
+        operators = [key for key in written if key in OPERATORS]
+        allowed = (*OPERATORS, *_NOTES, "in") if "contains" in written else (*OPERATORS, *_NOTES)
         if len(operators) != 1:
             has = f"has {series(operators)}: join them with all" if operators else "has none"
-            forms = series([*_OPERATORS], "or")
+            forms = series([*OPERATORS], "or")
             return self._flaw(path, f"A condition needs exactly one of {forms}. This one {has}.")
         # Ignoring a misspelt `in` would silently widen the rule.
         if stray := next((key for key in written if key not in allowed), None):

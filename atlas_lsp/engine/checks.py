@@ -33,7 +33,7 @@ EntryCheck = TypeVar("EntryCheck", bound=Callable[[Any], Iterable[Finding]])
 
 # Each check, with the kind of file that it needs. The check is skipped if that file is absent.
 ATLAS_CHECKS: list[tuple[AtlasCheck, FileKind[Any] | None]] = []
-# Each repeats some findings at a second place, where only an editor shows them and none is counted.
+# These repeat findings at a second place. Only an editor shows those, and none is counted.
 ECHOES: list[AtlasCheck] = []
 
 _NO_FINDINGS = Grouped()

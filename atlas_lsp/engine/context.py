@@ -134,7 +134,7 @@ class Context(QueryReader):
 
     @property
     def folder(self) -> str | None:
-        """The atlas's absolute path. None if its own files are analysed with nothing round them."""
+        """The atlas's absolute path. None if only its own files are analysed."""
         path: str | None = self.ask(None, Folder)
         return path
 

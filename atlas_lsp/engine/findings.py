@@ -86,7 +86,7 @@ class Rule:
         RULES[code] = self
 
     def as_severe_as(self, severity: Severity) -> "Rule":
-        """The rule for those of its findings that have another severity. It is listed nowhere."""
+        """A copy of the rule with another severity. The copy is not listed among `RULES`."""
         twin = object.__new__(Rule)
         vars(twin).update(vars(self), severity=severity)
         return twin

@@ -15,15 +15,8 @@ class Group(NamedTuple):
 
     file: str
     severity: Severity
-    findings: tuple[Finding, ...] = ()
-    counts: Counter[Rule] = Counter()  # noqa: RUF012
-
-    def spliced(self, at: int, gone: int, added: list[Finding]) -> "Group":
-        """A copy of the group in which `added` replaces the `gone` findings from index `at`."""
-        old = self.findings
-        lost, gained = (Counter(map(_RULE, part)) for part in (old[at : at + gone], added))
-        findings = (*old[:at], *added, *old[at + gone :])
-        return Group(self.file, self.severity, findings, self.counts - lost + gained)
+    findings: tuple[Finding, ...]
+    counts: Counter[Rule]
 
 
 class Grouped(NamedTuple):
@@ -34,7 +27,7 @@ class Grouped(NamedTuple):
     numbers: tuple[int, ...] = ()
 
     def revised(self, findings: tuple[Finding, ...]) -> "Grouped":
-        """The groups for a new list of findings. Unchanged findings keep their old objects."""
+        """The groups for a new list of findings. Only the stretch that differs is sorted again."""
         if not (findings or self.findings):
             return self
         start, end, new_end = differing(self.findings, findings)
@@ -58,10 +51,13 @@ class Grouped(NamedTuple):
             added[number].append(finding)
         groups = []
         for key, number in number_of.items():
-            group = self.groups[number] if number < len(self.groups) else Group(*key)
-            if added[number] or gone[number]:
-                group = group.spliced(before[number], gone[number], added[number])
-            groups.append(group)
+            if not (added[number] or gone[number]):
+                groups.append(self.groups[number])
+                continue
+            old = self.groups[number].findings if number < len(self.groups) else ()
+            at = before[number]
+            own = (*old[:at], *added[number], *old[at + gone[number] :])
+            groups.append(Group(*key, own, Counter(map(_RULE, own))))
         return Grouped(
             findings, tuple(groups), (*self.numbers[:start], *numbers, *self.numbers[end:])
         )

@@ -12,9 +12,9 @@ class Guard(NamedTuple):
 
     Attributes:
         withheld_keys: The keys whose values no message may show, in their plain spelling.
-        redact: Takes out of new entries what no feature may see, given the settings' own keys.
-        misplaced_splits: The splits that other files than that of the problems would hold out.
-        held_out_splits: The splits that are held out, given the problems and those.
+        redact: Takes out of new entries what no feature may see, given `forbidden_keys`.
+        misplaced_splits: The splits that are listed as held out in the wrong file.
+        held_out_splits: The splits that are held out, given the problems and the misplaced splits.
         is_held_out: Whether a problem is in one of some splits.
     """
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.entries import Case, problem_of
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Strategy, match_kind
 
@@ -39,11 +39,7 @@ def _through_rules(old: Atlas, new: Atlas) -> Sequence[int]:
 
 
 def _cases_of(problems: set[str | None], atlas: Atlas) -> list[int]:
-    return atlas.cases.places_of(_problem, problems)
-
-
-def _problem(case: Case) -> tuple[str | None]:
-    return (case.problem_id,)
+    return atlas.cases.places_of(problem_of, problems)
 
 
 def _through_problems(old: Atlas, new: Atlas) -> list[int]:
@@ -55,7 +51,7 @@ def _through_problems(old: Atlas, new: Atlas) -> list[int]:
     if was == now and before.knows_every_id == after.knows_every_id:
         return _cases_of(touched, new)
     # The suggestion for an unknown id depends on all the known ids.
-    return _cases_of(touched | (new.cases.index(_problem).keys() - after.by_id.keys()), new)
+    return _cases_of(touched | (new.cases.index(problem_of).keys() - after.by_id.keys()), new)
 
 
 def _through_cards(old: Atlas, new: Atlas) -> Sequence[int]:

@@ -20,6 +20,6 @@ class LinkedFile(NamedTuple):
     is_source: bool = False
 
 
-# Each lists a feature's files. It must ask the folder for all that the feature's checks do, since
-# `--changed` runs only these to learn what an atlas reads.
+# Each lists one feature's files. It must read every file that the feature's checks read, since
+# `--changed` runs only the linkers to learn what an atlas depends on.
 LINKERS: list[Callable[[Context], Iterable[LinkedFile]]] = []

@@ -1,11 +1,10 @@
-"""The fix that takes a problem out of an atlas."""
+"""Finds the cases of a problem, and makes the fix that removes the problem with them."""
 
-from atlas_lsp.atlas.entries import Case, Problem
+from atlas_lsp.atlas.entries import Case, Problem, problem_of
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Fix, Safety
 from atlas_lsp.engine.queries import query
 from atlas_lsp.text.display import count
-from atlas_lsp.text.record import Record
 from atlas_lsp.text.removing import Removal
 
 
@@ -20,17 +19,13 @@ def can_change_records(context: Context) -> bool:
 def cases_of(context: Context, problem: Problem) -> list[Case]:
     """The cases of a problem."""
     cases = context.cases
-    return [cases.entries[place] for place in cases.places_of(_problem_of, [problem.id])]
-
-
-def _problem_of(case: Case) -> list[str | None]:
-    return [case.problem_id]
+    return [cases.entries[place] for place in cases.places_of(problem_of, [problem.id])]
 
 
 def removal_of(context: Context, problem: Problem) -> Fix | None:
     """The fix that removes a problem and its cases, if that can be done safely just now."""
     if not can_change_records(context):
         return None
-    own: list[Record] = [case.record for case in cases_of(context, problem)]
+    own = [case.record for case in cases_of(context, problem)]
     title = f"Remove this problem and its {count(len(own), 'case')}"
     return Fix(title, Safety.unsafe, Removal((problem.record, *own)))

@@ -79,8 +79,8 @@ def violations_in(record: Record) -> tuple[list[Violation], Any]:
     found = []
     for violation in schemas.violations(kind, pattern, value):
         if violation.missing:
-            missing = [key for key in violation.missing if key not in blanks]
-            found += [violation._replace(missing=missing)] if missing else []
+            if missing := [key for key in violation.missing if key not in blanks]:
+                found.append(violation._replace(missing=missing))
         elif not _has_its_own_rule(violation, blanks):
             found.append(violation)
     return found, value

@@ -32,7 +32,7 @@ def tag_counts(context: Context) -> Counter[str]:
 
 @query
 def _tags_and_counts(context: Context) -> tuple[tuple[frozenset[str] | None, ...], Counter[str]]:
-    """Each problem's tags, and how many have each. Counting anew would be a sixth of an edit."""
+    """Each problem's tags, and how many have each tag. An edit recounts only what it changed."""
     (old, counts), new = context.previous or ((), Counter[str]()), problem_tags(context)
     start, old_end, new_end = differing(old, new)
     lost, gained = (

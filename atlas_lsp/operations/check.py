@@ -70,7 +70,7 @@ def check(
 def result_of(report: Report, findings: tuple[Finding, ...]) -> CheckResult:
     """The `CheckResult` of a report, with the given findings in it."""
     seals = tuple(
-        SealAtPath(**asdict(seal), path=atlas.paths[SEAL.file])
+        SealAtPath(**asdict(seal), path=atlas.path_of(SEAL.file))
         for atlas in report.atlases
         if (seal := summary_of(atlas.snapshot.seal))
     )

@@ -40,7 +40,7 @@ class FixPlan:
         yield f"{count(self._fixer.fixes, 'fix', 'fixes')} {'applied' if applied else 'to apply'}."
         for folder, name in self._fixer.contested.values():
             yield (
-                f"A fix to {printable(self._atlases[folder].paths[name])} was left out, since it "
+                f"A fix to {printable(self._atlases[folder].path_of(name))} was left out, since it "
                 "would not suit another atlas that reads that file."
             )
 

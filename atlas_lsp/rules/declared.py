@@ -150,10 +150,10 @@ def _explain_value(view: ScoredView, finding: Finding) -> Detail:
         )
     elif field.endswith("strategy_id") and written != UNKNOWN:
         reason += f"; {_standing(view, written)}"
-    right = describe(_right_value(view, field))
-    message = f"{field} is {describe(written)}, but recomputes to {right}: {reason}."
-    if isinstance(written, str) and isinstance(value := _right_value(view, field), str):
-        message += unseen_difference(written, value) * (skeleton(written) == skeleton(value))
+    right = _right_value(view, field)
+    message = f"{field} is {describe(written)}, but recomputes to {describe(right)}: {reason}."
+    if isinstance(written, str) and isinstance(right, str) and skeleton(written) == skeleton(right):
+        message += unseen_difference(written, right)
     return Detail(message, evidence_links(view.case, outcome.strategy, written))
 
 

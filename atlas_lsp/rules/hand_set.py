@@ -46,10 +46,10 @@ def _explain(view: ScoredView, _: Finding) -> Detail:
     terms = sorted({term for one in rivals for term in one.term_matches} & added_terms)
     causes, links = [], []
     if tags:
-        causes.append(f"the hand-set tag{'s' * (len(tags) > 1)} {listing(map(quote, tags))}")
+        causes.append(f"the hand-set tag{'s' if tags[1:] else ''} {listing(map(quote, tags))}")
         links.append(Link("The problem's tags", PROBLEMS, problem.record, ("feature_tags",)))
     if terms:
-        causes.append(f"the added term{'s' * (len(terms) > 1)} {listing(map(quote, terms))}")
+        causes.append(f"the added term{'s' if terms[1:] else ''} {listing(map(quote, terms))}")
         for kind, entry in (CASES, view.case), (PROBLEMS, problem):
             if not set(terms).isdisjoint(entry.terms):
                 links.append(

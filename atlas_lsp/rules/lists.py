@@ -12,6 +12,7 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.engine.checks import entry_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity
+from atlas_lsp.engine.suggestions import card_links
 from atlas_lsp.schemas import schema_at
 from atlas_lsp.text.display import listing, quote
 from atlas_lsp.text.edits import Append, Remove
@@ -153,8 +154,7 @@ def known_ids(_: Context, cards: Table[Any]) -> Iterator[Finding]:
     present = {UNKNOWN, *listed}
     if absent := [name for name in cards.by_id if name not in present]:
         detail = Detail(
-            f"known_strategy_ids leaves out {listing(map(quote, absent))}.",
-            [Link(f"The card {quote(name)}", CARDS, name) for name in absent[:5]],
+            f"known_strategy_ids leaves out {listing(map(quote, absent))}.", card_links(*absent[:5])
         )
         fix = Fix("Add the missing ids", Safety.safe, Append(path, absent))
         yield Finding(KNOWN_IDS, cards.envelope, path, detail, fix, on_key=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, CARD_TERM_FIELDS, Card, Entry
+from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, CARD_TERM_FIELDS, OPERATORS, Card, Entry
 from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS, TAG_RULES
 from atlas_lsp.engine.checks import entry_check, unrestricted_check
 from atlas_lsp.engine.context import Context
@@ -62,7 +62,7 @@ def single_backslashes(entry: Entry) -> Iterator[Finding]:
             if letters := list(dict.fromkeys(filter(None, re.findall(_ESCAPE, written)))):
                 readings = series([f"\\{letter} as {_CONTROLS[letter]}" for letter in letters])
                 message = f"JSON reads {readings}. A backslash itself must be doubled."
-                doubled = re.sub(_ESCAPE, lambda found: "\\" * bool(found[1]) + found[0], written)
+                doubled = re.sub(_ESCAPE, lambda one: "\\" + one[0] if one[1] else one[0], written)
                 fix = Fix("Double the backslash", Safety.unsafe, Rewrite((start, end), doubled))
                 yield Finding(BACKSLASH, record, path, message, fix)
 
@@ -75,16 +75,8 @@ def _with_controls(value: object, path: Path) -> Iterator[Path]:
         for index, item in enumerate(value):
             yield from _with_controls(item, (*path, index))
     elif isinstance(value, dict):
-        for key in ("contains", "goal_is", "tag", "all", "any", "not"):
+        for key in OPERATORS:
             yield from _with_controls(value.get(key), (*path, key))
-
-
-def _words_of(entry: Entry) -> tuple[str, list[str]]:
-    """A card's expansion or another entry's query terms: the field's name, and its words."""
-    if not isinstance(entry, Card):
-        return _TERMS, entry.items(_TERMS)
-    field = next(filter(entry.items, CARD_TERM_FIELDS), CARD_TERM_FIELDS[0])
-    return field, entry.items(field)
 
 
 def _with_odd_text(entries: Sequence[Entry]) -> list[Entry]:
@@ -93,8 +85,9 @@ def _with_odd_text(entries: Sequence[Entry]) -> list[Entry]:
 
 def _odd_words(entry: Entry) -> list[tuple[Entry, Path, str]] | None:
     """The words that are not as they look. A swallowed backslash has its own finding."""
-    field, words = _words_of(entry)
-    odd = [(entry, (field, at), word) for at, word in enumerate(words) if as_seen(word) != word]
+    field = entry.expansion_field if isinstance(entry, Card) else _TERMS
+    words = enumerate(entry.items(field))
+    odd = [(entry, (field, at), word) for at, word in words if as_seen(word) != word]
     return [one for one in odd if not re.search("[\b\f\n\r\t][A-Za-z]", one[2])] or None
 
 
@@ -118,11 +111,9 @@ def _lost_match(context: Context, entry: Entry, word: str) -> str | None:
         expansion, seen = entry.strategy.expansion, plain.lower()
         terms = context.atlas.open_query_terms
         lost = [t for t in terms if t.strip() and t.lower() in seen and t.lower() not in expansion]
-        return (
-            f"The query term {quote(min(lost))} looks as if it matches {quote(word)}, but does not."
-            if lost
-            else None
-        )
+        if not lost:
+            return None
+        return f"The query term {quote(min(lost))} seems to match {quote(word)}, but does not."
     if context.atlas.holds_out(entry.fields.get("problem_id")):
         return None
     if cards := set(scorer.matched_by(plain)).difference(scorer.matched_by(word)):

@@ -99,13 +99,13 @@ def _forms(schema: Json) -> str:
     """What a schema permits, in words."""
     types = types_of(schema)
     if "integer" in types:
-        number = 'a whole number (14 or 14.0), a string that holds one ("14")'
-        return f"{number} or null" if "null" in types else number.replace("),", ") or")
+        forms = ["a whole number (14 or 14.0)", 'a string that holds one ("14")']
+        return series([*forms, "null"] if "null" in types else forms, "or")
     if "enum" in schema:
         return f"one of {series(schema['enum'], 'or')}"
     if "array" in types:
         items = (types_of(schema["items"]) or ["object"])[0]
-        return f"{'a string or ' * ('string' in types)}a list of {items}s"
+        return f"a string or a list of {items}s" if "string" in types else f"a list of {items}s"
     if "minLength" in schema:
         return "a string that is not empty"
     if "pattern" in schema:

@@ -1,7 +1,6 @@
 """Tags that are not what the rules derive, and rules and statements that cannot be used."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from atlas_lsp.atlas.entries import CARD_TAG_FIELDS, Entry, Problem
@@ -104,7 +103,7 @@ def _explain_drift(problem: Problem, tags: frozenset[str], vocabulary: "Vocabula
     def named(tags: Sequence[str], terms: Sequence[str]) -> str:
         groups = [(noun, items) for noun, items in (("tag", tags), ("term", terms)) if items]
         return " and ".join(
-            f"the {noun}{'s' * (len(items) > 1)} {series(list(map(quote, items)))}"
+            f"the {noun}{'s' if items[1:] else ''} {series(list(map(quote, items)))}"
             for noun, items in groups
         )
 
@@ -155,10 +154,8 @@ def undefined_tags(context: Context) -> Iterator[Finding]:
 def _define_or_correct(context: Context, finding: Finding) -> Fix | None:
     """The fix for an undefined tag: correct it if it is near a known tag, or else define it."""
     assert finding.record
-    entry, rules = (
-        context.table(finding.record.kind).entry_of(finding.record),
-        context.table(TAG_RULES),
-    )
+    entry = context.table(finding.record.kind).entry_of(finding.record)
+    rules = context.table(TAG_RULES)
     assert entry and rules.document
     field, index = finding.path
     tag = entry.items(str(field))[int(index)]
@@ -204,13 +201,14 @@ def odd_statements(context: Context) -> Iterator[Finding]:
 
 def _statement_finding(problem: Problem, statement: "Parsed", sealed: frozenset[str]) -> Finding:
     path = ("formal_statement",)
-    finding = partial(Finding, where=problem.record, path=path)
     if statement is None or isinstance(statement, str):
-        return finding(UNREADABLE, detail=f"This statement cannot be read: {statement}.")
+        return Finding(
+            UNREADABLE, problem.record, path, f"This statement cannot be read: {statement}."
+        )
     message = (
         f"This statement holds {series(list(statement.extras))}. "
         "Only its binders and its goal belong here."
     )
     safety = Safety.manual if problem.id in sealed else Safety.unsafe  # It would break the seal.
     fix = Fix("Reduce it to the statement", safety, Replace(path, statement.text))
-    return finding(NOT_BARE, detail=message, fix=fix)
+    return Finding(NOT_BARE, problem.record, path, message, fix)

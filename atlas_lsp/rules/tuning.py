@@ -7,10 +7,7 @@ from atlas_lsp.atlas.files import CASES
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.engine.findings import Detail, Finding, Rule, Severity
 from atlas_lsp.engine.suggestions import card_links
-from atlas_lsp.evidence.splits.open_cases import (
-    beaten_by,
-    rates_of,
-)
+from atlas_lsp.evidence.splits.open_cases import beaten_by, rates_of
 from atlas_lsp.evidence.splits.open_view import OpenView, atlas_check
 from atlas_lsp.text.display import count, listing, percent, quote
 

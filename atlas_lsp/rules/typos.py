@@ -63,12 +63,12 @@ def misspelt_tags(context: Context) -> Iterator[Finding]:
     if not (context.all_readable(CARDS) and context.all_readable(PROBLEMS)):
         return
     typos = []
-    if near_of := _near_misses(context, of_problems, of_cards):
+    if near_of := _near_misses(of_problems, of_cards):
         for problem in context.atlas.open_problems:
             if not near_of.keys().isdisjoint(problem.tags):
                 typos += _typos_in(problem, "feature_tags", near_of)
     holders: dict[str, Record] = {}
-    if near_of := _near_misses(context, of_cards, of_problems):
+    if near_of := _near_misses(of_cards, of_problems):
         for card in context.cards.entries:
             for field in card.trigger_field, "negative_triggers":
                 typos += _typos_in(card, field, near_of)
@@ -101,9 +101,7 @@ def _speller(known: frozenset[str]) -> Speller:
     return Speller(known, cautious=True)
 
 
-def _near_misses(
-    context: Context, written: frozenset[str], known: frozenset[str]
-) -> dict[str, str]:
+def _near_misses(written: frozenset[str], known: frozenset[str]) -> dict[str, str]:
     """For each written tag that looks like a misspelling of a known tag, the known tag."""
     if not (strays := written - known):
         return {}

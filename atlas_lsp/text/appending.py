@@ -38,7 +38,7 @@ def appended_text(document: Document, records: Iterable[Json]) -> Iterator[str]:
     text = document.text
     if document.records:
         last, start = document.records[-1].text.rstrip(), document.starts[-2]
-        outer = _line_start_before(text, start) or " " * text[start - 1].isspace()
+        outer = _line_start_before(text, start) or (" " if text[start - 1].isspace() else "")
         inner = found[0] if (found := _LINE_START.match(last, 1)) else ""
         yield from (f",{outer}{_written(one, outer, inner)}" for one in records)
         return
@@ -62,7 +62,7 @@ def _line_start_before(text: str, at: int) -> str:
 
 
 def _written(record: Json, outer: str, inner: str) -> str:
-    """A record with a line for each member, or with no `inner` on one line."""
+    """A record as text: each member on a line that starts with `inner`, or all on one line."""
     if not inner:
         return to_json(record)
     members = ",".join([f'{inner}"{key}": {on_one_line(value)}' for key, value in record.items()])

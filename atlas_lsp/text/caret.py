@@ -59,7 +59,8 @@ def caret_in(record: Record, offset: int) -> Caret:
     quoted = text.startswith('"', start, offset)
     typed = text[start + quoted : offset]
     closers = "".join("]" if isinstance(step, int) else "}" for step in reversed(steps))
-    closers += "}" * (not record.is_envelope)
+    if not record.is_envelope:
+        closers += "}"
     return Caret(
         path, is_key, start, _end(text, offset, quoted=quoted), typed, quoted, comma_at, closers
     )

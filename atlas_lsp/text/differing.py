@@ -24,14 +24,14 @@ def differing(
     this takes steps of `at_once` items, and then shorter ones.
     """
     most = min(len(old), len(new))
-    start, step = kept[0], at_once
-    while step and most:
+    start, step = kept[0], min(at_once, most)
+    while step:
         if start + step <= most and old[start : start + step] == new[start : start + step]:
             start += step
         else:
             step //= 2
-    end, step = min(kept[1], most - start), at_once
-    while step and most > start:
+    end, step = min(kept[1], most - start), min(at_once, most - start)
+    while step:
         stretch = slice(-end - step, -end or None)
         if start + end + step <= most and old[stretch] == new[stretch]:
             end += step

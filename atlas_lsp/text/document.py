@@ -110,7 +110,8 @@ class Document:
             base = self.starts[self.index[record]]
             return base + start, base + end
         head, skipped = self.starts[0], self.starts[-1] - self.starts[0]
-        start, end = start + skipped * (start >= head), end + skipped * (end > head)
+        start += skipped if start >= head else 0
+        end += skipped if end > head else 0
         return min(start, len(self.text)), min(max(start, end), len(self.text))
 
     def record_at(self, offset: int) -> tuple[Record, int]:

@@ -85,9 +85,9 @@ def to_json(value: Any, indent: str | None = None) -> str:
 
 
 def on_one_line(value: Any) -> str:
-    """`to_json` less its care for surrogates.
+    """A value as JSON text on one line, with lone surrogates left as they are.
 
-    Setting up an encoder costs more than writing a few strings does, so those are done without.
+    Strings, and containers of them, are written directly, since an encoder is slow to set up.
     """
     if type(value) is str:
         return encode_basestring(value)
@@ -164,7 +164,8 @@ def compose(first: list[Edit], text: str, second: list[Edit]) -> list[Edit]:
         while pieces and pieces[-1][0] <= end:
             _, stop, grown, edit = pieces.pop()
             end, growth = max(end, stop), growth + grown
-            inside += [Edit(edit.start - start, edit.end - start, edit.text)] if edit else []
+            if edit:
+                inside.append(Edit(edit.start - start, edit.end - start, edit.text))
         composed.append(Edit(start - before, end - growth, apply(text[start:end], inside)))
     return composed
 
@@ -230,7 +231,7 @@ def _arrangement(text: str, node: Node, items: list[Any]) -> list[Edit]:
 
 
 def _written_like(text: str, model: Node, value: Any) -> str:
-    """A new item of a list, spread over lines if the one that is its model is."""
+    """A new item of a list, spread over lines if the existing item `model` is."""
     if not (model.children and LINE_BREAK.search(text, model.start, model.end)):
         return to_json(value)
     outer, inner = _space_before(text, model), _space_before(text, model.children[0])

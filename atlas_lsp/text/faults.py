@@ -16,8 +16,8 @@ class Fault(NamedTuple):
     end: int
 
 
-TOO_DEEP = f"Nesting goes deeper than the limit of {MAX_DEPTH} levels."
-TOO_MANY_DIGITS = f"This number is longer than the limit of {MAX_DIGITS:,} digits."
+TOO_DEEP = f"Nesting goes deeper than the limit of {MAX_DEPTH} levels. Flatten the value."
+TOO_MANY_DIGITS = f"This number is longer than the limit of {MAX_DIGITS:,} digits. Shorten it."
 LIMITS = (TOO_DEEP, TOO_MANY_DIGITS)
 
 EMPTY = "The file is empty. It must hold a JSON object."

@@ -12,6 +12,7 @@ _SEPARATORS = re.compile(r"[-_\s]+")
 _PHRASE = re.compile(r"""[^/#*="'“”‘’:,{}\[\]\r\n]++""")
 _KEY_END = re.compile(r"""["'”’]?[ \t]*+:?[ \t]*+""")
 _LONGEST_KEY = 200
+_CHUNK = 1 << 16
 
 
 @lru_cache(maxsize=4096)
@@ -21,7 +22,7 @@ def plain_spelling(key: str) -> str:
 
 
 def find_value_of(keys: frozenset[str], text: str, start: int, end: int) -> int | None:
-    """Where the first value starts whose key, in its plain spelling, is one of these."""
+    """Where the value of the first of these keys starts. Keys go by their plain spelling."""
     if _first_value_of(keys, text, start, end) is None:
         return None
     # A word in a string that runs over several lines is no key, as in any other string.
@@ -34,10 +35,17 @@ def find_value_of(keys: frozenset[str], text: str, start: int, end: int) -> int 
 
 
 def _first_value_of(keys: frozenset[str], text: str, start: int, end: int) -> int | None:
-    for phrase in _PHRASE.finditer(text, start, end):
-        if len(written := phrase[0]) < _LONGEST_KEY and not keys.isdisjoint(_readings(written)):
-            closing = _KEY_END.match(text, phrase.end(), end)
-            return closing.end() if closing else phrase.end()
+    # A long text repeats its phrases, so each is judged once in a chunk.
+    while start < end:
+        stop = min(start + _CHUNK, end)
+        if rest := _PHRASE.match(text, stop, end):
+            stop = rest.end()
+        for written in dict.fromkeys(_PHRASE.findall(text, start, stop)):
+            if len(written) < _LONGEST_KEY and not keys.isdisjoint(_readings(written)):
+                key = next(one for one in _PHRASE.finditer(text, start, stop) if one[0] == written)
+                closing = _KEY_END.match(text, key.end(), end)
+                return closing.end() if closing else key.end()
+        start = stop
     return None
 
 

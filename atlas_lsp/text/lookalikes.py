@@ -45,7 +45,9 @@ def unseen_difference(written: str, meant: str) -> str:
     own, other = list(_odd(written, meant)), list(_odd(meant, written))
     if own and other:
         return f" This one has {_named(own)}, where that one has {_named(other)}."
-    return f" {'This' if own else 'That'} one has {_named(own or other)}." if own or other else ""
+    if own:
+        return f" This one has {_named(own)}."
+    return f" That one has {_named(other)}." if other else ""
 
 
 def _odd(text: str, other: str) -> Iterator[str]:

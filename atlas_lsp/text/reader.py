@@ -11,7 +11,7 @@ from atlas_lsp.text import faults
 from atlas_lsp.text.faults import Fault
 from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.text.keys import find_value_of
-from atlas_lsp.text.record import KEY, RECORD_DEPTH, SPACE, Record, scanner, skip_value
+from atlas_lsp.text.record import KEY, RECORD_DEPTH, REJECTED, SPACE, Record, scanner, skip_value
 from atlas_lsp.text.recovery import Secret
 from atlas_lsp.text.spread import members_in
 from atlas_lsp.text.tree import COMMENT, CONFLICT, Node, parse
@@ -26,7 +26,6 @@ _FIRST_KEY = re.compile(r'\{[ \t\r\n]*+"(\w+)"')
 BATCH_AFTER = 2048
 BATCH_CHARS = 1 << 15
 _ALL_BUT_MARKS = bytes(range(256)).translate(None, b":[{\0")
-_REJECTED = (StopIteration, ValueError, RecursionError)
 
 
 class _Uncounted(str):
@@ -74,8 +73,8 @@ class Reader:
     def first_record(self) -> int | None:
         """Where the first record starts, or the list ends. None if there is no such list."""
         text, key = self.text, self.kind.list_key
-        at = int(text.startswith("\ufeff"))
-        if not key or text.startswith("[", _after(SPACE, text, at)):
+        at = _start_of(text)
+        if not key or text.startswith("[", at):
             return None
         try:
             while member := KEY.match(text, at):
@@ -85,11 +84,11 @@ class Reader:
                 at = skip_value(text, at)[1]
             if text[at:].strip() == "}":
                 return None
-        except _REJECTED:
+        except REJECTED:
             pass
         if faults.file_cause(text):
             return None
-        lists = re.finditer(rf"""(?<!\w){key}["'”’]?\s*+:?\s*+\[""", text)
+        lists = re.finditer(rf"""{key}(?<!\w{key})["'”’]?\s*+:?\s*+\[""", text)
         found = next(lists, None)
         if found and self._find_secret(text, 0, found.start()) is not None:
             *_, found = found, *lists  # The earlier ones may be inside the secret.
@@ -98,11 +97,11 @@ class Reader:
     def envelope(self, text: str) -> Record:
         """Reads `text`, which is the file with its list emptied, as one record."""
         self._objects.clear()
+        start = _start_of(text)
         try:
-            start = _after(SPACE, text, int(text.startswith("\ufeff")))
             value, end = self._scan(text, start)
             sound = _after(SPACE, text, end) == len(text)
-        except _REJECTED:
+        except REJECTED:
             value, sound = None, False
         record = Record(self.kind, self._keys, text, value, tuple(self._objects))
         record.is_envelope = True
@@ -111,7 +110,6 @@ class Reader:
         record.secret_from = self._find_secret(text, 0, len(text))
         _as_broken(record)
         if cause := faults.file_cause(text):
-            start = _after(SPACE, text, int(text.startswith("\ufeff")))
             record.fault = Fault(cause, start, start + 1)
         return record
 
@@ -136,8 +134,8 @@ class Reader:
                 self.text[gap.end()] in "{]" or self._find_secret(self.text, at, end) is None
             ):
                 text = self.text[at : gap.end()]
-                return self._records_of([text], [value], [tuple(self._objects)])[0]
-        except _REJECTED:
+                return _inspected(Record(self.kind, self._keys, text, value, tuple(self._objects)))
+        except REJECTED:
             pass
         if type(self.text) is str:
             self.text = _Uncounted(self.text)
@@ -159,7 +157,7 @@ class Reader:
         objects.clear()
         try:
             values, end = self._scan(f"[{run}0]", 0)
-        except _REJECTED:
+        except REJECTED:
             return []
         pieces = run.split(opening[0])[1:]
         if end != len(run) + 3 or len(pieces) != len(values) - 1:
@@ -285,6 +283,11 @@ def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
     return found.end() if found else at
 
 
+def _start_of(text: str) -> int:
+    """Where a text's value starts, after any byte-order mark and white space."""
+    return _after(SPACE, text, int(text.startswith("\ufeff")))
+
+
 def _gap_fault(text: str, end: int, following: str) -> Fault:
     """What is wrong between a record's value, which stops at `end`, and what follows it."""
     pieces = list(_GAP_PIECE.finditer(text, end))
@@ -322,7 +325,7 @@ def _inspected(record: Record) -> Record:
     text = record.text
     try:
         if text.count(":") != sum(map(len, record.objects)):
-            _scan_distinct(text, _after(SPACE, text, int(text.startswith("\ufeff"))))
+            _scan_distinct(text, _start_of(text))
     except (KeyError, RecursionError):
         record.repeats_key = True
     room = faults.MAX_DEPTH - (0 if record.is_envelope else RECORD_DEPTH)

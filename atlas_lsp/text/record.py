@@ -11,6 +11,7 @@ from atlas_lsp.text.tree import Node, Path, Span, parse
 
 Scan = Callable[[str, int], tuple[Any, int]]
 
+REJECTED = (StopIteration, ValueError, RecursionError)  # What the C scanner raises at bad text.
 RECORD_DEPTH = 2  # A record sits in a list in the top-level object.
 SPACE = re.compile(r"[ \t\r\n]*+")
 KEY = re.compile(r'[ \t\r\n]*+[{,][ \t\r\n]*+("(?:[^"\\]++|\\.)*+")[ \t\r\n]*+:[ \t\r\n]*+')
@@ -83,20 +84,19 @@ class Record:
         return as_pattern(path if self.is_envelope else (self.kind.list_key, EACH, *path))
 
     def parse(self) -> tuple[Node, Fault | None]:
-        """Runs the tolerant parser afresh, for a tree and the first fault. `tree` keeps one."""
+        """Runs the tolerant parser, for the tree and the first fault. The tree is kept."""
         start = int(self.is_envelope and self.text.startswith("\ufeff"))
         depth = 0 if self.is_envelope else RECORD_DEPTH
         root, fault = parse(self.text, start, depth=depth, whole=self.is_envelope)
         if self.secret_from is not None:
             root, _ = parse(self.text, start, self.secret_from, depth=depth)
+        self._tree = root
         return root, fault
 
     @property
     def tree(self) -> Node:
         """The record's nodes with their spans, parsed when first asked for."""
-        if self._tree is None:
-            self._tree = self.parse()[0]
-        return self._tree
+        return self._tree or self.parse()[0]
 
     def id_span(self) -> Span | None:
         """Where the record's id is, if it has one."""

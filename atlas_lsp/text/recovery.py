@@ -6,9 +6,8 @@ record. So an object counts as the next record only if the text on both sides of
 
 import re
 
-from atlas_lsp.text.record import KEY, skip_value
+from atlas_lsp.text.record import KEY, REJECTED, skip_value
 
-_REJECTED = (StopIteration, ValueError, RecursionError)
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\r\n]++|\\.)*+"|[\[\]{}]')
 _CLOSER = re.compile(r"\]")
 _SEPARATOR = re.compile(r"[\s,]*+")
@@ -71,7 +70,7 @@ def _ends_list(text: str, at: int) -> bool:
     try:
         while member := KEY.match(text, at):
             at = skip_value(text, member.end())[1]
-    except _REJECTED:
+    except REJECTED:
         return False
     return bool(_END_OF_FILE.match(text, at))
 
@@ -83,7 +82,7 @@ def _after_objects(text: str, at: int) -> int:
             separator = _SEPARATOR.match(text, skip_value(text, at)[1])
             assert separator
             at = separator.end()
-    except _REJECTED:
+    except REJECTED:
         pass
     return at
 

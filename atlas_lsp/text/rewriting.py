@@ -20,7 +20,7 @@ def rewritten(
     added: Iterable[Json],
     removed: Collection[Record],
 ) -> bytes:
-    """The bytes of a sound file after all this. Only those that must change do.
+    """The bytes of a sound file with records changed, added and removed. The rest is untouched.
 
     New records are encoded one at a time. As one string they would take four times the memory,
     since a single letter such as 𝓝 widens every character of a Python string.

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from atlas_lsp.text.lines import LINE_BREAK
+
 _KEY = r"""[\w$-]++"(?::(?!=)|\s*+:\s*+["\[{])"""  # From after its opening quote.
 _OPENING = re.compile(r'"[\w$-]++"\s*+:\s*+(?=")')
 _SOUND = re.compile(r'"(?:[^"\\\r\n]++|\\[^\r\n])*+"\s*+[,}]')
@@ -20,7 +22,6 @@ _QUOTE = re.compile(
       | (?P<likely>\s*+,?\s*+\}})
       | )"""
 )
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 # JSON has these escapes, but in pasted Lean they are far likelier to be a difference of sets.
 _SET_DIFFERENCE = re.compile(r"(?<!\\)\\[bfrt]")
 
@@ -45,7 +46,7 @@ def spread_at(text: str, start: int, limit: int) -> SpreadSearch:
         if quote["sure"] or (quote["likely"] and inner_quotes % 2 == 0):
             body = text[start : quote.end()]
             # Lean has strings of its own. Other text with quotes in it is some other slip.
-            is_spread = _LINE_BREAK.search(body) and (not inner_quotes or ":=" in body)
+            is_spread = LINE_BREAK.search(body) and (not inner_quotes or ":=" in body)
             looked_to = max(quote.end("sure"), quote.end("likely"))
             return SpreadSearch(quote.end() if is_spread else None, looked_to)
         inner_quotes += 1
@@ -61,13 +62,13 @@ def members_in(text: str, start: int, stop: int, limit: int) -> Iterator[tuple[i
 
 
 def is_plain_key(text: str, start: int, value: int) -> bool:
-    """Whether the key at `start` is one word, and has a string at `value`. No other is spread."""
+    """Whether the key at `start` is one word with a string at `value`, as a spread one's is."""
     return bool(_OPENING.match(text, start, value + 1))
 
 
 def text_of(written: str) -> str:
     """What a spread string, given with its quotes, was meant to hold."""
-    written = _LINE_BREAK.sub("\n", written)
+    written = LINE_BREAK.sub("\n", written)
     if not (":=" in written and _SET_DIFFERENCE.search(written)):
         with suppress(ValueError):
             return str(json.loads(written, strict=False))

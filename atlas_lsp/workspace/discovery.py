@@ -77,7 +77,7 @@ def _is_folder(path: str) -> bool:
 def walk(root: str, within: str | None = None) -> list[str]:
     """The atlases at or below `root`, which is itself never skipped. Links are not followed.
 
-    With `within`, a folder at or below `root`, only those that are at or below that one.
+    `within` narrows the result to the atlases at or below that folder.
     """
     root = os.path.abspath(root)
     within = os.path.abspath(within or root)

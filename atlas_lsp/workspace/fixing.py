@@ -111,10 +111,8 @@ class Fixer:
         return edits
 
     def _edit(self, folder: str, name: str, edits: list[Edit]) -> set[str]:
-        key, text = (
-            self._atlases[folder].inputs.target(name),
-            self.snapshot(folder).files[name].text,
-        )
+        key = self._atlases[folder].inputs.target(name)
+        text = self.snapshot(folder).files[name].text
         so_far = self.edits.get(key, FileEdits(folder, name, []))
         self.edits[key] = so_far._replace(edits=compose(so_far.edits, text, edits))
         self._buffers |= self._edited(folder, name, edits)

@@ -75,7 +75,7 @@ class AtlasFolder:
         )
 
     def _submodules(self, top: str, folders: list[str]) -> list[str]:
-        """Those of some folders below `top` that are submodules of its repository."""
+        """Which of these folders below `top` are submodules of its repository."""
         root = repository_of(top) if folders else None
         listed = self._recorder.saved(os.path.join(root, ".gitmodules")) if root else None
         if not (root and listed):

@@ -47,7 +47,8 @@ class Inputs(NamedTuple):
             now = walk_below(top)
             differing = set(now.sources()).symmetric_difference(was.sources())
             changed += (os.path.join(top, name) for name in sorted(differing))
-            changed += [top] * ((now.faults, now.dangling) != (was.faults, was.dangling))
+            if (now.faults, now.dangling) != (was.faults, was.dangling):
+                changed.append(top)
         return changed
 
     def target(self, name: str) -> str:
@@ -71,7 +72,7 @@ class Recorder:
         """A file as it is on disk, or None if it is absent."""
         trail = self._trail(path)
         stamp, file = self._disk.read(trail[-1])
-        if file is None and os.path.islink(path):
+        if file is None and trail[1:] and os.path.islink(path):
             stamp, file = DANGLING, File("", failure="it is a link to nothing")
         self._stamps.setdefault(path, stamp)
         return file
@@ -87,7 +88,7 @@ class Recorder:
         return self._stamps.setdefault(path, stamp_of(path)) is not None
 
     def watch(self, path: str) -> None:
-        """Has an editor follow a file that no check reads. Its changes hold up no fix or write."""
+        """Makes an editor watch a file that no check reads. A change to it holds up no write."""
         self._trail(path)
 
     def below(self, top: str) -> Walked:

@@ -18,6 +18,7 @@ from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.examine import Examined, examine, examine_inputs
 from atlas_lsp.workspace.inputs import Recorder
 from atlas_lsp.workspace.masks import mask_for
+from atlas_lsp.workspace.outputs import require_no_input
 from atlas_lsp.workspace.paths import ancestors, key_of, repository_of, shown_path
 from atlas_lsp.workspace.report import CheckedAtlas, Locator
 from atlas_lsp.workspace.settings import (
@@ -36,7 +37,7 @@ class Workspace:
         met_token: Whether a forbidden token may have been read. Until then no result can hold one.
         activity: What the operation is doing now, for a progress line.
         share_done: How far that has got, from 0 to 1, if that is known.
-        tell: Takes a remark for a user who is waiting. The library's says nothing.
+        tell: Takes a remark for a user who is waiting. In the library it is silent.
         output: The file that the caller will write the result to, which must not be an input.
     """
 
@@ -67,10 +68,8 @@ class Workspace:
 
     def require_output_is_no_input(self, other_inputs: Iterable[str] = ()) -> None:
         """Raises `AtlasError` if `output` is a file that was read, or is one of `other_inputs`."""
-        if self.output not in (None, "-"):
-            from atlas_lsp.workspace.outputs import require_no_input  # Few commands write a file.
-
-            require_no_input(self.output or "", chain(self.files_read(), other_inputs))
+        if self.output is not None and self.output != "-":
+            require_no_input(self.output, chain(self.files_read(), other_inputs))
 
     def settings(self, folder: str) -> Settings:
         """The settings that apply in a folder, which need not be an atlas."""
@@ -176,10 +175,9 @@ def require_unchanged(examined: Examined, undone: str) -> None:
         os.path.join(examined.folder, name): file for name, file in files if name in KIND_OF_FILE
     }
     differing = [path for path, file in own.items() if not still_holds(path, file)]
-    for path in differing + examined.inputs.changed():
-        raise AtlasError(
-            f"{shown_path(path)} changed since it was read, so nothing was {undone}. Try again"
-        )
+    if changed := differing + examined.inputs.changed():
+        path = shown_path(changed[0])
+        raise AtlasError(f"{path} changed since it was read, so nothing was {undone}. Try again")
 
 
 def require_lists(atlas: Locator, name: str) -> None:

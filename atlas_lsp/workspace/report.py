@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.engine.findings import Finding, Link, Place, Rule
@@ -12,8 +12,6 @@ from atlas_lsp.text.display import printable
 from atlas_lsp.text.lines import Lines
 from atlas_lsp.workspace.examine import Examined
 from atlas_lsp.workspace.paths import shown_path
-
-T = TypeVar("T")
 
 # A line and column, and those of the exclusive end. They count from 1.
 Region = tuple[int, int, int, int]
@@ -28,16 +26,6 @@ class Remark(NamedTuple):
     region: Region
 
 
-class _OnDemand(dict[str, T]):
-    """A value for each file, made when it is first asked for. Most sources are never named."""
-
-    def __init__(self, make: Callable[[str], T]) -> None:
-        self._make = make
-
-    def __missing__(self, name: str) -> T:
-        return self.setdefault(name, self._make(name))
-
-
 def _shown(folder: str, name: str) -> str:
     # A `..` leads to the parent of the real folder, which is not that of a link to it.
     start = os.path.realpath(folder) if name.startswith("../") else folder
@@ -50,19 +38,19 @@ class Locator:
     def __init__(self, folder: str, snapshot: Snapshot) -> None:
         self.folder = folder
         self.snapshot = snapshot
-        self.paths = _OnDemand(lambda name: _shown(folder, name))
-        self._lines = _OnDemand(lambda name: Lines(snapshot.every_file[name].text))
+        self.path_of = cache(lambda name: _shown(folder, name))
+        self._lines = cache(lambda name: Lines(snapshot.every_file[name].text))
         self.shared_related = cache(self.related)  # Many findings lead to one card.
 
     def region(self, place: Place) -> Region:
         """The lines and columns of a place."""
-        line, column, end_line, end_column = self._lines[place.file].positions(*place.span)
+        line, column, end_line, end_column = self._lines(place.file).positions(*place.span)
         return line + 1, column + 1, end_line + 1, end_column + 1
 
     def locate(self, finding: Finding) -> "Located":
         """A finding with its path and span."""
         place = self.snapshot.place(finding)
-        return Located(self.paths[place.file], place, finding, self)
+        return Located(self.path_of(place.file), place, finding, self)
 
     def related(self, link: Link) -> Remark | None:
         """The place that a link leads to, in full. None if it leads nowhere."""
@@ -70,7 +58,7 @@ class Locator:
             return None
         label, place, record, path = found
         pointer = self.snapshot.pointer(record or place.file, path)
-        return Remark(label, self.paths[place.file], pointer, self.region(place))
+        return Remark(label, self.path_of(place.file), pointer, self.region(place))
 
 
 class CheckedAtlas(Locator):
@@ -145,7 +133,7 @@ class Report:
     def first_of(self, rule: Rule, most: int) -> list[Located]:
         """The first findings of a rule. The others are not even located."""
         found = [
-            (atlas.paths[finding.file], atlas.snapshot.record_number(finding), atlas, finding)
+            (atlas.path_of(finding.file), atlas.snapshot.record_number(finding), atlas, finding)
             for atlas in self.atlases
             for finding in atlas.snapshot.findings_of(lambda other: other is rule)
         ]

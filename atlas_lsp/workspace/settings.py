@@ -30,6 +30,7 @@ POLICY_FILE = os.path.join("core", "private_state_forbidden_classes.json")
 _OUR_TABLE = r"""(?m)^[\[ \t]*(tool\.)?["']?atlas-lsp["']?\s*[\].=]"""
 
 BUILT_IN_POLICY = Policy()
+_PAST_A_LIMIT = "is nested too deeply, or has a huge number"
 _FRACTION = "a fraction from 0 to 1, such as 0.05"
 _FORMS: dict[str, tuple[type | UnionType, str]] = {
     "attempts": (str, "a path"),
@@ -58,18 +59,18 @@ class _Config(NamedTuple):
     path: str
     text: str
     values: Json
-    excluded: Matcher | None
+    excluded: Matcher
 
 
 def settings_for(folder: str, recorder: Recorder) -> Settings:
     """The settings of the atlas in a folder. Raises `SettingsError` if they are broken."""
-    config = _nearest(folder, recorder)
+    config = next(filter(None, (_config_in(above, recorder) for above in ancestors(folder))), None)
     values = config.values if config else {}
     policy = BUILT_IN_POLICY
     if config and "policy" in values:
         path = os.path.normpath(os.path.join(os.path.dirname(config.path), values["policy"]))
         if (file := recorder.saved(path)) is None or os.path.isdir(path):
-            cause = f"the policy file {quote(values['policy'])} does not exist"
+            cause = f"the policy file {quote(values['policy'])} does not exist. Correct the path"
             raise SettingsError(config.path, cause, _line_of("policy", config.text))
         policy = _policy(path, file)
     else:
@@ -103,11 +104,11 @@ def is_excluded(folder: str, recorder: Recorder, top: str | None = None) -> bool
         try:
             config = _config_in(above, recorder)
         except SettingsError:
-            config = _Config(above, "", {}, None)
+            config = _Config(above, "", {}, matcher([]))
         if config is None:
             continue
         relative = os.path.relpath(folder, above)
-        if config.excluded and relative != "." and config.excluded(relative + "/"):
+        if relative != "." and config.excluded(relative + "/"):
             return True
         if top and is_within(top, above):
             break
@@ -140,10 +141,6 @@ def _left_out(top: str, paths: tuple[str, ...], _index: Stamp) -> list[str]:
     return list(filter(matters, left_out(top, paths)))
 
 
-def _nearest(folder: str, recorder: Recorder) -> _Config | None:
-    return next(filter(None, (_config_in(above, recorder) for above in ancestors(folder))), None)
-
-
 def _config_in(folder: str, recorder: Recorder) -> _Config | None:
     for name in SETTINGS_FILES:
         path = os.path.join(folder, name)
@@ -164,9 +161,11 @@ def _config(path: str, file: File) -> _Config | None:
 
     try:
         values = tomllib.loads(file.text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except tomllib.TOMLDecodeError as error:
         line = re.search(r"at line (\d+)", str(error))
         raise SettingsError(path, f"not valid TOML: {error}", int(line[1]) if line else 1) from None
+    except (ValueError, RecursionError):
+        raise SettingsError(path, f"the settings file {_PAST_A_LIMIT}") from None
     if is_pyproject:
         tools = values.get("tool")
         if not isinstance(tools, dict) or "atlas-lsp" not in tools:
@@ -177,9 +176,7 @@ def _config(path: str, file: File) -> _Config | None:
     for key, value in values.items():
         if cause := _objection(key, value):
             raise SettingsError(path, cause, _line_of(key, file.text))
-    return _Config(
-        path, file.text, values, matcher(values["exclude"]) if "exclude" in values else None
-    )
+    return _Config(path, file.text, values, matcher(values.get("exclude", [])))
 
 
 def _objection(key: str, value: object) -> str | None:
@@ -224,7 +221,7 @@ def _policy(path: str, file: File) -> Policy:
         cause = faults.file_cause(file.text) or error.msg
         raise SettingsError(path, f"the policy is not JSON: {cause}", error.lineno) from None
     except (ValueError, RecursionError):
-        raise SettingsError(path, "the policy is nested too deeply, or has a huge number") from None
+        raise SettingsError(path, f"the policy {_PAST_A_LIMIT}") from None
 
     def objects(holder: object, key: str, where: str) -> list[Json]:
         found = holder.get(key) if isinstance(holder, dict) else None
@@ -242,9 +239,6 @@ def _policy(path: str, file: File) -> Policy:
                     path, f"the policy's {where} must be a string that is not blank"
                 )
             names = group.get("class_id", f"class {i + 1}"), term.get("term_id", f"term {j + 1}")
-            tokens.append(
-                ForbiddenToken(
-                    text, str(names[0]), str(names[1]), str(group.get("remediation") or "")
-                )
-            )
+            remediation = str(group.get("remediation") or "")
+            tokens.append(ForbiddenToken(text, str(names[0]), str(names[1]), remediation))
     return Policy(tokens, path)

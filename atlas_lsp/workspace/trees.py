@@ -23,7 +23,7 @@ class Walked(NamedTuple):
         faults: The folders that could not be listed, each with the cause.
         roots: The real path of the folder, and of each folder that a link in it leads to.
         empty: The folders with nothing in them.
-        dangling: The links to nothing, but for those named as files of statements.
+        dangling: The links to nothing, except those that have the name of a file of statements.
     """
 
     files: list[str]

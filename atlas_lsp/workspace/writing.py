@@ -31,8 +31,8 @@ def locked(
     """Keeps other writers out of these atlases, after waiting for any that is there.
 
     A write that was stopped halfway is completed first, and the atlases in which that was done are
-    yielded. If it cannot be, this raises `AtlasError`, unless the caller `starts_over`: it makes up
-    by itself for what is missing. An absent folder is made, and is removed again if it stays empty.
+    yielded. If it cannot be, this raises `AtlasError`, unless the caller `starts_over` and so
+    writes what is missing. An absent folder is made, and is removed again if it stays empty.
     """
     for atlas in atlases:
         if _is_no_folder(atlas):
@@ -48,7 +48,7 @@ def locked(
 
 
 def _is_no_folder(path: str) -> bool:
-    """Whether something else is at a path. It looks once, as writers make and remove the folder."""
+    """Whether a path holds something other than a folder. It looks once, since writers race."""
     try:
         mode = os.lstat(path).st_mode
     except (OSError, ValueError):

@@ -1,5 +1,6 @@
 """Rules that say nothing about caching, written in each way that an author might try."""
 
+import copy
 import random
 import sys
 import time
@@ -107,20 +108,27 @@ def random_parts(chance):
     ]
 
 
+# Each check of the whole atlas is rerun by itself, so they can share one series of edits. The
+# checks of a case are rerun together, so one could hide that another goes stale.
 @pytest.mark.parametrize(
-    "declare",
+    "ways",
     [
-        from_outcomes,
-        from_tag_usage,
-        from_a_closure_over_another_file,
-        from_a_query_of_raw_json,
-        from_the_selected_card,
-        from_the_open_view,
-        from_all_that_a_case_shows,
+        [
+            from_outcomes,
+            from_tag_usage,
+            from_a_closure_over_another_file,
+            from_a_query_of_raw_json,
+            from_the_open_view,
+            from_the_selected_card,
+        ],
+        [from_all_that_a_case_shows],
     ],
 )
-def test_a_rule_across_files_never_goes_stale(rule, declare):
-    declare(rule)
+def test_a_rule_across_files_never_goes_stale(rule, ways):
+    rules = [copy.copy(rule) for _ in ways]
+    for declare, its_rule in zip(ways, rules, strict=True):
+        its_rule.code = declare.__name__
+        declare(its_rule)
     chance = random.Random(1)
     parts, snapshot = random_parts(chance), None
     for _ in range(150):
@@ -128,7 +136,7 @@ def test_a_rule_across_files_never_goes_stale(rule, declare):
         parts[file][index : index + 1] = random_parts(chance)[file][index : index + 1]
         snapshot = snapshot_of(atlas_texts(*parts), snapshot)
         assert everything_in(snapshot) == everything_in(snapshot_of(atlas_texts(*parts)))
-    assert snapshot.counts[rule]
+    assert all(snapshot.counts[one] for one in rules)
 
 
 def test_a_check_runs_again_only_when_what_it_read_has_changed(rule):

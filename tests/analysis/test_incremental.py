@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.analysis.fresh import fresh
 from tests.support import CARDS, CASES, FIXTURES, PROBLEMS, TOKEN, atlas_texts, case, problem
 from tests.support.memory import ATLASES, everything_in, snapshot_of
 
@@ -46,17 +47,18 @@ def test_any_typing_equals_a_fresh_analysis(seed):
         elif chance.random() < 0.02:
             del texts[name]
         snapshot = snapshot_of(texts, snapshot)
-        assert everything_in(snapshot) == everything_in(snapshot_of(texts))
+        assert everything_in(snapshot) == fresh(*texts.items())
 
 
 @given(ATLASES, st.lists(st.tuples(ATLASES, st.integers(0, 2), st.integers(0, 4)), max_size=4))
 def test_replacing_records_equals_a_fresh_analysis(parts, steps):
     snapshot = snapshot_of(atlas_texts(*parts))
+    everything_in(snapshot)  # Fills the caches that must not go stale.
     for other, file, index in steps:
-        everything_in(snapshot)  # Fills the caches that must not go stale.
         parts[file][index : index + 1] = other[file][:1]
-        snapshot = snapshot_of(atlas_texts(*parts), snapshot)
-        assert everything_in(snapshot) == everything_in(snapshot_of(atlas_texts(*parts)))
+        texts = atlas_texts(*parts)
+        snapshot = snapshot_of(texts, snapshot)
+        assert everything_in(snapshot) == fresh(*texts.items())
 
 
 @pytest.mark.parametrize(

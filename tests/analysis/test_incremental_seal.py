@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import lru_cache
 
 import pytest
 
@@ -56,6 +57,12 @@ def handed_to_a_prover(snapshot, statements):
     return orders, {name: card.fields.get("lean_script") for name, card in cards.items()}
 
 
+@lru_cache(maxsize=128)  # Half of the edits start from the original, so many recur.
+def fresh(*named_texts):
+    snapshot = snapshot_of(dict(named_texts))
+    return snapshot, everything_in(snapshot)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_any_edit_of_a_sealed_atlas_equals_a_fresh_analysis(seed):
     chance, folder = random.Random(seed), ROOT / "tests/evidence/sealed-v1"
@@ -65,22 +72,21 @@ def test_any_edit_of_a_sealed_atlas_equals_a_fresh_analysis(seed):
     original[SEAL] = json.dumps(new_seal(snapshot.atlas, rules, snapshot.every_case(), []))
     statements = [one.fields["formal_statement"] for one in snapshot.atlas.problems.entries]
     promised, texts, states = handed_to_a_prover(snapshot, statements), dict(original), set()
+    now = everything_in(snapshot)
     for _ in range(150):
         texts = dict(original) if chance.random() < 0.5 else texts
         file = chance.choice([*VALUES])
         texts[file] = changed(original[file], file, chance)
-        before, was = snapshot, everything_in(snapshot)
-        snapshot, fresh = snapshot_of(texts, before), snapshot_of(texts)
-        assert everything_in(snapshot) == everything_in(fresh) and everything_in(before) == was
+        before, was = snapshot, now
+        snapshot, (anew, expected) = snapshot_of(texts, before), fresh(*texts.items())
+        now = everything_in(snapshot)
+        assert now == expected and everything_in(before) == was
         seal = snapshot.seal
-        assert (seal.whole_splits, seal.files_to_mend) == (
-            fresh.seal.whole_splits,
-            fresh.seal.files_to_mend,
-        )
-        assert (
-            handed_to_a_prover(fresh, statements) == promised
-            if seal.is_whole
-            else fresh.is_blocked()
-        )
+        assert seal.whole_splits == anew.seal.whole_splits
+        assert seal.files_to_mend == anew.seal.files_to_mend
+        if seal.is_whole:
+            assert handed_to_a_prover(anew, statements) == promised
+        else:
+            assert anew.is_blocked()
         states.add((seal.is_whole, seal.is_broken))
     assert len(states) == 3

@@ -3,6 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.analysis.fresh import fresh
 from tests.support import atlas_texts, case, problem
 from tests.support.lean import EVEN, SUM, rule
 from tests.support.memory import everything_in, snapshot_of
@@ -70,5 +71,5 @@ def test_editing_rules_and_statements_equals_a_fresh_analysis(data):
     for _ in range(7):
         texts = atlas_texts(problems=problems, cases=cases, tag_rules={"tags": rules})
         snapshot = snapshot_of(texts, snapshot)
-        assert everything_in(snapshot) == everything_in(snapshot_of(texts))
+        assert everything_in(snapshot) == fresh(*texts.items())
         change_something(rules, problems, data)

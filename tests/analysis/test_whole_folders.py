@@ -108,7 +108,8 @@ def change_something(root, original, chance):
         # A new file, since two writes in one tick of the clock can leave the same stamp.
         draft = path.with_name("draft")
         draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
+        path.unlink(missing_ok=True)  # A rename over a file makes ext4 flush it, which is slow.
+        draft.rename(path)
         if draw > 0.95:
             path.unlink()
     return path

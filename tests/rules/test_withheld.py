@@ -4,20 +4,21 @@ import json
 
 import pytest
 
+from atlas_lsp.analysis.analyse import analyse
 from atlas_lsp.analysis.scores import unscored
 from atlas_lsp.atlas import files
 from atlas_lsp.cli import text
 from atlas_lsp.cli.findings_json import findings_json
 from atlas_lsp.cli.terminal import Paint
 from atlas_lsp.companions.ledger import verdicts
+from atlas_lsp.engine.context import Contents
 from atlas_lsp.ide import outline
 from atlas_lsp.ide.board import board
 from atlas_lsp.ide.hover import hover
 from atlas_lsp.text.file import File
-from atlas_lsp.workspace.disk import Disk
-from atlas_lsp.workspace.examine import examine
-from atlas_lsp.workspace.report import CheckedAtlas, Report
+from atlas_lsp.workspace.report import Locator, Report
 from tests.support import CARDS, CASES, atlas_texts, card, case, cli, summary
+from tests.support.memory import SETTINGS
 
 LEDGER = "lemma_claims.json"
 
@@ -49,9 +50,8 @@ def breakages(whole, start, end):
             yield from (whole[:at] + mark + whole[at:] for mark in '{}[]",')
 
 
-def every_output(examined, file):
-    snapshot = examined.snapshot
-    report = Report([CheckedAtlas(examined.folder, snapshot, examined)], strict=False)
+def every_output(snapshot, file):
+    report = Report([Locator("atlas", snapshot)], strict=False)
     yield text.full(report, Paint(to_terminal=False)), findings_json(report)
     yield (
         list(outline.symbols(snapshot)),
@@ -64,25 +64,27 @@ def every_output(examined, file):
     yield [hover(snapshot, file, at, markdown=False) for at in places]
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("secret", SECRETS)
-@pytest.mark.parametrize("is_last", [False, True])
-def test_no_slip_brings_a_withheld_value_out(tmp_path, layout, secret, is_last):
+def broken_texts(layout, secret):
+    """Each text with a slip near a secret, which is in the last record or in the one before."""
     file, key, value = SECRETS[secret]
     record, list_key = (case, "cases") if file == CASES else (claim, "claims")
-    records = [record("a"), record("b", **{key: value}), *[record("c")] * (not is_last)]
-    whole = LAYOUTS[layout]({list_key: records})
-    others = {str(tmp_path / name): File(body) for name, body in atlas_texts().items()}
-    start = whole.index(key)
-    end = whole.rindex("HUSH") + 20 if is_last else whole.index('"c"')
-    earlier = None
-    for broken in breakages(whole, start - 4, min(end, len(whole))):
-        if key not in broken or is_sound(broken):
-            continue
-        buffers = others | {str(tmp_path / file): File(broken)}
-        examined = examine(str(tmp_path), Disk(), buffers, earlier)
-        earlier = examined.snapshot
-        assert "HUSH" not in repr(list(every_output(examined, file))), broken
+    for later in [record("c")], []:
+        whole = LAYOUTS[layout]({list_key: [record("a"), record("b", **{key: value}), *later]})
+        end = whole.index('"c"') if later else whole.rindex("HUSH") + 20
+        for broken in breakages(whole, whole.index(key) - 4, min(end, len(whole))):
+            if key in broken and not is_sound(broken):
+                yield broken
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("secret", SECRETS)
+def test_no_slip_brings_a_withheld_value_out(layout, secret):
+    file, snapshot = SECRETS[secret][0], None
+    others = {files.KIND_OF_FILE[name]: File(body) for name, body in atlas_texts().items()}
+    for broken in dict.fromkeys(broken_texts(layout, secret)):  # Two slips can give one text.
+        contents = Contents(others | {files.KIND_OF_FILE[file]: File(broken)})
+        snapshot = analyse(contents, SETTINGS, snapshot)
+        assert "HUSH" not in repr(list(every_output(snapshot, file))), broken
 
 
 def is_sound(written):

@@ -40,6 +40,8 @@ def test_the_policy_setting_adds_tokens(atlas, tmp_path):
         ),
         ("strict = 1", "", "strict must be true or false"),
         ("strict =", "", "not valid TOML"),
+        pytest.param("strict = " + "9" * 5000, "", "has a huge number", id="huge number"),
+        pytest.param("strict = " + "[" * 5000, "", "nested too deeply", id="deep list"),
         ('ignore = ["ATLAS_SCHEMA"]', "", "an error cannot be switched off"),
         ('ignore = ["ATLAS_UNSUED"]', "", 'Did you mean "ATLAS_UNUSED"?'),
         ('policy = "gone.json"', "", "does not exist"),
