@@ -40,21 +40,21 @@ class Installation:
             path.name: path.read_bytes().decode() for path in sorted((self.folder / name).iterdir())
         }
 
-    def start(self, program, *words, cwd="."):
+    def start(self, program, *words, cwd=".", input=""):
         # A commit hook's variables would point git at the project's own repository.
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT")}
         return subprocess.run(
             [program, *words],
             cwd=self.folder / cwd,
             env=env | ENVIRONMENT,
-            stdin=subprocess.DEVNULL,
+            input=input,
             capture_output=True,
             encoding="utf-8",
             timeout=120,
         )
 
-    def run(self, line, cwd="."):
-        result = self.start(self.programs / "atlas-lsp", *line.split(), cwd=cwd)
+    def run(self, line, cwd=".", input=""):
+        result = self.start(self.programs / "atlas-lsp", *line.split(), cwd=cwd, input=input)
         assert "Traceback" not in result.stderr and "a bug in" not in result.stderr, result.stderr
         return result
 

@@ -7,9 +7,18 @@ from xml.etree import ElementTree
 from tests.release.installation import HERE
 from tests.support.client import DIAGNOSTICS, LITERALS, RESOLVING
 
-CARDS, CASES = "strategy_atlas.json", "hypothesis_cases.json"
+CARDS, PROBLEMS, CASES = "strategy_atlas.json", "problem_features.json", "hypothesis_cases.json"
 COMMANDS = ["score", "diff", "board", "lemmas", "metrics", "init", "rule"]
-COMMANDS += ["run", "run-strategy-bundle"]
+COMMANDS += [
+    "run",
+    "run-strategy-bundle",
+    "import",
+    "declare",
+    "seal",
+    "select",
+    "stats",
+    "evaluate",
+]
 POLICY = '{"classes": [{"class_id": "c", "terms": [{"term_id": "t", "token": "gauss_sum"}]}]}'
 PROBES = {}
 
@@ -195,6 +204,47 @@ def diff(tool):
     seen = {line: tool.json(f"diff {line} --format json") for line in lines}
     tool.write(f"clean/{CARDS}", json.dumps(cards))
     return seen | {"from git": tool.json(f"diff {tree}:clean clean --format json")}
+
+
+@probe
+def from_lean(tool):
+    tool.write(
+        "Lean/valid/a.lean", "theorem square (a b : ℝ) : 2 * a * b ≤ a ^ 2 + b ^ 2 := by sorry"
+    )
+    tool.write("Lean/test/b.lean", "theorem odd (n : ℕ) (h : n % 4 = 3) : n % 2 = 1 := by omega")
+    exits = tool.exits("import Lean --into new", "declare new", "--check new --strict")
+    digest = tool.run("seal new").stdout.strip()
+    exits |= tool.exits("seal new", "seal new --reseal", "seal broken", "import absent --into new")
+    files = {name: json.loads(text) for name, text in tool.texts("new").items()}
+    stored = ("problem_id", "split", "formal_statement")
+    return {
+        "exits": exits,
+        "files": growing(files),
+        "held out": files[PROBLEMS]["held_out_splits"],
+        "problems": [{key: one[key] for key in stored} for one in files[PROBLEMS]["problems"]],
+        "declared": [growing(case) for case in files[CASES]["cases"]],
+        "prints its digest": files["atlas_seal.json"]["earlier_digests"] == [digest],
+    }
+
+
+@probe
+def sealed_by_the_release(tool):
+    for path in (HERE.parent / "evidence/sealed-v1").iterdir():
+        tool.write(f"sealed/{path.name}", path.read_text(encoding="utf-8"))
+    problems = json.loads(tool.read(f"sealed/{PROBLEMS}"))["problems"]
+    rows = [{key: one[key] for key in ("problem_id", "formal_statement")} for one in problems]
+    tool.write("rows.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    proofs = [{"name": row["problem_id"], "formal_proof": "by omega"} for row in rows]
+    tool.write("proofs.json", json.dumps(proofs))
+    selected = tool.run("select sealed", input=tool.read("rows.jsonl")).stdout.splitlines()
+    lines = [
+        "--check sealed",
+        "score sealed",
+        "stats sealed",
+        "evaluate sealed --proofs proofs.json",
+    ]
+    seen = {line: tool.json(f"{line} --format json") for line in lines}
+    return seen | {"select": [json.loads(line) for line in selected]}
 
 
 @probe

@@ -1,6 +1,6 @@
 """Writes `expected.json` from the release's own output. Run it after changing a probe.
 
-Install commit 5ececae with its `metrics` extra in a virtual environment, and then:
+Install commit e68cf1a with its `lemmas` and `metrics` extras in a virtual environment, and then:
 
     python -m tests.release.record ENVIRONMENT
 """

@@ -19,8 +19,8 @@ THROUGH_THE_PROGRAM = {"exit_codes", "capabilities"}
 class InProcess(Installation):
     """Runs its commands in this process, and forks its servers."""
 
-    def run(self, line, cwd="."):
-        return cli(*line.split(), cwd=self.folder / cwd, env=ENVIRONMENT)
+    def run(self, line, cwd=".", input=""):
+        return cli(*line.split(), cwd=self.folder / cwd, env=ENVIRONMENT, input=input)
 
     def client(self, *words):
         assert words in ((), ("--stdio",)), "a fork takes no other arguments"
