@@ -18,6 +18,7 @@ _BARE_ASYMPTOTIC = re.compile(r"(?<!\S)(=[oOΘᶠ])(?!\S)")
 _OPENER = f"[{re.escape(''.join(CLOSER_OF))}]"
 
 
+@lru_cache(maxsize=4096)  # An edit to one rule has all the rules read again.
 def read_pattern(text: str) -> Pattern:
     """The pattern that a rule's text stands for."""
     # In a statement `=o` is one token only before its `[`, which a pattern may leave out.

@@ -168,9 +168,13 @@ class _BitsOfCode(dict[str, int]):
 
 def tags_named_in(condition: Condition) -> set[str]:
     """The tags that a condition refers to."""
-    if isinstance(condition, Combined):
-        return set().union(*map(tags_named_in, condition.parts))
-    return {condition} if isinstance(condition, str) else set()
+    tags, pending = set(), [condition]
+    for one in pending:
+        if isinstance(one, Combined):
+            pending += one.parts
+        elif isinstance(one, str):
+            tags.add(one)
+    return tags
 
 
 def alternatives_changed(old: Condition, new: Condition) -> set[Condition] | None:

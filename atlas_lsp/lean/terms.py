@@ -280,7 +280,10 @@ class _TermReader:
         return bound.label
 
     def _bound(self, name: str) -> _Bound | None:
-        return next((one for one in reversed(self._scope.get(name, ())) if one.is_visible), None)
+        for bound in reversed(self._scope.get(name, ())):
+            if bound.is_visible:
+                return bound
+        return None
 
 
 def _is_a_form(inside: Sequence[Item]) -> bool:

@@ -1,4 +1,8 @@
-import Lean
+module
+prelude
+public import Init.System.IO
+import Lean.Elab.Command
+import Lean.Parser.Syntax
 /-!
 Prints what Lean itself makes of the theorems in its own library, for `against_lean.py`.
 
@@ -6,15 +10,16 @@ Prints what Lean itself makes of the theorems in its own library, for `against_l
 
 Each module is parsed again, without running its proofs. One line of JSON for each module gives its
 theorems, with byte ranges from the parser and binder names from the compiled library.
+
+As a module with private imports, this starts several times sooner than with `import Lean`.
 -/
 open Lean Elab Parser
 
 /-- Whether a command can change the namespace, or how what follows it is parsed. -/
 def shapesWhatFollows (command : Syntax) : Bool :=
-  let isLocal := (command.find? (·.isOfKind ``Term.local)).isSome
   [``Command.namespace, ``Command.section, ``Command.end, ``Command.open].contains command.getKind
-    || isLocal && [``Command.notation, ``Command.mixfix, ``Command.syntax, ``Command.macro,
-      ``Command.elab].contains command.getKind
+    || [``Command.notation, ``Command.mixfix, ``Command.syntax, ``Command.macro,
+      ``Command.elab].contains command.getKind && (command.find? (·.isOfKind ``Term.local)).isSome
 
 /-- The theorems of a command, which may be inside `mutual` or after `open … in`. -/
 partial def theoremsOf (command : Syntax) : Array Syntax :=
@@ -71,7 +76,7 @@ def readModule (library : Environment) (folder : String) (module : Name) : IO Js
         state := after
   return Json.mkObj [("module", toJson module), ("theorems", toJson theorems), ("errors", toJson errors)]
 
-unsafe def main (arguments : List String) : IO Unit := do
+public unsafe def main (arguments : List String) : IO Unit := do
   let root :: modules := arguments | throw (.userError "expected Lean's folder and some modules")
   initSearchPath root
   enableInitializersExecution

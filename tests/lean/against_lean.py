@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from atlas_lsp.lean.declarations import LeanFile
@@ -59,7 +60,9 @@ def has_leans_variables(statement, own, binders):
     Lean also binds undeclared names by itself, anywhere among them. Those are told by the fact
     that the reader's statement uses them without binding them.
     """
-    names, own_names = ([n for n in bound_names(one) if n != "_"] for one in (statement, own))
+    own_names = [name for name in bound_names(own) if name != "_"]
+    is_all_own = statement.split() == own.split()
+    names = own_names if is_all_own else [name for name in bound_names(statement) if name != "_"]
     declared = names[: len(names) - len(own_names)]
     free = read_term(statement).free_names
     compiled = [name for name in binders if "._@." not in name]
@@ -75,10 +78,9 @@ def differences(folder, module):
     """Each theorem of a module, as what the reader makes of it and a place to show."""
     data = (folder / f"{module['module'].replace('.', '/')}.lean").read_bytes()
     text = data.decode()
-    offset_of, size = {}, 0
-    for offset, character in enumerate(text + " "):
-        offset_of[size] = offset
-        size += len(character.encode())
+    ends = sorted({at for one in module["theorems"] for at in one["whole"] + one["statement"]})
+    lengths = (len(data[start:end].decode()) for start, end in pairwise([0, *ends]))
+    offset_of = dict(zip(ends, accumulate(lengths), strict=True))  # From bytes to characters.
     found = list(LeanFile(text).theorems())
     read = {(one.name, one.span.start): one for one in found if not isinstance(one, LeanError)}
     for theorem in module["theorems"]:

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.support.linked import USUAL, Project
@@ -10,9 +12,16 @@ def bare(tmp_path):
     return Project(tmp_path / "project")
 
 
+@pytest.fixture(scope="session")
+def imported(tmp_path_factory):
+    original = Project(tmp_path_factory.mktemp("project"))
+    original.write(USUAL).imports("Lean")
+    assert original.run("declare", "atlas").returncode == 0
+    return original.root
+
+
 @pytest.fixture
-def project(bare):
+def project(bare, imported):
     """Two Lean files, imported as a folder and declared."""
-    bare.write(USUAL).imports("Lean")
-    assert bare.run("declare", "atlas").returncode == 0
+    shutil.copytree(imported, bare.root, dirs_exist_ok=True)
     return bare

@@ -64,17 +64,17 @@ def test_any_change_to_the_sources_equals_a_fresh_analysis_and_is_among_the_inpu
     chance, disk, buffers = random.Random(seed), Disk(), {}
     folder = os.path.realpath(project.atlas)
     before, codes = examine(folder, disk, {}), set()
+    was = outcome(before)
     for _ in range(60):
-        was = outcome(before)
         paths = change_something(project, buffers, chance)
         after = examine(folder, disk, dict(buffers), before.snapshot)
-        assert outcome(after) == outcome(examine(folder, Disk(), buffers))
+        assert (now := outcome(after)) == outcome(examine(folder, Disk(), buffers))
         assert outcome(before) == was, "a snapshot changed after it was made"
         assert after.inputs.changed() == []
-        if outcome(after) != was:
+        if now != was:
             assert before.inputs.include({key_of(project.root / path) for path in paths})
         codes |= {rule.code for rule in after.snapshot.counts if "SOURCE" in rule.code}
-        before = after
+        before, was = after, now
     assert len(codes) >= 4
 
 
