@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 
 import pytest
 
@@ -199,12 +198,11 @@ FAILING_CHECK = """
 import atlas_lsp.server.checking as checking
 sound = checking.check
 checking.check = lambda job, *rest: 1 / 0 if job.buffers else sound(job, *rest)
-from atlas_lsp.cli.main import main; main()
 """
 
 
 def test_an_atlas_whose_check_meets_a_bug_is_not_left_passing(atlas, launch):
-    client = launch([sys.executable, "-c", FAILING_CHECK])
+    client = launch(FAILING_CHECK)
     client.initialize(folder := atlas(), USUAL, initializationOptions=STATUS)
     await_status(client, atlas=0)
     client.open(folder / CASES, wait=False)

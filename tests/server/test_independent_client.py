@@ -6,8 +6,11 @@ from lsprotocol import types
 
 from tests.support import CASES, COMMAND, FIXTURES, PROBLEMS, SHARED, copy_atlas, needs_shared
 
+# The tests share one run of the installed program.
+pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group("pytest-lsp")]
 
-@pytest_lsp.fixture(config=pytest_lsp.ClientServerConfig(server_command=[COMMAND]))
+
+@pytest_lsp.fixture(scope="module", config=pytest_lsp.ClientServerConfig(server_command=[COMMAND]))
 async def client(lsp_client: pytest_lsp.LanguageClient):
     lsp_client.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda _: None)
     capabilities = pytest_lsp.client_capabilities("visual-studio-code")

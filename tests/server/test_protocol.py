@@ -1,7 +1,6 @@
 """The ways in which language servers fail their users."""
 
 import json
-import os
 import subprocess
 import sys
 
@@ -153,9 +152,11 @@ def test_nested_atlases_are_independent_and_checked_at_start(serve, tmp_path):
     client.diagnostics(inner / CASES, none)
 
 
-@pytest.mark.parametrize(("shut_down", "status"), [(True, 0), (False, 1)])
-def test_exit_ends_the_process(launch, shut_down, status):
-    client = launch([COMMAND, "--stdio"]).initialize()
+@pytest.mark.parametrize(
+    ("command", "shut_down", "status"), [([COMMAND, "--stdio"], True, 0), (None, False, 1)]
+)
+def test_exit_ends_the_process(launch, command, shut_down, status):
+    client = launch(command).initialize()
     if shut_down:
         assert client.request("shutdown") is None
         assert client.exchange("textDocument/hover", {})["error"]["code"] == -32600
@@ -164,11 +165,11 @@ def test_exit_ends_the_process(launch, shut_down, status):
 
 
 def test_the_end_of_input_or_of_the_parent_ends_the_process(launch):
-    client = launch([COMMAND, "--stdio"]).initialize()
+    client = launch().initialize()
     client.process.stdin.close()
     assert client.process.wait(timeout=2) == 1
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
-        client = launch([COMMAND, "--stdio"]).initialize(processId=parent.pid)
+        client = launch().initialize(processId=parent.pid)
         parent.kill()
     assert client.process.wait(timeout=2) == 1
 
@@ -176,15 +177,14 @@ def test_the_end_of_input_or_of_the_parent_ends_the_process(launch):
 FAULTY_SERVER = """
 import os, atlas_lsp.server.features as features
 def hover(*_, **__):
-    print("stray"); os.write(1, b"stray"); raise KeyError("HUSH")
+    print("stray", flush=True); os.write(1, b"stray"); raise KeyError("HUSH")
 features.hover = hover
-from atlas_lsp.cli.main import main; main()
 """
 
 
 def test_a_printing_and_failing_handler_takes_nothing_down(atlas, launch):
     path = atlas(cases=STALE) / CASES
-    client = launch([sys.executable, "-c", FAULTY_SERVER], os.environ | {"PYTHONUNBUFFERED": "1"})
+    client = launch(FAULTY_SERVER)
     client.initialize(path.parent)
     assert client.exchange("textDocument/hover", client.at(path, '"|c"'))["error"]["code"] == -32603
     client.open(path)
@@ -240,13 +240,12 @@ def test_at_most_a_thousand_diagnostics_are_published(atlas, serve):
 SLOW_SERVER = """
 import time, atlas_lsp.server.checking as checking, atlas_lsp.server.main_loop as main_loop
 main_loop.PATIENCE_SECONDS, quick = 0, checking.examine
-checking.examine = lambda *given: time.sleep(0.8) or quick(*given)
-from atlas_lsp.cli.main import main; main()
+checking.examine = lambda *given: time.sleep(0.2) or quick(*given)
 """
 
 
 def test_a_long_check_shows_progress(atlas, launch):
-    client = launch([sys.executable, "-c", SLOW_SERVER])
+    client = launch(SLOW_SERVER)
     client.initialize(atlas(), {"window": {"workDoneProgress": True}})
     client.until(lambda: len(client.received("$/progress")) == 2)
     (created,) = client.received("window/workDoneProgress/create")

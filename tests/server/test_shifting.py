@@ -34,6 +34,8 @@ def test_diagnostics_that_are_kept_and_shifted_equal_fresh_ones(tmp_path, serve,
         expected = json.dumps(fresh.diagnostics(elsewhere / CASES))
         expected = expected.replace(elsewhere.as_uri(), tmp_path.as_uri())
         assert kept.diagnostics(paths[2]) == json.loads(expected)
+        for one in paths:  # Or the server would look at every earlier atlas again.
+            fresh.close(elsewhere / one.name)
 
 
 def test_several_edits_in_one_message_are_all_seen(tmp_path, serve):

@@ -44,17 +44,18 @@ SCRIPTS = {
 
 
 @pytest.fixture
-def opened(tmp_path, serve):
+def opened(tmp_path_factory, serve):
     """Imports a text into an atlas of one card, and gives a client that has the text open."""
 
     def start(text, triggers=("both",), **fields):
-        path = tmp_path / "Goals.lean"
+        root = tmp_path_factory.mktemp("project")
+        path = root / "Goals.lean"
         path.write_bytes(text.encode())
         rules = {"tags": [rule("both", {"goal_is": "∧"}), rule("never")]}
         cards = [card("split", triggers, ["never"], **fields)]
-        folder = write_atlas(tmp_path / "atlas", cards, [], [], tag_rules=rules)
+        folder = write_atlas(root / "atlas", cards, [], [], tag_rules=rules)
         assert not atlas_lsp.import_statements(path, folder).skipped
-        client = serve(tmp_path)
+        client = serve(root)
         client.open(path)
         return client, path
 
@@ -70,10 +71,8 @@ def offered(client, path, offset):
     return [(one["title"], one["edit"]["changes"][path.as_uri()]) for one in actions]
 
 
-@pytest.mark.skipif(not LEAN, reason="Lean is not installed: `make lean` installs it")
-@pytest.mark.parametrize("line_break", ["\n", "\r\n"], ids=["LF", "CRLF"])
-@pytest.mark.parametrize("script", SCRIPTS.values(), ids=SCRIPTS)
-def test_the_script_compiles_in_every_layout(opened, script, line_break):
+def in_every_layout(opened, script, line_break):
+    """A file with a theorem in each layout, after the action has been taken on each."""
     text = "".join(
         f"{before}theorem t{n} {STATEMENT}{after}\n" for n, (before, after) in enumerate(LAYOUTS)
     ).replace("\n", line_break)
@@ -87,6 +86,16 @@ def test_the_script_compiles_in_every_layout(opened, script, line_break):
     assert proved.count(line_break) == proved.count("\n") >= proved.count("\r")
     assert proved.count("do") == text.count("do"), "A comment was lost."
     assert f" {line_break}" not in proved
+    return proved
+
+
+@pytest.mark.skipif(not LEAN, reason="Lean is not installed: `make lean` installs it")
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"], ids=["LF", "CRLF"])
+def test_each_script_compiles_in_every_layout(opened, tmp_path, line_break):
+    proved, path = "", tmp_path / "Proved.lean"
+    for name, script in SCRIPTS.items():  # In one file, since starting Lean is nearly all its time.
+        own = in_every_layout(opened, script, line_break)
+        proved += f"namespace «{name}»{line_break}{own}end «{name}»{line_break}"
     path.write_bytes(proved.encode())
     # A `sorry` that was left is a warning, so Lean must say nothing at all.
     ran = subprocess.run([LEAN, path], capture_output=True, text=True, check=False)

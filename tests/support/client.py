@@ -48,10 +48,13 @@ def uri_of(target):
 
 class Client:
     def __init__(self, command=None, env=None):
-        """Starts the server that `command` runs. With none, it forks ours, which is quicker."""
+        """Starts the server that `command` runs. With none, it forks ours, which is quicker.
+
+        A string is Python code that such a fork runs before it serves.
+        """
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
-        if command is None:
-            self.process = ForkedServer(self.log, env)
+        if command is None or isinstance(command, str):
+            self.process = ForkedServer(self.log, env, command or "")
         else:
             self.process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log, env=env

@@ -22,13 +22,14 @@ _FORKS.set_forkserver_preload(["tests.support.preloaded"])
 class ForkedServer:
     """`atlas-lsp --stdio`, with as much of the interface of `subprocess.Popen` as tests use."""
 
-    args = (COMMAND, "--stdio")
-
-    def __init__(self, log, env=None):
+    def __init__(self, log, env=None, patch=""):
+        """`patch` is Python code that the server runs first. It may then log a bug."""
+        self.args = ("patched" if patch else COMMAND, "--stdio")
         (its_input, our_input), (our_output, its_output) = os.pipe(), os.pipe()
         # A `Connection` is what multiprocessing can hand a descriptor over in.
         streams = [Connection(one) for one in (its_input, its_output, os.dup(log.fileno()))]
-        self._process = _FORKS.Process(target=_serve, args=(streams, dict(env or os.environ)))
+        given = streams, dict(env or os.environ), patch
+        self._process = _FORKS.Process(target=_serve, args=given)
         self._process.start()
         for stream in streams:
             stream.close()
@@ -48,13 +49,14 @@ class ForkedServer:
         self._process.kill()
 
 
-def _serve(streams, env):
+def _serve(streams, env, patch):
     for number, stream in enumerate(streams):
         os.dup2(stream.fileno(), number)
         stream.close()
     os.environ.clear()
     os.environ.update(env)
-    sys.argv = list(ForkedServer.args)
+    sys.argv = [COMMAND, "--stdio"]
+    exec(patch, {})  # noqa: S102
     gc.freeze()  # A collection would touch, and so copy, all the memory that the fork shares.
     main()
 
