@@ -37,7 +37,7 @@ class CaseRow(TypedDict, total=False):
     split: str
     statement: str
     marks: list[str]
-    findings: list[int]  # Those of the case and of its problem, the gravest first.
+    findings: list[int]  # Those of the case and of its problem, the most severe first.
     reason: str
     winner: int
     tie: int
@@ -64,7 +64,7 @@ class StrategyColumn(TypedDict):
 
 
 class QueryTerm(TypedDict):
-    """A query term, and the places of the cards that it hits."""
+    """A query term, and the places of the cards that it matches."""
 
     text: str
     hits: list[int]
@@ -192,15 +192,15 @@ class _Rows:
             for finding in self._findings.get(entry.record, ())
         ]
         findings.sort(key=lambda finding: (finding.rule.severity, finding.rule.code))
-        marks = _marks(outcome, findings) + ["sealed"] * self._snapshot.is_sealed(case)
+        sealed = ["sealed"] if self._snapshot.is_sealed(case) else []
         row: CaseRow = {
             "number": number,
             "id": _shown(case.id),
             "problem": _shown(case.problem_id),
-            "marks": marks,
+            "marks": _marks(outcome, findings) + sealed,
         }
         if problem and (split := split_of(problem)):
-            # As it is written: in lower case, a token in it would get past the mask.
+            # Shown as written, since a token that was put in lower case would get past the mask.
             row["split"] = self._splits.setdefault(split, _shown(problem.fields["split"].strip()))
         if problem and (statement := _statement(atlas, problem)):
             row["statement"] = statement
@@ -247,7 +247,7 @@ def _shown(text: str | None) -> str:
 
 
 def _statement(atlas: Atlas, problem: Problem) -> str:
-    """A problem's statement, less any comment or proof that was typed with it, or its outline."""
+    """A problem's statement without comments or proof, or else its `statement_shape`."""
     parsed = atlas.tagging.of(problem)[0] if atlas.tagging else parse_statement(problem)
     if isinstance(parsed, Statement):
         text = parsed.text.removeprefix(": ")
@@ -261,8 +261,10 @@ def _marks(outcome: Outcome | None, findings: Sequence[Finding]) -> list[str]:
         marks = ["unscored"]
     elif not outcome.score:
         marks = ["miss"]
+    elif outcome.tied_with:
+        marks = ["tie"]
     else:
-        marks = ["tie"] if outcome.tied_with else ["narrow"] * (outcome.lead <= _NARROW)
+        marks = ["narrow"] if outcome.lead <= _NARROW else []
     for rule in (finding.rule for finding in findings):
         mark = "stale" if rule.is_stale else rule.severity.name
         if rule.severity <= Severity.warning and mark not in marks:

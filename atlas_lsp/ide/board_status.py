@@ -49,7 +49,7 @@ def verdict(snapshot: Snapshot) -> CheckVerdict:
 
 
 def status(snapshot: Snapshot) -> Status:
-    """The status of an atlas."""
+    """An atlas's verdict and errors, and whether its scores can be relied on."""
     cause = _half_typed(snapshot)
     return {
         **verdict(snapshot),

@@ -37,7 +37,7 @@ STOP = "\0"
 class Offer(NamedTuple):
     """One completion. `label` is what the list shows, and `text` is the JSON that it inserts.
 
-    An "idea" only suggests a name that the author is making up, so any other name is as good.
+    The kind "idea" is for a place where the author makes up a name, so any other is valid too.
     """
 
     kind: Literal["key", "name", "idea", "value", "record"]
@@ -165,13 +165,9 @@ def _values(
     elif schema.get("type") == "object":
         is_record = pattern == (slot.kind.list_key, EACH)
         label = f"new {slot.kind.noun}" if is_record else "{…}" if pattern else "new file"
-        yield Offer(
-            "record",
-            label,
-            _blank_object(slot.kind, schema, _usual_keys(context, slot.kind) if is_record else ()),
-            "",
-            schema.get("description", ""),
-        )
+        more_keys = _usual_keys(context, slot.kind) if is_record else ()
+        blank = _blank_object(slot.kind, schema, more_keys)
+        yield Offer("record", label, blank, "", schema.get("description", ""))
     elif schema.get("type") == "array":
         yield Offer("value", "[]", _blank(schema))
     elif schema.get("type") == "boolean":
@@ -274,11 +270,9 @@ def _terms(atlas: Atlas, *, of_card: bool) -> Iterator[Offer]:
         for word in card.expansion:
             holders.setdefault(word, []).append(name)
     expansion = [
-        Offer("name", word, None, f"hits {listing(holders[word], 3)}") for word in sorted(holders)
+        Offer("name", word, None, f"matches {listing(holders[word], 3)}")
+        for word in sorted(holders)
     ]
     asked = [Offer("name", term, None, "a query term") for term in sorted(atlas.open_query_terms)]
-    yield from (
-        offer
-        for offer in (asked + expansion if of_card else expansion + asked)
-        if offer.label.strip()
-    )
+    every = asked + expansion if of_card else expansion + asked
+    yield from (offer for offer in every if offer.label.strip())

@@ -89,7 +89,7 @@ def explain_case(page: Page, snapshot: Snapshot, case: Case, *, is_brief: bool =
 
 
 def explain_selection(page: Page, snapshot: Snapshot, evidence: Evidence, *, is_open: bool) -> None:
-    """Adds to `page` what some evidence that is no case's would select, and the sum."""
+    """Adds to `page` the selection and the sum for a statement that has no case."""
     scorer, no_hand_set = snapshot.atlas.scorer, HandSet(set(), set())
     ranking = scorer.ranking(evidence)
     if ranking and (best := break_down(scorer.strategy(ranking[0][0]), evidence)).score > 0:
@@ -110,12 +110,11 @@ def _what_would_change(
     page: Page, atlas: Atlas, problem: Problem, evidence: Evidence, ranking: Ranking
 ) -> None:
     found = sensitivity(atlas.scorer, evidence)
-    without_tag, without_term, challenger, _, _, exhaustive = found
-    is_miss = ranking[0][1] <= 0
+    challenger, is_miss = found.challenger, ranking[0][1] <= 0
     lines = [
         f"Without the {noun} {page.code(item)}, "
         + ("it is a miss." if other == UNKNOWN else f"{page.code(other)} wins.")
-        for noun, flips in (("tag", without_tag), ("term", without_term))
+        for noun, flips in (("tag", found.without_tag), ("term", found.without_term))
         for item, other in flips.items()
     ]
     if not (is_miss or lines):
@@ -132,7 +131,7 @@ def _what_would_change(
             "Write a rule that tags this statement" if _derived_tags(atlas, problem) else "Tag it"
         )
         lines.append(f"{cure}, and let a card read that tag.")
-    caveat = "" if exhaustive else f", from the first {MOST_TRIED} tags and terms"
+    caveat = "" if found.exhaustive else f", from the first {MOST_TRIED} tags and terms"
     page.paragraph(page.strong("What would change it") + caveat)
     page.bullets(lines)
 
@@ -161,36 +160,27 @@ def _ways_to_win(
         which = "any one of these triggers" if found.with_trigger[1:] else "this trigger"
         lines.append(f"{name} wins if its card gains {which}: {page.codes(found.with_trigger)}.")
     alone = "change to a rule or trigger" if derived else "added tag"
-    return lines or [f"No one {alone} lets {name} win."]
+    return lines or [f"No single {alone} lets {name} win."]
 
 
 def _explain_sum(page: Page, breakdown: Breakdown, hand_set: HandSet) -> None:
-    def summand(amount: str, hits: list[str], noun: str, rate: str) -> str:
-        if not hits:
-            return f"0 for no {noun}"
-        marked = hand_set.terms if hits is breakdown.term_matches else hand_set.tags
-        listed = page.codes(hits, notes=dict.fromkeys(marked, "hand-set"))
-        return f"{page.strong(amount)} for {count(len(hits), noun)}, {rate}: {listed}"
+    def summand(amount: str, matched: list[str], what: str, rate: str, by_hand: set[str]) -> str:
+        if not matched:
+            return f"0 for no {what} match"
+        listed = page.codes(matched, notes=dict.fromkeys(by_hand, "hand-set"))
+        matches = count(len(matched), f"{what} match", f"{what} matches")
+        return f"{page.strong(amount)} for {matches}, {rate}: {listed}"
 
     triggers, negatives = breakdown.trigger_matches, breakdown.negative_matches
-    terms = breakdown.term_matches
-    cap = "capped at" if len(terms) > BONUS_CAP else "1 each up to the cap of"
+    terms, tags = breakdown.term_matches, hand_set.tags
+    gain, loss = f"+{TRIGGER_WEIGHT * len(triggers)}", f"−{NEGATIVE_PENALTY * len(negatives)}"
+    cap = f"{'capped at' if len(terms) > BONUS_CAP else '1 each up to the cap of'} {BONUS_CAP}"
     page.paragraph(page.code(formula(breakdown)))
     page.bullets(
         [
-            summand(
-                f"+{TRIGGER_WEIGHT * len(triggers)}",
-                triggers,
-                "trigger hit",
-                f"{TRIGGER_WEIGHT} each",
-            ),
-            summand(
-                f"−{NEGATIVE_PENALTY * len(negatives)}",
-                negatives,
-                "negative-trigger hit",
-                f"{NEGATIVE_PENALTY} each",
-            ),
-            summand(f"+{breakdown.bonus}", terms, "query-term hit", f"{cap} {BONUS_CAP}"),
+            summand(gain, triggers, "trigger", f"{TRIGGER_WEIGHT} each", tags),
+            summand(loss, negatives, "negative-trigger", f"{NEGATIVE_PENALTY} each", tags),
+            summand(f"+{breakdown.bonus}", terms, "query-term", cap, hand_set.terms),
         ]
     )
 
@@ -217,11 +207,11 @@ def _why_missed(page: Page, scorer: Scorer, evidence: Evidence, hand_set: HandSe
     if not scorer.ranking(evidence):
         page.paragraph("It has no candidate with a card, so nothing can be selected.")
     elif nearest := scorer.nearest(evidence):
-        hits = break_down(scorer.strategy(nearest), evidence)
+        its = break_down(scorer.strategy(nearest), evidence)
         page.paragraph(
-            f"No candidate scores above 0. The nearest is {page.code(nearest)}, with {hits.score}:"
+            f"No candidate scores above 0. The nearest is {page.code(nearest)}, with {its.score}:"
         )
-        _explain_sum(page, hits, hand_set)
+        _explain_sum(page, its, hand_set)
     else:
         tags = page.codes(sorted(evidence.tags))
         why = f"none is triggered by {tags}" if tags else "the problem has no tags"

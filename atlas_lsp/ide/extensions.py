@@ -15,7 +15,7 @@ from atlas_lsp.text.values import Json
 if TYPE_CHECKING:
     from atlas_lsp.ide.board import Board
 
-# Each adds to the end of a hover what it has to say of the place.
+# Each may add paragraphs to the end of any hover.
 HOVER_PARTS: list[Callable[[Page, Snapshot, Cursor], None]] = []
 # Each adds to a hover on a case, or on its theorem.
 CASE_PARTS: list[Callable[[Page, Snapshot, Case], None]] = []
@@ -27,5 +27,5 @@ BOARD_PARTS: list[Callable[["Board", Snapshot, Sequence[Case]], None]] = []
 CAPTIONS: dict[FileKind[Any], Callable[[Any], str]] = {}
 # For a category of name, each name that completion offers, with the words beside it.
 NAMES: dict[str, Callable[[Context], Iterable[tuple[str, str]]]] = {}
-# For a kind of file: given a record so far and a path, the right values of the object there.
+# For a kind of file: given a record so far and a path, the recomputed values of the object there.
 RIGHT_VALUES: dict[FileKind[Any], Callable[[Context, Any, Path], Json]] = {}

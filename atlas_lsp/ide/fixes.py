@@ -26,7 +26,7 @@ class Planned(NamedTuple):
 
 
 def edits_of(snapshot: Snapshot, record: Record, change: Change) -> list[Edit]:
-    """The edits to its file that make a change to a record. Empty if they would show a leak."""
+    """The edits that make a change to a record in its file. Empty if they would show a leak."""
     document = snapshot.document_of(record)
     edits = [Edit(*document.absolute(record, e[:2]), e.text) for e in edits_for(record, change)]
     # An editor shows an edit before it makes it, and a masked edit would damage the file.
@@ -39,12 +39,12 @@ def edits_of(snapshot: Snapshot, record: Record, change: Change) -> list[Edit]:
     return sorted(edits)
 
 
-def planned(snapshot: Snapshot, finding: Finding, fix: Fix) -> list[Planned]:
-    """One fix as edits to each file that it changes, which need not be its finding's."""
+def edits_by_file(snapshot: Snapshot, finding: Finding, fix: Fix) -> dict[str, list[Edit]]:
+    """One fix as edits to each file that it changes, which need not be the finding's file."""
     by_file: dict[str, list[Edit]] = {}
     for one in _as_edits(snapshot, [(finding, fix)]):
         by_file.setdefault(one.file, []).extend(one.edits)
-    return [Planned(file, fix.safety, sorted(edits), 1) for file, edits in by_file.items()]
+    return {file: sorted(edits) for file, edits in by_file.items()}
 
 
 class _Due(NamedTuple):

@@ -36,8 +36,10 @@ def hover(snapshot: Snapshot, file: str, offset: int, *, markdown: bool) -> Hove
         _key(page, cursor)
     elif name and name.category == TAG:
         _tag(page, snapshot, name.text, snapshot.atlas.problems.entry_of(cursor.record))
-    elif name and name.category in ABOUT:
-        ABOUT[name.category](page, snapshot, name.text)
+    elif name and name.category == STRATEGY:
+        _strategy(page, snapshot, name.text)
+    elif name and name.category == PROBLEM:
+        _problem(page, snapshot, name.text)
     case = snapshot.atlas.cases.entry_of(cursor.record)
     if case:
         page.divide()
@@ -156,6 +158,3 @@ def _tag(page: Page, snapshot: Snapshot, tag: str, problem: Problem | None) -> N
         ]
     )
     note_held_out(page, snapshot)
-
-
-ABOUT = {STRATEGY: _strategy, PROBLEM: _problem}

@@ -90,9 +90,9 @@ def rename(snapshot: Snapshot, name: Name, new: str) -> dict[str, list[Edit]]:
     if new == UNKNOWN:
         raise Refusal(f'"{UNKNOWN}" is reserved: it stands for a miss.')
     if snapshot.settings.policy.find(new):
-        raise Refusal("The new name holds a forbidden token.")
-    # The new name must not even be used: such a use would start to mean the renamed thing, and
-    # could change a score.
+        raise Refusal("The new name holds a forbidden token. Choose another.")
+    # Even an undefined use of the new name bars it: that use would start to mean the renamed
+    # thing, and could change a score.
     for (where, _), _ in occurrences(snapshot, name._replace(text=new)):
         if new != name.text and not KIND_OF_FILE[where].is_frozen:
             raise Refusal(f"The {name.category} name {quote(new)} is already taken in {where}.")

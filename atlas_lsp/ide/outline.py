@@ -47,7 +47,7 @@ def _outcome(snapshot: Snapshot, index: int) -> str:
     if not outcome.score:
         return "miss"
     shows_tie = bool(outcome.tied_with) and not snapshot.atlas.holds_out(case.problem_id)
-    return f"{_label(outcome.strategy)} {outcome.score}{' (tie)' * shows_tie}"
+    return f"{_label(outcome.strategy)} {outcome.score}{' (tie)' if shows_tie else ''}"
 
 
 def symbols(snapshot: Snapshot, only_file: str | None = None, query: str = "") -> Iterator[Symbol]:
@@ -81,7 +81,7 @@ def inlay_hints(snapshot: Snapshot, file: str, span: Span) -> Iterator[Note]:
         return
     first = max(0, bisect_right(document.starts, span[0]) - 1)
     last = min(bisect_right(document.starts, span[1]), first + MOST_HINTED_CASES)
-    mark = " (untrusted)" * snapshot.leaks
+    mark = " (untrusted)" if snapshot.leaks else ""
     for index, case in enumerate(atlas.cases.entries[first:last], first):
         if not (evidence := atlas.evidence(case)):
             continue
@@ -108,9 +108,8 @@ def code_lenses(snapshot: Snapshot, file: str) -> Iterator[Note]:
     noun, moved = "open case" if snapshot.atlas.held_out else "case", _sealed_and_moved(snapshot)
     for name, card in snapshot.atlas.cards.by_id.items():
         if card.readable:
-            text = (
-                f"{'stands for' if name == UNKNOWN else 'wins'} {count(wins[name], noun)}{caveat}"
-            )
+            verb = "stands for" if name == UNKNOWN else "wins"
+            text = f"{verb} {count(wins[name], noun)}{caveat}"
             text += f" · {count(moved[name], 'sealed selection')} moved" if moved[name] else ""
             yield Note(snapshot.place_of(card.record).span, text)
 

@@ -1,10 +1,10 @@
 """Puts into words why a derived tag holds of a statement, or why it does not."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from atlas_lsp.atlas.entries import TagRule
-from atlas_lsp.atlas.vocabulary import Vocabulary
+from atlas_lsp.analysis.snapshot import Snapshot
+from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.ide.page import Page
 from atlas_lsp.lean.patterns import Pattern, read_pattern
 from atlas_lsp.lean.statement import Statement
@@ -18,16 +18,12 @@ class Reasons:
     """The reasons for the tags of one statement. `tags` are those that hold of it."""
 
     def __init__(
-        self,
-        page: Page,
-        rules: Mapping[str, TagRule],
-        vocabulary: Vocabulary,
-        statement: Statement,
-        tags: frozenset[str],
+        self, page: Page, snapshot: Snapshot, statement: Statement, tags: frozenset[str]
     ) -> None:
+        assert snapshot.atlas.tagging
         self._page = page
-        self._rules = rules
-        self._conditions = vocabulary.rules
+        self._rules = snapshot.context.table(TAG_RULES).by_id
+        self._conditions = snapshot.atlas.tagging.vocabulary.rules
         self._statement = statement
         self._tags = tags
 

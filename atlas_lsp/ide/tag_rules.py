@@ -1,4 +1,4 @@
-"""What the editor says of tags that rules derive: hovers on tags and rules, and their lenses."""
+"""Hovers on derived tags and on their rules, and the lenses of those rules."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -47,10 +47,8 @@ def standing(context: Context) -> Standing:
             found.holds.update(derived.tags)
         if derived and not derived.in_step:
             drift = drift_of(problem, derived.tags, tagging.vocabulary)
-            rules, lists = (
-                rules_behind(drift, derived.tags, tagging.vocabulary),
-                lists_in_step(problem, drift),
-            )
+            rules = rules_behind(drift, derived.tags, tagging.vocabulary)
+            lists = lists_in_step(problem, drift)
             found.out_of_step.update(rules)
             tags = frozenset(lists.get("feature_tags", problem.tags))
             stale[problem.id] = rules, tags, lists.get("retrieval_query_terms", problem.terms)
@@ -97,7 +95,8 @@ def explain_origin(page: Page, snapshot: Snapshot, tag: str, problem: Problem | 
     else:
         page.block(f'"when": {to_json(rule.fields["when"])}', "json")
         if terms := tagging.vocabulary.terms[tag]:
-            page.paragraph(f"It adds the query term{'s' * (len(terms) > 1)} {page.codes(terms)}.")
+            noun = "query terms" if len(terms) > 1 else "query term"
+            page.paragraph(f"It adds the {noun} {page.codes(terms)}.")
         if problem:
             page.paragraph(_on_problem(page, snapshot, tag, problem))
         every = tagging.vocabulary.rules.items()
@@ -114,16 +113,8 @@ def _on_problem(page: Page, snapshot: Snapshot, tag: str, problem: Problem) -> s
         return "It is not checked here, since the problem or its statement has an error."
     holds = tag in derived.tags
     verdict = "It holds here" if holds else f"It {page.strong('does not hold')} of this statement"
-    reason = _reason(page, snapshot, tag, statement, derived.tags)
+    reason = Reasons(page, snapshot, statement, derived.tags).sentence(tag)
     return f"{verdict}: {reason or 'its rule tests nothing'}."
-
-
-def _reason(
-    page: Page, snapshot: Snapshot, tag: str, statement: Statement, tags: frozenset[str]
-) -> str:
-    assert snapshot.atlas.tagging
-    rules, vocabulary = snapshot.context.table(TAG_RULES).by_id, snapshot.atlas.tagging.vocabulary
-    return Reasons(page, rules, vocabulary, statement, tags).sentence(tag)
 
 
 def explain_tags(
@@ -138,11 +129,12 @@ def explain_tags(
         return
     vocabulary = tagging.vocabulary
     derived = vocabulary.tagger.tags(statement)
+    reasons = Reasons(page, snapshot, statement, derived)
 
     def why(tag: str) -> str:
         if tag not in derived:
             return "stale: its rule does not hold" if tag in vocabulary.derived else "hand-set"
-        reason = _reason(page, snapshot, tag, statement, derived) or "its rule tests nothing"
+        reason = reasons.sentence(tag) or "its rule tests nothing"
         return reason if tag in listed else f"{reason}, but the problem does not list it yet"
 
     tags = [*vocabulary.in_order(derived), *sorted(listed - derived)]
@@ -159,11 +151,12 @@ def explain_rule(page: Page, snapshot: Snapshot, rule: TagRule) -> None:
     summary = rule_summary(snapshot, tag)
     page.paragraph(f"{page.strong('The rule')} {summary}")
     examples = []
-    for problem, statement, derived in zip(tagging.problems.entries, *tagging[2:], strict=True):
+    rows = zip(tagging.problems.entries, tagging.statements, tagging.derived, strict=True)
+    for problem, statement, derived in rows:
         if is_held_out(problem, snapshot.atlas.held_out):
             continue
         if derived and tag in derived.tags and isinstance(statement, Statement):
-            reason = _reason(page, snapshot, tag, statement, derived.tags)
+            reason = Reasons(page, snapshot, statement, derived.tags).sentence(tag)
             examples.append(page.code(problem.id or "") + (f": {reason}" if reason else ""))
             if len(examples) == _PROBLEMS_SHOWN:
                 break
@@ -171,7 +164,7 @@ def explain_rule(page: Page, snapshot: Snapshot, rule: TagRule) -> None:
 
 
 def show_statement(page: Page, snapshot: Snapshot, problem: Problem | None) -> None:
-    """Adds a problem's statement as Lean, less any comment or proof that was typed with it."""
+    """Adds a problem's statement as Lean, without any comment or proof that was typed with it."""
     tagging = snapshot.atlas.tagging
     statement = tagging.of(problem)[0] if tagging and problem else None
     if isinstance(statement, Statement):

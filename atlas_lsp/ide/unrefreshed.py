@@ -17,7 +17,7 @@ def unrefreshed(refreshed: Snapshot) -> str:
         sentences.append(sentence[0].upper() + sentence[1:])
     if files := _unread_files(refreshed):
         sentences.append(f"{series(files)} cannot be read in full, so more may be stale.")
-    counts = refreshed.counts
+    counts = refreshed.counts  # No refresh mends a stale lemma, so only its code says "stale".
     if stale := sum(
         counts[rule] for rule in counts if rule.is_stale or rule.code.endswith("_STALE")
     ):

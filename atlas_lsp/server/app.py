@@ -1,4 +1,4 @@
-"""Puts the server together: its lifecycle, and what it does when documents and files change."""
+"""Puts the server together from its parts, and starts it."""
 
 import asyncio
 import ctypes
@@ -6,7 +6,6 @@ import gc
 import sys
 
 from lsprotocol import types
-from pygls.capabilities import ServerCapabilitiesBuilder
 
 from atlas_lsp.server import (
     code_actions,
@@ -18,7 +17,6 @@ from atlas_lsp.server import (
     refresh,
     rename,
     suggestions,
-    uris,
 )
 from atlas_lsp.server.configuration import ClientSettings
 from atlas_lsp.server.language_server import AtlasServer
@@ -30,8 +28,8 @@ from atlas_lsp.server.watchers import Watchers
 def serve() -> None:
     """Serves an editor on standard input and output, and ends the process when it is done."""
     gc.set_threshold(50_000, 20, 20)  # A large atlas is a million objects, none in a cycle.
-    # A request takes the interpreter's lock several times, and waits this long for it each time
-    # while another thread analyses.
+    # While another thread analyses, a request waits this long each time that it needs the
+    # interpreter's lock.
     sys.setswitchinterval(0.001)
     _share_one_heap()
     asyncio.run(_serve())
@@ -50,7 +48,11 @@ def _share_one_heap() -> None:
 async def _serve() -> None:
     server = AtlasServer()
     _follow_lifecycle(server)
-    _follow_changes(server)
+    server.on(types.TEXT_DOCUMENT_DID_OPEN)(server.session.open)
+    server.on(types.TEXT_DOCUMENT_DID_CHANGE)(server.session.change)
+    server.on(types.TEXT_DOCUMENT_DID_SAVE)(server.session.save)
+    server.on(types.TEXT_DOCUMENT_DID_CLOSE)(server.session.close)
+    server.on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(server.session.files_changed)
     parts = features, lean_files, completion, rename, code_actions, quick_fixes, refresh, overview
     for part in *parts, suggestions:
         part.register(server)
@@ -59,15 +61,12 @@ async def _serve() -> None:
 
 def _follow_lifecycle(server: AtlasServer) -> None:
     session, configuration = server.session, ClientSettings(server)
-    roots: list[str] = []
 
     @server.on(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
-        encoding = ServerCapabilitiesBuilder.choose_position_encoding(params.capabilities)
-        session.buffers.encoding = types.PositionEncodingKind(encoding).value
-        roots.extend(folder.uri for folder in params.workspace_folders or ())
-        if not roots and server.workspace.root_uri:
-            roots.append(server.workspace.root_uri)
+        session.buffers.encoding = types.PositionEncodingKind(
+            server.workspace.position_encoding
+        ).value
         session.shows_related = bool(
             server.supports("text_document.publish_diagnostics.related_information")
         )
@@ -82,7 +81,8 @@ def _follow_lifecycle(server: AtlasServer) -> None:
             server.listeners.append(Watchers(server).follow)
         configuration.subscribe()
         configuration.ask()
-        session.change_roots(roots)
+        folders, root = server.workspace.folders.values(), server.workspace.root_uri
+        session.change_roots([one.uri for one in folders] or ([root] if root else []))
 
     @server.on(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def change_configuration(params: types.DidChangeConfigurationParams) -> None:
@@ -93,27 +93,3 @@ def _follow_lifecycle(server: AtlasServer) -> None:
     def change_roots(params: types.DidChangeWorkspaceFoldersParams) -> None:
         added, removed = params.event.added, params.event.removed
         session.change_roots([one.uri for one in added], [one.uri for one in removed])
-
-
-def _follow_changes(server: AtlasServer) -> None:
-    session = server.session
-
-    @server.on(types.TEXT_DOCUMENT_DID_OPEN)
-    def did_open(params: types.DidOpenTextDocumentParams) -> None:
-        session.open(params.text_document)
-
-    @server.on(types.TEXT_DOCUMENT_DID_CHANGE)
-    def did_change(params: types.DidChangeTextDocumentParams) -> None:
-        session.change(params)
-
-    @server.on(types.TEXT_DOCUMENT_DID_CLOSE)
-    def did_close(params: types.DidCloseTextDocumentParams) -> None:
-        session.close(params.text_document.uri)
-
-    @server.on(types.TEXT_DOCUMENT_DID_SAVE)
-    def did_save(params: types.DidSaveTextDocumentParams) -> None:
-        session.save(params.text_document.uri)
-
-    @server.on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-    def did_change_files(params: types.DidChangeWatchedFilesParams) -> None:
-        session.changed_on_disk(filter(None, (uris.to_path(one.uri) for one in params.changes)))

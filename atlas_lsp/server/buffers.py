@@ -29,11 +29,6 @@ class Buffer(NamedTuple):
     is_saved: bool = False  # Its text was on disk when it was opened or last saved.
     is_deleted: bool = False  # It is a saved source that has left the disk, so it does not count.
 
-    @property
-    def is_source(self) -> bool:
-        """Whether its name is one that a file of statements may have."""
-        return is_outside_source(self.key)
-
 
 OpenBuffers = Mapping[str, Buffer]
 
@@ -86,7 +81,7 @@ class Buffers:
         )
 
     def save(self, uri: str) -> None:
-        """Renews a document's buffer, so that its diagnostics are sent as after an edit."""
+        """Marks a document as saved. Its buffer is a new one, so its diagnostics are sent again."""
         if buffer := self._by_key.get(self.key(uri) or ""):
             self._store(buffer._replace(is_saved=True))
 
@@ -98,14 +93,14 @@ class Buffers:
         return buffer
 
     def follow_disk(self) -> set[str]:
-        """Looks again at what each open document stands for. Gives the keys that this changes.
+        """Updates which file each open document stands for, and gives the keys that changed.
 
-        A link may lead elsewhere now. And an editor keeps the tab of a file that git has moved.
+        A link may lead elsewhere now, or git may have moved a file whose tab is still open.
         """
         moved = set()
         for buffer in list(self._by_key.values()):
             key, target = buffer.key, _target_of(buffer.key)
-            is_deleted = buffer.is_saved and buffer.is_source and not os.path.lexists(key)
+            is_deleted = buffer.is_saved and is_outside_source(key) and not os.path.lexists(key)
             if (target, is_deleted) != (buffer.target, buffer.is_deleted):
                 moved |= {buffer.target, target}
                 self._store(buffer._replace(target=target, is_deleted=is_deleted))

@@ -19,7 +19,7 @@ from atlas_lsp.workspace.settings import BUILT_IN_POLICY, SettingsError
 
 
 class Job(NamedTuple):
-    """All that a check is given."""
+    """The input of one check. Nothing in it changes, so the check can run on a thread."""
 
     folder: str
     uri: str
@@ -64,6 +64,12 @@ class JobResult(NamedTuple):
         snapshot = self.examined.snapshot
         return (snapshot.settings.policy if snapshot else BUILT_IN_POLICY).token_texts
 
+    def own_name(self, file: str) -> str | None:
+        """The atlas's name for a file. One that comes from a path may be in another letter case."""
+        if file in self.texts:
+            return file
+        return next((name for name in self.texts if comparable(name) == comparable(file)), None)
+
 
 def check(job: Job, disk: Disk, earlier: JobResult | None) -> JobResult:
     """Checks an atlas, and reuses what it can of the earlier result."""
@@ -71,7 +77,7 @@ def check(job: Job, disk: Disk, earlier: JobResult | None) -> JobResult:
     examined = examine(job.folder, disk, job.files(), old_snapshot, job.answers, job.root)
     if (snapshot := examined.snapshot) is None:
         assert examined.failure
-        if examined.excluded or MARKERS.isdisjoint(examined.inputs.trails):  # Or it is gone.
+        if examined.excluded or MARKERS.isdisjoint(examined.inputs.trails):  # Excluded, or gone.
             return JobResult(job, examined, {}, {}, {})
         posting = Posting(render_failure(examined.failure))
         return JobResult(job, examined, {}, {}, {_settings_uri(job, examined.failure): posting})

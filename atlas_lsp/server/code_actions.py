@@ -1,4 +1,4 @@
-"""Code actions in the form that the client takes, and those that make many fixes at once."""
+"""Answers requests for code actions, and holds the two actions that make many fixes at once."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -17,6 +17,7 @@ from atlas_lsp.server.language_server import AtlasServer, Purpose
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
 from atlas_lsp.server.workspace_edits import apply_edit, workspace_edit
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.fixing import Fixer
 
 _QUICK = types.CodeActionKind.QuickFix.value
@@ -33,7 +34,7 @@ class _Bulk(NamedTuple):
     whole_atlas: bool
 
     def wanted(self, view: View) -> fixes.Wanted:
-        """Tells which findings the action is for."""
+        """The test of whether a finding is one that the action fixes."""
         if self.whole_atlas:
             return lambda finding: finding.rule.is_stale
         return lambda finding: finding.file == view.file
@@ -48,7 +49,7 @@ class _Bulk(NamedTuple):
         return types.Command(self.title, self.command, arguments=[uri])
 
 
-# This one may run on save, so it keeps to the file that is saved.
+# An editor may run this on save, so it changes only the file that is saved.
 _FIX_ALL = _Bulk(
     "source.fixAll.atlas-lsp",
     "Apply all safe fixes",
@@ -92,17 +93,19 @@ def register(server: AtlasServer) -> None:
 
         def resolve(view: View) -> Encoded:
             action.edit, fixer = _bulk_edit(server, view, bulk)
-            _warn_of_rest(server, bulk, fixer.snapshot(view.checked.job.folder))
+            _warn_of_rest(server, bulk, fixer.snapshot(view.folder))
             return server.protocol.encode(action)
 
         return await server.with_view(data["uri"], resolve, Purpose.edit_widely) or action
 
-    @server.on_command("atlas-lsp.planRefresh")
-    async def on_plan_refresh(uri: str) -> Encoded | None:
-        return await server.with_view(uri, partial(_plan_refresh, server), Purpose.edit_widely)
+    async def apply(fixed: tuple[Encoded, int]) -> int:
+        params, number = fixed
+        return number if number and await apply_edit(server, params) else 0
 
     for bulk in _BULKS:
-        _register_command(server, bulk)
+        on_command = server.on_command(bulk.command, Purpose.edit_widely, then=apply)
+        on_command(partial(_run_bulk, server, bulk))
+    server.on_command("atlas-lsp.planRefresh", Purpose.edit_widely)(partial(_plan_refresh, server))
 
 
 def _only(params: types.CodeActionParams) -> list[str]:
@@ -142,24 +145,16 @@ def _commands(view: View, params: types.CodeActionParams) -> list[types.Command]
     return commands + [bulk.as_command(uri) for bulk in bulks]
 
 
-def _register_command(server: AtlasServer, bulk: _Bulk) -> None:
-    def work_out(view: View) -> tuple[Encoded, int]:
-        edit, fixer = _bulk_edit(server, view, bulk)
-        for message in _left_out(fixer):
-            server.show(types.MessageType.Error, message)
-        _warn_of_rest(server, bulk, fixer.snapshot(view.checked.job.folder))
-        params = types.ApplyWorkspaceEditParams(edit, bulk.title)
-        return server.protocol.encode(params), fixer.fixes
-
-    @server.on_command(bulk.command)
-    async def on_command(uri: str) -> int | None:
-        if (done := await server.with_view(uri, work_out, Purpose.edit_widely)) is None:
-            return None
-        params, number = done
-        return number if number and await apply_edit(server, params) else 0
+def _run_bulk(server: AtlasServer, bulk: _Bulk, view: View) -> tuple[Encoded, int]:
+    """The parameters of the request that applies an action's edit, and its number of fixes."""
+    edit, fixer = _bulk_edit(server, view, bulk)
+    for message in _left_out(fixer):
+        server.show(types.MessageType.Error, message)
+    _warn_of_rest(server, bulk, fixer.snapshot(view.folder))
+    return server.protocol.encode(types.ApplyWorkspaceEditParams(edit, bulk.title)), fixer.fixes
 
 
-def _plan_refresh(server: AtlasServer, view: View) -> Encoded:
+def _plan_refresh(server: AtlasServer, view: View) -> Json:
     """Plans a refresh for the extension to apply, since only it can tell if the edit worked.
 
     The plan has the edit, the number of values that it changes in each file, and in `rest` what
@@ -172,11 +167,9 @@ def _plan_refresh(server: AtlasServer, view: View) -> Encoded:
         {"uri": texts[folder][name].uri, "values": fixer.mended[key]}
         for key, (folder, name, _) in fixer.edits.items()
     ]
-    rest = [*_left_out(fixer), unrefreshed(fixer.snapshot(view.checked.job.folder))]
+    rest = [*_left_out(fixer), unrefreshed(fixer.snapshot(view.folder))]
     buffers = [{"uri": text.uri} for own in texts.values() for text in own.values() if text.buffer]
-    return server.protocol.encode(
-        {"edit": edit, "files": files, "buffers": buffers, "rest": " ".join(rest).strip()}
-    )
+    return {"edit": edit, "files": files, "buffers": buffers, "rest": " ".join(rest).strip()}
 
 
 def _left_out(fixer: Fixer) -> list[str]:
@@ -213,7 +206,7 @@ def _bulk_action(
     elif asked_for or is_small:
         action.edit, fixer = _bulk_edit(server, view, bulk)
         if is_run:
-            _warn_of_rest(server, bulk, fixer.snapshot(view.checked.job.folder))
+            _warn_of_rest(server, bulk, fixer.snapshot(view.folder))
     else:
         return []
     return [action]
@@ -226,10 +219,10 @@ def _resolves_edits(server: AtlasServer) -> bool:
 
 def _bulk_edit(server: AtlasServer, view: View, bulk: _Bulk) -> tuple[types.WorkspaceEdit, Fixer]:
     """The action's edit, and the fixer that worked it out."""
-    job, atlases = view.checked.job, (view.checked, *view.sharers)
+    atlases = view.checked, *view.sharers
     buffers = {key: file for one in reversed(atlases) for key, file in one.job.files().items()}
     fixer = Fixer([checked.examined for checked in atlases], server.session.disk, buffers)
-    fixer.fix([job.folder], bulk.most, bulk.wanted(view), view.stop_if_cancelled)
+    fixer.fix([view.folder], bulk.most, bulk.wanted(view), view.stop_if_cancelled)
     return workspace_edit(server, view, fixer.edits.values()), fixer
 
 

@@ -1,4 +1,4 @@
-"""Completion, as LSP has it."""
+"""Answers requests for completion, in LSP's form."""
 
 import re
 from itertools import count
@@ -45,7 +45,7 @@ def register(server: AtlasServer) -> None:
             item.sort_text, item.additional_text_edits = f"{_FIRST}{rank:04}", comma
             if label_details and item.detail:
                 item.label_details = types.CompletionItemLabelDetails(description=item.detail)
-        # The offers are in order, so no other than the first is ever to be preselected.
+        # The best offer comes first, so only that one can be preselected.
         if items and found.offers[0].preselect and server.supports(f"{_ITEM}.preselect_support"):
             items[0].preselect = True
         return types.CompletionList(is_incomplete=found.incomplete, items=items)

@@ -1,4 +1,4 @@
-"""Follows the client's settings for us, whether it sends them or waits to be asked."""
+"""Follows the client's `atlasLsp` settings, whether it sends them or waits to be asked."""
 
 from concurrent.futures import Future
 from typing import Any

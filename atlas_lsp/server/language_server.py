@@ -1,6 +1,7 @@
 """The server object, on which handlers are registered. It gives each request a `View`."""
 
 import asyncio
+import inspect
 import threading
 from collections.abc import Awaitable, Callable
 from enum import Enum, auto
@@ -12,6 +13,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInva
 from pygls.lsp.server import LanguageServer
 
 from atlas_lsp._version import __version__
+from atlas_lsp.ide.navigation import Refusal
 from atlas_lsp.server.enumerations import tolerant_converter
 from atlas_lsp.server.events import Event
 from atlas_lsp.server.open_atlas import OpenAtlas
@@ -22,7 +24,6 @@ from atlas_lsp.server.transport import Encoded, Protocol, Transport
 from atlas_lsp.server.view import ChangedOnDisk, View
 from atlas_lsp.workspace.discovery import linked_to
 from atlas_lsp.workspace.errors import AtlasError, log_bug
-from atlas_lsp.workspace.paths import comparable
 
 Handler = Callable[..., Any]
 T = TypeVar("T")
@@ -31,11 +32,11 @@ _MOST_ATTEMPTS = 3  # How often an edit is worked out again while its files chan
 
 
 class Purpose(Enum):
-    """What a request wants a view for. For an edit, closed files are first compared with disk."""
+    """What a request wants a view for, which decides how far the disk is compared first."""
 
-    read = auto()
-    edit = auto()
-    edit_widely = auto()  # Also looks on disk for every other atlas that shares a file.
+    read = auto()  # The last check will do.
+    edit = auto()  # The answer must fit the files as they are on disk now, even with no watcher.
+    edit_widely = auto()  # The same, for every atlas that shares a file with this one too.
 
 
 def refused(reason: str) -> JsonRpcException:
@@ -47,11 +48,11 @@ class AtlasServer(LanguageServer):
     """The language server. It must be made on the loop that it will run on.
 
     Attributes:
-        events: What the main loop has still to handle.
-        options: The client's settings for us.
+        events: The events that wait for the main loop.
+        options: The client's settings for this server.
         asked: The kinds of request that the client has made.
         requests: The tasks of the requests that have no answer yet.
-        listeners: Each is told of the atlases that have been checked or dropped since last time.
+        listeners: Each is called with the atlases that were checked or dropped since its last call.
         option_listeners: Each is called when `options` have changed.
     """
 
@@ -133,17 +134,29 @@ class AtlasServer(LanguageServer):
 
         return register
 
-    def on_command(self, name: str) -> Callable[[Handler], None]:
-        """Registers a coroutine for a command whose first argument is the URI of a file."""
+    def on_command(
+        self, name: str, purpose: Purpose, then: Callable[[Any], Awaitable[object]] | None = None
+    ) -> Callable[[Handler], None]:
+        """Registers a command whose first argument is the URI of a file.
+
+        The handler runs off the loop, on that file's view and the other arguments. Its result is
+        the answer, unless there is a `then`, which takes that result on the loop and answers.
+        """
 
         def register(handler: Handler) -> None:
-            async def answer(uri: object = None, *rest: object) -> Any:
-                if (result := await handler(uri, *rest) if isinstance(uri, str) else None) is None:
+            async def answer(uri: object = None, *arguments: object) -> object:
+                def work(view: View) -> object:
+                    result = handler(view, *arguments)
+                    return result if then else self.protocol.encode(result)
+
+                _require_arguments(name, handler, arguments)
+                result = await self.with_view(uri, work, purpose) if isinstance(uri, str) else None
+                if result is None:
                     raise JsonRpcInvalidParams(
-                        "The command's first argument must be the URI of a file in an atlas "
+                        f"The first argument of {name} must be the URI of a file in an atlas "
                         "whose settings can be read."
                     )
-                return result
+                return await then(result) if then else result
 
             self.command(name)(self._as_task(answer))
 
@@ -158,7 +171,7 @@ class AtlasServer(LanguageServer):
     ) -> T | None:
         """Runs `work` off the loop, on a file's view as of this call. None if it has no view.
 
-        Raises `ContentModified` if that text has been edited, and was never checked as it was.
+        Raises `ContentModified` if the text of that moment was edited before a check saw it.
         """
         session, asked = self.session, self.session.now()
         if (found := await session.find(uri)) is None:
@@ -182,9 +195,7 @@ class AtlasServer(LanguageServer):
                 session.look_again(group)
             tick = session.now().tick if edits else asked.tick
             checked, *sharers = [await session.checked(one, tick) for one in group]
-            # A name that was taken from a path may be in another letter case than the atlas's.
-            names = checked.texts if checked else ()
-            own = next((name for name in names if comparable(name) == comparable(file)), None)
+            own = checked.own_name(file) if checked else None
             if not (checked and checked.examined.snapshot and own):
                 return None
             require_unedited(checked, asked.buffers)
@@ -269,10 +280,24 @@ class AtlasServer(LanguageServer):
         """Stays silent where pygls would show an exception's text, which might hold a leak."""
 
 
+def _require_arguments(command: str, handler: Handler, given: tuple[object, ...]) -> None:
+    """Refuses arguments that do not fit a handler's parameters after its view."""
+    _, *wanted = inspect.signature(handler).parameters.values()
+    least = sum(one.default is one.empty for one in wanted)
+    pairs = zip(given, wanted, strict=False)
+    has_types = all(isinstance(value, one.annotation) for value, one in pairs)
+    if not (has_types and least <= len(given) <= len(wanted)):
+        names = ", ".join(["uri: str", *map(str, wanted)])
+        raise JsonRpcInvalidParams(f"The arguments of {command} must be ({names}).")
+
+
 def _as_response(error: Exception) -> JsonRpcException:
     """The error response for a failed handler. It omits the exception's text, which may leak."""
     if isinstance(error, JsonRpcException):
         return error
+    if isinstance(error, Refusal):
+        return refused(str(error))
     if isinstance(error, ContentModified | AtlasError):
-        return JsonRpcException("The text has changed.", types.LSPErrorCodes.ContentModified.value)
+        reason = "The atlas changed while the request was being answered. Try again."
+        return JsonRpcException(reason, types.LSPErrorCodes.ContentModified.value)
     return JsonRpcInternalError(log_bug(error))

@@ -1,7 +1,6 @@
-"""The lenses of a Lean file, and the command by which one opens its case."""
+"""The lenses of a Lean file, and the command that a click on a lens runs."""
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
 
 from atlas_lsp.importing.links import editor
 from atlas_lsp.server.language_server import AtlasServer, Purpose, refused
@@ -26,19 +25,14 @@ def code_lenses(view: View, uri: str) -> list[types.CodeLens]:
 def register(server: AtlasServer) -> None:
     """Adds the command that opens a case to a server. Its result is the case's place."""
 
-    @server.on_command(_OPEN_CASE)
-    async def on_open_case(uri: str, case_id: object = None) -> types.Location | None:
-        if not isinstance(case_id, str):
-            raise JsonRpcInvalidParams("The command's second argument must be the id of a case.")
-
-        def locate(view: View) -> types.Location:
-            if (case := view.snapshot.atlas.cases.by_id.get(case_id)) is None:
-                raise refused("That case is no longer in the atlas.")
-            return view.location(view.snapshot.place_of(case.record))
-
-        # `Purpose.edit` rereads the disk, so the place is right in the file that the editor opens.
-        place = await server.with_view(uri, locate, Purpose.edit)
-        if place and server.supports("window.show_document.support"):
+    async def show(place: types.Location) -> types.Location:
+        if server.supports("window.show_document.support"):
             shown = types.ShowDocumentParams(place.uri, take_focus=True, selection=place.range)
             server.window_show_document(shown)
         return place
+
+    @server.on_command(_OPEN_CASE, Purpose.edit, then=show)
+    def on_open_case(view: View, case_id: str) -> types.Location:
+        if (case := view.snapshot.atlas.cases.by_id.get(case_id)) is None:
+            raise refused("That case is no longer in the atlas.")
+        return view.location(view.snapshot.place_of(case.record))

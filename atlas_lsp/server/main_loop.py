@@ -34,7 +34,7 @@ class MainLoop:
         self._publisher = Publisher(server.transport)
         self._news: dict[OpenAtlas, None] = {}  # The atlases that listeners have not heard of.
         self._announced: set[str] = set()
-        self._slow: dict[OpenAtlas, asyncio.TimerHandle | asyncio.Event] = {}
+        self._progress_timers: dict[OpenAtlas, asyncio.TimerHandle] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._idle = asyncio.Event()
         server.feature(types.SHUTDOWN)(self._shutdown_handler())
@@ -59,7 +59,7 @@ class MainLoop:
             case events.Received(message):
                 self._server.transport.dispatch(message)
                 if isinstance(message, dict) and "id" in message:
-                    await asyncio.sleep(0)  # A request's task notes the text that it is about.
+                    await asyncio.sleep(0)  # Lets the request note the text, before any edit.
             case events.CheckEnded():
                 # Freeing the earlier result takes time, so keep it until the client is served.
                 earlier = event.atlas.checked
@@ -80,8 +80,8 @@ class MainLoop:
         for atlas in scheduler.start_work():
             if self._server.supports("window.work_done_progress"):
                 later = asyncio.get_running_loop().call_later
-                self._slow[atlas] = later(PATIENCE_SECONDS, self._begin_progress, atlas)
-        # While a whole workspace is being checked, listeners hear of it once and not of each.
+                self._progress_timers[atlas] = later(PATIENCE_SECONDS, self._begin_progress, atlas)
+        # While a whole workspace is being checked, listeners are told once, at the end.
         if self._news and len(session.outdated) <= len(scheduler.running):
             news, self._news = list(self._news), {}
             for listener in self._server.listeners:
@@ -92,9 +92,9 @@ class MainLoop:
     def _check_ended(self, event: events.CheckEnded) -> None:
         atlas = event.atlas
         self._scheduler.check_ended(event)
-        if slow := self._slow.pop(atlas, None):
-            slow.set() if isinstance(slow, asyncio.Event) else slow.cancel()
-        if self._session.atlases.get(atlas.key) is not atlas or not self._session.is_shown(atlas):
+        if timer := self._progress_timers.pop(atlas, None):
+            timer.cancel()
+        if not (self._session.knows(atlas) and self._session.is_shown(atlas)):
             return
         if isinstance(event.result, Exception):
             self._announce(f"{atlas.folder} was not checked: {describe_bug(event.result)}")
@@ -114,8 +114,7 @@ class MainLoop:
             self._server.show(types.MessageType.Error, message)
 
     def _begin_progress(self, atlas: OpenAtlas) -> None:
-        done = self._slow[atlas] = asyncio.Event()
-        self._spawn(_show_progress(self._server, os.path.basename(atlas.folder), done))
+        self._spawn(_show_progress(self._server, atlas))
 
     def _shutdown_handler(self) -> Any:
         async def before_shutdown(_: None) -> None:
@@ -139,7 +138,7 @@ class MainLoop:
             await asyncio.sleep(0.01)  # The answer to `shutdown` is a few callbacks behind.
             os._exit(status)
 
-        # A thread, since a worker that holds the interpreter could keep the loop from its turn.
+        # The time limit runs on its own thread, since a busy check could hold up the loop.
         threading.Timer(_GRACE_SECONDS, os._exit, [status]).start()
         self._spawn(finish())
 
@@ -149,10 +148,12 @@ class MainLoop:
         task.add_done_callback(self._tasks.discard)
 
 
-async def _show_progress(server: AtlasServer, name: str, done: asyncio.Event) -> None:
+async def _show_progress(server: AtlasServer, atlas: OpenAtlas) -> None:
+    name = os.path.basename(atlas.folder)
     progress, token = server.work_done_progress, f"atlas-lsp/{os.urandom(6).hex()}"
     with suppress(JsonRpcException):  # The client may decline.
         await progress.create_async(token)
         progress.begin(token, types.WorkDoneProgressBegin("Checking atlas", message=name))
-        await done.wait()
+        if atlas.is_running:
+            await atlas.news.wait()
         progress.end(token, types.WorkDoneProgressEnd())

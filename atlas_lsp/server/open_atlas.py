@@ -11,7 +11,7 @@ from atlas_lsp.engine.context import Question
 from atlas_lsp.server.checking import JobResult
 from atlas_lsp.workspace.paths import comparable
 
-# How many answers to questions that are no longer asked are kept, since an undo asks them again.
+# This many answers are kept after their questions have gone, since an undo asks those again.
 _SPARE_ANSWERS = 100
 
 
@@ -26,10 +26,10 @@ class OpenAtlas:
         requests: How many requests are using it.
         checked: Its last check.
         outdated_at: The first moment at which an input changed that `checked` has not seen.
-        urgent: Whether the user is working in it.
+        urgent: Whether the user is working in it, or a request waits for it.
         changes_meanwhile: The changes during the running check, whose inputs are not yet known.
-        waiters: The requests that wait for the next check.
-        answers: What slow questions have been answered so far.
+        news: Wakes the requests that wait for a check, when one ends or the atlas is dropped.
+        answers: The answers so far to its slow questions.
     """
 
     folder: str
@@ -40,12 +40,12 @@ class OpenAtlas:
     outdated_at: int | None = 0
     urgent: bool = False
     changes_meanwhile: list[tuple[int, Set[str]]] | None = None
-    waiters: list[asyncio.Future[None]] = field(default_factory=list)
+    news: asyncio.Event = field(default_factory=asyncio.Event)
     answers: dict[Question[Any], object] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
-        """The key of its folder. A change there is a change to all of it."""
+        """The key of its folder. A change at this key makes the atlas due for a check."""
         return comparable(self.folder)
 
     @property
@@ -99,7 +99,5 @@ class OpenAtlas:
 
     def wake_waiters(self) -> None:
         """Lets each waiting request look again."""
-        for waiter in self.waiters:
-            if not waiter.done():
-                waiter.set_result(None)
-        self.waiters.clear()
+        self.news.set()
+        self.news.clear()

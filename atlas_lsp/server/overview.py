@@ -53,25 +53,20 @@ def register(server: AtlasServer) -> None:
         read = _files_read(server.session, folder) if folder else set()
         return [bool(path and _real_key(path) in read) for path in map(uris.to_path, params.files)]
 
-    @server.on_command("atlas-lsp.board")
-    async def on_board(uri: str, form: str = "data") -> Encoded | None:
-        def draw(view: View) -> Encoded:
-            data = board(view.snapshot, os.path.basename(view.checked.job.folder))
-            if form == "page":
-                return Encoded(board_page(data), is_page=True)
-            # The transport leaves fields such as "id" alone, which here hold a user's text.
-            return Encoded(mask_for(view.checked.tokens).json(server.protocol.encode(data).text))
+    @server.on_command("atlas-lsp.board", Purpose.edit)
+    def on_board(view: View, form: str = "data") -> Encoded:
+        data = board(view.snapshot, os.path.basename(view.folder))
+        if form == "page":
+            return Encoded(board_page(data), is_page=True)
+        # The transport leaves fields such as "id" alone, which here hold a user's text.
+        return Encoded(mask_for(view.checked.tokens).json(server.protocol.encode(data).text))
 
-        # `Purpose.edit` rereads the disk, so the verdict is current even without a file watcher.
-        return await server.with_view(uri, draw, Purpose.edit)
-
-    @server.on_command("atlas-lsp.locate")
-    async def on_locate(uri: str, what: str, label: str, nth: int = 0) -> Encoded | None:
-        def locate(view: View) -> Encoded:
-            return server.protocol.encode(_locate(view, what, label, nth))
-
-        # `Purpose.edit` rereads the disk, so the place is right in the file that the editor opens.
-        return await server.with_view(uri, locate, Purpose.edit)
+    @server.on_command("atlas-lsp.locate", Purpose.edit)
+    def on_locate(view: View, what: str, label: str, nth: int = 0) -> types.Location | None:
+        """The place of a case or a strategy that was clicked on a board."""
+        mask = mask_for(view.checked.tokens)
+        record = record_on_board(view.snapshot, what, label, nth, mask.text)
+        return view.location(view.snapshot.place_of(record)) if record else None
 
 
 def _listed(session: Session) -> list[OpenAtlas]:
@@ -87,7 +82,7 @@ def _real_key(path: str) -> str:
 
 
 def _files_read(session: Session, folder: str) -> set[str]:
-    """The keys of the files behind an atlas, which need not be open, or even exist yet."""
+    """The keys of the files that a command on an atlas reads. The atlas need not exist yet."""
     folder = os.path.realpath(folder)
     paths = [os.path.join(folder, name) for name in KIND_OF_FILE]
     paths += [os.path.join(above, name) for above in ancestors(folder) for name in SETTINGS_FILES]
@@ -106,9 +101,3 @@ def _state(atlas: OpenAtlas) -> Json:
         "has_imports": bool(followed_imports(atlas.snapshot.context)),
         **verdict(atlas.snapshot),
     }
-
-
-def _locate(view: View, what: str, label: str, nth: int) -> types.Location | None:
-    """The place of a case or a strategy that was clicked on a board."""
-    record = record_on_board(view.snapshot, what, label, nth, mask_for(view.checked.tokens).text)
-    return view.location(view.snapshot.place_of(record)) if record else None

@@ -29,7 +29,7 @@ class Publisher:
         if checked and now:
             self._postings[atlas], self._tokens[atlas] = now, checked.tokens
         # If the forbidden tokens changed, unchanged diagnostics must be masked and sent again.
-        if anew := self._tokens.get(atlas) != old_tokens:
+        if has_new_tokens := self._tokens.get(atlas) != old_tokens:
             self._transport.tokens = BUILT_IN_POLICY.token_texts.union(*set(self._tokens.values()))
         for uri in sorted(before.keys() - now.keys()):
             del self._shares[uri][atlas]
@@ -44,7 +44,7 @@ class Publisher:
             diagnostics, buffer = now[uri]
             shares = self._shares.setdefault(uri, {})
             if atlas in shares:
-                is_news = anew or diagnostics != shares[atlas]
+                is_news = has_new_tokens or diagnostics != shares[atlas]
             else:  # An atlas's main files are sent even when clean, to show that it was checked.
                 is_news = (
                     diagnostics not in ("", *shares.values()) or os.path.basename(uri) in MARKERS
@@ -55,10 +55,12 @@ class Publisher:
 
     def _send(self, uri: str, version: int | None) -> None:
         shares = list(filter(None, self._shares[uri].values()))
+        # A single share can be long, and is not hashed just to find that it has no twin.
         diagnostics = ",".join(dict.fromkeys(shares) if shares[1:] else shares)
         tokens = frozenset[str]().union(*[self._tokens[atlas] for atlas in self._shares[uri]])
         stamp = "" if version is None else f'"version":{version},'
-        opening = f'{{"uri":{json.dumps(uri)},{stamp}"diagnostics":['
-        self._transport.send(
-            types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, opening, diagnostics, "]}", tokens=tokens
+        head = f'"jsonrpc":"2.0","method":"{types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS}"'
+        about = f'"uri":{json.dumps(uri)},{stamp}'
+        self._transport.emit(
+            f'{{{head},"params":{{{about}"diagnostics":[{diagnostics}]}}}}', tokens
         )

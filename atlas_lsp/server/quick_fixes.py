@@ -6,7 +6,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
 
 from atlas_lsp.companions.ledger.editor import pin
 from atlas_lsp.engine.findings import Finding, Safety
@@ -38,8 +37,8 @@ class _QuickFix(NamedTuple):
         return zlib.crc32(ascii(self.edits).encode()) >> 1
 
     def edit(self, server: AtlasServer, view: View) -> types.WorkspaceEdit:
-        """Its edits as LSP has them."""
-        files = [FileEdits(view.checked.job.folder, *pair) for pair in self.edits.items()]
+        """Its edits in LSP's form."""
+        files = [FileEdits(view.folder, *pair) for pair in self.edits.items()]
         return workspace_edit(server, view, files)
 
 
@@ -69,32 +68,25 @@ def as_commands(view: View, uri: str, span: Span) -> list[types.Command]:
 def register(server: AtlasServer) -> None:
     """Adds the command that makes a quick fix to a server."""
 
-    @server.on_command(_COMMAND)
-    async def on_command(uri: str, *numbers: int) -> int | None:
-        if [type(number) for number in numbers] != [int, int, int]:
-            raise JsonRpcInvalidParams("These are not the arguments of a quick fix.")
-        start, end, checksum = numbers
-
-        def work_out(view: View) -> Encoded:
-            for fix in _fixes_at(view, (start, end)):
-                if fix.checksum == checksum:
-                    params = types.ApplyWorkspaceEditParams(fix.edit(server, view), fix.title)
-                    return server.protocol.encode(params)
-            raise ContentModified
-
-        if (params := await server.with_view(uri, work_out, Purpose.edit)) is None:
-            return None
+    async def apply(params: Encoded) -> int:
         return int(await apply_edit(server, params))
+
+    @server.on_command(_COMMAND, Purpose.edit, then=apply)
+    def on_command(view: View, start: int, end: int, checksum: int) -> Encoded:
+        for fix in _fixes_at(view, (start, end)):
+            if fix.checksum == checksum:
+                params = types.ApplyWorkspaceEditParams(fix.edit(server, view), fix.title)
+                return server.protocol.encode(params)
+        raise ContentModified
 
 
 def _fixes_at(view: View, span: Span) -> Iterable[_QuickFix]:
     snapshot = view.snapshot
     found: dict[tuple[Edit, ...], _QuickFix] = {}  # Findings can share a fix.
     for finding, fix in islice(fixes.fixes_at(snapshot, view.file, span), MOST_FIXES):
-        if plan := fixes.planned(snapshot, finding, fix):
-            by_file = {one.file: one.edits for one in plan}
+        if by_file := fixes.edits_by_file(snapshot, finding, fix):
             quick = _QuickFix(fix.title, by_file, finding, fix.safety < Safety.manual)
-            found.setdefault(tuple(plan[0].edits), quick)
+            found.setdefault(tuple(next(iter(by_file.values()))), quick)
     if edits := pin(snapshot, view.file, span[0]):
         found[tuple(edits)] = _QuickFix("Pin the lemma's digest", {view.file: edits})
     for title, edit in script_for_sorry(snapshot, view.file, span):

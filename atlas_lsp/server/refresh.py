@@ -13,6 +13,8 @@ from atlas_lsp.workspace.disk import stamp_of
 
 
 class _Feature(NamedTuple):
+    """Hints or lenses. `shown_in` has the endings of the names of the files that show them."""
+
     capability: str
     request: str
     refresh: str
@@ -36,7 +38,7 @@ _FEATURES = [
 
 
 def register(server: AtlasServer) -> None:
-    """Adds the requests to refresh to a server."""
+    """Has a server ask for a refresh after a check, and after a change of options."""
     seen: WeakKeyDictionary[OpenAtlas, dict[str, Any]] = WeakKeyDictionary()
 
     def is_open(file: str) -> bool:
@@ -50,18 +52,7 @@ def register(server: AtlasServer) -> None:
     def after_checks(atlases: list[OpenAtlas]) -> None:
         changed = set()
         for atlas in atlases:
-            snapshot = atlas.snapshot
-            now: dict[str, Any] = {
-                one.file: snapshot and ref(snapshot.context.table(one))
-                for one in (*REQUIRED, TAG_RULES, SEAL)
-            }
-            table = snapshot and snapshot.settings.attempts
-            now["attempts"] = table and (table, stamp_of(table))
-            # A theorem's lens comes and goes with its atlas, and can depend on another file, as
-            # when it has moved from there.
-            now[".lean"] = None
-            if snapshot and snapshot.sources and server.session.is_shown(atlas):
-                now[".lean"] = snapshot.counts[SOURCE_MOVED]
+            now = _versions(server, atlas)
             before = seen.get(atlas, now | {".lean": None})
             changed |= {file for file, was in before.items() if was != now[file]}
             seen[atlas] = now
@@ -77,3 +68,19 @@ def register(server: AtlasServer) -> None:
 
     server.listeners.append(after_checks)
     server.option_listeners.append(after_new_options)
+
+
+def _versions(server: AtlasServer, atlas: OpenAtlas) -> dict[str, Any]:
+    """For each input of an atlas's hints and lenses, a value that changes when that input does."""
+    snapshot = atlas.snapshot
+    versions: dict[str, Any] = {
+        kind.file: snapshot and ref(snapshot.context.table(kind))
+        for kind in (*REQUIRED, TAG_RULES, SEAL)
+    }
+    table = snapshot and snapshot.settings.attempts
+    versions["attempts"] = table and (table, stamp_of(table))
+    # A theorem's lens comes and goes with its atlas, and changes if it has moved from another file.
+    versions[".lean"] = None
+    if snapshot and snapshot.sources and server.session.is_shown(atlas):
+        versions[".lean"] = snapshot.counts[SOURCE_MOVED]
+    return versions

@@ -1,8 +1,5 @@
 """Renaming an id or a tag, in every atlas that shares a file in which it is renamed."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from lsprotocol import types
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
@@ -18,25 +15,22 @@ from atlas_lsp.workspace.fixing import FileEdits
 def register(server: AtlasServer) -> None:
     """Adds rename to a server."""
 
-    # `Purpose.edit` rereads the disk, so a refusal is never based on an outdated seal or file.
+    # The disk is compared first, so that a refusal never rests on an outdated seal or file.
     @server.on_view(types.TEXT_DOCUMENT_PREPARE_RENAME, purpose=lambda _: Purpose.edit)
     def on_prepare(view: View, params: types.PrepareRenameParams) -> object:
         cursor = cursor_at(view.snapshot, view.file, view.offset(params.position))
         if not (cursor and cursor.name):
             return None
-        with _refusals():
-            navigation.require_renamable(view.snapshot, cursor.name)
+        navigation.require_renamable(view.snapshot, cursor.name)
         return types.PrepareRenamePlaceholder(view.range(cursor.span), cursor.name.text)
 
     options = types.RenameOptions(prepare_provider=True)
 
     @server.on_view(types.TEXT_DOCUMENT_RENAME, options, purpose=lambda _: Purpose.edit_widely)
     def on_rename(view: View, params: types.RenameParams) -> types.WorkspaceEdit:
-        with _refusals():
-            if not (name := view.name(params.position)):
-                raise navigation.Refusal("Only an id or a tag can be renamed.")
-            files = _renamed(view, name, params.new_name)
-        return workspace_edit(server, view, files)
+        if not (name := view.name(params.position)):
+            raise refused("Only an id or a tag can be renamed.")
+        return workspace_edit(server, view, _renamed(view, name, params.new_name))
 
 
 def _renamed(view: View, name: Name, new: str) -> list[FileEdits]:
@@ -59,11 +53,3 @@ def _renamed(view: View, name: Name, new: str) -> list[FileEdits]:
         due = next(filter(is_affected, waiting), None)
         waiting = [checked for checked in waiting if checked is not due]
     return list(files.values())
-
-
-@contextmanager
-def _refusals() -> Iterator[None]:
-    try:
-        yield
-    except navigation.Refusal as refusal:
-        raise refused(str(refusal)) from None

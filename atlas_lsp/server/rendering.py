@@ -7,6 +7,7 @@ several times quicker than making it again, or than going through lsprotocol's t
 import json
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
@@ -34,23 +35,15 @@ class Source(NamedTuple):
     document: Document | None
 
 
+@dataclass(slots=True)
 class _Rendered:
     """One diagnostic: `text` is `template` filled with `numbers`, four for each of its ranges."""
 
-    __slots__ = ("files", "numbers", "records", "template", "text")
-
-    def __init__(
-        self,
-        template: str,
-        numbers: tuple[int, ...],
-        files: tuple[str, ...],
-        records: tuple[Record | None, ...],
-    ) -> None:
-        self.text = template % numbers
-        self.template = template
-        self.numbers = numbers
-        self.files = files
-        self.records = records
+    text: str
+    template: str
+    numbers: tuple[int, ...]
+    files: tuple[str, ...]
+    records: tuple[Record | None, ...]
 
 
 class _Shift(NamedTuple):
@@ -70,7 +63,7 @@ class _Edits(NamedTuple):
 
 
 class Diagnostics(NamedTuple):
-    """A file's diagnostics, as the items of a JSON list, and what it takes to shift them."""
+    """A file's diagnostics, as the items of a JSON list, and what is needed to shift them."""
 
     text: str
     sources: Mapping[str, Source]
@@ -89,7 +82,7 @@ def render_file(
 ) -> Diagnostics:
     """The most urgent of a file's diagnostics, and a notice if there are more.
 
-    They have their `related` places only if the client takes those.
+    `related` says whether the client takes a diagnostic's related places.
     """
     totals = snapshot.totals(file)
     room = MOST_PER_FILE if totals.total() <= MOST_PER_FILE else MOST_PER_FILE - 1
@@ -124,7 +117,7 @@ def render_file(
 
 
 def failure_message(failure: SettingsError) -> str:
-    """What an editor says of broken settings."""
+    """The message that tells the user of broken settings."""
     sentence = f"{failure.cause[0].upper()}{failure.cause[1:].rstrip('.')}"
     stop = "" if sentence.endswith("?") else "."
     return f"{sentence}{stop} No atlas is checked until this is mended."
@@ -175,7 +168,7 @@ def _render(
     for file, (start, end) in places:
         numbers += sources[file].lines.positions(start, end)
     files = tuple([place.file for place in places])
-    return _Rendered(template, numbers, files, tuple(records))
+    return _Rendered(template % numbers, template, numbers, files, tuple(records))
 
 
 def _edits_between(
@@ -228,4 +221,5 @@ def _moved(rendered: _Rendered, shifts: dict[str, _Shift]) -> _Rendered | None:
         numbers[at], numbers[at + 2], has_moved = line + down, end_line + down, True
     if not has_moved:
         return rendered
-    return _Rendered(rendered.template, tuple(numbers), rendered.files, rendered.records)
+    template, moved = rendered.template, tuple(numbers)
+    return _Rendered(template % moved, template, moved, rendered.files, rendered.records)

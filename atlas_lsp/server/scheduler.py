@@ -43,14 +43,13 @@ class Scheduler:
         return not (self.running or session.outdated) and session.searched.is_set()
 
     def start_work(self) -> list[OpenAtlas]:
-        """Starts all that is due and has room. Gives the atlases whose check began."""
+        """Starts what is due, as far as threads are free. Gives the atlases whose check began."""
         self._start_search()
         self._start_sweep()
         self.solving.start()
         started = []
         for atlas in [one for one in self._session.outdated if not one.is_running]:
-            wanted = atlas.urgent or any(not waiter.done() for waiter in atlas.waiters)
-            if len(self.running) < (_MOST_CHECKS if wanted else _MOST_IN_BACKGROUND):
+            if len(self.running) < (_MOST_CHECKS if atlas.urgent else _MOST_IN_BACKGROUND):
                 self._start_check(atlas)
                 started.append(atlas)
         return started

@@ -1,4 +1,4 @@
-"""The atlases that the server knows, and what each message of the client's means for them."""
+"""The atlases that the server knows, and what each message from the client means for them."""
 
 import asyncio
 import os
@@ -19,12 +19,12 @@ from atlas_lsp.workspace.disk import Disk
 from atlas_lsp.workspace.paths import ancestors, comparable, key_of, link_trail
 from atlas_lsp.workspace.trees import is_outside_source
 
-# With no more atlases than this, looking at all their inputs costs about as much as an edit.
+# Up to this many atlases are compared with the disk at once. More are left to a later sweep.
 _FEW_ATLASES = 8
 
 
 class Moment(NamedTuple):
-    """The point at which a request was made, and the open documents then."""
+    """When a request was made, and the documents that were open then."""
 
     tick: int
     buffers: OpenBuffers
@@ -39,7 +39,7 @@ class Session:
 
     Attributes:
         atlases: By the key of their folders.
-        outdated: Those of them that are due for a check, as an ordered set.
+        outdated: The atlases that are due for a check, as an ordered set.
         roots: The workspace's folders, each with its URI.
         to_search: The folders that are due for a search. None stands for the whole workspace.
         sweep_due: Whether every atlas's inputs should be compared with the disk.
@@ -77,6 +77,10 @@ class Session:
         # The roots decide what must be watched for an atlas, and whether it can be excluded.
         self.outdate(set(self.atlases))
 
+    def knows(self, atlas: OpenAtlas) -> bool:
+        """Whether an atlas is still here. One that was dropped and found again is a new object."""
+        return self.atlases.get(atlas.key) is atlas
+
     def is_shown(self, atlas: OpenAtlas) -> bool:
         """Whether the client hears of an atlas unasked: it is in the workspace, or is open."""
         return atlas.discovered or self._is_open(atlas)
@@ -92,9 +96,9 @@ class Session:
         )
         return next(above, atlas.folder)
 
-    def open(self, document: types.TextDocumentItem) -> None:
+    def open(self, params: types.DidOpenTextDocumentParams) -> None:
         """A document was opened."""
-        if buffer := self.buffers.open(document):
+        if buffer := self.buffers.open(params.text_document):
             self._adopt(buffer.uri, buffer.key)
             self._buffer_changed(buffer)
             self._look_at_disk()
@@ -102,25 +106,29 @@ class Session:
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         """A document was edited."""
         buffer = self.buffers.change(params.text_document, params.content_changes)
-        if buffer and self._buffer_changed(buffer) and buffer.is_source:
+        if buffer and self._buffer_changed(buffer) and is_outside_source(buffer.key):
             # An undo, or a reload after a checkout, leaves a file saved, and no message says so.
             _, on_disk = self.disk.read(buffer.target)
             if on_disk and on_disk.text == buffer.file.text:
                 self.buffers.save(buffer.uri)
 
-    def save(self, uri: str) -> None:
+    def save(self, params: types.DidSaveTextDocumentParams) -> None:
         """A document was saved."""
-        self.buffers.save(uri)
-        if path := uris.to_path(uri):
+        self.buffers.save(params.text_document.uri)
+        if path := uris.to_path(params.text_document.uri):
             self.changed_on_disk([path], urgent=True)
         self._look_at_disk()
 
-    def close(self, uri: str) -> None:
+    def close(self, params: types.DidCloseTextDocumentParams) -> None:
         """A document was closed, so the file on disk counts again."""
-        if buffer := self.buffers.close(uri):
+        if buffer := self.buffers.close(params.text_document.uri):
             self.disk.forget(buffer.target)
             for atlas in self._buffer_changed(buffer):
                 self._drop_if_unwanted(atlas)
+
+    def files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
+        """The client's watchers saw files change."""
+        self.changed_on_disk(filter(None, (uris.to_path(one.uri) for one in params.changes)))
 
     def changed_on_disk(self, paths: Iterable[str], *, urgent: bool = False) -> None:
         """Some files or folders changed, came or went."""
@@ -179,7 +187,7 @@ class Session:
     async def find(self, uri: str) -> tuple[OpenAtlas, str] | None:
         """The atlas that a file belongs to, and the file's name there. Use it within `keeping`.
 
-        That is the first atlas whose source it is, or else the nearest one above it.
+        That is the first atlas that imports the file, or else the nearest atlas above it.
         """
         key = self.buffers.key(uri)
         if key is None:
@@ -223,16 +231,15 @@ class Session:
     async def checked(self, atlas: OpenAtlas, tick: int) -> JobResult | None:
         """A check of an atlas that has seen all that changed up to `tick`. None if it failed."""
         while atlas.outdated_at is not None and atlas.outdated_at <= tick:
-            if self.atlases.get(atlas.key) is not atlas:
+            if not self.knows(atlas):
                 raise ContentModified
-            waiter = asyncio.get_running_loop().create_future()
-            atlas.waiters.append(waiter)
+            atlas.urgent = True
             self._post(WorkWanted())
-            await waiter
+            await atlas.news.wait()
         return atlas.checked
 
     def sharing_files_with(self, atlas: OpenAtlas) -> list[OpenAtlas]:
-        """The other atlases that read one of this one's files, or one of theirs, and so on."""
+        """The other atlases that share a file with this one, directly or through a third."""
 
         def targets(of: OpenAtlas) -> set[str]:
             trails = of.checked.examined.inputs.trails if of.checked else {}
@@ -280,7 +287,7 @@ class Session:
         )
 
     def _drop_if_unwanted(self, atlas: OpenAtlas) -> bool:
-        if atlas.requests or self.is_shown(atlas):
+        if atlas.requests or self.is_shown(atlas) or not self.knows(atlas):
             return False
         del self.atlases[atlas.key]
         self.outdated.pop(atlas, None)
@@ -291,6 +298,8 @@ class Session:
 
 def require_unedited(checked: JobResult, buffers: OpenBuffers) -> None:
     """Raises `ContentModified` if the checked texts differ from those in `buffers`."""
+    if buffers is checked.job.buffers:
+        return
     for name, text in checked.texts.items():
         trail = checked.examined.inputs.trail(name)
         then = next(filter(None, map(buffers.get, trail)), None)

@@ -32,7 +32,7 @@ class Solving:
         self._current: tuple[OpenAtlas, Question[Any]] | None = None
         self._is_dropped = False
         self._dropping: asyncio.TimerHandle | None = None
-        # For each atlas that may have an open question, those that are yet to be looked at.
+        # Each atlas's questions that have not been looked at yet. Some have an answer already.
         self._asking: dict[OpenAtlas, Iterator[Question[Any]]] = {}
         self._undelivered: dict[OpenAtlas, dict[Question[Any], object]] = {}
 
@@ -42,7 +42,7 @@ class Solving:
             self._asking[atlas] = iter(atlas.questions)
 
     def start(self) -> None:
-        """Begins the next question. One whose text has changed since is dropped, or never begun."""
+        """Begins the next question, and stops the current one if its atlas no longer asks it."""
         if self._current and not self._dropping and not self._is_wanted():
             self._dropping = asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._drop)
         while self._asking and not self._current:
@@ -77,7 +77,7 @@ class Solving:
         return None
 
     def _asked_by(self, atlas: OpenAtlas) -> tuple[Question[Any], ...]:
-        return atlas.questions if self._session.atlases.get(atlas.key) is atlas else ()
+        return atlas.questions if self._session.knows(atlas) else ()
 
     def _is_wanted(self) -> bool:
         return self._current is not None and self._current[1] in self._asked_by(self._current[0])
@@ -85,7 +85,7 @@ class Solving:
     def _drop(self) -> None:
         self._dropping = None
         if not (self._worker and self._worker.is_alive):
-            self.start()  # It may be about to start, so look again later.
+            self.start()  # The worker may be about to start, so look again later.
         elif not self._is_wanted():
             self._is_dropped = True
             self._worker.stop()

@@ -1,9 +1,11 @@
 """The commands that propose edits from the table of attempts, and make the chosen ones."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from itertools import count
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from lsprotocol import types
 
@@ -19,24 +21,23 @@ from atlas_lsp.server.view import View
 from atlas_lsp.server.workspace_edits import apply_edit, workspace_edit
 from atlas_lsp.text.differing import differing
 from atlas_lsp.text.edits import Edit
+from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.fixing import FileEdits
 from atlas_lsp.workspace.masks import mask_for
 
-T = TypeVar("T")
-
 _NO_TABLE = (
-    'There is no table to learn from. Name one in atlas-lsp.toml, as attempts = "attempts.jsonl". '
+    'No table of attempts is set. Name one in atlas-lsp.toml, as attempts = "attempts.jsonl". '
     "`atlas-lsp attempt` writes it."
 )
-_OUTDATED = "The cards or the rules have changed since, so nothing was changed. Suggest again."
+_OUTDATED = "Nothing was changed, as the suggestions are for older cards or rules. Suggest again."
 
 
 class _Proposal(NamedTuple):
-    """An atlas's latest edits. They stay here, since what a client is sent may be masked."""
+    """The edits last proposed for an atlas. They are kept, as the client's copy may be masked."""
 
     number: int
-    basis: list[str | None]
+    basis: list[str | None]  # The texts of the cards and the rules that they were made for.
     edits: tuple[SuggestedEdit, ...]
 
 
@@ -45,24 +46,22 @@ def register(server: AtlasServer) -> None:
     proposals: dict[str, _Proposal] = {}
     numbers = count(1)
 
-    @server.on_command("atlas-lsp.suggestChanges")
-    async def on_suggest(uri: str) -> Encoded | None:
-        def search(view: View) -> Encoded:
-            if (table := view.snapshot.settings.attempts) is None:
-                raise refused(_NO_TABLE)
+    # `Purpose.edit` would throw the whole search away at any keystroke in the atlas.
+    @server.on_command("atlas-lsp.suggestChanges", Purpose.read)
+    def on_suggest(view: View) -> Encoded:
+        if (table := view.snapshot.settings.attempts) is None:
+            raise refused(_NO_TABLE)
+        with _refusing(view):
             result = suggestions(
                 view.snapshot, [table], MAX_CHANGES, lambda _: view.stop_if_cancelled()
             )
-            proposal = _Proposal(next(numbers), _basis(view.snapshot), result.edits)
-            proposals[view.checked.job.folder] = proposal
-            encoded = server.protocol.encode({"proposal": proposal.number, **asdict(result)})
-            return Encoded(mask_for(view.checked.tokens).json(encoded.text))
-
-        # `Purpose.edit` would throw the whole search away at any keystroke in the atlas.
-        return await server.with_view(uri, _explaining(search))
+        proposal = _Proposal(next(numbers), _basis(view.snapshot), result.edits)
+        proposals[view.folder] = proposal
+        encoded = server.protocol.encode({"proposal": proposal.number, **asdict(result)})
+        return Encoded(mask_for(view.checked.tokens).json(encoded.text))
 
     def edit_for(view: View, number: object, chosen: object) -> types.WorkspaceEdit:
-        proposal = proposals.get(view.checked.job.folder)
+        proposal = proposals.get(view.folder)
         if not proposal or (proposal.number, proposal.basis) != (number, _basis(view.snapshot)):
             raise refused(_OUTDATED)
         places = range(len(proposal.edits))
@@ -70,39 +69,27 @@ def register(server: AtlasServer) -> None:
             raise refused("The third argument must list some of the edits, by their places from 0.")
         return _workspace_edit(server, view, [proposal.edits[at] for at in places if at in chosen])
 
-    @server.on_command("atlas-lsp.planSuggestions")
-    async def on_plan(uri: str, number: object = None, chosen: object = None) -> Encoded | None:
-        """For the extension, which applies the edit itself, and then offers to save the files."""
+    @server.on_command("atlas-lsp.planSuggestions", Purpose.edit)
+    def on_plan(view: View, number: object = None, chosen: object = None) -> Json:
+        """Gives the edit to the extension, which applies it and then offers to save the files."""
+        buffers = [text.uri for text in view.checked.texts.values() if text.buffer]
+        return {"edit": edit_for(view, number, chosen), "buffers": buffers}
 
-        def plan(view: View) -> Encoded:
-            buffers = [text.uri for text in view.checked.texts.values() if text.buffer]
-            edit = edit_for(view, number, chosen)
-            return server.protocol.encode({"edit": edit, "buffers": buffers})
-
-        return await server.with_view(uri, _explaining(plan), Purpose.edit)
-
-    @server.on_command("atlas-lsp.applySuggestions")
-    async def on_apply(uri: str, number: object = None, chosen: object = None) -> bool | None:
-        def plan(view: View) -> Encoded:
-            edit = edit_for(view, number, chosen)
-            return server.protocol.encode(types.ApplyWorkspaceEditParams(edit, "Suggested changes"))
-
-        params = await server.with_view(uri, _explaining(plan), Purpose.edit)
-        return None if params is None else await apply_edit(server, params)
+    @server.on_command("atlas-lsp.applySuggestions", Purpose.edit, then=partial(apply_edit, server))
+    def on_apply(view: View, number: object = None, chosen: object = None) -> Encoded:
+        edit = edit_for(view, number, chosen)
+        return server.protocol.encode(types.ApplyWorkspaceEditParams(edit, "Suggested changes"))
 
 
-def _explaining(work: Callable[[View], T]) -> Callable[[View], T]:
-    """The same work, whose `AtlasError` reaches the user as a sentence."""
-
-    def explained(view: View) -> T:
-        try:
-            return work(view)
-        except AtlasError as error:
-            text = mask_for(view.checked.tokens).text(str(error))
-            opening = text.capitalize()[0] if text.startswith(("no", "suggest ")) else text[0]
-            raise refused(f"{opening}{text[1:]}") from None
-
-    return explained
+@contextmanager
+def _refusing(view: View) -> Iterator[None]:
+    """Turns an `AtlasError` into a refusal, whose message the editor shows."""
+    try:
+        yield
+    except AtlasError as error:
+        text = mask_for(view.checked.tokens).text(str(error))
+        starts_with_word = text.split()[0].isalpha()  # A path keeps its case.
+        raise refused(text[0].upper() + text[1:] if starts_with_word else text) from None
 
 
 def _basis(snapshot: Snapshot) -> list[str | None]:
@@ -116,16 +103,16 @@ def _workspace_edit(
     job, old = view.checked.job, view.snapshot.files
     if view.snapshot.leaks:  # An editor shows an edit, and a masked one would damage the file.
         raise refused("Nothing was changed, as the atlas leaks. Mend that first: see Problems.")
-    new = revised(
-        view.checked.examined, server.session.disk, job.files(), edits, view.stop_if_cancelled
-    )
-
-    def changes() -> Iterator[FileEdits]:
-        for name in filter(old.__contains__, new):
-            start, old_end, new_end = differing(old[name].text, new[name].text)
-            yield FileEdits(job.folder, name, [Edit(start, old_end, new[name].text[start:new_end])])
-
-    edit = workspace_edit(server, view, changes())
+    with _refusing(view):
+        new = revised(
+            view.checked.examined, server.session.disk, job.files(), edits, view.stop_if_cancelled
+        )
+    changes = []
+    for name in [name for name in new if name in old]:
+        start, old_end, new_end = differing(old[name].text, new[name].text)
+        change = Edit(start, old_end, new[name].text[start:new_end])
+        changes.append(FileEdits(job.folder, name, [change]))
+    edit = workspace_edit(server, view, changes)
     if new.keys() <= old.keys():
         return edit
     operations = server.supports("workspace.workspace_edit.resource_operations") or ()

@@ -38,7 +38,8 @@ _UNMASKED = frozenset(
 class Encoded(NamedTuple):
     """A value that is JSON text already, so that the loop need not serialise it.
 
-    One that is about a single atlas has that atlas's `tokens`. With `is_page` the text is HTML.
+    If it is about a single atlas, `tokens` are the forbidden tokens to mask in it. With `is_page`
+    the text is HTML.
     """
 
     text: str
@@ -47,28 +48,20 @@ class Encoded(NamedTuple):
 
 
 class Protocol(LanguageServerProtocol):
-    """pygls's protocol, less its own documents, and with commands that can be cancelled."""
+    """pygls's protocol, without its store of documents, and with commands that can be cancelled."""
 
-    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
-    def lsp_text_document__did_open(self, params: Any) -> None:
-        """Calls only our handler, so that pygls keeps no copy of the document."""
-        self.fm.features[types.TEXT_DOCUMENT_DID_OPEN](params)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: Any) -> None:
-        """Calls only our handler, so that pygls keeps no copy of the document."""
-        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
-    def lsp_text_document__did_close(self, params: Any) -> None:
-        """Calls only our handler, so that pygls keeps no copy of the document."""
-        self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
+    def __init__(self, server: LanguageServer, converter: Any) -> None:
+        super().__init__(server, converter)
+        # Without its own handlers for these, pygls calls ours and keeps no copy of a document.
+        del self.fm.builtin_features[types.TEXT_DOCUMENT_DID_OPEN]
+        del self.fm.builtin_features[types.TEXT_DOCUMENT_DID_CHANGE]
+        del self.fm.builtin_features[types.TEXT_DOCUMENT_DID_CLOSE]
 
     @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
     async def lsp_workspace__execute_command(self, params: Any) -> Any:  # type: ignore[override]
         """Runs a command in the request's own task, which is the one that a client cancels."""
         if (command := self.fm.commands.get(params.command)) is None:
-            raise JsonRpcInvalidParams("There is no such command.")
+            raise JsonRpcInvalidParams("There is no such command. `initialize` lists them all.")
         return await command(*params.arguments or ())
 
     def set_options(self, method: str, options: object) -> None:
@@ -77,11 +70,13 @@ class Protocol(LanguageServerProtocol):
 
     def encode(self, value: object) -> Encoded:
         """Serialises lsprotocol's types and plain data. It is safe off the loop."""
+        if isinstance(value, Encoded):
+            return value
         return Encoded(json.dumps(value, default=self._serialize_message))
 
     def _send_response(self, msg_id: Any, result: Any = None, error: Any = None) -> None:
         field, value = ("result", result) if error is None else ("error", error)
-        text, tokens, is_page = value if isinstance(value, Encoded) else self.encode(value)
+        text, tokens, is_page = self.encode(value)
         assert isinstance(self.writer, Transport)
         opening = f'{{"jsonrpc":"2.0","id":{json.dumps(msg_id)},"{field}":'
         if is_page:
@@ -91,9 +86,9 @@ class Protocol(LanguageServerProtocol):
 
 
 class Transport:
-    """Frames and masks all that leaves, and hands what arrives to pygls.
+    """Masks and sends each outgoing message, and hands each incoming one to pygls.
 
-    `tokens` are those of every atlas, for a message that is about no single one.
+    `tokens` are the forbidden tokens of all atlases. They mask a message that brings none.
     """
 
     def __init__(self, server: LanguageServer) -> None:
@@ -134,14 +129,6 @@ class Transport:
     def close(self) -> None:
         """Does nothing, though pygls asks for it. The stream ends with the process."""
 
-    def send(self, method: str, *params: str, tokens: frozenset[str] | None = None) -> None:
-        """Sends a notification.
-
-        `params` is JSON text, in pieces, since a long one is worth not copying.
-        """
-        opening = f'{{"jsonrpc":"2.0","method":"{method}","params":'
-        self.emit("".join((opening, *params, "}")), tokens)
-
     def ask(self, method: str, params: str) -> asyncio.Future[Json]:
         """Sends a request whose parameters are JSON text. The future gives the whole response."""
         name = f"atlas-lsp/{next(self._numbers)}"
@@ -161,14 +148,10 @@ class Transport:
             response.set_result(message)
         elif method is None or method == types.CANCEL_REQUEST:
             self._handle(message)
-        elif self.shut_down or (self._initialized and method == types.INITIALIZE):
-            self._refuse(
-                message,
-                codes.InvalidRequest,
-                "The server has been shut down."
-                if self.shut_down
-                else "The server is already initialized.",
-            )
+        elif self.shut_down:
+            self._refuse(message, codes.InvalidRequest, "The server has been shut down.")
+        elif self._initialized and method == types.INITIALIZE:
+            self._refuse(message, codes.InvalidRequest, "The server is already initialized.")
         elif not self._initialized and method != types.INITIALIZE:
             self._refuse(message, codes.ServerNotInitialized, "The server is not initialized.")
         elif self._handle({"params": None} | message):

@@ -1,4 +1,4 @@
-"""From a URI to a path, however the client spells it, and back in the client's spelling."""
+"""Converts URIs to paths, and paths to URIs that are spelt as the client spells them."""
 
 import os
 import re
@@ -35,7 +35,7 @@ def join(folder_uri: str, relative: str) -> str:
 
 
 def beside(folder_uri: str, folder: str, name: str) -> str:
-    """The URI of a path from a folder, which may lead out of it. `folder` has no link in it."""
+    """The URI of a relative path, which may start with `..`. `folder` has no link in it."""
     uri, rest = folder_uri.rstrip("/"), name
     while rest.startswith("../"):
         uri, rest = parent(uri), rest[3:]

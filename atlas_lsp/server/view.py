@@ -1,6 +1,7 @@
 """What a request's handler sees of an atlas, and turning offsets into LSP's positions and back."""
 
 import threading
+from concurrent.futures import CancelledError
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -10,10 +11,6 @@ from atlas_lsp.engine.findings import Place
 from atlas_lsp.ide.cursor import Name, cursor_at
 from atlas_lsp.server.checking import JobResult
 from atlas_lsp.text.tree import Span
-
-
-class Abandoned(Exception):
-    """The client has cancelled the request, so its handler need not go on."""
 
 
 class ChangedOnDisk(Exception):
@@ -36,14 +33,19 @@ class View(NamedTuple):
     sharers: tuple[JobResult, ...] = ()
 
     @property
+    def folder(self) -> str:
+        """The atlas's folder, with no link in it."""
+        return self.checked.job.folder
+
+    @property
     def is_source(self) -> bool:
         """Whether the file is one that statements come from, and not one of the atlas's own."""
         return self.file not in self.snapshot.files
 
     def stop_if_cancelled(self) -> None:
-        """Raises `Abandoned` once nobody waits for the answer."""
+        """Raises `CancelledError` once nobody waits for the answer."""
         if self.cancelled.is_set():
-            raise Abandoned
+            raise CancelledError
 
     def offset(self, position: types.Position) -> int:
         """The offset of a position in this file."""

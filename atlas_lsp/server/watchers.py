@@ -34,7 +34,7 @@ class Watchers:
         self._register({(None, ".json"), (None, ".toml"), (None, ".gitignore")}, anything)
 
     def follow(self, atlases: list[OpenAtlas]) -> None:
-        """Adds what the last checks of these atlases call for."""
+        """Registers watchers for the paths that these atlases have newly read."""
         session = self._server.session
         roots = [os.path.realpath(root) for root in session.roots]
         if roots != self._roots:

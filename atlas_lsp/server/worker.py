@@ -16,7 +16,7 @@ _LOWEST_PRIORITY = 19
 
 
 class Worker:
-    """One such process. It ends with the server, however that ends."""
+    """A process that solves one question at a time. It ends with the server, however that ends."""
 
     def __init__(self) -> None:
         # It imports from where the server does, and not from the user's working folder.

@@ -132,7 +132,7 @@ def test_an_error_that_hides_nothing_leaves_the_board_up_to_date(atlas):
 
 
 def test_a_miss_has_the_tags_that_no_card_reads_too(atlas):
-    problems = [problem("hit", ["nat", "unread"]), problem("missed", ["unread", "also"])]
-    data = board_of(atlas(RIVALS, problems, [case("a", "hit"), case("b", "missed")]))
+    problems = [problem("won", ["nat", "unread"]), problem("missed", ["unread", "also"])]
+    data = board_of(atlas(RIVALS, problems, [case("a", "won"), case("b", "missed")]))
     tags = [[data["tags"][tag] for tag in row["tags"]] for row in data["cases"]]
     assert tags == [["nat"], ["also", "unread"]]

@@ -21,9 +21,9 @@ Case c selects induct with score 7
 
 4 × 2 − 3 × 1 + min(3, 2) = 7
 
-- +8 for 2 trigger hits, 4 each: nat, sum
-- −3 for 1 negative-trigger hit, 3 each: real
-- +2 for 3 query-term hits, capped at 2: essor, range, succ
+- +8 for 2 trigger matches, 4 each: nat, sum
+- −3 for 1 negative-trigger match, 3 each: real
+- +2 for 3 query-term matches, capped at 2: essor, range, succ
 
 Runner-up: parity with score 1, a margin of 6.
 

@@ -1,5 +1,7 @@
 """A click on the board leads to what was clicked, however the files have changed since."""
 
+import pytest
+
 from tests.support import CARDS, CASES, TOKEN, card, case
 
 
@@ -28,3 +30,22 @@ def test_ids_that_look_alike_on_the_board_are_told_apart(atlas, serve):
     for name, label, nth in zip(names, labels, [0, 1, 0], strict=True):
         found = run(client, folder, "locate", "strategy", label, nth)
         assert client.covered(folder / CARDS, found["range"]) == f'"{name}"'
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("locate", []),
+        ("locate", ["case", "c", "0"]),
+        ("board", ["data", "more"]),
+        ("openCase", [1]),
+        ("fixAll", [True]),
+        ("planRefresh", [None]),
+        ("suggestChanges", [3]),
+    ],
+)
+def test_wrong_arguments_are_refused_and_not_called_a_bug(atlas, serve, name, arguments):
+    uri = (atlas() / CASES).as_uri()
+    command = {"command": f"atlas-lsp.{name}", "arguments": [uri, *arguments]}
+    error = serve().exchange("workspace/executeCommand", command)["error"]
+    assert error["code"] == -32602 and f"atlas-lsp.{name} must be (uri: str" in error["message"]

@@ -58,16 +58,16 @@ function sumOf(item, card) {
   const among = (/** @type {number[]} */ tags) =>
     (item.tags ?? []).filter((tag) => tags.includes(tag)).map((tag) => named(board.tags[tag]));
   const [triggers, negatives] = [among(strategy.triggers), among(strategy.negatives)];
-  const hits = (item.terms ?? [])
+  const terms = (item.terms ?? [])
     .map((at) => board.terms[at])
     .filter((one) => one.hits.includes(card));
-  const formula = `${gain} × ${triggers.length} − ${loss} × ${negatives.length} + min(${hits.length}, ${cap})`;
+  const formula = `${gain} × ${triggers.length} − ${loss} × ${negatives.length} + min(${terms.length}, ${cap})`;
   const total = sumLine(signed(score), `= ${formula}`);
   total.classList.add("total");
   return [
     ...triggers.map((tag) => sumLine(`+${gain}`, tag, quiet(" trigger"))),
     ...negatives.map((tag) => sumLine(`−${loss}`, tag, quiet(" negative trigger"))),
-    ...hits.map(({ text }, at) =>
+    ...terms.map(({ text }, at) =>
       sumLine(
         at < cap ? "+1" : "0",
         named(text),
