@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from atlas_lsp.companions.metrics import logs, measure, theorem
+from atlas_lsp.companions.metrics import measure, openings, theorem
 
 
 class PoolOfOneThread(ThreadPoolExecutor):
@@ -15,7 +15,7 @@ class PoolOfOneThread(ThreadPoolExecutor):
         super().__init__(1)
         # A new worker process starts with these empty.
         theorem._kept_goal_cache.cache_clear()
-        logs._first_tactic.cache_clear()
+        openings._first_tactic.cache_clear()
 
     def submit(self, function, *arguments):
         return super().submit(_as_a_worker, pickle.dumps((function, arguments)))

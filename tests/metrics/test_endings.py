@@ -3,10 +3,11 @@
 import gzip
 import html
 import json
+import re
 
 import pytest
 
-from tests.support import CASES, SHARED, card, case, cli, needs_shared, problem
+from tests.support import CASES, SHARED, card, case, cli, edit_json, needs_shared, problem
 from tests.support.logs import chain, write, write_variant
 
 
@@ -157,6 +158,26 @@ def test_an_ending_that_cannot_be_read_is_an_error(tmp_path, name, content, caus
         assert found["runs"][0]["complete"] is None
 
 
+def test_a_count_too_long_for_a_float_is_counted_afresh(tmp_path):
+    write_variant(tmp_path / "t", "wild_type", "AB")
+    edit_json(
+        tmp_path / "t/wild_type_history.json",
+        lambda history: history.update(detour_metrics={"total_attempts": 10**400}),
+    )
+    (theorem,) = report(tmp_path)["theorems"]
+    assert theorem["variants"]["wild_type"]["k_search_efficiency"]["tau_agent"] == 2
+    assert_both_say(tmp_path, "Attempts")
+
+
+@pytest.mark.parametrize("structures", [0, 1, 20])
+def test_only_the_unsolved_seeds_are_drawn_as_unsolved(tmp_path, structures):
+    seeds = [{"solved": True, "structure_hash": str(one)} for one in range(structures)]
+    seeds += [{"solved": True}, {"solved": False}]
+    write(tmp_path / "t/basin_analysis.json", {"seed_results": seeds})
+    bars = re.findall(r'<rect class="(\w+)"', cli("metrics", tmp_path, "--format", "html").stdout)
+    assert set(bars[:-1]) == {"share"} and bars[-1] == "unsolved"
+
+
 def test_the_whole_configuration_is_shown(tmp_path):
     shared = {"search_seed": 7041, "mcts_mode": "distributed", "mcts_expansion_policy": "first"}
     write(tmp_path / "run_config.json", shared | {"interventions": {"blocked_tactics": ["omega"]}})
@@ -189,7 +210,7 @@ def test_a_blind_baseline_is_shown_as_recorded(tmp_path, paper_k, figures, phras
     assert_both_say(tmp_path, phrase)
 
 
-def test_no_card_hits_by_a_blocked_tactic_or_a_failed_search(tmp_path, atlas, serve):
+def test_no_card_matches_by_a_blocked_tactic_or_a_failed_search(tmp_path, atlas, serve):
     names = ["blocked", "allowed", "failed", "crashed"]
     folder = atlas(
         cards=[card("induct", ["nat"], lean_tactic_affordances=["simp only [h]", "ring"])],

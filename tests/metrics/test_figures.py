@@ -4,7 +4,7 @@ import pytest
 
 from atlas_lsp.companions.metrics.basin import read_basin
 from atlas_lsp.companions.metrics.clusters import with_clusters
-from atlas_lsp.companions.metrics.efficiency import GoalCache, efficiency
+from atlas_lsp.companions.metrics.efficiency import efficiency, read_goal_cache
 from atlas_lsp.companions.metrics.logs import read_variant
 from atlas_lsp.companions.metrics.results import Baseline, Cluster, Distance, Theorem
 from atlas_lsp.companions.metrics.tactics import affords, family
@@ -105,12 +105,12 @@ def test_search_efficiency(tmp_path):
         "one": {"outcomes": {"0": [False]}},
         "two": {"outcomes": {"0": [False], "7": [True]}},
     }
-    write(tmp_path / "cache.json", {"entries": {"s": {"occurrences": occurrences}}})
+    write(tmp_path / "goal_cache.json", {"entries": {"s": {"occurrences": occurrences}}})
     write(tmp_path / "v_mcts_tree.json", chain("s"))
 
     def measured(solution):
         write(tmp_path / "v_history.json", {"solution_path": solution, "iterations": [iteration]})
-        return efficiency(read_variant(str(tmp_path), "v"), GoalCache(str(tmp_path / "cache.json")))
+        return efficiency(read_variant(str(tmp_path), "v"), read_goal_cache(str(tmp_path)))
 
     assert measured(solution).null_models.blind_uniform_candidate is None
     assert measured(solution).null_models.blind_uniform_family == Baseline(2.181818, -0.138303)

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -25,6 +26,7 @@ PARENTS = {
     "dense": range,
     "unconnected": lambda _node: [],
 }
+SIZES = {"wide": 40_000, "deep": 20_000, "unconnected": 20_000, "dense": 70}
 UNGUARDED_SCRIPT = """
 import os, signal, sys
 import atlas_lsp
@@ -35,11 +37,12 @@ def state():
 before = state()
 print("started")
 print(len(atlas_lsp.metrics(sys.argv[1]).theorems), state() == before)
+assert not {"networkx", "numpy"} & sys.modules.keys()
 """
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 
 
-def write_graph(run, name, shape, size):
+def write_graph(folder, name, shape, size):
     """Writes a variant whose labels are random, and the same for the same name."""
     chance = random.Random(name)
     nodes = [{"id": node, "goal_sig": str(chance.randrange(size))} for node in range(size)]
@@ -48,35 +51,35 @@ def write_graph(run, name, shape, size):
         for node in range(1, size)
         for parent in PARENTS[shape](node)
     ]
-    write(run / f"t/{name}_graph.json", {"nodes": nodes, "edges": edges})
+    write(folder / f"{name}_graph.json", {"nodes": nodes, "edges": edges})
 
 
-def distances(run, seconds):
-    result = installed("metrics", run, "--ged-seconds", seconds, "--format", "json")
-    return json.loads(result.stdout)["theorems"][0]["distances"]
-
-
-@pytest.mark.parametrize(
-    ("shape", "size"), [("wide", 40_000), ("deep", 20_000), ("unconnected", 20_000), ("dense", 70)]
-)
-def test_no_shape_of_graph_hangs(tmp_path, shape, size):
-    """At these sizes, a step that compares each edge with each would outlast the hang guard."""
+@pytest.fixture(scope="module")
+def distances(tmp_path_factory):
+    """The distances of one run, by theorem. It has one for each shape, and one with copies."""
+    run = tmp_path_factory.mktemp("run")
     for name in "a", "b":
-        write_graph(tmp_path, name, shape, size)
-    (pair,) = distances(tmp_path, 0.5)
+        for shape, size in SIZES.items():
+            write_graph(run / shape, name, shape, size)
+        write_graph(run / "copies", name, "deep", 200)
+        for copy in range(40):
+            shutil.copy(run / f"copies/{name}_graph.json", run / f"copies/{name}{copy}_graph.json")
+    result = installed("metrics", run, "--ged-seconds", 0.5, "--format", "json")
+    return {one["name"]: one["distances"] for one in json.loads(result.stdout)["theorems"]}
+
+
+@pytest.mark.xdist_group("distances")
+@pytest.mark.parametrize("shape", SIZES)
+def test_no_shape_of_graph_hangs(distances, shape):
+    """At these sizes, a step that compares each edge with each would outlast the hang guard."""
+    (pair,) = distances[shape]
     assert 0 < pair["lower"] <= pair["upper"]
 
 
-def test_variants_with_one_graph_share_their_distances(tmp_path):
-    for name in "a", "b":
-        write_graph(tmp_path, name, "deep", 200)
-        for copy in range(40):
-            logs = tmp_path / "t"
-            (logs / f"{name}{copy}_graph.json").write_text(
-                (logs / f"{name}_graph.json").read_text()
-            )
+@pytest.mark.xdist_group("distances")
+def test_variants_with_one_graph_share_their_distances(distances):
     bounds = {}
-    for pair in distances(tmp_path, 0.5):
+    for pair in distances["copies"]:
         bounds.setdefault(pair["a"][0] + pair["b"][0], set()).add((pair["lower"], pair["upper"]))
     assert bounds["aa"] == bounds["bb"] == {(0, 0)}
     ((lower, upper),) = bounds["ab"]
@@ -84,15 +87,15 @@ def test_variants_with_one_graph_share_their_distances(tmp_path):
 
 
 def living(session):
-    """The CPU ticks that each process of a session has used, by its id."""
-    found = {}
+    """The ids of a session's processes."""
+    found = []
     for path in Path("/proc").glob("[0-9]*/stat"):
         try:
             fields = path.read_text().rpartition(")")[2].split()
         except OSError:
             continue
         if int(fields[3]) == session and fields[0] != "Z":
-            found[int(path.parent.name)] = int(fields[11])
+            found.append(int(path.parent.name))
     return found
 
 
@@ -111,14 +114,15 @@ def busy(tmp_path):
 
     def start():
         for name in "a", "b", "c":
-            write_graph(tmp_path, name, "deep", 300)
+            write_graph(tmp_path / "t", name, "deep", 300)
         command = [COMMAND, "metrics", tmp_path, "--ged-seconds", "600"]
         process = subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True)
         started.append(process)
 
         def solving():
-            ticks = living(process.pid)
-            return [pid for pid in ticks if pid != process.pid and ticks[pid] > 100]
+            # A worker first loads NumPy when it takes up a pair, which then lasts ten minutes.
+            pids = set(living(process.pid)) - {process.pid}
+            return [pid for pid in pids if b"numpy" in Path(f"/proc/{pid}/maps").read_bytes()]
 
         return process, wait_for(solving)[0]
 

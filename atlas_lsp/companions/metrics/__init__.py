@@ -2,5 +2,5 @@
 
 This package is not part of the core: it reads disk, watches the clock and starts processes.
 `measure` is the way in, and `results` declares what it gives.
-Only `distance`, `clusters`, `theorem` and `measure` need the `metrics` extra.
+The libraries of the `metrics` extra are slow to load, so only the worker processes import them.
 """

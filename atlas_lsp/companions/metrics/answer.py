@@ -1,9 +1,8 @@
-"""What a run comes to, in the few sentences that its report opens with.
+"""Writes the few sentences that the metrics report opens with: a run's main results.
 
 Each term of art is explained here, since this is where a reader first meets it.
 """
 
-from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
@@ -34,19 +33,19 @@ def answer(report: MetricsResult) -> list[Point]:
     for theorem in report.theorems:
         by_provider.setdefault(theorem.provider, []).append(theorem)
     points = _explained([(join.provider, _first_moves(join)) for join in report.joins], _MATCH)
-    first_total = len(points)
+    first_solved = len(points)
     for measure, meaning in (_solved, _WILD_TYPE), (_saving, _K):
         points += _explained([(name, measure(its)) for name, its in by_provider.items()], meaning)
     withheld = f"Withheld: {count(report.withheld_theorems, 'theorem')}."
     if report.withheld_theorems and report.theorems:
-        points[first_total].notes.append(f"{withheld} {_WITHHELD}")
+        points[first_solved].notes.append(f"{withheld} {_WITHHELD}")
     elif report.withheld_theorems:
         points.append(Point(withheld, [_WITHHELD]))
     return points
 
 
 def _explained(points: list[tuple[str | None, Point]], meaning: str) -> list[Point]:
-    """Each provider's point under its name, and the meaning of their term with the first."""
+    """Heads each point with its provider, and adds the `meaning` of their term to the first."""
     return [
         Point(
             f"{provider}: {result}" if provider else result,
@@ -94,7 +93,10 @@ def _solved(theorems: list[Theorem]) -> Point:
 
 
 def _saving(theorems: list[Theorem]) -> Point:
-    values = list(_wild_type_ks(theorems))
+    wild = [one.variants[WILD_TYPE] for one in theorems if WILD_TYPE in one.variants]
+    whole = [one.k_search_efficiency for one in wild if one.k_search_efficiency.valid]
+    # By family, since that needs no trace.
+    values = [model.K for one in whole if (model := one.null_models.blind_uniform_family)]
     if not values:
         return Point("The logs give no K for a whole proof by the wild type.", [])
     k = median(values)
@@ -102,12 +104,3 @@ def _saving(theorems: list[Theorem]) -> Point:
         f"A blind search would need {number(10**k)} times the attempts: K is {number(k)}.",
         [f"This is the wild type's median K by family, over {count(len(values), 'theorem')}."],
     )
-
-
-def _wild_type_ks(theorems: list[Theorem]) -> Iterator[float]:
-    """The wild type's K by family, which needs no trace, for each proof with no step dropped."""
-    for theorem in theorems:
-        wild = theorem.variants.get(WILD_TYPE)
-        by_family = wild.k_search_efficiency.null_models.blind_uniform_family if wild else None
-        if wild and by_family and wild.k_search_efficiency.valid:
-            yield by_family.K

@@ -131,17 +131,17 @@ def _dendrogram(forks: Sequence[Fork], order: list[int]) -> Iterator[str]:
 
 def basin_shares(basin: Basin) -> str:
     """A bar for each common structure, for the other solved seeds, and for the unsolved ones."""
-    bars = list(basin.structure_distribution.items())[:_MOST_STRUCTURES]
-    if other := basin.solved - sum(seeds for _, seeds in bars):
-        bars.append(("other", other))
+    common = list(basin.structure_distribution.items())[:_MOST_STRUCTURES]
+    bars = [(name, seeds, "share") for name, seeds in common]
+    if other := basin.solved - sum(seeds for _, seeds in common):
+        bars.append(("other", other, "share"))
     if unsolved := basin.seeds - basin.solved:
-        bars.append(("unsolved", unsolved))
+        bars.append(("unsolved", unsolved, "unsolved"))
     if not bars:
         return ""
     parts = []
-    for row, (name, seeds) in enumerate(bars):
+    for row, (name, seeds, classes) in enumerate(bars):
         y, length = 4 + row * _BAR_SPACING, _FULL_BAR * seeds / basin.seeds
-        classes = "share" if row < len(basin.structure_distribution) else "unsolved"
         parts += [
             _label(0, y + 12, name, longest=16),
             f'<rect class="{classes}" x="130" y="{y}" width="{length:.0f}" height="15" rx="4"/>',

@@ -5,8 +5,6 @@ from dataclasses import replace
 from itertools import combinations, product
 from statistics import fmean
 
-from scipy.cluster import hierarchy
-
 from atlas_lsp.companions.metrics.results import (
     CLUSTER_CUT,
     Cluster,
@@ -48,6 +46,8 @@ def _link(names: list[str], distances: Sequence[Distance]) -> tuple[list[list[st
     """The members of each cluster, and the whole dendrogram."""
     if not distances:  # SciPy needs two variants.
         return [[name] for name in names], []
+    from scipy.cluster import hierarchy  # Here, so that only a worker loads it.
+
     linkage = hierarchy.linkage([pair.upper for pair in distances], method="average")
     labels = hierarchy.fcluster(linkage, CLUSTER_CUT + _TOLERANCE, criterion="distance")
     groups: dict[int, list[str]] = {}

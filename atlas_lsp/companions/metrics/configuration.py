@@ -1,7 +1,6 @@
 """Reads how a run was set up to search."""
 
-from atlas_lsp.companions.metrics.files import FieldReader, Run, find, read_object
-from atlas_lsp.companions.metrics.openings import LogError
+from atlas_lsp.companions.metrics.files import LogError, Run, read_log
 from atlas_lsp.companions.metrics.results import SearchConfiguration
 from atlas_lsp.text.values import Json
 
@@ -13,13 +12,12 @@ def read_configuration(run: Run) -> SearchConfiguration:
     recorded: Json = {}
     blocked = None
     for folder in run.folders:
-        if path := find(folder, "run_config.json"):
-            settings, fields = read_object(path), FieldReader(path)
-            known = settings.keys() & SearchConfiguration.__dataclass_fields__
-            recorded |= {key: _with_tuples(settings[key], path) for key in known}
-            listed = fields.mapping(settings, "interventions").get("blocked_tactics")
-            if listed is not None:
-                blocked = tuple(fields.list_of(str, listed, "interventions.blocked_tactics"))
+        if settings := read_log(folder, "run_config.json"):
+            known = settings.fields.keys() & SearchConfiguration.__dataclass_fields__
+            recorded |= {key: _with_tuples(settings.get(key), settings.path) for key in known}
+            interventions = settings.part("interventions")
+            if interventions.get("blocked_tactics") is not None:
+                blocked = tuple(interventions.list_of("blocked_tactics", str))
     recorded["blocked_tactics"] = blocked
     if run.provider:
         recorded["provider"] = run.provider

@@ -35,13 +35,6 @@ _SOLVER_TOLERANCE = 1e-4  # So that a bound a hair under a whole number is not r
 _SOURCE, _TARGET = 0, 1  # The ends of an edge.
 
 
-class DistanceBounds(NamedTuple):
-    """An edit distance lies between these, inclusive."""
-
-    lower: int
-    upper: int
-
-
 class Savings(NamedTuple):
     """What some matching is known to save, and what no matching can exceed."""
 
@@ -49,8 +42,8 @@ class Savings(NamedTuple):
     ceiling: int
 
 
-def distance_bounds(one: Graph, other: Graph, seconds: float) -> DistanceBounds:
-    """Bounds the edit distance, with ever slower methods until they meet or time runs out."""
+def distance_bounds(one: Graph, other: Graph, seconds: float) -> tuple[int, int]:
+    """A lower and an upper bound, from ever slower methods until they meet or time runs out."""
     deadline = time.monotonic() + seconds
     small, large = sorted((one, other), key=lambda graph: len(graph.labels))
     nodes = len(small.labels)
@@ -83,7 +76,7 @@ def distance_bounds(one: Graph, other: Graph, seconds: float) -> DistanceBounds:
         solved = solve_exactly(small, large, seconds_left)
         found, ceiling = max(found, solved.found), min(ceiling, solved.ceiling)
     full_cost = small.size + large.size
-    return DistanceBounds(full_cost - max(ceiling, found), full_cost - found)
+    return full_cost - max(ceiling, found), full_cost - found
 
 
 def _label_ceiling(labels: Collection[str], others: Collection[str]) -> int:

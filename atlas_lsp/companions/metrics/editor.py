@@ -2,13 +2,7 @@
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.companions.metrics.openings import (
-    LogError,
-    Opening,
-    blocked_affordances,
-    matches_first_move,
-)
-from atlas_lsp.companions.metrics.tactics import family
+from atlas_lsp.companions.metrics.tactics import blocked_affordances, family, matches_first_move
 from atlas_lsp.evidence.disclosure import withholds_search
 from atlas_lsp.ide.cursor import Cursor
 from atlas_lsp.ide.extensions import HOVER_PARTS
@@ -25,21 +19,29 @@ def _explain_observed(page: Page, snapshot: Snapshot, cursor: Cursor) -> None:
     if evidence is None or not case.problem_id or withholds_search(snapshot.context, case):
         return
     selected = atlas.scorer.select(evidence).strategy
-    from atlas_lsp.companions.metrics.logs import openings  # Not at start-up: few atlases use it.
+    # Not at start-up, since few atlases name a run.
+    from atlas_lsp.companions.metrics.files import LogError
+    from atlas_lsp.companions.metrics.openings import openings
 
     try:
         found = openings(run, case.problem_id)
     except LogError as error:
         setting, path = page.code("search_run"), page.code(error.path, 300)
-        page.paragraph(f"The {setting} setting leads to {path}, and {error.cause}.")
+        page.paragraph(f"The setting {setting} leads to {path}, but {error.cause}.")
         return
     if found:
         page.paragraph(f"{page.strong('Observed after the search')}, and never scored")
-        page.bullets([_describe(page, atlas, selected, opening) for opening in found])
+        page.bullets([_describe(page, atlas, selected, *opening) for opening in found])
 
 
-def _describe(page: Page, atlas: Atlas, selected: str, opening: Opening) -> str:
-    provider, tactic, blocked = opening
+def _describe(
+    page: Page,
+    atlas: Atlas,
+    selected: str,
+    provider: str | None,
+    tactic: str | None,
+    blocked: tuple[str, ...],
+) -> str:
     the = f"With {page.code(provider)}, the" if provider else "The"
     if tactic is None:
         return f"{the} search found no proof."

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import NamedTuple
 
-from atlas_lsp.companions.metrics.files import FieldReader, find, read_object
+from atlas_lsp.companions.metrics.files import LogObject, read_log
 from atlas_lsp.companions.metrics.logs import Iteration, Step, VariantLogs
 from atlas_lsp.companions.metrics.results import Baseline, Efficiency, NullModels
 from atlas_lsp.companions.metrics.tactics import FAMILIES, family
@@ -17,25 +17,19 @@ _ANY_SIGNATURE = None
 class GoalCache:
     """A run's record of how often each family of tactics succeeded at each signature."""
 
-    def __init__(self, path: str) -> None:
-        cache, fields = read_object(path), FieldReader(path)
+    def __init__(self, cache: LogObject) -> None:
         self.signatures = {
             goal_id: signature
-            for goal_id, signature in fields.mapping(cache, "mvar_to_sig").items()
+            for goal_id, signature in cache.part("mvar_to_sig").fields.items()
             if isinstance(signature, str)
         }
         self._trials: Counter[tuple[str | None, str]] = Counter()
         self._successes: Counter[tuple[str | None, str]] = Counter()
-        for signature, entry in fields.mapping(cache, "entries").items():
-            fields.require(entry, dict, "each entry")
-            for occurrence in fields.mapping(entry, "occurrences").values():
-                fields.require(occurrence, dict, "each occurrence")
-                outcomes = fields.mapping(occurrence, "outcomes")
+        for signature, entry in cache.named_parts("entries"):
+            for _, occurrence in entry.named_parts("occurrences"):
+                outcomes = occurrence.part("outcomes")
                 for index, name in enumerate(FAMILIES):
-                    results = fields.require(
-                        outcomes.get(str(index), []), list, "each outcome list"
-                    )
-                    if results:
+                    if results := outcomes.optional(str(index), list, "each value of outcomes"):
                         self._record(signature, name, results)
 
     def _record(self, signature: str, family_name: str, results: list[object]) -> None:
@@ -55,8 +49,8 @@ class GoalCache:
 
 def read_goal_cache(folder: str) -> GoalCache | None:
     """The goal cache of the run in `folder`, if it has one."""
-    path = find(folder, "goal_cache.json")
-    return GoalCache(path) if path else None
+    cache = read_log(folder, "goal_cache.json")
+    return GoalCache(cache) if cache else None
 
 
 def signature_of(goal_id: str, logs: VariantLogs, cache: GoalCache | None) -> str:
@@ -75,9 +69,7 @@ def efficiency(logs: VariantLogs, cache: GoalCache | None) -> Efficiency:
     """A variant's K under the family model, and the candidate model if every step allows that."""
     attempts, solution = logs.attempts, logs.solution
     if not (cache and solution and attempts and attempts > 0):
-        return Efficiency(
-            tau_agent=attempts, reason=f"the logs have {_what_is_lacking(logs, cache)}"
-        )
+        return Efficiency(tau_agent=attempts, reason=_what_is_lacking(logs, cache))
     steps = list(_usable_steps(solution, logs, cache))
     if not steps:
         reason = "no step of the solution is usable: none has an iteration and tactics"
@@ -109,13 +101,13 @@ def _what_is_lacking(logs: VariantLogs, cache: GoalCache | None) -> str:
     lacking = []
     if not cache:
         lacking.append("no readable goal cache")
-    if logs.outcome.source == "comparison" and not logs.outcome.solved:
+    if logs.solved_source == "comparison" and not logs.solved:
         lacking.append("no solution")
     elif not logs.solution:
         lacking.append("no history with a solution path")
-    if not logs.attempts or not lacking:  # If nothing else is wrong, the count is negative.
+    if not logs.attempts or logs.attempts < 0:
         lacking.append("no attempt")
-    return " and ".join(lacking)
+    return f"the logs have {' and '.join(lacking)}"
 
 
 def _usable_steps(

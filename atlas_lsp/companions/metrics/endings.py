@@ -1,10 +1,8 @@
 """Reads how runs ended, so that the logs of an interrupted run are not taken for a whole one."""
 
-from collections import Counter
 from dataclasses import replace
 
-from atlas_lsp.companions.metrics.files import FieldReader, Run, find, read_object
-from atlas_lsp.companions.metrics.openings import LogError
+from atlas_lsp.companions.metrics.files import LogError, Run, find, read_log
 from atlas_lsp.companions.metrics.results import Ending
 
 _STATUS, _SUMMARY = "run_status.json", "summary.json"
@@ -24,31 +22,29 @@ def read_endings(
 
     Where the folder above the providers tells how the whole ended, that comes first.
     """
-    counts = Counter(run for run, _ in theorems)
-    parts = [(run, counts[run]) for run in runs]
+    with_logs = {run for run, _ in theorems}
+    parts = [(run, run in with_logs) for run in runs]
     above = runs[0].folders[0]
     if runs[0].provider and records_its_ending(above):
-        parts.insert(0, (Run(above, None), len(theorems)))
+        parts.insert(0, (Run(above, None), bool(theorems)))
 
     errors: list[LogError] = []
-    return [_ending(run, errors, has_logs=logged > 0) for run, logged in parts], errors
+    return [_ending(run, errors, has_logs=has_logs) for run, has_logs in parts], errors
 
 
 def _ending(run: Run, errors: list[LogError], *, has_logs: bool) -> Ending:
     """How one run ended. A file that cannot be read is added to `errors`."""
     status, partial, crashed, earlier_errors = None, None, set(), len(errors)
     try:
-        if path := find(run.folder, _STATUS):
-            recorded = read_object(path)
-            status = FieldReader(path).optional(recorded, "status", str)
+        if recorded := read_log(run.folder, _STATUS):
+            status = recorded.optional("status", str)
             partial = None if (flag := recorded.get("partial_results")) is None else bool(flag)
     except LogError as error:
         errors.append(error)
     try:
-        if path := find(run.folder, _SUMMARY):
-            fields, what = FieldReader(path), "the name of each crashed theorem"
-            listed = fields.mappings(read_object(path), "crashed")
-            crashed = {fields.require(one.get("name"), str, what) for one in listed}
+        if summary := read_log(run.folder, _SUMMARY):
+            what = "the name of each crashed theorem"
+            crashed = {one.string("name", what) for one in summary.parts("crashed")}
     except LogError as error:
         errors.append(error)
     names, unreadable = tuple(sorted(crashed)), len(errors) > earlier_errors

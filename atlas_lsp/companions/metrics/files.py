@@ -8,9 +8,8 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from atlas_lsp.companions.metrics.openings import LogError
 from atlas_lsp.text.file import MAX_BYTES
 from atlas_lsp.text.values import Json
 
@@ -21,6 +20,7 @@ _VARIANT_FILE = re.compile(
 _THEOREM_FILES = ("ged_matrix.json", "basin_analysis.json")
 _OTHER_LOGS = ("goal_cache.json", "run_config.json", "run_status.json", "summary.json")
 _PROVIDER_PREFIX = "provider="
+NUMBER_LIMIT = 1e15  # A longer whole number may not fit a float, and nor may a sum of them.
 _TYPE_NAMES: dict[type, str] = {
     dict: "an object",
     list: "a list",
@@ -29,6 +29,15 @@ _TYPE_NAMES: dict[type, str] = {
 }
 
 _T = TypeVar("_T")
+
+
+class LogError(Exception):
+    """Says which file or folder of a run cannot be used, and why."""
+
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(path, cause)  # With both, it can be unpickled from a worker process.
+        self.path = path
+        self.cause = cause
 
 
 class Run(NamedTuple):
@@ -129,8 +138,10 @@ def _finite(written: str) -> float | None:
     return number if math.isfinite(number := float(written)) else None
 
 
-def read_object(path: str) -> Json:
-    """The JSON object that a log holds. A number that is not finite is read as null."""
+def read_log(folder: str, name: str) -> "LogObject | None":
+    """The JSON object in the log of this name, if there is one. NaN and infinity read as null."""
+    if (path := find(folder, name)) is None:
+        return None
     try:
         value = json.loads(read_bytes(path), parse_float=_finite, parse_constant=_finite)
     except json.JSONDecodeError as error:
@@ -142,38 +153,48 @@ def read_object(path: str) -> Json:
         raise LogError(path, "it nests too deeply, or has a huge number") from None
     if not isinstance(value, dict):
         raise LogError(path, "it is not a JSON object")
-    return value
+    return LogObject(path, value)
 
 
-class FieldReader:
-    """Takes fields from one file's JSON, and names the file and field if a type is wrong."""
+class LogObject(NamedTuple):
+    """An object in a log. A field of the wrong type raises a `LogError` that names the field."""
 
-    def __init__(self, path: str) -> None:
-        self._path = path
+    path: str
+    fields: Json
+
+    def get(self, key: str) -> Any:
+        """The value under `key`, of whatever type, or None."""
+        return self.fields.get(key)
 
     def require(self, value: object, expected: type[_T], what: str) -> _T:
         """`value`, which must be of the `expected` type. The error calls it `what`."""
         if not isinstance(value, expected):
-            raise LogError(self._path, f"{what} must be {_TYPE_NAMES[expected]}")
+            raise LogError(self.path, f"{what} must be {_TYPE_NAMES[expected]}")
         return value
 
-    def string(self, holder: Json, key: str) -> str:
+    def string(self, key: str, what: str = "") -> str:
         """The string under `key`, which must be there."""
-        return self.require(holder.get(key), str, key)
+        return self.require(self.get(key), str, what or key)
 
-    def optional(self, holder: Json, key: str, expected: type[_T]) -> _T | None:
+    def optional(self, key: str, expected: type[_T], what: str = "") -> _T | None:
         """The value of the `expected` type under `key`, or None if it is absent or null."""
-        return None if holder.get(key) is None else self.require(holder[key], expected, key)
+        value = self.get(key)
+        return None if value is None else self.require(value, expected, what or key)
 
-    def mapping(self, holder: Json, key: str) -> Json:
+    def list_of(self, key: str, expected: type[_T], what: str = "") -> list[_T]:
+        """The list under `key`, or an empty one if it is absent or null."""
+        items = self.optional(key, list, what) or []
+        return [self.require(item, expected, f"each item of {what or key}") for item in items]
+
+    def part(self, key: str) -> "LogObject":
         """The object under `key`, or an empty one if it is absent or null."""
-        return self.optional(holder, key, dict) or {}
+        return LogObject(self.path, self.optional(key, dict) or {})
 
-    def list_of(self, expected: type[_T], value: object, what: str) -> list[_T]:
-        """`value` as a list of the `expected` type, or an empty list if it is null."""
-        items = [] if value is None else self.require(value, list, what)
-        return [self.require(item, expected, f"each item of {what}") for item in items]
+    def parts(self, key: str) -> list["LogObject"]:
+        """The objects in the list under `key`."""
+        return [LogObject(self.path, one) for one in self.list_of(key, dict)]
 
-    def mappings(self, holder: Json, key: str) -> list[Json]:
-        """The list of objects under `key`, or an empty one if it is absent or null."""
-        return self.list_of(dict, holder.get(key), key)
+    def named_parts(self, key: str) -> Iterator[tuple[str, "LogObject"]]:
+        """The objects in the object under `key`, each with its own key."""
+        for name, one in self.part(key).fields.items():
+            yield name, LogObject(self.path, self.require(one, dict, f"each value of {key}"))

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.companions.metrics.openings import blocked_affordances, matches_first_move
 from atlas_lsp.companions.metrics.results import (
     BestCardRate,
     ComparedCase,
@@ -16,7 +15,7 @@ from atlas_lsp.companions.metrics.results import (
     Theorem,
     UncomparedCase,
 )
-from atlas_lsp.companions.metrics.tactics import family
+from atlas_lsp.companions.metrics.tactics import blocked_affordances, family, matches_first_move
 from atlas_lsp.evidence.disclosure import is_closed_to_searches, seal_note, withholds_search
 from atlas_lsp.evidence.seal.summary import summary_of
 
@@ -46,10 +45,10 @@ def join(
             left_out.append(UncomparedCase(case_id, problem_id, "the case has no score"))
         elif tactic := first_tactics.get(problem_id or ""):
             strategy = outcome.strategy
-            hit = matches_first_move(atlas, strategy, tactic, blocked)
+            match = matches_first_move(atlas, strategy, tactic, blocked)
             barred = tuple(blocked_affordances(atlas, strategy, blocked))
             compared.append(
-                ComparedCase(case_id, problem_id, strategy, tactic, family(tactic), hit, barred)
+                ComparedCase(case_id, problem_id, strategy, tactic, family(tactic), match, barred)
             )
         elif problem_id in crashed:
             left_out.append(UncomparedCase(case_id, problem_id, "its search crashed"))
@@ -57,7 +56,11 @@ def join(
             lack = "no wild-type solution" if problem_id in first_tactics else "no readable theorem"
             left_out.append(UncomparedCase(case_id, problem_id, f"the run has {lack} for it"))
 
-    best_card = _best_card(atlas, compared, blocked)
+    best_card = max(
+        atlas.scorer.ids if compared else (),
+        key=lambda card: _matches_if_always(atlas, card, compared, blocked),
+        default=None,
+    )
 
     def matches_of_best(cases: list[ComparedCase]) -> int:
         return 0 if best_card is None else _matches_if_always(atlas, best_card, cases, blocked)
@@ -109,16 +112,6 @@ def withheld_among(snapshot: Snapshot, theorems: Iterable[str]) -> set[str]:
         return not has_case_to_show.get(name, not is_closed_to_searches(atlas, name))
 
     return set(filter(is_withheld, theorems))
-
-
-def _best_card(atlas: Atlas, cases: list[ComparedCase], blocked: tuple[str, ...]) -> str | None:
-    if not cases:
-        return None
-    return max(
-        atlas.scorer.ids,
-        key=lambda card: _matches_if_always(atlas, card, cases, blocked),
-        default=None,
-    )
 
 
 def _matches_if_always(

@@ -2,17 +2,21 @@
 
 import json
 import os
-from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
-from atlas_lsp.companions.metrics.configuration import read_configuration
-from atlas_lsp.companions.metrics.files import FieldReader, find, read_bytes, read_object, runs_in
-from atlas_lsp.companions.metrics.openings import LogError, Opening
+from atlas_lsp.companions.metrics.files import (
+    NUMBER_LIMIT,
+    LogError,
+    LogObject,
+    find,
+    read_bytes,
+    read_log,
+)
+from atlas_lsp.companions.metrics.results import SolvedSource
 from atlas_lsp.companions.metrics.tactics import example_of
 from atlas_lsp.text.display import count, quote
-from atlas_lsp.text.values import Json
 
 WILD_TYPE = "wild_type"
 
@@ -59,20 +63,14 @@ class Trace(NamedTuple):
     solved: bool | None  # As of its last iteration.
 
 
-class SearchOutcome(NamedTuple):
-    """How one variant's search ended, and which log tells that."""
-
-    solved: bool | None
-    source: Literal["comparison", "history", "trace"] | None
-    status: str | None
-
-
 class VariantLogs(NamedTuple):
     """All that one variant's files say. A field is None if no file gives it."""
 
     goals: dict[str, Goal] | None  # By id, each before its subgoals.
     signatures: dict[str, str]  # By goal id.
-    outcome: SearchOutcome
+    solved: bool | None
+    solved_source: SolvedSource | None
+    status: str | None
     solution: list[Step] | None  # Only of a variant that is solved.
     iterations: list[Iteration] | None  # From the history, or else from the trace.
     trace: Trace
@@ -81,41 +79,39 @@ class VariantLogs(NamedTuple):
 
 def read_variant(folder: str, name: str) -> VariantLogs:
     """Reads whichever logs the variant has in a theorem's folder. A bad one raises `LogError`."""
-    goals, aborted = _read_goals(folder, name)
-    outcome = SearchOutcome(solved=None, source=None, status="aborted" if aborted else None)
+    goals, status = _read_goals(folder, name)
     trace = Trace([], skipped_lines=0, warning=None, solved=None)
-    iterations = solution = attempts = None
+    iterations = solution = attempts = solved = None
+    source: SolvedSource | None = None
+    # Each of these logs overrides the one before.
     if path := find(folder, f"{name}_mcts_trace.jsonl"):
         trace = _read_trace(path)
         iterations = trace.iterations
         if trace.solved is not None:
-            outcome = SearchOutcome(trace.solved, "trace", outcome.status)
-    if path := find(folder, f"{name}_history.json"):
-        history, fields = read_object(path), FieldReader(path)
-        solution = _solution(history, fields)
-        outcome = SearchOutcome(bool(solution), "history", outcome.status)
+            solved, source = trace.solved, "trace"
+    if history := read_log(folder, f"{name}_history.json"):
+        solution = solution_in(history)
+        solved, source = bool(solution), "history"
         if history.get("iterations") or iterations is None:
-            records = enumerate(fields.mappings(history, "iterations"))
-            iterations = [_iteration(record, index, fields) for index, record in records]
-        attempts = fields.mapping(history, "detour_metrics").get("total_attempts")
-    if type(attempts) is not int:
-        attempts = None if iterations is None else sum(one.attempts for one in iterations)
+            records = enumerate(history.parts("iterations"))
+            iterations = [_iteration(record, index) for index, record in records]
+        attempts = _integer(history.part("detour_metrics").get("total_attempts"))
+    if comparison := read_log(folder, f"{name}_comparison.json"):
+        status = comparison.optional("status", str) or status
+        if (verdict := comparison.optional("solved", bool)) is not None:
+            solved, source = verdict, "comparison"
+    if attempts is None and iterations is not None:
+        attempts = sum(one.attempts for one in iterations)
     signatures = _signatures(goals or {}, trace.iterations + (iterations or []))
-    solved, status = _read_comparison(folder, name)
-    if solved is not None:
-        outcome = SearchOutcome(solved, "comparison", outcome.status)
-    outcome = outcome._replace(status=status or outcome.status)
-    solution = solution if outcome.solved else None
-    return VariantLogs(goals, signatures, outcome, solution, iterations, trace, attempts)
+    solution = solution if solved else None
+    return VariantLogs(
+        goals, signatures, solved, source, status, solution, iterations, trace, attempts
+    )
 
 
-def _read_comparison(folder: str, name: str) -> tuple[bool | None, str | None]:
-    """Whether the harness counts a variant as solved, and its status. This overrides other logs."""
-    path = find(folder, f"{name}_comparison.json")
-    if path is None:
-        return None, None
-    comparison, fields = read_object(path), FieldReader(path)
-    return fields.optional(comparison, "solved", bool), fields.optional(comparison, "status", str)
+def _integer(value: object) -> int | None:
+    """A recorded integer. None if the value is of another type, or too long to work with."""
+    return value if type(value) is int and abs(value) < NUMBER_LIMIT else None
 
 
 def _signatures(goals: dict[str, Goal], iterations: list[Iteration]) -> dict[str, str]:
@@ -127,86 +123,84 @@ def _signatures(goals: dict[str, Goal], iterations: list[Iteration]) -> dict[str
     return signatures
 
 
-def _read_goals(folder: str, name: str) -> tuple[dict[str, Goal] | None, bool]:
-    """A variant's goals, and whether its tree says that the search was aborted."""
-    if path := find(folder, f"{name}_mcts_tree.json"):
-        tree = read_object(path)
-        return _parents_first(_tree_goals(tree, path), path), tree.get("aborted") is True
-    if path := find(folder, f"{name}_graph.json"):
-        return _parents_first(_read_graph(path), path), False
-    return None, False
+def _read_goals(folder: str, name: str) -> tuple[dict[str, Goal] | None, str | None]:
+    """A variant's goals, and the status "aborted" if its tree says so."""
+    if tree := read_log(folder, f"{name}_mcts_tree.json"):
+        status = "aborted" if tree.get("aborted") is True else None
+        return _parents_first(_tree_goals(tree), tree.path), status
+    if graph := read_log(folder, f"{name}_graph.json"):
+        return _parents_first(_graph_goals(graph), graph.path), None
+    return None, None
 
 
-def _tree_goals(tree: Json, path: str) -> dict[str, Goal]:
-    fields = FieldReader(path)
+def _tree_goals(tree: LogObject) -> dict[str, Goal]:
+    tree.require(tree.get("nodes"), dict, "nodes")
     goals = {}
-    for goal_id, node in fields.require(tree.get("nodes"), dict, "nodes").items():
-        written = fields.mapping(fields.require(node, dict, "each node"), "children")
-        children = {tactic: fields.list_of(str, ids, "children") for tactic, ids in written.items()}
-        goals[goal_id] = _goal(goal_id, node, fields, children)
-    root = tree.get("root_mvar_id")
-    if root is not None and fields.string(tree, "root_mvar_id") not in goals:
-        raise LogError(path, f"the root id {quote(root)} is dangling: no node has it")
+    for goal_id, node in tree.named_parts("nodes"):
+        written = node.part("children")
+        children = {tactic: written.list_of(tactic, str, "children") for tactic in written.fields}
+        goals[goal_id] = _goal(goal_id, node, children)
+    if (root := tree.optional("root_mvar_id", str)) is not None and root not in goals:
+        raise _dangling(tree.path, "root", root)
     return goals
 
 
-def _read_graph(path: str) -> dict[str, Goal]:
-    graph, fields = read_object(path), FieldReader(path)
+def _graph_goals(graph: LogObject) -> dict[str, Goal]:
     goals = {}
-    for node in fields.mappings(graph, "nodes"):
+    for node in graph.parts("nodes"):
         goal_id = str(node.get("id"))
-        goals[goal_id] = _goal(goal_id, node, fields, children={})
-    for edge in fields.mappings(graph, "edges"):
+        goals[goal_id] = _goal(goal_id, node, children={})
+    for edge in graph.parts("edges"):
         source = str(edge.get("source"))
         if source not in goals:
-            raise LogError(path, f"the source id {quote(source)} is dangling: no node has it")
+            raise _dangling(graph.path, "source", source)
         if edge.get("tactic"):
-            tactic = fields.string(edge, "tactic")
+            tactic = edge.string("tactic")
         else:
-            tactic = example_of(fields.string(edge, "tactic_norm"))
+            tactic = example_of(edge.string("tactic_norm"))
         goals[source].children.setdefault(tactic, []).append(str(edge.get("target")))
     return goals
 
 
-def _goal(goal_id: str, node: Json, fields: FieldReader, children: dict[str, list[str]]) -> Goal:
+def _goal(goal_id: str, node: LogObject, children: dict[str, list[str]]) -> Goal:
     text = node.get("goal_type")
     return Goal(
-        signature=fields.require(node.get("goal_sig"), str, f"the goal_sig of {quote(goal_id)}"),
+        signature=node.string("goal_sig", f"the goal_sig of {quote(goal_id)}"),
         text=text if isinstance(text, str) else "",
         children=children,
         dead=node.get("is_dead") is True,
     )
 
 
+def _dangling(path: str, role: str, goal_id: str) -> LogError:
+    return LogError(path, f"the {role} id {quote(goal_id)} is dangling: no node has it")
+
+
 def _parents_first(goals: dict[str, Goal], path: str) -> dict[str, Goal]:
     """The same goals, each before its subgoals. A dangling or cyclic id raises `LogError`."""
-    parents_left = Counter(child for goal in goals.values() for child, _ in goal.subgoals())
-    for child in parents_left:
-        if child not in goals:
-            raise LogError(path, f"the child id {quote(child)} is dangling: no node has it")
-    order = [goal_id for goal_id in goals if not parents_left[goal_id]]
-    for goal_id in order:  # The list is its own queue: it grows as it is walked.
-        for child, _ in goals[goal_id].subgoals():
-            parents_left[child] -= 1
-            if not parents_left[child]:
-                order.append(child)
-    if len(order) < len(goals):
-        stuck = next(goal_id for goal_id in goals if parents_left[goal_id])
-        raise LogError(path, f"the child ids are cyclic, at or above {quote(stuck)}")
-    return {goal_id: goals[goal_id] for goal_id in order}
+    order = TopologicalSorter[str](dict.fromkeys(goals, ()))
+    for goal_id, goal in goals.items():
+        for child, _ in goal.subgoals():
+            if child not in goals:
+                raise _dangling(path, "child", child)
+            order.add(child, goal_id)
+    try:
+        return {goal_id: goals[goal_id] for goal_id in order.static_order()}
+    except CycleError as error:
+        raise LogError(path, f"the child ids are cyclic, at {quote(error.args[1][0])}") from None
 
 
 def _read_trace(path: str) -> Trace:
     """Skips the lines that do not parse, since a search that was killed leaves a torn one."""
-    lines, fields = read_bytes(path).splitlines(), FieldReader(path)
+    lines = read_bytes(path).splitlines()
     iterations, skipped = [], []
     solved = None
     for index, line in enumerate(lines):
         try:
-            record = json.loads(line) if line.strip() else {}
-            if fields.require(record, dict, "a line").get("event") == "iteration":
-                iterations.append(_iteration(record, index, fields))
-                solved = fields.optional(fields.mapping(record, "tree"), "solved", bool)
+            record = LogObject(path, json.loads(line) if line.strip() else {})
+            if record.require(record.fields, dict, "a line").get("event") == "iteration":
+                iterations.append(_iteration(record, index))
+                solved = record.part("tree").optional("solved", bool)
         except (ValueError, RecursionError, LogError):
             solved = solved or None  # The lost line may be the one that found the proof.
             skipped.append(index + 1)
@@ -220,63 +214,32 @@ def _read_trace(path: str) -> Trace:
     return Trace(iterations, len(skipped), warning, solved)
 
 
-def _iteration(record: Json, index: int, fields: FieldReader) -> Iteration:
+def _iteration(record: LogObject, index: int) -> Iteration:
     """One record of a history or a trace. Its `index` there stands in for a missing number."""
-    selected = fields.list_of(str, record.get("selected_path"), "selected_path")
-    node = fields.mapping(record, "node")
-    attempts = fields.mappings(record, "attempts")
+    selected = record.list_of("selected_path", str)
+    node = record.part("node")
+    attempts = record.parts("attempts")
     goal_id = None
     if selected:
         goal_id = selected[-1]
-    elif "mvar_id" in node:
-        goal_id = fields.string(node, "mvar_id")
+    elif "mvar_id" in node.fields:
+        goal_id = node.string("mvar_id")
     signature = node.get("goal_sig")
     if not isinstance(signature, str) and attempts:
         signature = attempts[0].get("goal_sig")
-    number = record.get("iteration")
+    number = _integer(record.get("iteration"))
     succeeded = [attempt for attempt in attempts if attempt.get("outcome") == "success"]
     return Iteration(
-        number=number if type(number) is int else index,
+        number=index if number is None else number,
         goal_id=goal_id,
         signature=signature if isinstance(signature, str) else None,
-        successes=[fields.string(attempt, "tactic") for attempt in succeeded],
+        successes=[attempt.string("tactic") for attempt in succeeded],
         attempts=len(attempts),
-        candidates=[fields.string(one, "tactic") for one in fields.mappings(record, "tactics")],
+        candidates=[one.string("tactic") for one in record.parts("tactics")],
     )
 
 
-def _solution(history: Json, fields: FieldReader) -> list[Step] | None:
-    steps = [
-        Step(fields.string(step, "mvar_id"), fields.string(step, "tactic"))
-        for step in fields.mappings(history, "solution_path")
-    ]
-    return steps or None
-
-
-def openings(folder: str, theorem: str) -> list[Opening]:
-    """How each provider's proof of a theorem opened, for a hover. It reads no tree or trace."""
-    found: list[Opening] = []
-    # The name is a problem's id, which must not lead out of the run.
-    if os.path.basename(theorem) != theorem or theorem.startswith("."):
-        return found
-    try:
-        for run in runs_in(folder):
-            logs = os.path.join(run.folder, theorem)
-            solved, _ = _read_comparison(logs, WILD_TYPE)
-            path = find(logs, f"{WILD_TYPE}_history.json")
-            tactic = _first_tactic(path, os.stat(path).st_mtime_ns) if path else None
-            if solved is False or (path and not tactic and not solved):
-                found.append(Opening(run.provider, tactic=None, blocked=()))
-            elif tactic:
-                blocked = read_configuration(run).blocked
-                found.append(Opening(run.provider, tactic, blocked))
-    except (OSError, ValueError):
-        pass  # The id is no name that a folder could have.
-    return found
-
-
-@lru_cache(maxsize=1024)
-def _first_tactic(path: str, _modified: int) -> str | None:
-    """The first tactic of a history's solution. `_modified` makes a changed file miss the cache."""
-    solution = _solution(read_object(path), FieldReader(path))
-    return solution[0].tactic if solution else None
+def solution_in(history: LogObject) -> list[Step]:
+    """The steps of a history's solution path. There are none if it found no proof."""
+    steps = history.parts("solution_path")
+    return [Step(step.string("mvar_id"), step.string("tactic")) for step in steps]

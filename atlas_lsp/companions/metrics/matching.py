@@ -40,9 +40,8 @@ def _links(graph: Graph) -> list[list[_Link]]:
     """The edges at each node."""
     links: list[list[_Link]] = [[] for _ in graph.labels]
     for (source, target), label in graph.edges.items():
-        for node, neighbour in (source, target), (target, source):
-            leads_out = node == source
-            links[node].append((neighbour, leads_out, label))
+        links[source].append((target, True, label))
+        links[target].append((source, False, label))
     return links
 
 

@@ -4,23 +4,20 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from itertools import combinations
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.companions.metrics.clusters import with_clusters
 from atlas_lsp.companions.metrics.configuration import read_configuration
-from atlas_lsp.companions.metrics.distance import DistanceBounds, distance_bounds
 from atlas_lsp.companions.metrics.efficiency import read_goal_cache
 from atlas_lsp.companions.metrics.endings import (
     read_endings,
     records_its_ending,
     without_crashes_of,
 )
-from atlas_lsp.companions.metrics.files import Run, log_files, runs_in, theorems_in
+from atlas_lsp.companions.metrics.files import LogError, Run, log_files, runs_in, theorems_in
 from atlas_lsp.companions.metrics.join import join, withheld_among
 from atlas_lsp.companions.metrics.matching import Graph
-from atlas_lsp.companions.metrics.openings import LogError
 from atlas_lsp.companions.metrics.picture import Pictures
 from atlas_lsp.companions.metrics.results import (
     NOT_RECORDED,
@@ -30,7 +27,6 @@ from atlas_lsp.companions.metrics.results import (
     Theorem,
     UnreadLog,
 )
-from atlas_lsp.companions.metrics.theorem import read_theorem
 from atlas_lsp.companions.metrics.wording import caveats
 from atlas_lsp.companions.metrics.workers import CORES, WorkerPool
 from atlas_lsp.workspace.errors import AtlasError
@@ -122,15 +118,14 @@ def _measure_theorems(
 
     def measure(named: tuple[Run, str]) -> tuple[Theorem, Pictures] | LogError:
         try:
-            read = partial(read_theorem, *named, with_pictures=with_pictures)
-            theorem, graphs, pictures = pool.submit(read).result()
+            theorem, graphs, pictures = pool.submit(_read, *named, with_pictures).result()
         except LogError as error:
             return error
         distances = [*_computed_distances(pool, graphs, seconds_a_pair), *theorem.distances]
         distances.sort(key=lambda pair: (pair.a, pair.b))
         compared = set(graphs).union(*((pair.a, pair.b) for pair in distances))
         theorem = replace(theorem, distances=tuple(distances))
-        return with_clusters(theorem, sorted(compared)), pictures
+        return pool.submit(with_clusters, theorem, sorted(compared)).result(), pictures
 
     # A thread waits on one theorem at a time, so only a few theorems' graphs are in memory at once.
     threads = ThreadPoolExecutor(CORES + 1)
@@ -150,12 +145,27 @@ def _computed_distances(
         for name, graph in graphs.items()
     }
     tasks = {
-        frozenset((a, b)): pool.submit(distance_bounds, graphs[a], graphs[b], seconds)
+        frozenset((a, b)): pool.submit(_bounds, graphs[a], graphs[b], seconds)
         for a, b in combinations(first_with.values(), 2)
     }
     distances = []
     for a, b in combinations(sorted(graphs), 2):
         task = tasks.get(frozenset((stand_in[a], stand_in[b])))
-        lower, upper = task.result() if task else DistanceBounds(0, 0)
+        lower, upper = task.result() if task else (0, 0)
         distances.append(Distance(a, b, lower, upper, lower == upper, "computed"))
     return distances
+
+
+# Tasks for the workers. Each imports its own code, so that the caller loads no networkx or SciPy.
+
+
+def _read(run: Run, name: str, with_pictures: bool) -> tuple[Theorem, dict[str, Graph], Pictures]:  # noqa: FBT001
+    from atlas_lsp.companions.metrics.theorem import read_theorem
+
+    return read_theorem(run, name, with_pictures=with_pictures)
+
+
+def _bounds(one: Graph, other: Graph, seconds: float) -> tuple[int, int]:
+    from atlas_lsp.companions.metrics.distance import distance_bounds
+
+    return distance_bounds(one, other, seconds)

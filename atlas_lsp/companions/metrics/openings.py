@@ -1,10 +1,14 @@
-"""The tactic that a search's proof opened with, and whether the atlas foresaw it."""
+"""Reads the tactic that each provider's proof of a theorem opened with, for a hover."""
 
-from collections.abc import Collection
+import os
+from functools import lru_cache
 from typing import NamedTuple
 
-from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.companions.metrics.tactics import affords, is_blocked
+from atlas_lsp.companions.metrics.configuration import read_configuration
+from atlas_lsp.companions.metrics.files import find, read_log, runs_in
+from atlas_lsp.companions.metrics.logs import WILD_TYPE, solution_in
+
+_HISTORY = f"{WILD_TYPE}_history.json"
 
 
 class Opening(NamedTuple):
@@ -15,27 +19,30 @@ class Opening(NamedTuple):
     blocked: tuple[str, ...]  # The tactics that the run did not allow.
 
 
-class LogError(Exception):
-    """Says which file or folder of a run cannot be used, and why."""
+def openings(folder: str, theorem: str) -> list[Opening]:
+    """How each provider's proof of a theorem opened. It reads no tree or trace, to be quick."""
+    found: list[Opening] = []
+    # The name is a problem's id, which must not lead out of the run.
+    if os.path.basename(theorem) != theorem or theorem.startswith("."):
+        return found
+    try:
+        for run in runs_in(folder):
+            logs = os.path.join(run.folder, theorem)
+            comparison = read_log(logs, f"{WILD_TYPE}_comparison.json")
+            solved = comparison.optional("solved", bool) if comparison else None
+            path = find(logs, _HISTORY)
+            tactic = _first_tactic(logs, os.stat(path).st_mtime_ns) if path else None
+            if solved is False or (path and not tactic and not solved):
+                found.append(Opening(run.provider, tactic=None, blocked=()))
+            elif tactic:
+                found.append(Opening(run.provider, tactic, read_configuration(run).blocked))
+    except (OSError, ValueError):
+        pass  # The id is no name that a folder could have.
+    return found
 
-    def __init__(self, path: str, cause: str) -> None:
-        super().__init__(path, cause)  # With both, it can be unpickled from a worker process.
-        self.path = path
-        self.cause = cause
 
-
-def matches_first_move(atlas: Atlas, strategy: str, tactic: str, blocked: Collection[str]) -> bool:
-    """Whether the strategy's card lists this kind of tactic, among those that the run allowed."""
-    allowed = [one for one in _affordances(atlas, strategy) if not is_blocked(one, blocked)]
-    return affords(allowed, tactic)
-
-
-def blocked_affordances(atlas: Atlas, strategy: str, blocked: Collection[str]) -> list[str]:
-    """The tactics of the strategy's card that the run did not allow."""
-    return [one for one in _affordances(atlas, strategy) if is_blocked(one, blocked)]
-
-
-def _affordances(atlas: Atlas, strategy: str) -> list[str]:
-    """The tactics of the strategy's card. A miss selects no card, so it has none."""
-    card = atlas.cards.by_id.get(strategy) if strategy in atlas.scorer.position else None
-    return [] if card is None else list(card.items("lean_tactic_affordances"))
+@lru_cache(maxsize=1024)
+def _first_tactic(folder: str, _modified: int) -> str | None:
+    """The first tactic of the wild type's solution. `_modified` is there for the cache's key."""
+    history = read_log(folder, _HISTORY)
+    return steps[0].tactic if history and (steps := solution_in(history)) else None

@@ -77,7 +77,9 @@ def _theorem(theorem: Theorem, pictures: Pictures) -> Iterator[str]:
     yield f"<h3>{text(wording.title(theorem.name, theorem.provider))}</h3>"
     yield _table(wording.variant_rows(theorem))
     yield f"<div class=quiet>{_paragraphs(wording.remarks(theorem))}</div>"
-    if trees := _trees(theorem, pictures):
+    # The wild type is first, since the others are read against it.
+    names = sorted(pictures, key=lambda name: name != WILD_TYPE)
+    if trees := [_captioned_tree(name, theorem.variants[name], pictures[name]) for name in names]:
         yield f"<div class=trees>{''.join(trees)}</div><p class=quiet>{_LEGEND}</p>"
     yield "<div class=pair>"
     if theorem.distances:
@@ -90,18 +92,12 @@ def _theorem(theorem: Theorem, pictures: Pictures) -> Iterator[str]:
     yield f"{_paragraphs(wording.basin_lines(theorem))}</div></div>"
 
 
-def _trees(theorem: Theorem, pictures: Pictures) -> list[str]:
-    """Each variant's captioned tree. The wild type is first: the others are read against it."""
-    names = sorted(pictures, key=lambda name: name != WILD_TYPE)
-    return [_captioned_tree(name, theorem.variants[name], pictures[name]) for name in names]
-
-
 def _captioned_tree(name: str, variant: Variant, picture: Picture) -> str:
     notes = [] if name == WILD_TYPE else [wording.trajectory_phrase(variant)]
     if picture.solution_inferred:
-        notes = [*notes, "solution read off the tree"]
+        notes.append("solution read off the tree")
     if len(picture.goals) < picture.total_goals:
-        notes = [*notes, f"the first {len(picture.goals)} of {picture.total_goals:,} goals"]
+        notes.append(f"the first {len(picture.goals)} of {picture.total_goals:,} goals")
     style = {True: "solved", False: "failed", None: "quiet"}[variant.solved]
     caption = (
         f"<b class=name>{text(name)}</b> "

@@ -41,7 +41,7 @@ def lay_out(logs: VariantLogs, diverges_at: str | None) -> Picture | None:
     if not goals:
         return None
     on_solution = {step.goal_id for step in solution or ()}
-    if logs.outcome.solved and not solution:
+    if logs.solved and not solution:
         on_solution = _infer_solution(goals)
     shown = list(goals)[:_MOST_GOALS]
     index_of = {goal_id: index for index, goal_id in enumerate(shown)}

@@ -15,6 +15,7 @@ NOT_RECORDED = "not recorded"
 # One fork of a dendrogram: its two branches, and its height. The variants are numbered first, in
 # the order of their names, and then the forks.
 Fork = tuple[int, int, float]
+SolvedSource = Literal["comparison", "history", "trace"]  # The log that tells how a search ended.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ class Variant:
     """The figures of one search of a theorem: the wild type, or an intervention."""
 
     solved: bool | None  # None if no log tells.
-    solved_source: Literal["comparison", "history", "trace"] | None  # The log that tells.
+    solved_source: SolvedSource | None
     status: str | None  # In the harness's own word.
     structure_hash: str | None
     trajectory_comparison: Trajectory | None

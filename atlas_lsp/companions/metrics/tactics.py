@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import NamedTuple
+
+from atlas_lsp.atlas.model import Atlas
 
 # In the order of their indexes in the goal cache.
 _HEADS = {
@@ -40,6 +43,7 @@ class _Primitive(NamedTuple):
     family: str
 
 
+@lru_cache(maxsize=4096)  # A search tries the same few tactics at every goal.
 def _first_primitive(tactic: str) -> _Primitive:
     found = _FIRST_PRIMITIVE.match(tactic)
     assert found, "every part of the pattern is optional"
@@ -65,7 +69,7 @@ def affords(affordances: Iterable[str], tactic: str) -> bool:
     return primitive.family in map(family, affordances)
 
 
-def is_blocked(tactic: str, blocked: Collection[str]) -> bool:
+def _is_blocked(tactic: str, blocked: Collection[str]) -> bool:
     """Whether a list of blocked tactics has this one, in full or by its name."""
     return tactic in blocked or _first_primitive(tactic).head in blocked
 
@@ -74,3 +78,20 @@ def example_of(name: str) -> str:
     """A tactic to stand for a family, where a log names only that. Other text is kept as it is."""
     heads = _HEADS.get(name)
     return heads[0] if heads else name
+
+
+def matches_first_move(atlas: Atlas, strategy: str, tactic: str, blocked: Collection[str]) -> bool:
+    """Whether the strategy's card lists this kind of tactic, among those that the run allowed."""
+    allowed = [one for one in _affordances(atlas, strategy) if not _is_blocked(one, blocked)]
+    return affords(allowed, tactic)
+
+
+def blocked_affordances(atlas: Atlas, strategy: str, blocked: Collection[str]) -> list[str]:
+    """The tactics of the strategy's card that the run did not allow."""
+    return [one for one in _affordances(atlas, strategy) if _is_blocked(one, blocked)]
+
+
+def _affordances(atlas: Atlas, strategy: str) -> list[str]:
+    """The tactics of the strategy's card. A miss selects no card, so it has none."""
+    card = atlas.cards.by_id.get(strategy) if strategy in atlas.scorer.position else None
+    return [] if card is None else list(card.items("lean_tactic_affordances"))

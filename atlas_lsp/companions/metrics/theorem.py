@@ -1,11 +1,11 @@
 """Reads one theorem and works out its quick figures: all but the distances between its graphs."""
 
-import math
 import os
 import warnings
 from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations
+from statistics import fmean
 
 import networkx as nx
 
@@ -16,17 +16,15 @@ from atlas_lsp.companions.metrics.efficiency import (
     read_goal_cache,
     signature_of,
 )
-from atlas_lsp.companions.metrics.files import FieldReader, Run, find, read_object, variants_in
+from atlas_lsp.companions.metrics.files import NUMBER_LIMIT, LogError, Run, read_log, variants_in
 from atlas_lsp.companions.metrics.logs import WILD_TYPE, Goal, VariantLogs, read_variant
 from atlas_lsp.companions.metrics.matching import Graph
-from atlas_lsp.companions.metrics.openings import LogError
 from atlas_lsp.companions.metrics.picture import Pictures, lay_out
 from atlas_lsp.companions.metrics.results import Distance, Theorem, Trajectory, Variant
 from atlas_lsp.companions.metrics.tactics import family
 from atlas_lsp.companions.metrics.trajectory import compare
 
 _UNRECORDED_DISTANCE = 100
-_DISTANCE_LIMIT = 1e15  # Keeps sums of recorded distances finite.
 
 # A worker reads the cache once for all its theorems. It ends with the call, so this is never stale.
 _kept_goal_cache = lru_cache(maxsize=1)(read_goal_cache)
@@ -56,9 +54,9 @@ def read_theorem(
         if isinstance(trajectory := _trajectory(wild, logs, cache), str):
             reasons["trajectory_comparison"] = trajectory
         variants[name] = Variant(
-            solved=logs.outcome.solved,
-            solved_source=logs.outcome.source,
-            status=logs.outcome.status,
+            solved=logs.solved,
+            solved_source=logs.solved_source,
+            status=logs.status,
             structure_hash=_structure_hash(graphs[name]) if name in graphs else None,
             trajectory_comparison=None if isinstance(trajectory, str) else trajectory,
             k_search_efficiency=efficiency(logs, cache),
@@ -115,7 +113,7 @@ def _trajectory(
     """How a variant's path compares with the wild type's solution, or why that is not known."""
     if logs is wild:
         return "it is the wild type"
-    if wild and wild.outcome.solved is False:
+    if wild and wild.solved is False:
         return "the wild type is not solved"
     if not (wild and wild.solution):
         return "there is no wild-type history with a solution path"
@@ -138,12 +136,10 @@ def _diverging_goal(logs: VariantLogs, trajectory: Trajectory | str) -> str | No
 
 def _recorded_distances(folder: str, variants: set[str], with_graph: set[str]) -> list[Distance]:
     """The harness's own distances, for the pairs that cannot be computed afresh."""
-    path = find(folder, "ged_matrix.json")
-    if path is None:
+    if (recorded := read_log(folder, "ged_matrix.json")) is None:
         return []
-    fields = FieldReader(path)
-    rows = fields.mapping(read_object(path), "ged_matrix")
-    matrix = {name: fields.mapping(rows, name) for name in rows}
+    rows = recorded.part("ged_matrix")
+    matrix = {name: rows.part(name).fields for name in rows.fields}
     names = variants.union(matrix, *matrix.values())
     distances = []
     for a, b in combinations(sorted(names), 2):
@@ -151,14 +147,10 @@ def _recorded_distances(folder: str, variants: set[str], with_graph: set[str]) -
             continue
         both_ways = matrix.get(a, {}).get(b), matrix.get(b, {}).get(a)
         known = [value for value in both_ways if value is not None]
-        if not all(type(one) in (int, float) and 0 <= one < _DISTANCE_LIMIT for one in known):
-            raise LogError(path, "each distance must be null, or a number that is not negative")
-        if known:
-            distances.append(
-                Distance(a, b, None, math.fsum(known) / len(known), exact=False, source="recorded")
-            )
-        else:
-            distances.append(
-                Distance(a, b, None, _UNRECORDED_DISTANCE, exact=False, source="missing")
-            )
+        if not all(type(one) in (int, float) and 0 <= one < NUMBER_LIMIT for one in known):
+            raise LogError(rows.path, "each distance must be null, or a number from 0 to 10^15")
+        upper = fmean(known) if known else _UNRECORDED_DISTANCE
+        distances.append(
+            Distance(a, b, None, upper, exact=False, source="recorded" if known else "missing")
+        )
     return distances

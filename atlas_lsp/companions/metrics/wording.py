@@ -39,7 +39,7 @@ _K_LABELS = {
 _CAVEATS = (
     "A basin belongs to this search configuration, and not to the theorem.",
     "With deterministic search a single basin is trivial, since every seed repeats one search.",
-    "These figures come after the oracle. They change no score, and prove nothing.",
+    "These figures are known only after the search. They change no score, and prove nothing.",
 )
 _SEVERAL_PROVIDERS = (
     "The providers' figures are not directly comparable. Possible confounds are shared training "
@@ -203,15 +203,14 @@ def cluster_lines(theorem: Theorem) -> list[str]:
                 f"{number(cluster.mean_distance)}, largest {number(cluster.max_distance)})"
             )
         if unsolved := cluster.unsolved:
-            line += (
-                f"; not solved: {listing(unsolved, 12)}" if cluster.members[1:] else " (not solved)"
-            )
+            is_alone = len(cluster.members) == 1
+            line += " (not solved)" if is_alone else f"; not solved: {listing(unsolved, 12)}"
         lines.append(line)
     for pair in theorem.cluster_distances:
         apart = number(pair.mean_distance)
         lines.append(f"Clusters {pair.a + 1} and {pair.b + 1} are {apart} apart on average.")
     if theorem.clusters_depend_on_inexact:
-        lines.append("The clusters depend on an inexact distance.")
+        lines.append("The clusters depend on a distance that is not known exactly.")
     return lines
 
 
@@ -280,7 +279,7 @@ def _join_notes(join: Join) -> list[str]:
                 f"The card {strategy} cannot match by {listing(tactics)}, which the run blocked."
             )
     if join.run_incomplete:
-        notes.append("The run is incomplete, so these are only the proofs that it left.")
+        notes.append("The run is incomplete, so only the proofs that it logged are compared.")
     if join.unmatched_theorems:
         notes.append(f"Theorems with no case: {listing(join.unmatched_theorems, 20)}.")
     if join.test_cases_left_out:

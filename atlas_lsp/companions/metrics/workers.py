@@ -5,6 +5,7 @@ notebook, and spawning runs the caller's script again unless it has a `__main__`
 """
 
 import ctypes
+import gc
 import os
 import pickle
 import signal
@@ -87,6 +88,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # What Ctrl-C means is for the parent to say.
     if sys.platform == "linux":  # The thread below cannot run while native code holds the GIL.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    gc.set_threshold(50_000)  # A large log is many objects, and none of them is garbage yet.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # The solver can print, which would spoil an answer.
     tasks: SimpleQueue[Any] = SimpleQueue()
