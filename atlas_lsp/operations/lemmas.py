@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from atlas_lsp.atlas.files import LEDGER
-from atlas_lsp.companions.ledger import Directive, Status, questions
+from atlas_lsp.companions.ledger import Directive, Status
 from atlas_lsp.companions.ledger.results import Objection, Result
 from atlas_lsp.companions.ledger.searches import searched_claims
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
@@ -45,8 +45,10 @@ class Ledger:
 
     def may_use(self, claim_id: str, domain: str) -> bool:
         """Whether the claim binds, has no objection, and is shown to cover all of `domain`."""
+        from atlas_lsp.companions.ledger.containment import in_full  # It loads a parser.
+
         return any(
-            questions.containment(claim.domain, domain).fault is None
+            in_full(claim.domain, domain).fault is None
             for claim in self.claims
             if claim.claim_id == claim_id and claim.is_binding and not claim.objection
         )

@@ -18,6 +18,7 @@ from tests.support import (
     summary,
 )
 from tests.support.bundle import write_bundle
+from tests.support.client import Client
 from tests.support.ledger import CITED, LEDGER, citing, claim
 from tests.support.memory import ATLASES, snapshot_of
 
@@ -33,6 +34,16 @@ def test_every_conformance_claim_gets_its_verdict_and_digest(tmp_path):
     assert [{key: one[key] for key in data["expected"][0]} for one in ours] == data["expected"]
 
 
+@pytest.fixture(scope="module")
+def shared_client():
+    """One server for many tests, each of which adds a folder of its own."""
+    client = Client().initialize()
+    yield client
+    client.stop()
+    assert "Traceback" not in client.stderr()
+
+
+@pytest.mark.xdist_group("ledger_findings")
 @pytest.mark.parametrize(
     ("changes", "citation", "expected"),
     [
@@ -71,12 +82,13 @@ def test_every_conformance_claim_gets_its_verdict_and_digest(tmp_path):
         ({"proof_receipt": TOKEN}, {}, [("PRIVATE_STATE_LEAK", "/claims/0/proof_receipt")]),
     ],
 )
-def test_each_finding_at_its_place(atlas, serve, changes, citation, expected):
+def test_each_finding_at_its_place(atlas, shared_client, changes, citation, expected):
     folder = atlas(
         None if citation is None else citing(**citation), lemma_claims=[claim(**changes)]
     )
     assert summary(folder, BOTH) == expected
-    client = serve(folder)
+    client, added = shared_client, [{"uri": folder.as_uri(), "name": "atlas"}]
+    client.notify("workspace/didChangeWorkspaceFolders", {"event": {"added": added, "removed": []}})
     published = [
         d for name in (LEDGER, CARDS) for d in client.diagnostics(folder / name, severity=None)
     ]

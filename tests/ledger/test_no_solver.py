@@ -97,9 +97,10 @@ def test_only_a_ledger_loads_the_mathematics_and_only_the_solver_is_an_extra(atl
 
     def loaded():
         modules = subprocess.check_output([sys.executable, "-c", script, folder], text=True)
-        return {*modules.split()} & {"lark", "z3", "atlas_lsp.companions.ledger.solver"}
+        ours = {f"atlas_lsp.companions.ledger.{name}" for name in ("solver", "syntax")}
+        return {*modules.split()} & {"lark", "z3", *ours}
 
-    assert len(loaded()) == 3
+    assert len(loaded()) == 4
     (folder / LEDGER).unlink()
     assert loaded() == set()
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]

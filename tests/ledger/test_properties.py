@@ -8,7 +8,7 @@ from math import floor
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from atlas_lsp.companions.ledger import questions
+from atlas_lsp.companions.ledger import containment, counterexamples
 
 CARRIERS = {
     "ℕ": lambda x: x.denominator == 1 and x >= 0,
@@ -100,7 +100,7 @@ def grid():
 
 
 def search(statement, domain):
-    return questions.search(statement, domain_text(domain), is_exhaustive=False)
+    return counterexamples.search(statement, domain_text(domain), is_exhaustive=False)
 
 
 def test_every_counterexample_is_one():
@@ -124,7 +124,7 @@ def test_every_violating_point_is_one_and_no_accepted_domain_has_one():
 
     @given(DOMAINS, DOMAINS)
     def run(own, target):
-        fault = questions.containment(domain_text(own), domain_text(target)).fault
+        fault = containment.in_full(domain_text(own), domain_text(target)).fault
         if fault is None:
             assert all(is_in(own, point) for point in grid() if is_in(target, point))
             accepted.append(target)

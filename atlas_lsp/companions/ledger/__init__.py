@@ -1,6 +1,7 @@
-"""Claims and their verdicts. A receipt is hashed into a digest, and never checked.
+"""The lemma ledger: each claim's verdict, and the cards' citations of claims.
 
-The mathematics is in the other modules, which are reached through `questions`.
+A receipt is hashed into a digest, and never checked. The other modules look for counterexamples
+and compare domains. They are reached through `searches`, and loaded only for a ledger.
 """
 
 import json
@@ -53,10 +54,13 @@ def _sha256(text: str) -> str:
     return File(text).sha256
 
 
-def _either(fields: Json, name: str, other_name: str) -> str:
-    """The text of the field `name`, or of `other_name` if that is blank."""
-    own = fields.get(name)
-    return str((fields.get(other_name) or own if is_blank(own) else own) or "")
+def statement_key(claim: ClaimEntry) -> str:
+    """The field that holds a claim's statement, which has two names."""
+    return _key_in_use(claim.fields, "symbolic_statement", "lemma_statement")
+
+
+def _key_in_use(fields: Json, usual: str, other: str) -> str:
+    return other if is_blank(fields.get(usual)) and fields.get(other) else usual
 
 
 def judge(claim: ClaimEntry | None) -> Verdict | None:
@@ -64,8 +68,10 @@ def judge(claim: ClaimEntry | None) -> Verdict | None:
     if not (claim and claim.readable and claim.id):
         return None
     fields, name = claim.fields, claim.id
-    statement = _either(fields, "symbolic_statement", "lemma_statement")
-    receipt = _either(fields, "proof_receipt", "proof_obligation_receipt")
+    statement = str(fields.get(statement_key(claim)) or "")
+    receipt = str(
+        fields.get(_key_in_use(fields, "proof_receipt", "proof_obligation_receipt")) or ""
+    )
     domain, proof_type = fields.get("domain_of_validity") or "", fields["proof_type"].upper()
     if proof_type == "EMPIRICAL_SAMPLING":
         return Verdict(name, statement, domain, SAMPLED, _sha256(f"EMPIRICAL:{name}"))
@@ -73,13 +79,13 @@ def judge(claim: ClaimEntry | None) -> Verdict | None:
         return Verdict(name, statement, domain, UNPROVEN, _sha256(f"UNPROVEN:{name}"))
     if is_blank(domain):
         return Verdict(name, statement, UNDEFINED, UNBOUNDED, _sha256(f"NO_DOMAIN:{name}"))
-    seal = {
+    hashed = {
         "claim": statement,
         "domain": domain,
         "proof_hash": _sha256(receipt),
         "proof_type": proof_type,
     }
-    digest = _sha256(json.dumps(seal, sort_keys=True, separators=(",", ":")))
+    digest = _sha256(json.dumps(hashed, sort_keys=True, separators=(",", ":")))
     return Verdict(
         name, statement, domain, BINDING, digest, proof_type == "EXHAUSTIVE_VERIFICATION"
     )

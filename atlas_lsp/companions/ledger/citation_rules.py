@@ -7,7 +7,6 @@ from functools import cache
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.companions.ledger import Citation, Verdict, citations, judge
 from atlas_lsp.companions.ledger.rules import STALE, does_not_bind
-from atlas_lsp.companions.ledger.searches import containment_of, search_of
 from atlas_lsp.engine.checks import unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, Rule, Safety, Severity
@@ -25,7 +24,7 @@ UNKNOWN = Rule(
 )
 NOT_BINDING = Rule(
     "LEMMA_NOT_BINDING",
-    "A card cites a claim that does not bind, or that the search has an objection to.",
+    "A card cites a claim that does not bind, or that has an error such as LEMMA_REFUTED.",
     why="Whoever inherits the card would take a guess for a lemma.",
     example="A card that cites a claim that was only sampled.",
     cure="Make the claim bind, or drop the citation.",
@@ -48,8 +47,8 @@ CARRIER_NARROWED = Rule(
 )
 
 # A statement need not be understood to get the warning, so these match its text.
-_MINUS = re.compile(r"(\b\w+|[)\]|'′])(\s*[-−](?!>)\s*)(?=(\w*))")
-_DIVIDES = re.compile(r"/(?!\\)|÷|⁻¹")
+_MINUS = r"(\b\w+|[)\]|'′])(\s*[-−](?!>)\s*)(?=(\w*))"
+_DIVIDES = r"/(?!\\)|÷|⁻¹"
 
 
 @unrestricted_check
@@ -81,6 +80,8 @@ def _finding(
 
 
 def _standing(context: Context, citation: Citation, verdict: Verdict) -> Iterator[Finding]:
+    from atlas_lsp.companions.ledger.searches import search_of  # Only a ledger loads it.
+
     if not verdict.binds:
         yield _finding(NOT_BINDING, citation, "claim_id", does_not_bind(verdict))
     elif (found := search_of(context, verdict)).objection:
@@ -89,12 +90,14 @@ def _standing(context: Context, citation: Citation, verdict: Verdict) -> Iterato
 
 
 def _domain(context: Context, citation: Citation, verdict: Verdict) -> Iterator[Finding]:
+    from atlas_lsp.companions.ledger.searches import containment_of  # Likewise.
+
     target, own = citation.fields.get("target_domain"), verdict.domain
     if not isinstance(target, str) or (found := containment_of(context, own, target)) is None:
         return
     if found.fault:
         yield _finding(DOMAIN_VIOLATION, citation, "target_domain", found.fault)
-    divides = found.narrowed and _DIVIDES.search(verdict.statement)
+    divides = found.narrowed and re.search(_DIVIDES, verdict.statement)
     if cut := [one for one in found.narrowed if divides or (one[1] == "ℕ" and _subtracts(verdict))]:
         members = listing(f"{variable} ∈ {carrier}" for variable, carrier in cut)
         message = (
@@ -107,7 +110,7 @@ def _domain(context: Context, citation: Citation, verdict: Verdict) -> Iterator[
 def _subtracts(verdict: Verdict) -> bool:
     """Whether a statement has a minus that is neither a sign nor a hyphen, as in "non-negative"."""
     variables = set(re.findall(r"\w+", verdict.domain))
-    for before, minus, after in _MINUS.findall(verdict.statement):
+    for before, minus, after in re.findall(_MINUS, verdict.statement):
         is_hyphen = minus == "-" and before.isalpha() and after.isalpha()
         if before not in ("and", "or", "not") and not (is_hyphen and before not in variables):
             return True

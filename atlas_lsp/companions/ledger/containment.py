@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
+from atlas_lsp.companions.ledger import UNDEFINED
 from atlas_lsp.companions.ledger.domains import Carrier, Domain, read_domain, two_readings_in
 from atlas_lsp.companions.ledger.evaluation import Evaluator, Point, Unknown, is_rational
 from atlas_lsp.companions.ledger.extent import ranges_of
@@ -49,10 +51,11 @@ class _NeedsSolver(Exception):
 
 
 def in_full(own: str, target: str) -> Containment:
-    """Whether the domain `target` is not empty, and lies within a lemma's `own`."""
-    return _containment(own, target, may_solve=True)
+    """Whether the domain `target` is not empty, and lies within a lemma's `own`. It may be slow."""
+    return at_a_glance(own, target) or _containment(own, target, may_solve=True)
 
 
+@lru_cache(maxsize=4096)  # An edit to any card has every citation checked again.
 def at_a_glance(own: str, target: str) -> Containment | None:
     """What `in_full` gives, if that is quick to find. None if it needs the solver."""
     try:
@@ -62,6 +65,8 @@ def at_a_glance(own: str, target: str) -> Containment | None:
 
 
 def _containment(own: str, target: str, *, may_solve: bool) -> Containment:
+    if own == UNDEFINED:
+        return Containment(f"The claim's domain is {own}, so it covers no target_domain.")
     if "".join(own.split()) == "".join(target.split()):
         return Containment()
     lemma, cited = read_domain(own), read_domain(target)
@@ -70,10 +75,11 @@ def _containment(own: str, target: str, *, may_solve: bool) -> Containment:
         repeated = {clause.spelling({}) for clause in cited.opaque}
         for clause in lemma.opaque:
             if clause.spelling(names) not in repeated:
-                raise _Undecided(f"{quote(clause.text)} is not understood, so it must be repeated")
-        point = _DomainComparison(
-            cited, _demands(lemma, cited, names), may_solve=may_solve
-        ).outside()
+                raise _Undecided(
+                    f"{quote(clause.text)} is not understood, so it must be repeated in yours"
+                )
+        demands = _demands(lemma, cited, names)
+        point = _DomainComparison(cited, demands, may_solve=may_solve).outside()
     except _Undecided as why:
         question = f"Whether your domain lies within the lemma's, {quote(own)}"
         return Containment(f"{question}, could not be decided: {why}.")
@@ -89,9 +95,9 @@ def _containment(own: str, target: str, *, may_solve: bool) -> Containment:
     narrowed = [
         (names[variable], yours.symbol)
         for variable, its in lemma.carriers.items()
-        if (yours := cited.carriers[names[variable]]) in (Carrier.NATURAL, Carrier.INTEGER)
-        and yours is not None
+        if (yours := cited.carriers[names[variable]]) is not None
         and its is not None
+        and yours <= Carrier.INTEGER
         and yours < its
     ]
     return Containment(None, tuple(narrowed))
@@ -120,9 +126,10 @@ def _demands(lemma: Domain, cited: Domain, names: Mapping[str, str]) -> _Demands
             continue
         if yours is None:
             opaque = next(clause for clause in cited.opaque if clause.mentions([variable]))
-            raise _Undecided(
-                f"{quote(opaque.text)} is not understood, so may not be in {its.symbol}"
+            why = (
+                f"{quote(opaque.text)} is not understood, so {variable} may not be in {its.symbol}"
             )
+            raise _Undecided(why)
         if yours is Carrier.COMPLEX:
             demands.real.append(variable)
         if its is Carrier.RATIONAL:
@@ -171,7 +178,7 @@ class _DomainComparison:
         return None if point is None else self._shown(point)
 
     def _first(self, points: Iterable[Point], broken: ClaimTerm | None = None) -> Point | None:
-        """The first point that is in the region, and where any `broken` condition fails."""
+        """The first of some points that is in the region and, if `broken` is given, fails that."""
         evaluator = Evaluator(list(self._region.carriers))
         is_inside = evaluator.test(self._region.condition)
         is_met = broken and evaluator.test(broken)
@@ -182,6 +189,7 @@ class _DomainComparison:
         return None
 
     def _inside(self, likely: list[Point]) -> Point:
+        """Any point of the region. Raises `_Empty` if it is certain that there is none."""
         if (point := self._first(likely)) is not None:
             return point
         found = self._solver.find()
@@ -196,10 +204,11 @@ class _DomainComparison:
         return point
 
     def _imaginary(self, inside: Point) -> Point | None:
+        """A point with i for a variable that the lemma needs real, if there is such a variable."""
         for variable in self._demands.real:
-            own = [one for one in self._region.comparisons if variable in one.names()]
+            own = self._region.comparisons_with(variable)
             if not all(one.operator == "≠" and bound_in(one, variable) for one in own):
-                raise _Undecided(f"{variable} is complex, and the lemma's is real")
+                raise _Undecided(f"{variable} is complex in your domain, and real in the lemma's")
             pairs = zip(self._region.carriers, inside, strict=True)
             return ["i" if one == variable else value for one, value in pairs]
         return None
@@ -235,9 +244,8 @@ class _DomainComparison:
             return False
         if not (bound := bound_in(condition, names[0])):
             return False
-        own = [one for one in self._region.comparisons if one.names() == names]
         with suppress(Unknown):
-            if not Evaluator(names).test(term("and", *own))([bound[0]]):
+            if not Evaluator(names).test(self._region.condition_on(names[0]))([bound[0]]):
                 with_its_end = condition._replace(operator="≤")
                 is_strict = condition.operator == "<" and holds_throughout(with_its_end, box)
                 return is_strict or condition.operator == "≠"
@@ -262,6 +270,7 @@ class _DomainComparison:
             raise _Undecided(str(why)) from None
 
     def _irrational(self, inside: Point) -> Point | None:
+        """A point that is irrational in a variable that the lemma needs rational."""
         for variable in self._demands.rational:
             value = inside[list(self._region.carriers).index(variable)]
             if isinstance(value, str):
@@ -269,7 +278,7 @@ class _DomainComparison:
             if point := is_rational(inside) and self._solver.irrational_near(inside, variable):
                 return point
             if self._solver.find(compared(name(variable), "≠", number(value))).answer != "no":
-                raise _Undecided(f"{variable} is real, and the lemma's is rational")
+                raise _Undecided(f"{variable} is real in your domain, and rational in the lemma's")
         return None
 
     def _shown(self, point: Point) -> str:

@@ -18,21 +18,19 @@ from atlas_lsp.companions.ledger.syntax import MOST_SYMBOLS, ClaimTerm, NotUnder
 from atlas_lsp.companions.ledger.trial import Failure, Trial
 from atlas_lsp.text.display import count, listing, quote
 
-MOST_POINTS = 1_000_000
-_MOST_IN_RANGES = 10 * MOST_POINTS  # Comparisons between variables may leave far fewer.
+_MOST_POINTS = 1_000_000
+_MOST_IN_RANGES = 10 * _MOST_POINTS  # Comparisons between variables may leave far fewer.
 _LIKELY_POINTS = 2000
 _SOLVER_TRIES = 4
 
 
-def search(statement: str, domain: str, *, is_exhaustive: bool) -> Search:
+def search(statement: str, domain_text: str, *, is_exhaustive: bool) -> Search:
     """Searches a claim. `is_exhaustive` if its receipt says that every point was checked."""
+    domain = read_domain(domain_text)
     if conflict := carrier_conflict(statement, domain):
         summary = f"not searched, since {conflict}"
         return Search("not_searched", summary, conflict=("LEMMA_CARRIER_MISMATCH", conflict))
-    strange = [
-        Word("domain", clause.word, clause.place_in(domain))
-        for clause in read_domain(domain).opaque[:1]
-    ]
+    strange = [Word("domain", one.word, one.place_in(domain_text)) for one in domain.opaque[:1]]
     try:
         read = read_statement(statement, domain)
     except TooLong:
@@ -49,7 +47,7 @@ def search(statement: str, domain: str, *, is_exhaustive: bool) -> Search:
     with Solver(region) as solver:
         found = _search(read, region, solver, is_exhaustive=is_exhaustive)
     if found.result == "refuted":
-        return found._replace(summary=found.summary + two_readings_in(domain))
+        return found._replace(summary=found.summary + two_readings_in(domain_text))
     remark = "; its ∀ leaves out the rest of its domain" if read.is_narrowed else ""
     return found._replace(summary=found.summary + remark)
 
@@ -74,7 +72,9 @@ def _search(
         _ask_solver(trial, solver)
 
     if not (found := _found_against(statement, trial)):
-        found = _held(trial) if is_covered else _unsettled(trial, extent, is_exhaustive)
+        found = (
+            _held(trial) if is_covered else _unsettled(trial, extent, is_exhaustive=is_exhaustive)
+        )
     return found._replace(is_inexhaustible=is_exhaustive and extent.is_infinite)
 
 
@@ -86,13 +86,12 @@ def _try_every_point(trial: Trial, extent: Extent) -> bool:
     if (ranges := extent.ranges) is None:
         return False
     size = size_of(ranges)
-    if size > (MOST_POINTS if trial.region.is_box else _MOST_IN_RANGES):
+    if size > (_MOST_POINTS if trial.region.is_box else _MOST_IN_RANGES):
         return False
     if not size:
         return True
-    points = points_in(trial.region, ranges, lambda one: trial.guarded(trial.evaluator.test(one)))
-    trial.at(islice(points, MOST_POINTS + 1))
-    return trial.tried <= MOST_POINTS
+    trial.at(islice(points_in(trial.region, ranges, trial.guarded), _MOST_POINTS + 1))
+    return trial.tried <= _MOST_POINTS
 
 
 def _ask_solver(trial: Trial, solver: Solver) -> None:
@@ -182,11 +181,11 @@ def _held(trial: Trial) -> Search:
     return Search("held", f"held at {points}{_caveat(trial)}")
 
 
-def _unsettled(trial: Trial, extent: Extent, is_exhaustive: bool) -> Search:  # noqa: FBT001
+def _unsettled(trial: Trial, extent: Extent, *, is_exhaustive: bool) -> Search:
     """The outcome where nothing was found, and not every point was tried."""
     doubt, points = trial.doubt, count(trial.tried, "point")
     if not doubt and extent.ranges is not None:
-        doubt = f"its domain is too large to try in full, past {MOST_POINTS:,} points"
+        doubt = f"its domain is too large to try in full, past {_MOST_POINTS:,} points"
     elif not doubt and is_exhaustive and not extent.is_infinite:
         doubt = "the points of its domain could not be listed"
     if doubt:

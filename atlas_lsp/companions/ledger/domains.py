@@ -137,20 +137,21 @@ class _DomainReader:
         self.order[variable] = None
         clause, known = f"{variable} ∈ {of}", self.declared.get(variable)
         carrier = _CARRIERS.get(plain := of.removesuffix("⁺").removesuffix("+"))
-        if carrier is not None and (
-            known is None or carrier <= known or variable not in self.named_carriers
-        ):
-            self.named_carriers[variable] = carrier.symbol
-        if carrier is not None and plain != of:
-            self._note(clause, [compared(name(variable), ">", number(0))])
-        elif carrier is None and (bounds := _bounds_in(variable, of)) is not None:
+        if carrier is not None:
+            if known is None or carrier <= known or variable not in self.named_carriers:
+                self.named_carriers[variable] = carrier.symbol
+            if plain != of:
+                self._note(clause, [compared(name(variable), ">", number(0))])
+        elif (bounds := _bounds_in(variable, of)) is not None:
             carrier = Carrier.REAL
             self._note(clause, bounds)
-        elif carrier is None:
+        else:
             self.opaque.append(Opaque(clause, of.split()[0], len(clause) - len(of)))
             if _OTHER_CARRIER.match(of):
                 self.named_carriers.setdefault(variable, of)
-        self.declared[variable] = min({known, carrier} - {None}, default=None)  # type: ignore[type-var]
+        self.declared[variable] = min(
+            (one for one in (known, carrier) if one is not None), default=None
+        )
 
     def _note(self, clause: str, comparisons: list[ClaimTerm]) -> None:
         # Not in the terms' order, since `a > b` is kept as `b < a`.
@@ -207,7 +208,7 @@ def two_readings_in(text: str) -> str:
 
 
 def _with_lists_joined(clauses: list[str]) -> list[str]:
-    """`n = 1, 2, 3` is one clause, and an opaque one. It must not be read as `n = 1`."""
+    """Joins a list of values to its clause, so that `n = 1, 2, 3` is not read as `n = 1`."""
     joined: list[str] = []
     for at, clause in enumerate(clauses):
         is_item = bool(joined) and _is_value(clause) and not _is_value(joined[-1])

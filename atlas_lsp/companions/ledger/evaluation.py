@@ -55,7 +55,7 @@ class Evaluator:
         }
 
     def function(self, term: ClaimTerm) -> Function:
-        """What a term is at a point."""
+        """The function that gives a term's value at a point."""
         if term.operator == "name":
             return operator.itemgetter(self._places[term.text])
         if term.operator == "number":
@@ -63,7 +63,7 @@ class Evaluator:
             return lambda _: value
         parts = list(map(self.function, term.operands))
         if term.operator in ("and", "or"):
-            return _joined(parts, stop_at=term.operator == "or")
+            return parts[0] if len(parts) == 1 else _joined(parts, stop_at=term.operator == "or")
         operation = self._operations[term.operator]
         if len(parts) == 1:
             (only,) = parts
@@ -86,7 +86,7 @@ class Evaluator:
         return worked_out
 
     def test(self, formula: ClaimTerm) -> Callable[[Point], bool]:
-        """Whether a formula holds at a point. It does not if it divides by 0 there."""
+        """The function that tells whether a formula holds at a point. Division by 0 fails it."""
         function = self.function(formula)
 
         def holds(point: Point) -> bool:
@@ -160,7 +160,7 @@ def _small_numeral(term: ClaimTerm) -> Number | None:
 
 
 def _joined(parts: list[Function], *, stop_at: bool) -> Function:
-    """A later part is not worked out once an earlier one decides, as in `x ≠ 0 → 1/x ≠ 0`."""
+    """`and` or `or`. It stops at the part that decides, as `x ≠ 0 → 1/x ≠ 0` needs it to."""
 
     def joined(point: Point) -> bool:
         for part in parts:

@@ -62,9 +62,11 @@ def extent_of(region: Region, known: Sequence[Point], solver: Solver) -> Extent:
 
 def ranges_of(region: Region) -> list[range] | None:
     """Ranges that hold all of a region of integers, if they can be found with no solver."""
-    if _is_empty(box := _narrowed_box(region)) and region.is_discrete:
+    if not region.is_discrete:
+        return None
+    if _is_empty(box := _narrowed_box(region)):
         return [range(0)] * len(box)
-    if not region.is_discrete or any(low == -inf or high == inf for low, high in box.values()):
+    if any(low == -inf or high == inf for low, high in box.values()):
         return None
     return [range(low, high + 1) for low, high in box.values()]
 
@@ -74,7 +76,7 @@ def _narrowed_box(region: Region) -> Box:
     box = box_of(region)
 
     def is_ruled_out(variable: str, values: Interval) -> bool:
-        own = (one for one in region.comparisons if variable in one.names())
+        own = region.comparisons_with(variable)
         return any(fails_throughout(one, box | {variable: values}) for one in own)
 
     def narrowed(variable: str) -> Interval:
@@ -131,7 +133,7 @@ def _has_room(region: Region, point: Point) -> bool:
         ways = [Interval(at, inf)]
         ways += [Interval(-inf, at)] if carrier > Carrier.NATURAL else []
         ways += [Interval(at - _SHORT, at + _SHORT)] if carrier > Carrier.INTEGER else []
-        own = [one for one in region.comparisons if variable in one.names()]
+        own = region.comparisons_with(variable)
         if any(all(holds_throughout(one, fixed | {variable: way}) for one in own) for way in ways):
             return True
     return False
@@ -139,12 +141,11 @@ def _has_room(region: Region, point: Point) -> bool:
 
 def _is_plainly_endless(region: Region, variable: str) -> bool:
     """Whether a variable is compared with numbers alone, and those leave it endless values."""
-    own = [comparison for comparison in region.comparisons if variable in comparison.names()]
-    if not all(bound_in(comparison, variable) for comparison in own):
+    if not all(bound_in(one, variable) for one in region.comparisons_with(variable)):
         return False
     low, high = bounds_of(region, variable)
     is_dense = region.carriers[variable] >= Carrier.RATIONAL
-    return low is None or high is None or (is_dense and low < high)
+    return bool(low == -inf or high == inf or (is_dense and low < high))
 
 
 def _offered_by(solver: Solver) -> list[Point]:
@@ -153,9 +154,9 @@ def _offered_by(solver: Solver) -> list[Point]:
 
 
 def _has_a_line(region: Region, starts: Sequence[Point]) -> bool:
-    """Whether the region is certain to hold a line from one of some points, and that point.
+    """Whether the region is certain to hold a stretch of line that begins at one of `starts`.
 
-    It runs along one axis, or along all at once. Where an integer moves, it must have no end.
+    The line runs along one axis, or along all at once. Where an integer moves, it must have no end.
     """
     carriers, step = region.carriers, name("step")
     for moving, sign in product([*([one] for one in carriers), list(carriers)], "+-"):
@@ -188,23 +189,24 @@ def _may_lack_rationals(region: Region) -> bool:
 
 
 def _range_of(variable: str, values: Interval, solver: Solver) -> range | None:
+    """A range that holds an integer variable. The solver looks for the ends that `values` lacks."""
+
     def stays(relation: str, bound: Number) -> bool:
         beyond = compared(name(variable), relation, number(bound))
         return solver.find(beyond).answer == "no"
 
-    low, high = (None if end in (inf, -inf) else end for end in values)
-    if high is None:
-        high = _least(lambda bound: stays(">", bound))
-    if low is None and high is not None:
-        depth = _least(lambda bound: stays("<", -bound))
-        low = None if depth is None else -depth
-    return None if low is None or high is None else range(low, high + 1)
+    low, high = values
+    if high == inf:
+        high = _near_first(lambda bound: stays(">", bound))
+    if low == -inf and high != inf:
+        low = -_near_first(lambda bound: stays("<", -bound))
+    return None if low == -inf or high == inf else range(low, high + 1)
 
 
-def _least(is_enough: Callable[[int], bool]) -> int | None:
-    """A natural number that passes the test, and is close to the least that does."""
+def _near_first(is_enough: Callable[[int], bool]) -> Number:
+    """Like `_first`, for a slow test: a natural number that passes it, and is near the least."""
     if not is_enough(_FARTHEST):
-        return None
+        return inf
     enough = next(1 << power for power in range(41) if power == 40 or is_enough(1 << power))
     short = enough // 2
     for _ in range(4):

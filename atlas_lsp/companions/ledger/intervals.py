@@ -1,6 +1,6 @@
-"""Bounds on what a term can be while each variable stays within its own. It needs no solver.
+"""Interval arithmetic: bounds on a term's value from bounds on its variables, with no solver.
 
-The bounds may be too wide, never too narrow. So a verdict is certain, but often there is none.
+The bounds may be too wide, never too narrow. So an answer is certain, but often there is none.
 """
 
 from collections.abc import Mapping
@@ -34,15 +34,15 @@ class _NoBounds(Exception):
 
 def holds_throughout(comparison: ClaimTerm, box: Box) -> bool:
     """Whether a comparison is certain to hold at every point of a box."""
-    return _verdict(comparison, box) is True
+    return _truth(comparison, box) is True
 
 
 def fails_throughout(comparison: ClaimTerm, box: Box) -> bool:
     """Whether a comparison is certain to fail at every point of a box."""
-    return _verdict(comparison, box) is False
+    return _truth(comparison, box) is False
 
 
-def _verdict(comparison: ClaimTerm, box: Box) -> bool | None:
+def _truth(comparison: ClaimTerm, box: Box) -> bool | None:
     relation = comparison.operator
     if relation in RELATIONS:
         with suppress(_NoBounds):

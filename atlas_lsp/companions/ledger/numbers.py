@@ -1,5 +1,6 @@
 """Exact numbers: reading and writing them at any length, their roots, and their primality."""
 
+from bisect import bisect_left
 from decimal import Decimal
 from fractions import Fraction
 from math import gcd, prod
@@ -10,10 +11,8 @@ Number = Any  # An int or a Fraction. Never a float.
 _MOST_DIGITS_SHOWN = 120
 _SMALL_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
 _PRODUCT_OF_SMALL_PRIMES = prod(_SMALL_PRIMES)
-# The Miller-Rabin test makes no mistake with these bases, on numbers of up to so many bits.
-CERTAIN_PRIME_BITS = 64
-_BASES_FOR_32_BITS = (2, 7, 61)
-_BASES_FOR_64_BITS = _SMALL_PRIMES
+CERTAIN_PRIME_BITS = 64  # Up to here, Miller-Rabin with the small primes as bases makes no mistake.
+_BASES_FOR_32_BITS = (2, 7, 61)  # Up to 32 bits, these few are enough.
 
 
 def simplest(value: Number) -> Number:
@@ -54,9 +53,8 @@ def whole_root(value: int, degree: int) -> int | None:
     if value.bit_length() <= degree:
         return value if value < 2 else None
     if (length := value.bit_length() // degree + 1) <= 16:
-        root = 0  # Newton's method is slow to start for a high degree, so this goes bit by bit.
-        for bit in reversed(range(length)):
-            root += (1 << bit) * ((root + (1 << bit)) ** degree <= value)
+        # Newton's method is slow to start for a high degree.
+        root = bisect_left(range(1 << length), value, key=lambda one: one**degree)
     else:
         root = 1 << length
         while (nearer := ((degree - 1) * root + value // root ** (degree - 1)) // degree) < root:
@@ -65,13 +63,13 @@ def whole_root(value: int, degree: int) -> int | None:
 
 
 def may_be_prime(value: int) -> bool:
-    """False is certain. True is certain for a number of up to `CERTAIN_PRIME_BITS`."""
+    """Tests for a prime. False is certain, and so is True up to `CERTAIN_PRIME_BITS`."""
     if value < 2 or gcd(value, _PRODUCT_OF_SMALL_PRIMES) > 1:
         return value in _SMALL_PRIMES
     if value < _SMALL_PRIMES[-1] ** 2:
         return True
     halvings = ((value - 1) & (1 - value)).bit_length() - 1
-    for base in _BASES_FOR_32_BITS if value.bit_length() <= 32 else _BASES_FOR_64_BITS:
+    for base in _BASES_FOR_32_BITS if value.bit_length() <= 32 else _SMALL_PRIMES:
         power = pow(base, (value - 1) >> halvings, value)
         if power == 1:
             continue

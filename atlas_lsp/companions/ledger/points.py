@@ -1,7 +1,6 @@
-"""The points of a domain that are worth trying with no solver: its edges, and small values."""
+"""Finds points of a domain with no solver: the likely ones, or every one of a finite domain."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import chain, count, islice, product
 from math import ceil, floor, inf, prod
 from typing import NamedTuple
@@ -36,19 +35,20 @@ class Region(NamedTuple):
     @property
     def is_box(self) -> bool:
         """Whether each comparison only bounds one variable by a number."""
-        return all(map(is_plain_bound, self.comparisons))
+        return all(map(_is_plain_bound, self.comparisons))
+
+    def comparisons_with(self, variable: str) -> list[ClaimTerm]:
+        """The comparisons that have a variable in them."""
+        return [one for one in self.comparisons if variable in one.names()]
+
+    def condition_on(self, variable: str) -> ClaimTerm:
+        """The comparisons that have no other variable than this one, as one formula."""
+        return term("and", *(one for one in self.comparisons if one.names() == [variable]))
 
     def show(self, point: Point) -> str:
         """A point as a message gives it. A coordinate that is not rational is text already."""
         values = [value if isinstance(value, str) else shown(value) for value in point]
         return ", ".join(map("{} = {}".format, self.carriers, values))
-
-
-class Bounds(NamedTuple):
-    """A variable's bounds, from comparisons with numbers. For an integer they are inclusive."""
-
-    low: Number | None
-    high: Number | None
 
 
 def bound_in(comparison: ClaimTerm, variable: str) -> tuple[Number, bool] | None:
@@ -61,30 +61,28 @@ def bound_in(comparison: ClaimTerm, variable: str) -> tuple[Number, bool] | None
     return None if value is None else (value, is_on_left)
 
 
-def bounds_of(region: Region, variable: str) -> Bounds:
-    """Bounds that no point of the region passes. It need not reach them."""
+def bounds_of(region: Region, variable: str) -> Interval:
+    """Bounds that no point of the region passes, from comparisons of a variable with numbers."""
     carrier = region.carriers[variable]
-    lows: list[Number] = [0] if carrier is Carrier.NATURAL else []
-    highs: list[Number] = []
+    low, high = 0 if carrier is Carrier.NATURAL else -inf, inf
     for comparison in region.comparisons:
         if comparison.operator != "≠" and (bound := bound_in(comparison, variable)):
-            low = high = value = bound[0]
+            value, is_on_left = bound
+            least = most = value
             if carrier <= Carrier.INTEGER:
                 is_strict = comparison.operator == "<"
-                low = int(floor(value) + 1 if is_strict else ceil(value))
-                high = int(ceil(value) - 1 if is_strict else floor(value))
-            lows += [low] if bound[1] or comparison.operator == "=" else []
-            highs += [high] if not bound[1] or comparison.operator == "=" else []
-    return Bounds(max(lows, default=None), min(highs, default=None))
+                least = floor(value) + 1 if is_strict else ceil(value)
+                most = ceil(value) - 1 if is_strict else floor(value)
+            if is_on_left or comparison.operator == "=":
+                low = max(low, least)
+            if not is_on_left or comparison.operator == "=":
+                high = min(high, most)
+    return Interval(low, high)
 
 
 def box_of(region: Region) -> dict[str, Interval]:
-    """The bounds of each variable, as an interval."""
-    every = {variable: bounds_of(region, variable) for variable in region.carriers}
-    return {
-        variable: Interval(-inf if low is None else low, inf if high is None else high)
-        for variable, (low, high) in every.items()
-    }
+    """The bounds of each variable."""
+    return {variable: bounds_of(region, variable) for variable in region.carriers}
 
 
 def size_of(ranges: Iterable[range]) -> int:
@@ -109,26 +107,28 @@ def _likely_values(
 ) -> list[Number]:
     carrier, (low, high) = region.carriers[variable], bounds_of(region, variable)
     steps = [1] if carrier <= Carrier.INTEGER else [1, *_FRACTIONS]
-    edges = [edge for edge in (low, high) if edge is not None]
+    edges = [edge for edge in (low, high) if edge not in (-inf, inf)]
     middle = [edges[0] + (edges[1] - edges[0]) * part for part in _BETWEEN if edges[1:]]
     marks = [*edges, 0, *constants]
     near = (mark + sign * step for step in steps for mark in marks for sign in (1, -1))
-    start = 0 if low is None or low < 0 else floor(low)
-    start = ceil(high) if high is not None and high < 0 else start
-    outward = (start + sign * step for step in range(most) for sign in (1, -1))
+    start = ceil(high) if high < 0 else floor(max(low, 0))
+    reach = min(most, ceil(high - low) + 2) if len(edges) == 2 else most
+    outward = (start + sign * step for step in range(reach) for sign in (1, -1))
     tried = chain((0, 1, -1), edges, (2, -2, _FRACTIONS[0]), middle, near, constants, outward)
 
-    own = [comparison for comparison in region.comparisons if comparison.names() == [variable]]
-    holds, values = Evaluator([variable]).test(term("and", *own)), list[Number]()
+    holds, values = Evaluator([variable]).test(region.condition_on(variable)), list[Number]()
     for value in dict.fromkeys(map(simplest, tried)):
-        with suppress(Unknown):
-            if len(values) < most and is_in(value, carrier) and holds((value,)):
+        try:
+            if _is_in(value, carrier) and holds((value,)):
                 values.append(value)
+        except Unknown:
+            continue
+        if len(values) == most:
+            break
     return values
 
 
-def is_in(value: Number, carrier: Carrier) -> bool:
-    """Whether a rational number is in a carrier."""
+def _is_in(value: Number, carrier: Carrier) -> bool:
     if carrier >= Carrier.RATIONAL:
         return True
     return bool(value.denominator == 1 and (value >= 0 or carrier is Carrier.INTEGER))
@@ -156,7 +156,7 @@ def points_in(
     variables = list(region.carriers)
     due: list[list[ClaimTerm]] = [[] for _ in range(len(variables) + 1)]
     for comparison in region.comparisons:
-        if not is_plain_bound(comparison):
+        if not _is_plain_bound(comparison):
             needed = max((variables.index(one) + 1 for one in comparison.names()), default=0)
             due[needed].append(comparison)
     points: Iterator[Point] = filter(test(term("and", *due[0])), [()])
@@ -166,7 +166,7 @@ def points_in(
     return points
 
 
-def is_plain_bound(comparison: ClaimTerm) -> bool:
+def _is_plain_bound(comparison: ClaimTerm) -> bool:
     """Whether `bounds_of` says all that a comparison does, for an integer."""
     names = comparison.names()
     return comparison.operator != "≠" and len(names) == 1 and bool(bound_in(comparison, names[0]))

@@ -1,14 +1,13 @@
-"""Claims that do not bind, or that fail."""
+"""Checks the ledger's claims: each should bind, be understood, and have no counterexample."""
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from atlas_lsp.atlas.entries import ClaimEntry
 from atlas_lsp.atlas.files import LEDGER
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.companions.ledger import SAMPLED, UNBOUNDED, UNPROVEN, Verdict, judge
-from atlas_lsp.companions.ledger.results import Search, Word
-from atlas_lsp.companions.ledger.searches import search_of
+from atlas_lsp.companions.ledger import SAMPLED, UNBOUNDED, UNPROVEN, Verdict, judge, statement_key
 from atlas_lsp.engine.checks import entry_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Severity
@@ -16,6 +15,9 @@ from atlas_lsp.text.display import describe, quote
 from atlas_lsp.text.edits import Remove, Replace
 from atlas_lsp.text.tree import Span
 from atlas_lsp.text.values import is_blank
+
+if TYPE_CHECKING:
+    from atlas_lsp.companions.ledger.results import Search, Word
 
 EMPIRICAL = Rule(
     "LEMMA_EMPIRICAL_ONLY",
@@ -37,7 +39,7 @@ NO_DOMAIN = Rule(
     "LEMMA_DOMAIN_MISSING",
     "A claim with a receipt has no domain of validity.",
     why="It looks proved, and would be used where it does not hold.",
-    example="0 ≤ x², with no word that x is real.",
+    example="0 ≤ x², without saying that x is real.",
     cure="State domain_of_validity.",
 )
 STALE = Rule(
@@ -104,7 +106,7 @@ UNCHECKED = Rule(
 )
 
 # One character of a JSON string, as it is written. A pair of surrogates is one.
-_WRITTEN_CHARACTER = re.compile(r"(?is)\\ud[89ab]..\\ud[c-f]..|\\u....|\\?.")
+_WRITTEN_CHARACTER = r"(?is)\\ud[89ab]..\\ud[c-f]..|\\u....|\\?."
 _OF_GATE = {SAMPLED: EMPIRICAL, UNPROVEN: NO_RECEIPT, UNBOUNDED: NO_DOMAIN}
 
 
@@ -137,6 +139,8 @@ def verdicts(claim: ClaimEntry) -> Iterator[Finding]:
 @file_check(LEDGER)
 def counterexamples(context: Context, ledger: Table[ClaimEntry]) -> Iterator[Finding]:
     """Reports what the search found against each binding claim, or why it could not run."""
+    from atlas_lsp.companions.ledger.searches import search_of  # Only a ledger loads it.
+
     for claim, verdict in zip(ledger.entries, context.each(LEDGER, judge), strict=True):
         if verdict is not None:
             found = search_of(context, verdict)
@@ -144,11 +148,11 @@ def counterexamples(context: Context, ledger: Table[ClaimEntry]) -> Iterator[Fin
             yield from (_not_understood(claim, verdict, found, word) for word in found.strange)
 
 
-def _objections(claim: ClaimEntry, verdict: Verdict, found: Search) -> Iterator[Finding]:
+def _objections(claim: ClaimEntry, verdict: Verdict, found: "Search") -> Iterator[Finding]:
     name, record = quote(verdict.claim_id), claim.record
     if found.result == "refuted":
         message = f"{name} is {found.summary}: its statement fails there."
-        yield Finding(REFUTED, record, (), message, at=(_statement_key(claim),))
+        yield Finding(REFUTED, record, (), message, at=(statement_key(claim),))
     elif found.conflict:
         rule = CARRIER_MISMATCH if found.objection == CARRIER_MISMATCH.code else DOMAIN_UNCLEAR
         message = f"{name} may not be used, since {found.why_unusable}. {rule.cure}"
@@ -161,7 +165,7 @@ def _objections(claim: ClaimEntry, verdict: Verdict, found: Search) -> Iterator[
         yield Finding(NOT_EXHAUSTIBLE, record, (), message, at=("proof_type",))
 
 
-def _not_understood(claim: ClaimEntry, verdict: Verdict, found: Search, word: Word) -> Finding:
+def _not_understood(claim: ClaimEntry, verdict: Verdict, found: "Search", word: "Word") -> Finding:
     name = quote(verdict.claim_id)
     if found.result != "not_understood":
         message = (
@@ -178,19 +182,14 @@ def _not_understood(claim: ClaimEntry, verdict: Verdict, found: Search, word: Wo
             f"{name} was not searched for a counterexample, since it is not understood "
             f"{word.place}. The search reads {usable}."
         )
-    key = _statement_key(claim) if word.part == "statement" else "domain_of_validity"
+    key = statement_key(claim) if word.part == "statement" else "domain_of_validity"
     return Finding(NOT_UNDERSTOOD, claim.record, (key,), message, span=_span_of(claim, key, word))
 
 
-def _statement_key(claim: ClaimEntry) -> str:
-    is_usual = not is_blank(claim.fields.get("symbolic_statement"))
-    return "symbolic_statement" if is_usual else "lemma_statement"
-
-
-def _span_of(claim: ClaimEntry, key: str, word: Word) -> Span:
+def _span_of(claim: ClaimEntry, key: str, word: "Word") -> Span:
     """Where a word of a field is written, escapes and all. Past its end is the last quote."""
     start, end = claim.record.span((key,))
-    written = _WRITTEN_CHARACTER.finditer(claim.record.text, start + 1, end)
+    written = re.compile(_WRITTEN_CHARACTER).finditer(claim.record.text, start + 1, end)
     edges = [*(character.start() for character in written), end]
     first = min(word.start, len(edges) - 2)
     return edges[first], edges[min(first + max(1, len(word.text)), len(edges) - 1)]
@@ -201,7 +200,7 @@ def unchecked(_: Context, ledger: Table[ClaimEntry]) -> Iterator[Finding]:
     """Reports that the solver is not installed, if there is a ledger."""
     if not ledger.envelope:
         return
-    from atlas_lsp.companions.ledger import solver  # Only an atlas with a ledger loads it.
+    from atlas_lsp.companions.ledger import solver  # Only a ledger loads it.
 
     if not solver.is_installed():
         message = (

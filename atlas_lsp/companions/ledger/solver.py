@@ -64,7 +64,7 @@ class Solver:
         return self._ask(lambda z3: z3.find(conditions, other_than)) or SolverReply("unknown")
 
     def irrational_near(self, point: "Point", variable: str) -> "Point | None":
-        """A point of the region like this rational one, but for a variable that is irrational."""
+        """A point of the region that differs from `point` in one variable, made irrational."""
         return self._ask(lambda z3: z3.irrational_near(point, variable))
 
     def takes_endless_values(self, variable: str) -> bool:

@@ -13,6 +13,7 @@ from atlas_lsp.companions.ledger.syntax import (
     ClaimTerm,
     NotUnderstood,
     TooLong,
+    find_word,
     parse,
     term,
 )
@@ -45,12 +46,11 @@ def _binders(text: str) -> Iterator[tuple[re.Match[str], str]]:
         at = binder.end()
 
 
-def carrier_conflict(text: str, domain_text: str) -> str | None:
+def carrier_conflict(text: str, domain: Domain) -> str | None:
     """Describes a variable to which a leading ∀ and the domain give different carriers, if any.
 
     The rest of the statement need not be understood.
     """
-    domain = read_domain(domain_text)
     for _, bound in _binders(text):
         for variable, stated in read_domain(bound).named_carriers.items():
             own, remark = domain.named_carriers.get(variable), ""
@@ -70,12 +70,12 @@ def _shown(carrier: str) -> str:
     return carrier if len(carrier) == 1 else quote(carrier)
 
 
-def read_statement(text: str, domain_text: str) -> ClaimStatement:
+def read_statement(text: str, domain: Domain) -> ClaimStatement:
     """Reads a statement about the variables of a domain, which a leading ∀ may narrow.
 
     Raises `NotUnderstood` at the first word of the statement that cannot be read.
     """
-    domain, at = read_domain(domain_text), 0
+    at = 0
     bounds: list[ClaimTerm] = []
     # A word of an opaque clause may be a variable. Then the fault is the domain's.
     variables = {*domain.carriers, *re.findall(NAME, " ".join(one.text for one in domain.opaque))}
@@ -84,8 +84,8 @@ def read_statement(text: str, domain_text: str) -> ClaimStatement:
         narrowing = read_domain("" if _only_names(bound) else bound)
         named = re.findall(NAME, bound) if _only_names(bound) else narrowing.carriers
         unknown = [one for one in named if one not in variables]
-        for word in unknown + [opaque.word for opaque in narrowing.opaque]:
-            raise NotUnderstood.at_word(text, word, binder.start())
+        if strange := unknown + [opaque.word for opaque in narrowing.opaque]:
+            raise NotUnderstood(text, find_word(text, strange[0], binder.start()))
         bounds += [one for one in narrowing.comparisons if one not in domain.comparisons]
         at = binder.end()
         if len(bounds) > MOST_SYMBOLS:

@@ -128,11 +128,6 @@ class NotUnderstood(Exception):
         found = _WORD.search(text, at)
         self.word, self.start = (found[0], found.start()) if found else ("", len(text))
 
-    @classmethod
-    def at_word(cls, text: str, word: str, after: int = 0) -> "NotUnderstood":
-        """The error for a word whose place is not known: its first, from `after` on."""
-        return cls(text, find_word(text, word, after))
-
 
 def find_word(text: str, word: str, after: int = 0) -> int:
     """Where a word first stands alone in a text, from `after` on. Else where it is part of one."""

@@ -29,14 +29,13 @@ class Trial:
 
     def __init__(self, region: Region, formula: ClaimTerm) -> None:
         self.region, self.formula = region, formula
-        self.evaluator = Evaluator(list(region.carriers))
+        self._evaluator = Evaluator(list(region.carriers))
         self.in_lean = in_lean(formula, region.carriers)
         self.domain_in_lean = in_lean(region.condition, region.carriers)
-        self._is_inside = self.evaluator.test(region.condition)
-        self._is_inside_in_lean = self.evaluator.test(self.domain_in_lean.must_hold)
-        self._holds = self.evaluator.test(formula)
-        self._may_hold_in_lean = self.evaluator.test(self.in_lean.may_hold)
-        self._must_hold_in_lean = self.evaluator.test(self.in_lean.must_hold)
+        self._is_inside_in_lean = self._evaluator.test(self.domain_in_lean.must_hold)
+        self._holds = self._evaluator.test(formula)
+        self._may_hold_in_lean = self._evaluator.test(self.in_lean.may_hold)
+        self._must_hold_in_lean = self._evaluator.test(self.in_lean.must_hold)
         self.tried = self._unknown = 0
         self.first: dict[Failure, Point] = {}
         self.counts: Counter[Failure] = Counter()
@@ -51,7 +50,7 @@ class Trial:
         """Tries the points that are in the region, and returns those points."""
         inside: list[Point] = []
         with suppress(Exhausted):
-            inside += filter(self.guarded(self._is_inside), points)
+            inside += filter(self.guarded(self.region.condition), points)
         self.at(inside)
         return inside
 
@@ -84,8 +83,9 @@ class Trial:
             self.first.setdefault(failure, point)
             self.counts[failure] += 1
 
-    def guarded(self, test: Callable[[Point], bool]) -> Callable[[Point], bool]:
-        """Wraps a test so that a point it cannot decide fails, and is noted in `doubt`."""
+    def guarded(self, condition: ClaimTerm) -> Callable[[Point], bool]:
+        """A test of a condition. A point that it cannot decide fails, and is noted in `doubt`."""
+        test = self._evaluator.test(condition)
 
         def passes(point: Point) -> bool:
             try:

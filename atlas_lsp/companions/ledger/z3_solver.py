@@ -71,7 +71,7 @@ class Z3Solver:
         return SolverReply("yes", tuple(map(_value_of, values)))
 
     def irrational_near(self, point: Point, variable: str) -> Point | None:
-        """A point of the region like this rational one, but for a variable that is irrational."""
+        """A point of the region that differs from `point` in one variable, made irrational."""
         place, root = list(self._variables).index(variable), z3.Sqrt(2, self._context)
         choices = [(0, 1), (0, -1)]
         choices += [(point[place], sign * 10**power) for power in (0, 1, 3, 6) for sign in (1, -1)]
@@ -80,8 +80,8 @@ class Z3Solver:
             values[place] = z3.simplify(self._encoder.number(start, root) + root / divisor)
             pairs = zip(self._variables.values(), values, strict=True)
             if z3.is_true(z3.simplify(z3.substitute(self._region, *pairs))):
-                sign = ("", "−", " + ", " − ")[2 * bool(start) + (divisor < 0)]
-                text = f"{shown(start) if start else ''}{sign}√2/{abs(divisor)}".removesuffix("/1")
+                plus, minus = (f"{shown(start)} + ", f"{shown(start)} − ") if start else ("", "−")
+                text = f"{plus if divisor > 0 else minus}√2/{abs(divisor)}".removesuffix("/1")
                 return (*point[:place], text, *point[place + 1 :])
         return None
 
@@ -133,9 +133,8 @@ def _value_of(value: Any) -> Number | str:
     about = value.as_decimal(9).rstrip("?")
     if len(coefficients) == 3 and not coefficients[1]:
         square = Fraction(-coefficients[0], coefficients[2])
-        return "−" * about.startswith("-") + (
-            f"√({square})" if "/" in str(square) else f"√{square}"
-        )
+        sign = "−" if about.startswith("-") else ""
+        return f"{sign}√{square}" if square.denominator == 1 else f"{sign}√({square})"
     summands = [_summand(factor, power) for power, factor in enumerate(coefficients) if factor]
     polynomial = " + ".join(reversed(summands)).replace("+ -", "- ")
     return f"the root of {polynomial} near {about}".replace("-", "−")
