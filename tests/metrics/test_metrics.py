@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -199,9 +200,10 @@ def test_deep_trees_and_hostile_text(tmp_path):
     deep = [str(depth) for depth in range(10_000)]
     write_variant(tmp_path / "t", "wild_type", deep, "<img src=x>")
     write_variant(tmp_path / "t", "other", [TOKEN, *deep[1:]], "<img src=x>")
-    (pair,) = metrics(tmp_path)["theorems"][0]["distances"]
-    assert (pair["upper"], pair["exact"]) == (1, True)
-    html = cli("metrics", tmp_path, "--format", "html").stdout
+    result = cli("metrics", tmp_path, "--format", "html")
+    html = result.stdout
+    assert result.returncode == 0
+    assert re.findall("<title>((?:exactly|between) .*?)</title>", html) == ["exactly 1"] * 2
     assert "&lt;img" in html and "<img" not in html and TOKEN not in html
 
 

@@ -83,9 +83,8 @@ def _status(claim: ClaimEntry) -> str:
 
 def _claims_to_cite(context: Context) -> Iterator[tuple[str, str]]:
     """Each claim's id with its standing and its statement, the usable ones first."""
-    for verdict in sorted(
-        verdicts(context.table(LEDGER)), key=lambda one: not is_usable(context, one)
-    ):
+    every = verdicts(context.table(LEDGER))
+    for verdict in sorted(every, key=lambda one: not is_usable(context, one)):
         standing = search_of(context, verdict).objection or verdict.gate.status
         yield verdict.claim_id, f"{standing}: {verdict.statement}"
 

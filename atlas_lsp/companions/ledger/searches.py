@@ -40,9 +40,8 @@ def is_usable(context: Context, verdict: Verdict) -> bool:
 
 def searched_claims(context: Context, *, usable_only: bool) -> list[tuple[Verdict, Search]]:
     """Each claim that can be read, in file order, with its search."""
-    wanted = [
-        one for one in verdicts(context.table(LEDGER)) if not usable_only or is_usable(context, one)
-    ]
+    every = verdicts(context.table(LEDGER))
+    wanted = [one for one in every if not usable_only or is_usable(context, one)]
     return [(verdict, search_of(context, verdict)) for verdict in wanted]
 
 

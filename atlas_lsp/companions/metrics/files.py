@@ -174,11 +174,11 @@ class LogObject(NamedTuple):
 
     def string(self, key: str, what: str = "") -> str:
         """The string under `key`, which must be there."""
-        return self.require(self.get(key), str, what or key)
+        return self.require(self.fields.get(key), str, what or key)
 
     def optional(self, key: str, expected: type[_T], what: str = "") -> _T | None:
         """The value of the `expected` type under `key`, or None if it is absent or null."""
-        value = self.get(key)
+        value = self.fields.get(key)
         return None if value is None else self.require(value, expected, what or key)
 
     def list_of(self, key: str, expected: type[_T], what: str = "") -> list[_T]:

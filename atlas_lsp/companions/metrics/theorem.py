@@ -1,4 +1,4 @@
-"""Reads one theorem and works out its quick figures: all but the distances between its graphs."""
+"""Reads one theorem's logs, and works out all its figures but the computed distances."""
 
 import os
 import warnings
@@ -10,19 +10,14 @@ from statistics import fmean
 import networkx as nx
 
 from atlas_lsp.companions.metrics.basin import read_basin
-from atlas_lsp.companions.metrics.efficiency import (
-    GoalCache,
-    efficiency,
-    read_goal_cache,
-    signature_of,
-)
+from atlas_lsp.companions.metrics.efficiency import efficiency, read_goal_cache
 from atlas_lsp.companions.metrics.files import NUMBER_LIMIT, LogError, Run, read_log, variants_in
-from atlas_lsp.companions.metrics.logs import WILD_TYPE, Goal, VariantLogs, read_variant
+from atlas_lsp.companions.metrics.logs import WILD_TYPE, Goal, read_variant
 from atlas_lsp.companions.metrics.matching import Graph
 from atlas_lsp.companions.metrics.picture import Pictures, lay_out
-from atlas_lsp.companions.metrics.results import Distance, Theorem, Trajectory, Variant
+from atlas_lsp.companions.metrics.results import Distance, Theorem, Variant
 from atlas_lsp.companions.metrics.tactics import family
-from atlas_lsp.companions.metrics.trajectory import compare
+from atlas_lsp.companions.metrics.trajectory import diverging_goal, trajectory_of
 
 _UNRECORDED_DISTANCE = 100
 
@@ -51,7 +46,7 @@ def read_theorem(
             reasons["structure_hash"] = "it has no tree and no graph"
         else:
             graphs[name] = _graph_of(logs.goals)
-        if isinstance(trajectory := _trajectory(wild, logs, cache), str):
+        if isinstance(trajectory := trajectory_of(wild, logs, cache), str):
             reasons["trajectory_comparison"] = trajectory
         variants[name] = Variant(
             solved=logs.solved,
@@ -63,7 +58,7 @@ def read_theorem(
             skipped_trace_lines=logs.trace.skipped_lines,
             reasons=reasons,
         )
-        if with_pictures and (picture := lay_out(logs, _diverging_goal(logs, trajectory))):
+        if with_pictures and (picture := lay_out(logs, diverging_goal(logs, trajectory))):
             pictures[name] = picture
     basin = read_basin(folder)
     figures = Theorem(
@@ -105,33 +100,6 @@ def _structure_hash(graph: Graph) -> str:
             to_networkx(graph), edge_attr="label", node_attr="label"
         )
     return str(digest)[:16]
-
-
-def _trajectory(
-    wild: VariantLogs | None, logs: VariantLogs, cache: GoalCache | None
-) -> Trajectory | str:
-    """How a variant's path compares with the wild type's solution, or why that is not known."""
-    if logs is wild:
-        return "it is the wild type"
-    if wild and wild.solved is False:
-        return "the wild type is not solved"
-    if not (wild and wild.solution):
-        return "there is no wild-type history with a solution path"
-    if not logs.iterations:
-        return "it has no iterations, in a history or a trace"
-    solution = [signature_of(step.goal_id, wild, cache) for step in wild.solution]
-    visited = [signature_of(one.goal_id or "", logs, cache) for one in logs.iterations]
-    if not all(solution + visited):
-        return "a goal has no signature in the logs"
-    return compare(solution, visited, [iteration.number for iteration in logs.iterations])
-
-
-def _diverging_goal(logs: VariantLogs, trajectory: Trajectory | str) -> str | None:
-    """The id of the first goal that the variant visited off the wild type's solution."""
-    if isinstance(trajectory, str) or trajectory.divergence_iteration is None:
-        return None
-    assert logs.iterations, "a trajectory is made from them"
-    return logs.iterations[trajectory.shared_prefix_length].goal_id
 
 
 def _recorded_distances(folder: str, variants: set[str], with_graph: set[str]) -> list[Distance]:
