@@ -37,8 +37,7 @@ step = printf '\n== %s ==\n' '$(1)'
 
 # Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile the package.
 test: $(INSTALLED)-dev
-	$(BIN)/python -m compileall -q atlas_lsp
-	$(BIN)/pytest --quiet --numprocesses auto
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --quiet --numprocesses auto
 
 lint: $(INSTALLED)-dev
 	$(BIN)/ruff check

@@ -1,5 +1,6 @@
 """The guards on the architecture bite, and the lists that are kept by hand are whole."""
 
+import ast
 import os
 import shutil
 import subprocess
@@ -8,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-import atlas_lsp.rules
 from tests.support import ROOT
 
 BIN = Path(sys.executable).parent
@@ -46,4 +46,5 @@ def test_the_linters_reject_a_breach(tmp_path, module, line, tool, complaint):
 
 def test_every_module_of_rules_is_imported():
     modules = {path.stem for path in (ROOT / "atlas_lsp/rules").glob("[!_]*.py")}
-    assert modules == set(atlas_lsp.rules.__all__)
+    tree = ast.parse((ROOT / "atlas_lsp/rules/__init__.py").read_bytes())
+    assert modules == {node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
