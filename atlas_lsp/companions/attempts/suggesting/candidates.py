@@ -21,7 +21,7 @@ class Candidates:
     """What enough of some `rows` of a sample have. `lists` gives the places of each in `rows`."""
 
     def __init__(self, sample: Sample, guards: Guards, rows: Numbers) -> None:
-        self._sample, self._rows = sample, rows
+        self._sample, self._size = sample, len(rows)
         place = np.full(len(sample.cases), -1)
         place[rows] = np.arange(len(rows))
         self._names: list[str | Pattern] = []
@@ -29,7 +29,8 @@ class Candidates:
         self._said = set[bytes]()  # Where the tags hold. No rule is written to say the same.
         is_variable, known = [], set[bytes]()
         for name, every in sample.rows_with.items():
-            own = place[every][place[every] >= 0]
+            own = place[every]
+            own = own[own >= 0]
             if isinstance(name, str):
                 if len(own) < _LEAST_TAGGED or not guards.may_read(name):
                     continue
@@ -48,10 +49,17 @@ class Candidates:
         self._number = {name: number for number, name in enumerate(self._names)}
         self._costs = _VARIABLE_COST * np.array(is_variable)
         self._is_tag = np.array([isinstance(name, str) for name in self._names], np.bool_)
-        is_new = np.array([own.tobytes() not in self._said for own in self.lists], np.bool_)
-        self._open = np.tile(self._is_tag | is_new, (len(sample.cards), 1))
+        self._is_new = np.array([own.tobytes() not in self._said for own in self.lists], np.bool_)
+        # The last gains that were offered, and each candidate's sum of each line of them.
+        self._gains = np.zeros((2 * len(sample.cards), len(rows)))
+        self._sums = np.zeros((2 * len(sample.cards), len(self._names)))
+        self.reopen()
+
+    def reopen(self) -> None:
+        """Bars only the tags that each card has today."""
+        self._open = np.tile(self._is_tag | self._is_new, (len(self._sample.cards), 1))
         self._barred: set[tuple[int, str | NewRule]] = set()
-        for card, strategy in enumerate(sample.atlas.scorer.strategies):
+        for card, strategy in enumerate(self._sample.atlas.scorer.strategies):
             for tag in strategy.triggers | strategy.negatives:
                 self.bar(card, tag)
 
@@ -70,7 +78,8 @@ class Candidates:
         if not self._names:
             return
         gains, cards = np.concatenate([raised, lowered]), len(raised)
-        sums = np.array([self._columns.sums(one) for one in gains]) - cost * self._costs
+        self._sums += self._columns.sums_by_line(gains - self._gains)  # An edit changes few cases.
+        self._gains, sums = gains, self._sums - cost * self._costs
         worth = np.where(np.concatenate([self._open] * 2), sums.round(6), -np.inf)
         line, number = divmod(int(worth.argmax()), len(self._names))
         name = self._names[number]
@@ -87,8 +96,10 @@ class Candidates:
             for value, rule in self._longer(number, line % cards, gains[line], cost):
                 yield value, Trigger(line % cards, rule, line >= cards)
 
-    def _holds(self, rule: NewRule) -> Flags:
-        return self._sample.holds(rule)[self._rows]
+    def _holds(self, number: int) -> Flags:
+        flags = np.zeros(self._size, np.bool_)
+        flags[self.lists[number]] = True
+        return flags
 
     def _longer(
         self, first: int, card: int, gains: Reals, cost: float
@@ -96,23 +107,27 @@ class Candidates:
         """The rule of a pattern and the best second one, and then with the best third."""
         if isinstance(pattern := self._names[first], str):
             return
-        rule, spent = NewRule((pattern,)), cost * self._costs[first]
+        rule, holds, spent = NewRule((pattern,)), self._holds(first), cost * self._costs[first]
         costs = np.where(self._is_tag, np.inf, cost * (self._costs + 1))
         for _ in range(_MOST_PATTERNS - 1):
-            within = gains * self._holds(rule)
-            both = self._columns.sums(within)
+            within = gains * holds
+            (both,) = self._columns.sums_by_line(within[None])
             worth = np.concatenate([both - costs, within.sum() - both - costs])
-            for best in np.argsort(-worth.round(6), kind="stable")[:_TRIED]:
-                is_absent, number = divmod(int(best), len(costs))
+            untried = worth.round(6)
+            for _ in range(_TRIED):
+                best = int(untried.argmax())
+                untried[best] = -np.inf
+                is_absent, number = divmod(best, len(costs))
                 pattern = self._names[number]
                 if isinstance(pattern, str) or pattern in (*rule.present, *rule.absent):
                     continue
                 longer = rule.with_pattern(pattern, is_absent=bool(is_absent))
-                own = np.flatnonzero(self._holds(longer))
+                narrower = holds & (self._holds(number) != bool(is_absent))
+                own = np.flatnonzero(narrower)
                 is_new = own.tobytes() not in self._said and (card, longer) not in self._barred
                 if is_new and len(own) >= LEAST_PROBLEMS:
                     yield worth[best] - spent, longer
-                    rule, spent = longer, spent + costs[number]
+                    rule, holds, spent = longer, narrower, spent + costs[number]
                     break
             else:
                 return

@@ -5,6 +5,7 @@ would take every core, and make results differ between machines.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from atlas_lsp.companions.attempts.suggesting.sample import Numbers
 
 Reals = NDArray[np.float64]
+
+_SPARSE = 8  # A table is sparse if at most one entry in so many is not 0.
 
 
 class Columns:
@@ -30,6 +33,26 @@ class Columns:
         if by_case.any():
             sums[self._filled] = np.add.reduceat(by_case.take(self._members), self._starts)
         return sums
+
+    def sums_by_line(self, table: Reals) -> Reals:
+        """The `sums` of each line of a table. If most of it is 0, only the rest is looked at."""
+        filled = np.flatnonzero(table != 0)
+        if _SPARSE * len(filled) > table.size:
+            return np.array([*map(self.sums, table)])
+        lines, cases = np.divmod(filled, self._cases)
+        features, counts, ends = self._by_case
+        counts = counts[cases]
+        places = np.arange(counts.sum()) + (ends[cases] - counts.cumsum()).repeat(counts)
+        bins = features[places] + (lines * len(self.sizes)).repeat(counts)
+        sums = np.bincount(bins, table[lines, cases].repeat(counts), len(table) * len(self.sizes))
+        return np.asarray(sums, np.float64).reshape(len(table), -1)
+
+    @cached_property
+    def _by_case(self) -> tuple[Numbers, Numbers, Numbers]:
+        """Each case's features, end to end; how many a case has; and where they end."""
+        features = np.arange(len(self.sizes)).repeat(self.sizes)
+        counts = np.bincount(self._members, minlength=self._cases)
+        return features[self._members.argsort(kind="stable")], counts, counts.cumsum()
 
     def totals(self, by_feature: Reals) -> Reals:
         """For each case, the sum over the features that it has."""

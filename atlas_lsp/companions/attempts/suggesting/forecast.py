@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from atlas_lsp.companions.attempts.suggesting.orders import Orders
-from atlas_lsp.companions.attempts.suggesting.plan import Step
+from atlas_lsp.companions.attempts.suggesting.search import EditSearch
 from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
 
 FOLDS = 5
@@ -19,13 +19,18 @@ def splits_for(sample: Sample) -> int:
     return max(1, min(_MOST_SPLITS, _ENOUGH_VERDICTS // int(sample.counted.sum())))
 
 
-def out_of_fold(sample: Sample, search: Callable[[Flags], list[Step]]) -> Numbers:
-    """For each counted case, in how many of the splits its first try solves it."""
-    solved = np.zeros(len(sample.cases), np.int64)
+def out_of_fold(sample: Sample, search: Callable[[Flags], EditSearch]) -> tuple[Numbers, Numbers]:
+    """For each counted case, in how many of the splits its first try solves it.
+
+    The first figures are of plans that may add triggers, and the second of plans that may not.
+    """
+    full, plain = np.zeros((2, len(sample.cases)), np.int64)
     for unseen in _folds(sample):
-        rows = np.flatnonzero(unseen & sample.counted)
-        solved[rows] += Orders(sample, rows).after(search(~unseen)).tries() == 1
-    return solved[sample.counted]
+        found = search(~unseen)
+        orders = Orders(sample, np.flatnonzero(unseen & sample.counted))
+        full[orders.rows] += orders.after(found.plan(adds=True)).tries() == 1
+        plain[orders.rows] += orders.after(found.plan(adds=False)).tries() == 1
+    return full[sample.counted], plain[sample.counted]
 
 
 def _folds(sample: Sample) -> Iterator[Flags]:

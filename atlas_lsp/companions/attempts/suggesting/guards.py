@@ -9,7 +9,7 @@ import numpy as np
 
 from atlas_lsp.atlas.scoring import BONUS_CAP, MATCHED, UNKNOWN, Evidence, break_down, match_kind
 from atlas_lsp.companions.attempts.suggesting.orders import LAST
-from atlas_lsp.companions.attempts.suggesting.plan import Move, Step
+from atlas_lsp.companions.attempts.suggesting.plan import CardMove, Step
 from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
 from atlas_lsp.rules.hand_set import HAND_SET_DECIDES
 from atlas_lsp.rules.tuning import RATE_EXCEEDED
@@ -74,7 +74,7 @@ class Guards:
         sample, order = self._sample, list(range(len(self._sample.cards)))
         added, hits, derived = (np.zeros_like(sample.scores) for _ in range(3))
         for step in steps:
-            if isinstance(step, Move):
+            if isinstance(step, CardMove):
                 order = step.made_in(order)
                 continue
             holds = sample.holds(step.tag)

@@ -1,38 +1,48 @@
 """What some edits make of the orders of some cases, exactly as the scorer would have it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 
 import numpy as np
 
 from atlas_lsp.companions.attempts.suggesting.columns import Reals
-from atlas_lsp.companions.attempts.suggesting.plan import Move, NewRule, Step
+from atlas_lsp.companions.attempts.suggesting.plan import CardMove, NewRule, Step
 from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
 
 LAST = -(1 << 40)  # Below the standing of any candidate.
 
 
 class Orders:
-    """The scores of some `rows` of a sample, and the cards' order. Arrays have a row a card."""
+    """The order in which some `rows` of a sample try their cards. Arrays have a row a card.
+
+    Attributes:
+        order: The cards as the atlas lists them, which breaks ties.
+        standing: The higher it is, the sooner a case tries a card. It is the score times the
+            number of cards, less the card's place in `order`, or `LAST` if the card is not tried.
+    """
 
     def __init__(self, sample: Sample, rows: Numbers) -> None:
         self.sample, self.rows = sample, rows
-        self.scores: Numbers = np.ascontiguousarray(sample.scores[rows].T)
         self.tried: Flags = np.ascontiguousarray(sample.tried[rows].T)
         self.solved: Flags = np.ascontiguousarray(sample.solved[rows].T) & self.tried
         self.order = list(range(len(sample.cards)))
+        standing = np.ascontiguousarray((sample.scores[rows] * len(self.order) - self.order).T)
+        self.standing: Numbers = np.where(self.tried, standing, LAST)
         self._holds: dict[object, Flags] = {}
 
     def after(self, steps: Iterable[Step]) -> "Orders":
         """These orders after some more edits."""
-        changed = copy(self)
-        changed.scores = self.scores.copy()
+        new = copy(self)
+        new.standing = self.standing.copy()
         for step in steps:
-            if isinstance(step, Move):
-                changed.order = step.made_in(changed.order)
-                continue
-            changed.scores[step.card] += step.points * self.holds(step.tag)
-        return changed
+            if isinstance(step, CardMove):
+                new.order = step.made_in(new.order)
+            else:
+                where = self.holds(step.tag) & self.tried[step.card]
+                new.standing[step.card] += step.points * len(self.order) * where
+        if new.order != self.order:
+            new.standing += (np.argsort(self.order) - np.argsort(new.order))[:, None] * self.tried
+        return new
 
     def holds(self, tag: str | NewRule) -> Flags:
         """The cases of which a tag or a new rule holds."""
@@ -40,29 +50,27 @@ class Orders:
             self._holds[tag] = self.sample.holds(tag)[self.rows]
         return self._holds[tag]
 
-    def standing(self) -> Numbers:
-        """A number by which each case's candidates are in their order, the highest first."""
-        return np.where(
-            self.tried, self.scores * len(self.order) - np.argsort(self.order)[:, None], LAST
-        )
+    def gains(self, worth: Reals) -> Callable[[int], Reals]:
+        """A function from points to what each case's first try gains if each card gets them."""
+        cards, cases, size = np.array(self.order), np.arange(len(self.rows)), len(self.order)
+        top = self.standing.max(0)
+        next_best = np.where(self.standing < top, self.standing, LAST).max(0)
+        first, second = cards[-top % size], cards[-next_best % size]
+        change = worth - worth[first, cases]
 
-    def gains(self, worth: Reals, points: int) -> Reals:
-        """For each card and case, what the first try gains in `worth` if that card gets points."""
-        standing, cases = self.standing(), np.arange(len(self.rows))
-        first, is_first = standing.argmax(0), standing == standing.max(0)
-        second = np.where(is_first, LAST, standing).argmax(0)
-        if points > 0:
-            overtakes = standing + points * len(self.order) > standing[first, cases]
-            return np.asarray(overtakes * (worth - worth[first, cases]))
-        falls = standing[first, cases] + points * len(self.order) < standing[second, cases]
-        falls &= second != first
-        return np.asarray(is_first * (falls * (worth[second, cases] - worth[first, cases])))
+        def of(points: int) -> Reals:
+            if points > 0:
+                return np.asarray((self.standing > top - points * size) * change)
+            gains = np.zeros_like(worth)
+            gains[first, cases] = (top + points * size < next_best) * change[second, cases]
+            return gains
+
+        return of
 
     def tries(self) -> Numbers:
         """The try at which each case is solved, or 0 if none of its candidates solves it."""
-        standing = self.standing()
-        solver = np.where(self.solved, standing, LAST).max(0, initial=LAST)
-        return np.where(solver > LAST, (standing >= solver).sum(0), 0)
+        solver = np.where(self.solved, self.standing, LAST).max(0, initial=LAST)
+        return np.asarray((self.standing >= solver).sum(0) * (solver > LAST))
 
 
 def gain(before: Numbers, after: Numbers) -> tuple[int, int]:

@@ -34,7 +34,7 @@ class Trigger(NamedTuple):
         return -weight if self.removes else weight
 
 
-class Move(NamedTuple):
+class CardMove(NamedTuple):
     """Puts a card just before another. A card's number is its place in today's atlas."""
 
     card: int
@@ -47,4 +47,4 @@ class Move(NamedTuple):
         return others
 
 
-Step = Trigger | Move
+Step = Trigger | CardMove

@@ -13,7 +13,7 @@ from atlas_lsp.companions.attempts.suggesting.forecast import FOLDS, out_of_fold
 from atlas_lsp.companions.attempts.suggesting.guards import Guards
 from atlas_lsp.companions.attempts.suggesting.naming import Namer
 from atlas_lsp.companions.attempts.suggesting.orders import Orders, gain, is_telling
-from atlas_lsp.companions.attempts.suggesting.plan import Move, Step
+from atlas_lsp.companions.attempts.suggesting.plan import CardMove, Step
 from atlas_lsp.companions.attempts.suggesting.results import (
     EditKind,
     FirstTries,
@@ -21,7 +21,7 @@ from atlas_lsp.companions.attempts.suggesting.results import (
     SuggestResult,
 )
 from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
-from atlas_lsp.companions.attempts.suggesting.search import Search
+from atlas_lsp.companions.attempts.suggesting.search import EditSearch
 from atlas_lsp.companions.attempts.table import Attempts
 from atlas_lsp.text.display import count, listing, printable, quote
 
@@ -72,15 +72,20 @@ def propose(snapshot: Snapshot, attempts: Attempts, most: int, progress: Progres
     if best is None or len(solved) < _LEAST_CASES or solvable == single:
         return _without_search(result, attempts)
 
-    searcher, splits = _Searcher(sample, most, progress), splits_for(sample)
-    full, plain = (out_of_fold(sample, partial(searcher.plan, adds=x)) for x in (True, False))
+    guards, splits = Guards(sample), splits_for(sample)
+    shares_done = iter(np.linspace(0, 1, FOLDS * splits + 2).tolist())
+
+    def search(seen: Flags) -> EditSearch:
+        return EditSearch(sample, guards, seen, most, partial(progress, next(shares_done)))
+
+    full, plain = out_of_fold(sample, search)
     # On outcomes that are noise, triggers can still beat a poor atlas, by steering it to the best
     # single card. So they must beat that too, and what moves and removals do without them.
     rivals = splits * now, splits * solved[:, best], plain
     adds = all(is_telling(full - rival, _DEVIATIONS) for rival in rivals)
     steps = []
     if adds or is_telling(plain - splits * now, _DEVIATIONS):
-        steps = searcher.plan(np.ones(len(sample.cases), np.bool_), adds=adds)
+        steps = search(np.ones(len(sample.cases), np.bool_)).plan(adds=adds)
     forecast = first_tries((plain if steps and not adds else full).sum() / splits)
     result = replace(result, out_of_fold=forecast)
     if gain(today.tries(), after := today.after(steps).tries()) <= (0, 0):
@@ -96,19 +101,6 @@ def propose(snapshot: Snapshot, attempts: Attempts, most: int, progress: Progres
         in_sample=first_tries(int((after == 1).sum())),
         edits=tuple(_edits(today, steps, namer)),
     )
-
-
-class _Searcher:
-    """Runs the searches of one proposal, and reports how far they have got."""
-
-    def __init__(self, sample: Sample, most: int, progress: Progress) -> None:
-        self._sample, self._guards, self._most = sample, Guards(sample), most
-        self._progress, self._done = progress, 0
-
-    def plan(self, seen: Flags, *, adds: bool) -> list[Step]:
-        pause = partial(self._progress, self._done / (FOLDS * splits_for(self._sample) + 1))
-        self._done += adds  # The others take little time.
-        return Search(self._sample, self._guards, seen, pause).plan(self._most, adds=adds)
 
 
 def _without_search(result: SuggestResult, attempts: Attempts) -> SuggestResult:
@@ -162,7 +154,7 @@ def _edits(orders: Orders, steps: Sequence[Step], namer: Namer) -> Iterator[Sugg
     left = list(steps)
     while left:
         before = orders.tries()
-        triggers = [*takewhile(lambda one: not isinstance(one, Move), left)]
+        triggers = [*takewhile(lambda one: not isinstance(one, CardMove), left)]
         tries = {one: orders.after([one]).tries() for one in triggers or left[:1]}
         step = max(tries, key=lambda one: gain(before, tries[one]))
         yield _edit(orders, step, before, tries[step], namer)
@@ -174,7 +166,7 @@ def _edit(orders: Orders, step: Step, old: Numbers, new: Numbers, namer: Namer) 
     sample, won = orders.sample, (new == 1) & (old != 1)
     card, tag, rule, rival = sample.cards[step.card], None, None, None
     kind: EditKind = "move_card"
-    if isinstance(step, Move):
+    if isinstance(step, CardMove):
         rival = sample.cards[step.before]
         words = f"move before `{rival}`"
     else:

@@ -23,7 +23,7 @@ def smoothed(orders: Orders, features: Sequence[Numbers]) -> Reals:
     `features` list the cases that have each. The card that is first so far is a feature too, so
     what the atlas knows is kept. Each source file has a weight, which the estimates leave out.
     """
-    firsts, solvable = orders.standing().argmax(0), np.asarray(orders.solved.any(0))
+    firsts, solvable = orders.standing.argmax(0), np.asarray(orders.solved.any(0))
     lists = [*features, *_cases_by(firsts)]
     files = _cases_by(orders.sample.groups[orders.rows]) if orders.sample.by_file else []
     known = Columns([rows[solvable[rows]] for rows in lists + files], len(solvable))
