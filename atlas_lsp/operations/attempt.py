@@ -19,7 +19,7 @@ from atlas_lsp.workspace.outputs import require_no_input
 from atlas_lsp.workspace.paths import shown_path
 
 if TYPE_CHECKING:
-    from atlas_lsp.companions.attempts.running.run import Run
+    from atlas_lsp.companions.attempts.running.batch import Batch
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,10 +76,11 @@ def attempt(
     Lean files and scripts are programs, so call it only on those that you trust.
     """
     # No other operation needs these, and they are slow to import.
+    from atlas_lsp.companions.attempts.running.batch import Batch, problems_of
     from atlas_lsp.companions.attempts.running.output import Output
     from atlas_lsp.companions.attempts.running.places import places
     from atlas_lsp.companions.attempts.running.prover import Limits
-    from atlas_lsp.companions.attempts.running.run import Run, problems_of, scripts_of
+    from atlas_lsp.companions.attempts.scripts import scripts_of
 
     _require_positive(heartbeats=heartbeats, timeout=timeout, memory=memory, jobs=jobs)
     part, workspace = _part(shard), current_workspace()
@@ -95,7 +96,7 @@ def attempt(
     own = places(context, [atlas.problems.by_id[name] for name in seals], header)[part]
     require_no_input(os.fspath(output), workspace.files_read())
     table = Output(os.fspath(output), workspace.mask().json if workspace.met_token else str)
-    run = Run(atlas, cards, seals, Limits(heartbeats, timeout, memory))
+    run = Batch(atlas, cards, seals, Limits(heartbeats, timeout, memory))
     workspace.show("Looking for Lean")
     run.find_lean(own, context.folder or "", os.fspath(lean) if lean else None)
     with table.opened():
@@ -197,7 +198,7 @@ def _problems(context: Context, names: list[str]) -> dict[str, str | None]:
     return chosen
 
 
-def _what_lean_refused(run: "Run") -> Iterator[str]:
+def _what_lean_refused(run: "Batch") -> Iterator[str]:
     if scripts := sorted(set[str]().union(*run.unparsed.values())):
         yield (
             "Counted as failures, since Lean does not parse them as a tactic block: "

@@ -9,6 +9,7 @@ from math import comb
 import pytest
 
 import atlas_lsp
+from atlas_lsp.companions.attempts.wording import Judged, headline
 from tests.support import CARDS, PROBLEMS, SHARED, cli, needs_shared
 
 pytestmark = [needs_shared, pytest.mark.xdist_group("lean-core")]
@@ -47,8 +48,13 @@ def evaluated(folder):
     return report["splits"][0]["attempts"]
 
 
-def first_line(folder):
-    return cli("evaluate", folder, "--attempts", TABLE).stdout.splitlines()[0]
+def judged(folder):
+    """The figures, and the first line of the text."""
+    result = atlas_lsp.evaluate(folder, attempts=TABLE)
+    assert result.stale_attempts == result.unmatched_attempts == 0
+    (split,) = result.splits
+    untried = len(result.cards_without_attempts)
+    return split.attempts, headline(Judged(split.split, split.attempts, untried))
 
 
 def test_every_figure_is_a_plain_count(with_triggers):
@@ -135,14 +141,13 @@ def test_every_figure_is_a_plain_count(with_triggers):
 
 def test_random_triggers_are_called_worse(with_triggers):
     chance = random.Random(0)
-    folder = with_triggers(lambda _: chance.sample(WORDS, 2))
-    assert "the atlas is worse than the best single card" in first_line(folder)
-    assert evaluated(folder)["gap_closed_interval"][1] < 0
+    found, first_line = judged(with_triggers(lambda _: chance.sample(WORDS, 2)))
+    assert "the atlas is worse than the best single card" in first_line
+    assert found.gap_closed_interval[1] < 0
 
 
 def test_always_the_best_single_card_closes_nothing(with_triggers):
-    folder = with_triggers(lambda name: WORDS * (name == "definitional"))
-    found = evaluated(folder)
-    assert (found["gap_closed"], found["gap_closed_interval"]) == (0, [0, 0])
-    assert (found["wins"], found["losses"], found["p_value"]) == (0, 0, 1)
-    assert "is no better than the best single card: its first try solves 478" in first_line(folder)
+    found, first_line = judged(with_triggers(lambda name: WORDS * (name == "definitional")))
+    assert (found.gap_closed, found.gap_closed_interval) == (0, (0, 0))
+    assert (found.wins, found.losses, found.p_value) == (0, 0, 1)
+    assert "is no better than the best single card: its first try solves 478" in first_line

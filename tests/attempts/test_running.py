@@ -141,6 +141,10 @@ def test_a_second_run_does_only_what_is_absent_or_stale(small, whole, capfd):
     atlas_lsp.import_statements(small.parent / "src", small)
     result, rows = attempted(small)
     assert (result.written, len(rows), result.solved_by_card["omega"]) == (8, 18, 5)
+    rows["b0", "simp"]["header_digest"] = "of when the theorem was a row, and in no file"
+    table.write_text("".join(json.dumps(row) + "\n" for row in rows.values()))
+    result, rows = attempted(small)
+    assert result.written == 1 and "header_digest" not in rows["b0", "simp"]
     result, rows = attempted(small, card="omega", heartbeats=1)
     assert result.written == result.statuses["out_of_budget"] == 6 and len(rows) == 18
 

@@ -5,8 +5,9 @@ import json
 import pytest
 
 import atlas_lsp
-from atlas_lsp.companions.attempts.digests import script_digest, statement_digest
+from atlas_lsp.companions.attempts.scripts import script_digest
 from atlas_lsp.companions.attempts.table import open_attempts
+from atlas_lsp.evidence.seal.format import statement_digest
 from atlas_lsp.workspace.load import Workspace
 from tests.support import CARDS, PROBLEMS, TOKEN, cli, edit_json
 from tests.support.attempted import HELD_OUT, OPEN, as_csv, row, small_atlas, table_of, write_table

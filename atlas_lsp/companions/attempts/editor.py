@@ -13,7 +13,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.companions.attempts.rows import Rows
 from atlas_lsp.companions.attempts.table import COLUMNS, Attempts, id_in
-from atlas_lsp.companions.attempts.trials import Trial, trial_of
+from atlas_lsp.companions.attempts.trials import CaseTrial, trial_of
 from atlas_lsp.evidence.disclosure import may_disclose
 from atlas_lsp.ide.board import Board
 from atlas_lsp.ide.extensions import BOARD_PARTS, CASE_PARTS, LENS_PARTS
@@ -28,7 +28,7 @@ _MOST_TABLES = 8
 
 
 class _Table(NamedTuple):
-    """A file's rows by problem. They are matched to no atlas, since every keystroke makes one."""
+    """A file's rows by problem. They hold nothing of an atlas, which each edit replaces."""
 
     stamp: Stamp
     rows: dict[str, list[tuple[Any, ...]]]
@@ -69,15 +69,15 @@ def _read(path: str) -> _Table:
     return table._replace(fault=str(rows.skipped[0])) if rows.skipped and not table.rows else table
 
 
-class _Found(NamedTuple):
-    """The trials of some cases, what their rows came to, and why the table is of no use, if so."""
+class _Trials(NamedTuple):
+    """What the table says of some cases. `fault` says why it cannot be used, or is blank."""
 
-    trials: dict[Case, Trial]
+    trials: dict[Case, CaseTrial]
     attempts: Attempts
     fault: str
 
 
-def _look_up(snapshot: Snapshot, cases: Sequence[Case]) -> _Found | None:
+def _look_up(snapshot: Snapshot, cases: Sequence[Case]) -> _Trials | None:
     """What the table says of the open ones among some cases. None if there is none, or no table."""
     atlas, path = snapshot.atlas, snapshot.settings.attempts
     if path is None:
@@ -98,7 +98,7 @@ def _look_up(snapshot: Snapshot, cases: Sequence[Case]) -> _Found | None:
     attempts.take((row for name in wanted for row in table.rows.get(name, ())), lambda _: None)
     cards = {name for name, problems in table.problems_of.items() if any(map(is_open, problems))}
     trials = (trial_of(atlas, case, cards, attempts.solved) for case in shown)
-    return _Found(
+    return _Trials(
         {one.case: one for one in trials if one and one.verdicts},
         attempts,
         table.fault and f"The setting attempts gives no table: {table.fault}.",
@@ -135,11 +135,11 @@ def _lens_words(snapshot: Snapshot, cases: Sequence[Case]) -> dict[Case, str]:
     return {case: _in_brief(trial) for case, trial in found.trials.items()} if found else {}
 
 
-def _in_brief(trial: Trial) -> str:
+def _in_brief(trial: CaseTrial) -> str:
     if not trial.solvers:
         return "no card solves it" if trial.is_complete else "not solved so far"
     solvers = listing((printable(shorten(name)) for name in trial.solvers), _MOST_IN_A_LENS)
-    return f"{'first try fails · ' * trial.is_lost}solved by {solvers}"
+    return f"first try fails · solved by {solvers}" if trial.is_lost else f"solved by {solvers}"
 
 
 def _add_to_board(board: Board, snapshot: Snapshot, cases: Sequence[Case]) -> None:

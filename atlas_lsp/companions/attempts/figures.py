@@ -18,10 +18,9 @@ from atlas_lsp.companions.attempts.results import (
 )
 from atlas_lsp.companions.attempts.statistics import ratio_interval, sign_test
 from atlas_lsp.companions.attempts.table import Attempts
-from atlas_lsp.companions.attempts.trials import Trial, trial_of
-from atlas_lsp.importing.links.format import link_of, plain_path
+from atlas_lsp.companions.attempts.trials import CaseTrial, lean_file_of, trial_of
 
-ENOUGH_FILES = 20  # To resample, in place of cases.
+ENOUGH_FILES = 20  # With so many Lean files, the interval resamples files and not cases.
 TELLING = 0.05  # The largest p-value that gives a verdict.
 
 
@@ -34,7 +33,7 @@ def figures_of(
     found = (trial_of(atlas, case, attempts.named_cards, attempts.solved) for case in in_order)
     scored = [trial for trial in found if trial]
     # A problem's attempts are one observation, however many cases it has.
-    counted: dict[str, Trial] = {}
+    counted: dict[str, CaseTrial] = {}
     for trial in scored:
         counted.setdefault(trial.problem_id, trial)
     trials = [trial for trial in counted.values() if trial.is_complete]
@@ -42,7 +41,7 @@ def figures_of(
 
     held_out = any(atlas.holds_out(case.problem_id) for case in cases)
     first_try_only = held_out and not fixes_orders
-    tries = 0 if not trials else 1 if first_try_only else len(cards)
+    tries = (1 if first_try_only else len(cards)) if trials else 0
     fixed = _fixed_order(cards, solvable, tries)
     best = BestSingle(fixed.strategy_ids[0], fixed.solved_by_try[0]) if tries else None
     rival = best.strategy_id if best else ""
@@ -89,14 +88,14 @@ def figures_of(
     )
 
 
-def _solved_by_try(solvable: Iterable[Trial], tries: int) -> tuple[int, ...]:
+def _solved_by_try(solvable: Iterable[CaseTrial], tries: int) -> tuple[int, ...]:
     places = Counter(
         one.order.index(one.solvers[0]) for one in solvable if one.solvers[0] in one.order
     )
     return tuple(accumulate(places[place] for place in range(tries)))
 
 
-def _fixed_order(cards: Sequence[str], solvable: Iterable[Trial], tries: int) -> FixedOrder:
+def _fixed_order(cards: Sequence[str], solvable: Iterable[CaseTrial], tries: int) -> FixedOrder:
     left = Counter(frozenset(one.solvers) for one in solvable)
     gains: dict[str, int] = {}
     for _ in range(tries):
@@ -111,15 +110,14 @@ def _fixed_order(cards: Sequence[str], solvable: Iterable[Trial], tries: int) ->
 
 
 def _by_file(
-    atlas: Atlas, trials: Sequence[Trial], gains: Sequence[tuple[int, int]]
+    atlas: Atlas, trials: Sequence[CaseTrial], gains: Sequence[tuple[int, int]]
 ) -> list[tuple[int, int]] | None:
     """The gains summed by Lean file, if there are enough. A problem of no file stands alone."""
     files: dict[str, tuple[int, int]] = {}
     alone = []
     for trial, (lead, room) in zip(trials, gains, strict=True):
-        link = link_of(atlas.problems.by_id[trial.problem_id])
-        if link and link.path.lower().endswith(".lean"):
-            so_far = files.get(path := plain_path(link.path), (0, 0))
+        if path := lean_file_of(atlas.problems.by_id[trial.problem_id]):
+            so_far = files.get(path, (0, 0))
             files[path] = so_far[0] + lead, so_far[1] + room
         else:
             alone.append((lead, room))
@@ -135,7 +133,7 @@ def _verdict(
     return "better" if lead > 0 else "worse"
 
 
-def _cost(trials: Sequence[Trial], fixed: Sequence[str], attempts: Attempts) -> Cost | None:
+def _cost(trials: Sequence[CaseTrial], fixed: Sequence[str], attempts: Attempts) -> Cost | None:
     costs = attempts.costs
     if not trials or any(len(costs[one.problem_id]) < len(one.verdicts) for one in trials):
         return None
@@ -152,7 +150,7 @@ def _cost(trials: Sequence[Trial], fixed: Sequence[str], attempts: Attempts) -> 
     return Cost(*(int(total) if total.is_integer() else total for total in totals))
 
 
-def _has_unequal_samples(trials: Iterable[Trial], attempts: Attempts) -> bool:
+def _has_unequal_samples(trials: Iterable[CaseTrial], attempts: Attempts) -> bool:
     samples = attempts.samples
     return bool(samples) and any(
         len({samples.get((one.problem_id, name), 1) for name in one.verdicts}) > 1 for one in trials
@@ -160,7 +158,7 @@ def _has_unequal_samples(trials: Iterable[Trial], attempts: Attempts) -> bool:
 
 
 def _by_card(
-    cards: Iterable[str], trials: Sequence[Trial], attempts: Attempts
+    cards: Iterable[str], trials: Sequence[CaseTrial], attempts: Attempts
 ) -> Iterator[CardFigures]:
     solved = Counter(name for one in trials for name in one.solvers)
     alone = Counter(one.solvers[0] for one in trials if len(one.solvers) == 1)

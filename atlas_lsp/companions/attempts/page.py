@@ -16,7 +16,7 @@ def report_page(name: str, splits: Sequence[Judged], warning: str, notes: Iterab
     """The page of an atlas's splits. `warning` goes above them if it is not blank."""
     body = [
         f'<main><header><h1>Does the selection help?</h1><span class="name">{text(name)}</span>',
-        "</header>" + f'<p class="warning">{text(warning)}</p>' * bool(warning),
+        f'</header><p class="warning">{text(warning)}</p>' if warning else "</header>",
         *(part for one in splits for part in _section(one)),
         f'<footer>{_paragraphs(notes)}<p class="quiet">{text(wording.MEANING)}</p></footer></main>',
     ]
@@ -61,10 +61,10 @@ def _paragraphs(lines: Iterable[str]) -> str:
 
 
 def _table(rows: Rows, *names: int) -> str:
-    """A table whose columns hold numbers, but for those of `names`."""
+    """A table in HTML. `names` are the columns that hold names, and the others hold numbers."""
 
     def row(cells: Sequence[str], tag: str) -> str:
-        kinds = (' class="name"' * (at in names) for at in range(len(cells)))
+        kinds = (' class="name"' if at in names else "" for at in range(len(cells)))
         pairs = zip(kinds, map(text, cells), strict=True)
         return f"<tr>{''.join(f'<{tag}{kind}>{cell}</{tag}>' for kind, cell in pairs)}</tr>"
 

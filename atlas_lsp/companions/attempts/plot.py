@@ -38,12 +38,11 @@ def plot(judged: Judged, *, stands_alone: bool = False) -> str:
     """The plot of a split that has figures. In a page, `STYLE` must be in the page's own sheet."""
     without = f", with {judged.untried} left out" if judged.cards_left_out else ""
     title = text(f"Solved, of {cases_in_words(judged)}{without}")
+    style = f"<style>{STYLE}</style>" if stands_alone else ""
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" class="plot" role="img" aria-label="{title}" '
         f'viewBox="0 0 {_WIDTH} {_HEIGHT}" width="{_WIDTH}" height="{_HEIGHT}">'
-        + f"<style>{STYLE}</style>"
-        * stands_alone
-        + f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="8"/>'
+        f'{style}<rect width="{_WIDTH}" height="{_HEIGHT}" rx="8"/>'
         f'<text x="16" y="24" font-weight="600">{title}</text>'
         f"{''.join(_shapes(judged.figures))}</svg>\n"
     )

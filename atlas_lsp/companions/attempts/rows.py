@@ -192,7 +192,7 @@ class Rows:
 
 
 def _plain(name: str) -> str:
-    """A column's name as it is compared. A table that was joined on may start with a BOM."""
+    """A column's name for comparing. Where tables were joined, a header may start with a BOM."""
     return name.strip('\ufeff" \t').lower()
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.spelling import Speller
-from atlas_lsp.companions.attempts.digests import script_digest, statement_digest
 from atlas_lsp.companions.attempts.rows import NEEDED, Rows
+from atlas_lsp.companions.attempts.scripts import script_digest
+from atlas_lsp.evidence.seal.format import statement_digest
 from atlas_lsp.importing.sources import Skipped
 from atlas_lsp.text.display import count, listing, quote
 from atlas_lsp.workspace.errors import AtlasError
@@ -35,9 +36,9 @@ class Attempts:
 
     Attributes:
         solved: For a problem, and each card that was run on it, whether any sample solved it.
-        costs: Likewise, what all the samples cost, if each says.
+        costs: For a problem and a card, the cost of all its samples, if each has one.
         samples: How many rows a problem and a card have, where that is more than one.
-        named_cards: The cards that have a row, be it one that is stale or was not run.
+        named_cards: The cards that have a row, even a stale one or one with no verdict.
         has_rows: Whether any row is of this atlas.
         passed_over: Whether any row is of a problem that is not wanted.
         stale: How many rows are of another statement or script than the atlas has.
@@ -179,8 +180,8 @@ class Attempts:
             )
         if self._has_bad_cost or (self._without_cost and any(self.costs.values())):
             yield (
-                f"A split with a row that has no cost has no total. The table has "
-                f"{count(self._without_cost, 'row')} with no cost that is a number from 0 up."
+                f"The table has {count(self._without_cost, 'row')} with no cost that is a number "
+                "from 0 up, and a split with such a row gets no total. Give every row a cost."
             )
 
     def _unmatched_notes(self) -> Iterator[str]:
@@ -231,10 +232,10 @@ def _differs(digest: Any, due: str | None) -> bool:
 
 def _cost(written: Any) -> float | None:
     """A cost, or None for anything but a number from 0 up."""
-    if written is not None and type(written) is not bool:
-        try:
-            cost = float(written)
-        except (ValueError, TypeError, OverflowError):
-            return None
-        return cost if 0 <= cost < _MOST_COST else None
-    return None
+    if written is None or type(written) is bool:
+        return None
+    try:
+        cost = float(written)
+    except (ValueError, TypeError, OverflowError):
+        return None
+    return cost if 0 <= cost < _MOST_COST else None

@@ -3,11 +3,12 @@
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
-from atlas_lsp.atlas.entries import Case
+from atlas_lsp.atlas.entries import Case, Problem
 from atlas_lsp.atlas.model import Atlas
+from atlas_lsp.importing.links.format import link_of, plain_path
 
 
-class Trial(NamedTuple):
+class CaseTrial(NamedTuple):
     """A case, its order, whether each card that was run solved it, and those that did.
 
     `solvers` are in the case's order, and any that are no candidates come last.
@@ -43,7 +44,7 @@ class Trial(NamedTuple):
 
 def trial_of(
     atlas: Atlas, case: Case, cards: Container[str], solved: Mapping[str, Mapping[str, bool]]
-) -> Trial | None:
+) -> CaseTrial | None:
     """The trial of a case, whose order has only these `cards`. None if the case has no score."""
     if (evidence := atlas.evidence(case)) is None:
         return None
@@ -54,4 +55,10 @@ def trial_of(
     if evidence.candidates is not None:
         others = (name for name, is_solved in verdicts.items() if is_solved and name not in order)
         solvers += sorted(others, key=atlas.scorer.position.__getitem__)
-    return Trial(case, problem, order, verdicts, tuple(solvers))
+    return CaseTrial(case, problem, order, verdicts, tuple(solvers))
+
+
+def lean_file_of(problem: Problem) -> str | None:
+    """The Lean file that a problem links to. Its theorems are alike, so are not independent."""
+    link = link_of(problem)
+    return plain_path(link.path) if link and link.path.lower().endswith(".lean") else None

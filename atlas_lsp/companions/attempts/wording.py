@@ -72,8 +72,8 @@ def headline(judged: Judged) -> str:
     )
     gap = f"so there is no gap to close ({test})"
     if figures.gap_closed is not None and figures.gap_closed_interval:
-        low, high = map(share, figures.gap_closed_interval)
-        gap = f"so it closes {share(figures.gap_closed)} of the gap"
+        low, high = map(_share, figures.gap_closed_interval)
+        gap = f"so it closes {_share(figures.gap_closed)} of the gap"
         gap += f" (95% interval {low} to {high}; {test})"
     return (
         f"On {cases}, {atlas} is {verdict}: "
@@ -82,7 +82,7 @@ def headline(judged: Judged) -> str:
     )
 
 
-def share(fraction: float) -> str:
+def _share(fraction: float) -> str:
     """A share in hundredths, with a decimal where it would be rounded to 0 or to 100."""
     is_near_end = fraction not in (0, 1) and round(100 * fraction) in (0, 100)
     return f"{fraction:,.{int(is_near_end)}%}".replace("-", "−")

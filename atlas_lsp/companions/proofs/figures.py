@@ -41,7 +41,7 @@ class TacticHits:
 
 
 @dataclass(frozen=True, slots=True)
-class BestSingle:
+class BestSingleHits:
     """The card that would hit most if it were always selected, and its hits."""
 
     strategy_id: str
@@ -67,7 +67,7 @@ class SplitEvaluation:
     lift: float | None
     lift_interval: tuple[float, float] | None
     p_value: float
-    best_single: BestSingle | None
+    best_single: BestSingleHits | None
     sealed: bool
     cases_without_proof: int
     cases_without_score: int
@@ -146,13 +146,13 @@ def _by_card(atlas: Atlas, cases: _Judged) -> tuple[tuple[CardHits, ...], float]
     return tuple(cards), _p_value(selections, proofs, len(names))
 
 
-def _best_single(atlas: Atlas, cases: _Judged) -> BestSingle | None:
+def _best_single(atlas: Atlas, cases: _Judged) -> BestSingleHits | None:
     """Of several cards that would hit as often, it is the earliest."""
     proofs, always = Counter(words for _, words in cases), []
     for name in atlas.scorer.ids:
         own = tactics_of(atlas, name)
         hits = sum(number for words, number in proofs.items() if not own.isdisjoint(words))
-        always.append(BestSingle(name, hits))
+        always.append(BestSingleHits(name, hits))
     return max(always, key=lambda one: one.hits, default=None)
 
 

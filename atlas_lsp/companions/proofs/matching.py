@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.tagging import parse_statement
-from atlas_lsp.companions.proofs.reading import Attempt, attempts_in
+from atlas_lsp.companions.proofs.reading import OfferedProof, proofs_in
 from atlas_lsp.companions.proofs.verdicts import Objection
 from atlas_lsp.importing.ids import name_of
 from atlas_lsp.importing.rows import Columns, UnknownColumns
@@ -63,6 +63,8 @@ class MatchedProofs:
 
     def near_ids(self) -> dict[str, str]:
         """For each unmatched name that is a problem's id but for a slip or a namespace, that id."""
+        if not self.unmatched:
+            return {}  # The speller takes time to build.
         nearest, ids = self._problems.speller.nearest, self._problems.by_id
         by_last_part = {one.rpartition(".")[2]: one for one in reversed(ids)}
 
@@ -127,7 +129,7 @@ class MatchedProofs:
         self.not_read += not_read
         strangers, has_match = set(), False
         for file in files:
-            for one in attempts_in(file, *self._options):
+            for one in proofs_in(file, *self._options):
                 workspace.activity = f"Reading proofs: {len(self.tactics):,} so far"
                 if isinstance(one, UnknownColumns) and len(files) == 1:
                     raise AtlasError(f"{one.place}: {one.cause}")
@@ -157,13 +159,13 @@ class MatchedProofs:
             )
 
     def _id_for(self, name: str) -> str | None:
-        """An attempt's name as the atlas has it, if that has a problem of the name."""
+        """A proof's name, less any number of its sample, if some problem has that name."""
         forms = name, _SAMPLE_NUMBER.sub("", name)
         return next((form for form in forms if name_of(form) in self._namesakes), None)
 
-    def _take(self, attempt: Attempt, name: str) -> bool:
-        """Counts an attempt, and says whether it is a finished proof, of whatever statement."""
-        theorems, family = attempt.theorems, name_of(name)
+    def _take(self, offered: OfferedProof, name: str) -> bool:
+        """Counts a proof, and says whether it is finished, whatever statement it proves."""
+        theorems, family = offered.theorems, name_of(name)
         # The helpers beside a row's theorem can be finished while it is not.
         meant = (
             [one for one in theorems if family in (one.name, one.name.rpartition(".")[2])]
@@ -175,7 +177,7 @@ class MatchedProofs:
             if not one.is_finished or one.is_redefined:
                 continue
             if same := self._stated_by(one, family):
-                self._count(self._among(same, one, attempt, name), one)
+                self._count(self._among(same, one, offered, name), one)
                 return True
             is_comparable = one.statement is not None and self._identity(name) is not None
             if one in meant and name in self._problems.by_id and not is_comparable:
@@ -207,15 +209,15 @@ class MatchedProofs:
                 by_identity.setdefault(self._identity(problem), []).append(problem)
         if same := by_identity.get(identity_of(proved.statement)):
             return same
-        # Version 0.2 imported statements without their section variables. Such a one leaves a
-        # name unbound, so a hypothesis that a prover adds to a whole statement does not pass.
+        # An atlas from version 0.2 has statements without their section variables. Those must
+        # leave a name unbound, or a prover could pass off an added hypothesis as a variable.
         with suppress(LeanError):
             own = read_statement(proved.written).text
             if read_term(own).free_names - read_term(proved.statement).free_names:
                 return by_identity.get(identity_of(own), [])
         return []
 
-    def _among(self, twins: list[str], proved: Proved, attempt: Attempt, name: str) -> str:
+    def _among(self, twins: list[str], proved: Proved, offered: OfferedProof, name: str) -> str:
         """Which of the problems with one name and one statement a proof is for.
 
         They differ in definitions that the atlas does not keep. So each new set of definitions
@@ -223,7 +225,7 @@ class MatchedProofs:
         """
         if name != name_of(name) and name in twins:
             return name
-        if not twins[1:] or not (own := definitions_of(proved.written, attempt.surroundings)):
+        if not twins[1:] or not (own := definitions_of(proved.written, offered.surroundings)):
             return twins[0]
         seen = self._meanings.setdefault(twins[0], [])
         if own not in seen and len(seen) < len(twins):

@@ -30,7 +30,7 @@ _WHOLE_PROOF = re.compile(
 )
 
 
-class Attempt(NamedTuple):
+class OfferedProof(NamedTuple):
     """What a source offers as the proof of one problem.
 
     Attributes:
@@ -48,10 +48,10 @@ class Attempt(NamedTuple):
     objection: Objection | None = None
 
 
-def attempts_in(
+def proofs_in(
     source: SourceFile, tactics: Set[str], keywords: Collection[str], columns: Columns
-) -> Iterator[Attempt | Skipped]:
-    """The attempts of one file, in order."""
+) -> Iterator[OfferedProof | Skipped]:
+    """The proofs that one file offers, in order."""
     text = open_source(source)
     if isinstance(text, Skipped):
         yield text
@@ -67,14 +67,14 @@ def attempts_in(
 
 def _of_lean(
     text: Text, tactics: Set[str], keywords: Collection[str]
-) -> Iterator[Attempt | Skipped]:
+) -> Iterator[OfferedProof | Skipped]:
     reader = ProofReader(tactics, keywords)
     reader.read(text.text, keywords)
     for one in reader.results():
         if isinstance(one, LeanError):
             yield Skipped(text.place(one.offset), one.cause)
         elif one.name:  # An `instance` or an `example` with no name can be no problem's proof.
-            yield Attempt(one.name, [one], text.text, one.is_helper)
+            yield OfferedProof(one.name, [one], text.text, one.is_helper)
 
 
 def _each_try(row: Row) -> Iterator[Row]:
@@ -142,13 +142,13 @@ def _verdicts_of(fields: Json, columns: Columns) -> Json:
 
 def _of_row(
     row: Row, tactics: Set[str], keywords: Collection[str], columns: Columns
-) -> Attempt | Skipped:
+) -> OfferedProof | Skipped:
     name, proof = normalised(row.text(*_NAME_KEYS)), row.fields["formal_proof"]
     verdicts = _verdicts_of(row.fields, columns)
     if objection := max(objections(verdicts), key=lambda one: one.is_clear, default=None):
-        return Attempt(name, [], objection=objection)
+        return OfferedProof(name, [], objection=objection)
     if not isinstance(proof, str) or is_blank(proof):
-        return Attempt(name, [])
+        return OfferedProof(name, [])
     is_vouched_for = any(map(is_verdict, verdicts))
     blocks = [without_remarks(one) for one in _code_blocks(proof, is_whole=is_vouched_for)]
     header, stated = row.text(*_HEADER_KEYS), row.text(*_STATEMENT_KEYS)
@@ -163,7 +163,7 @@ def _of_row(
     if theorems and not name:
         cure = "say which column has it with --column problem_id=COLUMN"
         return Skipped(row.place, f"this row has no problem_id, name or id: {cure}")
-    return Attempt(name, theorems, "\n".join([header, stated, *blocks]))
+    return OfferedProof(name, theorems, "\n".join([header, stated, *blocks]))
 
 
 def _read(

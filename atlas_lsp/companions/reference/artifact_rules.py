@@ -1,17 +1,18 @@
 """The three copied files that are read as JSON: cards, hypotheses and skills."""
 
 from collections.abc import Iterator
+from string import punctuation
 
 from atlas_lsp.atlas.files import CARDS
 from atlas_lsp.atlas.scoring import UNKNOWN
-from atlas_lsp.companions.reference.copies import (
+from atlas_lsp.companions.reference.manifest import (
     CARDS_ARTIFACT,
     HYPOTHESES_ARTIFACT,
     SKILLS_ARTIFACT,
     artifacts_among,
     ids_in,
+    manifest_rows,
 )
-from atlas_lsp.companions.reference.manifest import manifest_rows
 from atlas_lsp.companions.reference.manifest_rules import PREFIX, at_field, stated
 from atlas_lsp.engine.checks import unrestricted_check
 from atlas_lsp.engine.context import Context
@@ -21,8 +22,6 @@ from atlas_lsp.text.display import quote
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.tree import Path
 from atlas_lsp.text.values import Json, objects_in, strings_in, whole_number
-
-_PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 
 
 def _hindsight(name: str, summary: str, example: str, *, is_leak: bool = False) -> Rule:
@@ -143,9 +142,8 @@ def artifacts(context: Context) -> Iterator[Finding]:
             continue
         yield from _hindsight_findings(artifact, envelope)
         if artifact == CARDS_ARTIFACT:
-            yield from _count(
-                CARD_COUNT, envelope, "card_count", len(ids_in(envelope.value, "cards"))
-            )
+            listed = ids_in(envelope.value, "cards")
+            yield from _count(CARD_COUNT, envelope, "card_count", len(listed))
         elif artifact == HYPOTHESES_ARTIFACT:
             yield from _hypotheses(envelope, card_ids)
         else:
@@ -156,9 +154,8 @@ def _hindsight_findings(artifact: str, envelope: Record) -> Iterator[Finding]:
     for rule, (*above, flag) in MUST_BE_FALSE[artifact].items():
         holder = envelope.value.get(above[0]) if above else envelope.value
         if not isinstance(holder, dict):
-            yield at_field(
-                rule, envelope, (), above[0], f"{above[0]} must hold {flag}, set to false."
-            )
+            message = f"{above[0]} must hold {flag}, set to false."
+            yield at_field(rule, envelope, (), above[0], message)
         elif holder.get(flag) is not False:
             message = f"{stated(holder, flag)}, and must be false."
             yield at_field(rule, envelope, tuple(above), flag, message)
@@ -171,9 +168,8 @@ def _hindsight_findings(artifact: str, envelope: Record) -> Iterator[Finding]:
 
 def _count(rule: Rule, envelope: Record, field: str, right: int) -> Iterator[Finding]:
     if envelope.value.get(field) is not None and whole_number(envelope.value[field]) != right:
-        yield Finding(
-            rule, envelope, (field,), f"{stated(envelope.value, field)}, but there are {right}."
-        )
+        message = f"{stated(envelope.value, field)}, but there are {right}."
+        yield Finding(rule, envelope, (field,), message)
 
 
 def _has_card(
@@ -185,9 +181,8 @@ def _has_card(
 
 def _listed(rule: Rule, envelope: Record, key: str, ids: set[str] | None) -> Iterator[Finding]:
     for index, item in objects_in(envelope.value, key):
-        yield from _has_card(
-            rule, envelope, (key, index, "strategy_id"), item.get("strategy_id"), ids
-        )
+        path = key, index, "strategy_id"
+        yield from _has_card(rule, envelope, path, item.get("strategy_id"), ids)
 
 
 def _hypotheses(envelope: Record, card_ids: set[str] | None) -> Iterator[Finding]:
@@ -246,7 +241,7 @@ def _connected(one: Json, other: Json) -> bool:
     def lens(card: Json) -> set[str]:
         text = card.get("mathematical_lens")
         pieces = text.lower().replace("_", " ").split() if isinstance(text, str) else []
-        return {word for piece in pieces if len(word := piece.strip(_PUNCTUATION)) >= 3}
+        return {word for piece in pieces if len(word := piece.strip(punctuation)) >= 3}
 
     fields = ("retrieval_expansion_terms", "lean_tactic_affordances")
     return any(items(one, f) & items(other, f) for f in fields) or len(lens(one) & lens(other)) >= 3

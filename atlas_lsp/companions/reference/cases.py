@@ -58,9 +58,9 @@ def _full_case(snapshot: Snapshot, order: dict[str, int], case: Case, outcome: O
 def _candidate(atlas: Atlas, name: str, order: int, evidence: Evidence) -> Json:
     card = atlas.cards.by_id[name]
     breakdown = scoring.break_down(card.strategy, evidence)
-    hits = breakdown_fields(breakdown)
-    counts = {f"{field.removesuffix('s')}_count": len(found) for field, found in hits.items()}
-    return hits | {
+    matches = breakdown_fields(breakdown)
+    counts = {f"{field.removesuffix('s')}_count": len(found) for field, found in matches.items()}
+    return matches | {
         "strategy_id": name,
         "strategy_order": order,
         "score": breakdown.score,

@@ -1,17 +1,14 @@
 """The values that several records share, each computed once from a snapshot."""
 
-from collections.abc import Iterable
-
 from atlas_lsp.analysis.scores import scored_by_id, unscored
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import FIXTURES, MANIFEST
 from atlas_lsp.atlas.scoring import UNKNOWN
 from atlas_lsp.companions.reference import artifact_rules as artifacts
-from atlas_lsp.companions.reference import copies, findings
+from atlas_lsp.companions.reference import findings, manifest
 from atlas_lsp.companions.reference import manifest_rules as sources
 from atlas_lsp.companions.reference.cases import RECOMPUTED, full_cases
 from atlas_lsp.companions.reference.fixture_rules import offences
-from atlas_lsp.companions.reference.manifest import manifest_rows
 from atlas_lsp.engine.findings import Rule
 from atlas_lsp.evidence.leaks import rules as leakage
 from atlas_lsp.rules import cards, files, references
@@ -52,7 +49,7 @@ class Facts:
         self.errors = findings.blocking(snapshot, bundle=bundle)
         self.rules = {finding.rule for finding in self.errors}
         self.cases = full_cases(snapshot, scored_by_id(snapshot))
-        self.rows = manifest_rows(snapshot.context)
+        self.rows = manifest.manifest_rows(snapshot.context)
 
     def none_of(self, *rules: Rule) -> bool:
         """Whether none of these rules is broken. False too if any file could not be read."""
@@ -77,22 +74,20 @@ class Facts:
     def negative_cases(self) -> Json:
         """The fields that list the errors, and which negative fixtures broke their rules."""
         context = self.snapshot.context
-        expected = [] if self.bundle else [kind.file for kind in FIXTURES]
-        seen = [kind for kind in FIXTURES if not self.bundle and offences(context, kind)]
+        expected = () if self.bundle else FIXTURES
+        seen = [kind for kind in expected if offences(context, kind)]
         entries = [findings.of_fixture(context, kind) for kind in seen]
         entries += map(findings.of_input, self.errors)
         observed: dict[str, set[str]] = {}
         for entry in entries:
             observed.setdefault(entry["negative_case_id"], set()).add(entry["error_code"])
 
-        def stems(names: Iterable[str]) -> list[str]:
-            return sorted(name.removesuffix(".json") for name in names)
-
+        names = {kind: kind.file.removesuffix(".json") for kind in expected}
         return {
             "findings": entries,
             "error_codes": sorted({entry["error_code"] for entry in entries}),
-            "expected_negative_cases": stems(expected),
-            "missing_negative_cases": stems(set(expected) - {kind.file for kind in seen}),
+            "expected_negative_cases": sorted(names.values()),
+            "missing_negative_cases": sorted(names[kind] for kind in names if kind not in seen),
             "observed_negative_cases": {name: sorted(codes) for name, codes in observed.items()},
         }
 
@@ -135,7 +130,7 @@ class Facts:
     def scan(self) -> Json:
         """The `private_state_scan` object: where forbidden tokens are, and never their text."""
         snapshot = self.snapshot
-        hits = [
+        tokens = [
             {
                 "path": f"{self.folder}/{finding.file}",
                 "pointer": snapshot.pointer(finding.where, finding.path),
@@ -148,13 +143,13 @@ class Facts:
             name for name in snapshot.files if not (self.bundle and name in findings.FIXTURE_FILES)
         ]
         return {
-            "blocking_hit_count": len(hits),
+            "blocking_hit_count": len(tokens),
             "body_redacted": True,
-            "hit_count": len(hits),
-            "hits": hits,
+            "hit_count": len(tokens),
+            "hits": tokens,
             "redacted_output_field_labels_omitted": True,
             "scanned_path_count": sum(not snapshot.files[name].failure for name in scanned),
-            "status": status(not hits and self.rules.isdisjoint(_UNSCANNED)),
+            "status": status(not tokens and self.rules.isdisjoint(_UNSCANNED)),
         }
 
     def top_level_list(self, field: str) -> list[str]:
@@ -191,14 +186,14 @@ class Facts:
 
     def consistency(self) -> Json:
         """The fields that say whether the three known copies agree, and what they hold."""
-        found = copies.artifacts_among(self.rows)
+        found = manifest.artifacts_among(self.rows)
         card_set, hypotheses, skills = (
-            (found[name].payload if name in found else None) or {} for name in copies.ARTIFACTS
+            (found[name].payload if name in found else None) or {} for name in manifest.ARTIFACTS
         )
-        card_ids = copies.ids_in(card_set, "cards")
+        card_ids = manifest.ids_in(card_set, "cards")
         named, in_atlas = set(card_ids) - {UNKNOWN}, self.snapshot.atlas.cards.by_id
         names = {copy.name for copy in found.values()}
-        passes = len(found) == len(copies.ARTIFACTS) and not any(
+        passes = len(found) == len(manifest.ARTIFACTS) and not any(
             f.file in names for f in self.errors
         )
         checked = "copied_strategy_artifacts_opened_and_consistency_checked"
@@ -216,7 +211,7 @@ class Facts:
             "source_skill_mapping_count": len(objects_in(skills, "strategy_card_mapping")),
             "source_strategy_card_count": len(card_ids),
             "source_strategy_hypothesis_count": len(
-                copies.ids_in(hypotheses, "strategy_hypotheses")
+                manifest.ids_in(hypotheses, "strategy_hypotheses")
             ),
         }
 

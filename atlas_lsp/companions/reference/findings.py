@@ -39,21 +39,20 @@ _OF_A_FIELD = (*declared.STALE.values(), declared.LABEL_ONLY, declared.EXPECTATI
 def blocking(snapshot: Snapshot, *, bundle: bool) -> list[Finding]:
     """The errors of `--check`, and what the command demands besides. A bundle has no fixtures."""
     sibling = next(iter(snapshot.files))
-    found = [f for f in snapshot.findings if f.rule.severity is Severity.error]
+    errors = (one for one in snapshot.findings if one.rule.severity is Severity.error)
     # The reference scorer takes no empty list for an answer, even in an atlas with tag rules.
-    found = [f for f in found if f.rule is not cards.RICH_CARD]
-    found += [
-        f for card in snapshot.atlas.cards.entries for f in cards.absent_or_empty_fields(card)
-    ]
+    found = [one for one in errors if one.rule is not cards.RICH_CARD]
+    for card in snapshot.atlas.cards.entries:
+        found += cards.absent_or_empty_fields(card)
     rows, has_manifest = manifest_rows(snapshot.context), MANIFEST.file in snapshot.files
     found += sources.demanded(sibling, rows, has_manifest=has_manifest, bundle=bundle)
     if bundle:
         found = [finding for finding in found if finding.file not in FIXTURE_FILES]
     else:
-        absent = [name for name in FIXTURE_FILES if name not in snapshot.files]
         found += [
             Finding(NOT_OBSERVED, sibling, (), f"The negative fixture {name} is absent.")
-            for name in absent
+            for name in FIXTURE_FILES
+            if name not in snapshot.files
         ]
     codes = {code: rank for rank, code in enumerate(RULES)} | {NOT_OBSERVED.code: len(RULES)}
 

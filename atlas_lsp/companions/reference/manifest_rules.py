@@ -5,8 +5,13 @@ from typing import Any
 
 from atlas_lsp.atlas.files import KIND_OF_FILE, MANIFEST
 from atlas_lsp.atlas.table import Table
-from atlas_lsp.companions.reference.copies import ARTIFACTS, Copy, ManifestRow
-from atlas_lsp.companions.reference.manifest import copies, manifest_rows
+from atlas_lsp.companions.reference.manifest import (
+    ARTIFACTS,
+    Copy,
+    ManifestRow,
+    copies,
+    manifest_rows,
+)
 from atlas_lsp.engine.checks import file_check, unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety

@@ -1,4 +1,4 @@
-"""The table that a run adds to. It is valid at every moment, but for a line that a kill cuts."""
+"""The table that `attempt` adds to. A kill can cut its last line short, and harms no other."""
 
 import codecs
 import csv
@@ -8,7 +8,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from atlas_lsp.text.values import Json
@@ -19,7 +19,7 @@ Pair = tuple[str, str]  # A problem's id and a card's.
 
 _START = b'{"problem_id": '
 _DELIMITERS = {".jsonl": "", ".ndjson": "", ".csv": ",", ".tsv": "\t"}
-# The last is one that no figure rests on, since a kill can cut it short unnoticed.
+# A kill can cut the last cell short unnoticed, so no figure rests on the last column.
 _COLUMNS = (
     *("problem_id", "strategy_id", "solved", "cost", "status", "cause", "script_digest"),
     *("statement_digest", "header_digest", "seal_digest", "budget", "lean_version"),
@@ -49,25 +49,23 @@ class Output:
     def opened(self) -> Iterator[None]:
         """Reads the rows that are there. At the end, leaves one row for each pair, sorted."""
         os.makedirs(os.path.dirname(os.path.abspath(self.path)), exist_ok=True)
-        file = open(self.path, "a+b")  # noqa: SIM115
-        try:
+        with open(self.path, "a+b") as file:
             self._claim(file)
             self._read(file)
-        except BaseException:
-            file.close()
-            raise
-        self._file = file
-        try:
-            yield
-        finally:
-            with self._lock, file:
-                self._file = None
-                file.seek(0)
-                written = file.read()
-            lines = (self._line(self.rows[pair]) for pair in sorted(self.rows))
-            tidied = self._heading + b"".join(lines)
-            if tidied != written:
-                write_report(self.path, tidied)
+            self._file = file
+            try:
+                yield
+            finally:
+                self._close(file)
+
+    def _close(self, file: BinaryIO) -> None:
+        with self._lock, file:
+            self._file = None
+            file.seek(0)
+            written = file.read()
+        tidied = self._heading + b"".join(self._line(self.rows[pair]) for pair in sorted(self.rows))
+        if tidied != written:
+            write_report(self.path, tidied)
 
     def add(self, row: Json) -> None:
         """Writes a row at once."""
@@ -91,14 +89,15 @@ class Output:
         if sys.platform != "win32":
             import fcntl
 
-            with suppress(OSError):  # Some network disks have no locks.
-                try:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    raise AtlasError(
-                        f"another run is writing {self.path}. Wait for it, or give each run a "
-                        "file of its own"
-                    ) from None
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise AtlasError(
+                    f"another run is writing {self.path}. Wait for it, or give each run a file of "
+                    "its own"
+                ) from None
+            except OSError:
+                pass  # Some network disks have no locks.
 
     def _read(self, file: BinaryIO) -> None:
         file.seek(0)

@@ -26,7 +26,7 @@ _SERIAL = re.compile(r"#[0-9]+$")  # What tells apart the ids of namesakes.
 _NAME = re.compile(r"[\w'!?]+(?:\.[\w'!?]+)*")
 
 
-class Target(NamedTuple):
+class SheetTheorem(NamedTuple):
     """A problem's theorem: where its name starts and its statement ends, in bytes."""
 
     problem_id: str
@@ -46,7 +46,7 @@ class Sheet(NamedTuple):
     path: str
     text: str
     header: str | None
-    targets: Sequence[Target]
+    theorems: Sequence[SheetTheorem]
     known_as: Sequence[str] = ()
 
     @property
@@ -66,19 +66,19 @@ def places(context: Context, problems: Sequence[Problem], header: str) -> list[S
     """Each Lean file that holds one of these problems, and then each of the other problems."""
     imports, folder = followed_imports(context), context.folder or ""
     files = survey(context, imports).files if imports is not None else {}
-    left = dict.fromkeys(problems)
     sheets: list[Sheet | Unplaced] = []
-    changed: set[Problem] = set()
+    left, changed = set(problems), set[Problem]()
     for name, paired in sorted(files.items()):
         path = os.path.normpath(os.path.join(folder, name))
         changed.update(problem for problem, _ in paired.changed)
-        own = [(one.id or "", found) for one, found in paired.same if left.pop(one, 1) is None]
+        own = [(problem.id or "", found) for problem, found in paired.same if problem in left]
+        left.difference_update(problem for problem, _ in paired.same)
         if own and own[0][1].origin.text.format == "lean":
             spans = [(problem, found.span[0], found.proof_span[0]) for problem, found in own]
             sheets.append(_sheet(path, own[0][1].surroundings, None, spans))
         elif own:
             sheets += _of_rows(path, own, header)
-    for problem in left:
+    for problem in filter(left.__contains__, problems):
         name, cause = problem.id or "", "its theorem is gone from its source, or cannot be read"
         if problem in changed:
             cause = "its source has another statement now"
@@ -99,7 +99,11 @@ def _unlinked(folder: str, problem: str, written: object, header: str) -> Sheet 
 def _of_rows(
     path: str, own: Sequence[tuple[str, SourceTheorem]], default_header: str
 ) -> Iterator[Sheet | Unplaced]:
-    """The rows are read again, since an import keeps no theorem's name where a row has an id."""
+    """A sheet for each of some rows of a file.
+
+    A row is tried as it is written. To save memory an import keeps only its bare statement, without
+    the keyword, name and universes, so the file is read again.
+    """
     origin = own[0][1].origin
     statements = {
         (origin.text.span_of(line), normalised(row.text(*ID_KEYS))): row.fields.get(_STATEMENT)
@@ -121,7 +125,7 @@ def _of_rows(
 def _after(
     header: str, path: str, problem: str, name: str, written: str, keywords: Collection[str]
 ) -> Sheet | Unplaced:
-    """A statement after a header, and after any definitions or imports of its own.
+    """The sheet of a statement after a header, and after any definitions or imports of its own.
 
     It keeps its name, so that Lean refuses it if the header brings in the theorem itself.
     """
@@ -158,9 +162,11 @@ def _as_theorem(written: str, keywords: Collection[str], parts: Sequence[str]) -
 
 def _sheet(path: str, text: str, header: str | None, spans: list[tuple[str, int, int]]) -> Sheet:
     offsets = dict(_in_bytes(text, sorted({at for _, *own in spans for at in own})))
-    targets = [Target(problem, offsets[name], offsets[stop]) for problem, name, stop in spans]
-    targets.sort(key=lambda target: target.name)
-    return Sheet(path, _as_lean_reads(text), header, targets)
+    theorems = [
+        SheetTheorem(problem, offsets[name], offsets[stop]) for problem, name, stop in spans
+    ]
+    theorems.sort(key=lambda theorem: theorem.name)
+    return Sheet(path, _as_lean_reads(text), header, theorems)
 
 
 def _in_bytes(text: str, offsets: list[int]) -> Iterator[tuple[int, int]]:

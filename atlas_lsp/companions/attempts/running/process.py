@@ -16,7 +16,7 @@ from typing import Literal
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.errors import AtlasError
 
-# For imports, one of the file's own commands, or the kernel's second look. No card is to blame.
+# The limit on work that is no card's: imports, a command of the file, or the kernel's second check.
 PATIENCE_SECONDS = 1200
 _WATCH_SECONDS = 0.2
 _LONGEST_LINE = 1 << 16
@@ -25,7 +25,7 @@ Ending = Literal["clock", "memory", "crash"]
 
 
 class Ended(Exception):
-    """Lean was ended, or crashed, before it answered. `line` is where it last said that it was."""
+    """Lean was ended, or crashed, before it answered. `line` is the last that it reached."""
 
     def __init__(self, why: Ending, line: int | None) -> None:
         self.why = why

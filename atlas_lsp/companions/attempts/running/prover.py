@@ -5,9 +5,10 @@ import re
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
+from math import ceil
 from typing import Literal, NamedTuple
 
-from atlas_lsp.companions.attempts.running.places import Sheet, Target
+from atlas_lsp.companions.attempts.running.places import Sheet, SheetTheorem
 from atlas_lsp.companions.attempts.running.process import Ended, LeanProcess
 from atlas_lsp.companions.attempts.running.toolchain import Setup, Toolchain
 from atlas_lsp.workspace.errors import AtlasError
@@ -16,7 +17,7 @@ Status = Literal["solved", "failed", "out_of_budget", "not_run"]
 
 NO_PARSE = "the script does not parse as one tactic block"
 _NATIVE = "it trusts Lean's compiler, through native_decide or bv_decide"
-# These fill in an index of the library as they go, at a cost that hangs on what was tried before.
+# These index the library on first use. They are run twice, so that their cost leaves that out.
 _SEARCHES = re.compile(r"\b(?:(?:exact|apply|rw|try)\?|hint\b)")
 _ANSWERS: dict[str, tuple[Status, str | None]] = {
     "solved": ("solved", None),
@@ -53,7 +54,7 @@ class Limits(NamedTuple):
         }
 
 
-class Verdict(NamedTuple):
+class CardResult(NamedTuple):
     """What came of a card on a problem. `unparsed` are those of its scripts that do not parse."""
 
     status: Status
@@ -81,27 +82,28 @@ class Prover:
         self._process: LeanProcess | None = None
         self._loaded: object = None
         self._is_open = False
-        self._target: Target | None = None
-        self._obstacle: str | None = None  # Of that target.
-        self._dead_end: str | None = None  # Of all the rest of the sheet.
+        self._theorem: SheetTheorem | None = None
+        self._obstacle: str | None = None  # Why that theorem cannot be tried.
+        self._dead_end: str | None = None  # Why no further theorem of the sheet can.
 
     def begin(self, sheet: Sheet, toolchain: Toolchain) -> None:
         """Turns to a sheet. Lean never frees imports, so other imports get another process."""
-        self._sheet, self._toolchain, imports = sheet, toolchain, sheet.imports
+        self._sheet, self._toolchain = sheet, toolchain
+        imports = sheet.imports
         self._setup = toolchain.setup(sheet.path, imports) if sheet.header is None else Setup()
         if (loaded := (toolchain, imports, self._setup)) != self._loaded:
             self.close()
-        self._loaded, self._is_open, self._target = loaded, False, None
+        self._loaded, self._is_open, self._theorem = loaded, False, None
         self._dead_end = self._setup.fault
 
-    def attempt(self, target: Target, scripts: Sequence[str]) -> Verdict:
+    def attempt(self, theorem: SheetTheorem, scripts: Sequence[str]) -> CardResult:
         """Tries each script alone until one solves the theorem. The cost is that of all."""
-        tried: list[Verdict] = []
+        tried: list[CardResult] = []
         for script in scripts:
             try:
-                tried.append(self._try(self._reach(target), script))
+                tried.append(self._try(self._reach(theorem), script))
             except _NotRun as obstacle:
-                return Verdict("not_run", cause=obstacle.args[0])
+                return CardResult("not_run", cause=obstacle.args[0])
             if tried[-1].status == "solved":
                 break
         order = "solved", "out_of_budget", "failed"
@@ -111,7 +113,7 @@ class Prover:
             unparsed=tuple(script for one in tried for script in one.unparsed),
         )
 
-    def _try(self, process: LeanProcess, script: str) -> Verdict:
+    def _try(self, process: LeanProcess, script: str) -> CardResult:
         budget = self._limits.heartbeats
         request = {"do": "try", "script": script, "budget": budget}
         try:
@@ -121,17 +123,17 @@ class Prover:
         except Ended as ended:
             self.close()
             if ended.why == "crash":
-                return Verdict("failed", budget, "Lean crashed")
-            return Verdict("out_of_budget", budget, self._limits.causes[ended.why])
+                return CardResult("failed", budget, "Lean crashed")
+            return CardResult("out_of_budget", budget, self._limits.causes[ended.why])
         status, cause = _ANSWERS[reply["answer"]]
-        cost = -(-reply.get("heartbeats", 0) // 1000)
-        return Verdict(status, cost, cause, (script,) if cause == NO_PARSE else ())
+        cost = ceil(reply.get("heartbeats", 0) / 1000)
+        return CardResult(status, cost, cause, (script,) if cause == NO_PARSE else ())
 
-    def _reach(self, target: Target) -> LeanProcess:
-        """A Lean that stands before a theorem. Raises `_NotRun` if there can be none."""
-        if not self._dead_end and target != self._target:
+    def _reach(self, theorem: SheetTheorem) -> LeanProcess:
+        """A Lean that has run the sheet up to a theorem. Raises `_NotRun` if that fails."""
+        if not self._dead_end and theorem != self._theorem:
             try:
-                self._seek(target)
+                self._seek(theorem)
             except Ended as ended:
                 self.close()
                 how = {"crash": "crashed", "clock": "took too long", "memory": "ran out of memory"}
@@ -142,7 +144,7 @@ class Prover:
         assert self._process
         return self._process
 
-    def _seek(self, target: Target) -> None:
+    def _seek(self, theorem: SheetTheorem) -> None:
         sheet, process = self._sheet, self._process or self._start()
         if not self._is_open:
             request = {"do": "open", "text": sheet.text, "path": sheet.path}
@@ -151,9 +153,9 @@ class Prover:
             )
             self._dead_end, self._is_open = _OBSTACLES.get(reply["answer"]), True
         if not self._dead_end:
-            span = {"name": target.name, "stop": target.stop}
+            span = {"name": theorem.name, "stop": theorem.stop}
             reply = process.ask({"do": "seek", "known_as": sheet.known_as} | span)
-            self._target, self._obstacle = target, _OBSTACLES.get(reply["answer"])
+            self._theorem, self._obstacle = theorem, _OBSTACLES.get(reply["answer"])
             if reply["error_line"]:
                 self.errors[sheet.path if sheet.header is None else ""] = reply["error_line"]
 
@@ -182,4 +184,4 @@ class Prover:
         """Ends Lean. The next attempt starts another."""
         if self._process:
             self._process.close()
-        self._process, self._is_open, self._target = None, False, None
+        self._process, self._is_open, self._theorem = None, False, None

@@ -45,8 +45,8 @@ class Toolchain:
         self._about = self._run(self.program, "--version").stdout
         if not self._about.startswith("Lean (version 4"):
             raise AtlasError(
-                f"{self.program} is not Lean 4, or does not start: see what `--version` makes it "
-                "say. Name a Lean 4 with --lean"
+                f"{self.program} is not Lean 4, or does not start: run it with `--version` to see. "
+                "Name a Lean 4 with --lean"
             )
         self.version = self._about.split()[2].rstrip(",)")
         if self.is_project:
@@ -186,7 +186,7 @@ def _find(program: str | None) -> str:
 
 
 def _installed_by_elan(program: str, folder: str) -> dict[str, str]:
-    """If `lean` is elan's stand-in, what holds it to a toolchain that it need not download."""
+    """The variable that pins elan to an installed toolchain. There is none if `lean` is real."""
     elan = shutil.which("elan", path=os.path.dirname(program))
     if not elan:
         return {}
@@ -215,7 +215,7 @@ def _release(toolchain: str) -> str:
 
 
 def _what_lake_would_fetch(folder: str) -> str | None:
-    """Even `lake env` writes a manifest and clones packages, unless all are in place."""
+    """What a project lacks, if anything. Even `lake env` would write or clone it."""
     try:
         manifest = json.loads(Path(folder, "lake-manifest.json").read_bytes())
         for package in manifest["packages"]:

@@ -18,7 +18,7 @@ _TRIED = 4  # Of the best further patterns, until one gives a rule that holds of
 
 
 class Candidates:
-    """What enough of some `rows` of a sample have. `lists` gives the places of each in `rows`."""
+    """The tags and patterns that are common in some `rows`. `lists` has the cases of each."""
 
     def __init__(self, sample: Sample, guards: Guards, rows: Numbers) -> None:
         self._sample, self._size = sample, len(rows)
@@ -64,7 +64,7 @@ class Candidates:
                 self.bar(card, tag)
 
     def bar(self, card: int, tag: str | NewRule) -> None:
-        """Offers this to a card no more, neither as a trigger nor as a negative one."""
+        """Stops offering a tag to a card, as a trigger or as a negative one."""
         self._barred.add((card, tag))
         names = [tag] if isinstance(tag, str) else [*tag.present, *tag.absent]
         if len(names) == 1 and names[0] in self._number:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from atlas_lsp.companions.attempts.suggesting.orders import Orders
-from atlas_lsp.companions.attempts.suggesting.search import EditSearch
 from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
+from atlas_lsp.companions.attempts.suggesting.search import EditSearch
 
 FOLDS = 5
 _MOST_SPLITS = 5

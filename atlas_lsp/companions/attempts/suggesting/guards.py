@@ -11,16 +11,18 @@ from atlas_lsp.atlas.scoring import BONUS_CAP, MATCHED, UNKNOWN, Evidence, break
 from atlas_lsp.companions.attempts.suggesting.orders import LAST
 from atlas_lsp.companions.attempts.suggesting.plan import CardMove, Step
 from atlas_lsp.companions.attempts.suggesting.sample import Flags, Numbers, Sample
+from atlas_lsp.rules.declared import EXPECTATION
 from atlas_lsp.rules.hand_set import HAND_SET_DECIDES
 from atlas_lsp.rules.tuning import RATE_EXCEEDED
 from atlas_lsp.rules.weak_selections import FRAGMENT, RETRIEVAL_ONLY
 from atlas_lsp.text.values import whole_number
 
 _MISS, _ANY = -1, -2
+_UNMET = EXPECTATION.code
 
 
 class Guards:
-    """The expected fields, the warnings on selections and the rate settings, as arrays."""
+    """Tests edits against the expected fields, the warnings on selections and the rate settings."""
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
@@ -28,15 +30,16 @@ class Guards:
         self._derived = tagging.vocabulary.derived if tagging else frozenset[str]()
         self._has_statement = np.array([one is not None for one in sample.statements], np.bool_)
         self._has_terms = any(one.terms for one in sample.evidence)
-        self._hits = self._whole_words = self._of_statement = sample.scores
+        self._triggered = self._whole_words = self._of_statement = sample.scores
         if self._has_terms:
-            self._hits = sample.table(
+            self._triggered = sample.table(
                 [len(one.tags & card.triggers) for card in scorer.strategies]
                 for one in sample.evidence
             )
             self._whole_words = sample.scores - sample.table(map(self._fragments, sample.evidence))
-        self._has_hand_set = bool(self._has_statement.any()) and not sample.lacks_rules
-        if self._has_hand_set:
+        reads_statements = bool(self._has_statement.any()) and not sample.lacks_rules
+        self._has_hand_set = False
+        if reads_statements:
             self._of_statement = sample.table(map(scorer.scores, self._derived_evidence()))
             is_pure = (self._of_statement == sample.scores).all() and sample.listed.all()
             self._has_hand_set = not (is_pure and self._has_statement.all())
@@ -45,15 +48,14 @@ class Guards:
         self._kept = [
             code
             for code, faults in self._today.items()
-            if not code or not (faults.any() or code in sample.settings.ignore)
+            if code == _UNMET or not (faults.any() or code in sample.settings.ignore)
         ]
         self._shuns_hand_set = (
-            bool(self._has_statement.any())
-            and not sample.lacks_rules
+            reads_statements
             and HAND_SET_DECIDES.code not in sample.settings.ignore
             and not np.any(self._today.get(HAND_SET_DECIDES.code, False))
         )
-        self._is_idle = self._kept == [""] and bool((self._expected == _ANY).all())
+        self._is_idle = self._kept == [_UNMET] and bool((self._expected == _ANY).all())
 
     def may_read(self, tag: str) -> bool:
         """Whether a card may be given a tag that the problems have today."""
@@ -70,16 +72,17 @@ class Guards:
         return not any((faults[code] & ~self._today[code] & seen).any() for code in self._kept)
 
     def _faults(self, steps: Iterable[Step]) -> dict[str, Flags]:
-        """The cases at fault after some edits, by the warning's code. Under "", the expected."""
+        """The cases at fault after some edits, by the code of the rule."""
         sample, order = self._sample, list(range(len(self._sample.cards)))
-        added, hits, derived = (np.zeros_like(sample.scores) for _ in range(3))
+        added, triggered, derived = (np.zeros_like(sample.scores) for _ in range(3))
         for step in steps:
             if isinstance(step, CardMove):
                 order = step.made_in(order)
                 continue
             holds = sample.holds(step.tag)
             added[:, step.card] += step.points * holds
-            hits[:, step.card] += (not step.is_negative) * np.sign(step.points) * holds
+            if not step.is_negative:
+                triggered[:, step.card] += np.sign(step.points) * holds
             if not isinstance(step.tag, str) or step.tag in self._derived:
                 derived[:, step.card] += step.points * (holds & self._has_statement)
         places = np.argsort(order)
@@ -91,10 +94,11 @@ class Guards:
         scores = np.where(sample.listed, sample.scores + added, 0)
         winner, top = winners(scores), scores.max(1, initial=0)
         outcome = np.stack([winner, top, top > 0], 1)
-        faults = {"": np.asarray(((self._expected != _ANY) & (self._expected != outcome)).any(1))}
+        is_unmet = (self._expected != _ANY) & (self._expected != outcome)
+        faults = {_UNMET: np.asarray(is_unmet.any(1))}
         if self._has_terms:
-            own_hits = (self._hits + hits)[np.arange(len(top)), winner]
-            faults[RETRIEVAL_ONLY.code] = (top > 0) & (own_hits == 0)
+            triggers = (self._triggered + triggered)[np.arange(len(top)), winner]
+            faults[RETRIEVAL_ONLY.code] = (top > 0) & (triggers == 0)
             faults[FRAGMENT.code] = winners(self._whole_words + added) != winner
         if self._has_hand_set:
             alone = winners(self._of_statement + derived, np.ones_like(sample.listed))
@@ -108,7 +112,7 @@ class Guards:
         return faults
 
     def _fragments(self, evidence: Evidence) -> list[int]:
-        """The points that each card owes to terms that hit only inside a word."""
+        """The points that each card owes to terms that match only inside a word."""
         scorer = self._sample.atlas.scorer
         points = [0] * len(scorer.ids)
         for number, card in enumerate(

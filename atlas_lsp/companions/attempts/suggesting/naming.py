@@ -37,7 +37,7 @@ _SUBJECTS = {
 
 
 class Namer:
-    """Names rules, each once, and none as a tag that the atlas has."""
+    """Gives each new rule one name, which no other rule and no tag of the atlas has."""
 
     def __init__(self, sample: Sample, defined: Iterable[str]) -> None:
         self._sample = sample
@@ -61,7 +61,7 @@ class Namer:
             for place, group in groupby(_by_place(patterns), key=lambda one: one.place):
                 own, inner = list(group), "or" if is_absent else "and"
                 words = f"_{inner}_".join(
-                    "var_" * self._is_variable(one) + _word(one.token) for one in own
+                    ("var_" if self._is_variable(one) else "") + _word(one.token) for one in own
                 )
                 names.append(f"{_SUBJECTS[place][is_absent]}_{words}")
                 things = [self._thing(one, article="" if is_absent else "a ") for one in own]
@@ -79,8 +79,9 @@ class Namer:
             types = [f"`{one}`" for one in usual_types(token, self._sample.statements)]
             usual = f" (usually {series(types, 'or')})" if types else ""
             return f"{article}variable `{token}`{usual}"
-        is_symbol = not any(char.isalnum() for char in token)
-        return f"`{token}`" + f" ({_word(token).replace('_', ' ')})" * is_symbol
+        if any(char.isalnum() for char in token):
+            return f"`{token}`"
+        return f"`{token}` ({_word(token).replace('_', ' ')})"
 
 
 def _by_place(patterns: Sequence[Pattern]) -> list[Pattern]:

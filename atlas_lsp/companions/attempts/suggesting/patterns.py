@@ -91,7 +91,7 @@ def _answers(code: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 14)
 def _is_one_letter(code: str) -> bool:
-    """Lean binds such a name by itself, so a statement need not."""
+    """Whether a name is one that Lean binds by itself, so that it is a variable anyway."""
     return bool(_ONE_LETTER.fullmatch(code))
 
 

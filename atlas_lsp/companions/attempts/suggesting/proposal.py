@@ -150,7 +150,7 @@ def _notes(sample: Sample, attempts: Attempts) -> Iterator[str]:
 
 
 def _edits(orders: Orders, steps: Sequence[Step], namer: Namer) -> Iterator[SuggestedEdit]:
-    """Moves keep their places. Of the triggers between, the one that gains most comes next."""
+    """The steps as edits. Between two moves, the triggers are listed by falling gain."""
     left = list(steps)
     while left:
         before = orders.tries()

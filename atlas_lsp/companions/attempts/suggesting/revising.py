@@ -97,7 +97,7 @@ def _rules(snapshot: Snapshot, edits: Sequence[SuggestedEdit]) -> dict[str, File
 
 
 def _require_no_harm(old: Snapshot, new: Snapshot) -> None:
-    """No message names or counts a held-out case."""
+    """Raises `AtlasError` if the edits do harm. No message names or counts a held-out case."""
     if old.seal and new.seal and _departing(new) - _departing(old):
         raise AtlasError(
             f"{_REFUSED} break the seal. Tune before you seal. To tune all the same, move "

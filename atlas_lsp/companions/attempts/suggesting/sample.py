@@ -13,8 +13,8 @@ from atlas_lsp.atlas.tagging import drift_of, lists_in_step, parse_statement
 from atlas_lsp.companions.attempts.suggesting.patterns import Pattern, patterns_in
 from atlas_lsp.companions.attempts.suggesting.plan import NewRule
 from atlas_lsp.companions.attempts.table import Attempts
+from atlas_lsp.companions.attempts.trials import lean_file_of
 from atlas_lsp.evidence.leaks.pasted import telling_words
-from atlas_lsp.importing.links.format import link_of, plain_path
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.rules.cards import RICH_CARD
 from atlas_lsp.rules.hand_set import HAND_SET_DECIDES
@@ -33,8 +33,10 @@ class Sample:
         listed: The case's candidates.
         tried: Those of them that have attempts, and so are in its order.
         counted: The cases with a row for each such card. Of a problem's cases only one counts.
-        groups: The same number for cases that a fold must not part.
+        groups: A number for each case. Cases with the same one stay in one fold.
+        by_file: Whether those groups are Lean files, and not statements.
         rows_with: The cases that have each tag, and each pattern that a new rule may use.
+        rows_with_variable: For each pattern, the cases in which its token is a variable.
     """
 
     def __init__(self, snapshot: Snapshot, attempts: Attempts) -> None:
@@ -55,10 +57,8 @@ class Sample:
         verdicts = [attempts.solved.get(problem.id or "", {}) for problem in self.problems]
         self.solved = self._flags([name for name in one if one[name]] for one in verdicts)
         was_run = self._flags(map(list, verdicts))
-        is_first = np.zeros(len(self.cases), np.bool_)
-        is_first[[*{one: row for row, one in reversed([*enumerate(self.problems)])}.values()]] = (
-            True
-        )
+        first: dict[str | None, Case] = {}
+        is_first = np.array([first.setdefault(x.problem_id, x) is x for x in self.cases], np.bool_)
         self.counted: Flags = is_first & was_run.any(1) & (was_run | ~self.tried).all(1)
         self.incomplete = int(is_first.sum() - self.counted.sum())
         self.groups, self.by_file = self._groups()
@@ -95,11 +95,10 @@ class Sample:
         return self.table([name in names for name in self.cards] for names in each) > 0
 
     def _groups(self) -> tuple[Numbers, bool]:
-        links = map(link_of, self.problems)
-        files = [
-            plain_path(x.path) if x and x.path.lower().endswith(".lean") else "" for x in links
-        ]
-        by_file = len({files[row] for row in np.flatnonzero(self.counted)} - {""}) >= _ENOUGH_FILES
+        files = [*map(lean_file_of, self.problems)]
+        by_file = (
+            len({files[row] for row in np.flatnonzero(self.counted)} - {None}) >= _ENOUGH_FILES
+        )
         keys = [
             file if by_file and file else statement.coded if statement else problem.id
             for file, statement, problem in zip(files, self.statements, self.problems, strict=True)
@@ -113,7 +112,9 @@ class Sample:
             for tag in evidence.tags:
                 tagged.setdefault(tag, []).append(row)
         self.rows_with |= {tag: np.array(tagged[tag]) for tag in sorted(tagged)}
-        for pattern, found in ({} if self.lacks_rules else patterns_in(self.statements)).items():
+        if self.lacks_rules:
+            return
+        for pattern, found in patterns_in(self.statements).items():
             if self.may_write(pattern.token):
                 self.rows_with[pattern] = np.array(found.rows)
                 self.rows_with_variable[pattern] = np.array(found.as_variable, np.int64)
@@ -124,6 +125,7 @@ class Sample:
 
 
 def _refreshed(atlas: Atlas, case: Case) -> Evidence | None:
+    """What a case would be scored on, once `--fix` has brought its tags up to date."""
     evidence, tagging = atlas.evidence(case), atlas.tagging
     if evidence is None or tagging is None:
         return evidence

@@ -59,8 +59,13 @@ class EditSearch:
             return steps
         outcomes = self._every.solved.astype(np.float64)
         if adds:
-            clear, candidates = list(steps), Candidates(self._sample, self._guards, self._every.rows)
-            self._take(steps, candidates, smoothed(self._every.after(steps), candidates.lists), None)
+            clear, candidates = (
+                list(steps),
+                Candidates(self._sample, self._guards, self._every.rows),
+            )
+            self._take(
+                steps, candidates, smoothed(self._every.after(steps), candidates.lists), None
+            )
             self._prune(steps)
             candidates.reopen()
             self._take(clear, candidates, outcomes, _CLEAR)
@@ -75,7 +80,7 @@ class EditSearch:
     def _move(self, steps: list[Step], most: int) -> None:
         """Gives each of the first places to the card that does best there, in so many moves."""
         orders = self._contested.after(steps)
-        before, solvers = orders.tries(), orders.solved.any(1)
+        before, solvers = orders.tries(), np.asarray(orders.solved.any(1))
         for place in range(min(_PLACES_FILLED, len(self._sample.cards) - 1)):
             if most <= 0:
                 return
@@ -95,7 +100,11 @@ class EditSearch:
                 orders, before, most = orders.after([best]), tries[best], most - 1
 
     def _take(
-        self, steps: list[Step], candidates: Candidates | None, worth: Reals, deviations: float | None
+        self,
+        steps: list[Step],
+        candidates: Candidates | None,
+        worth: Reals,
+        deviations: float | None,
     ) -> None:
         """Adds and removes triggers, by the `worth` of each card as each case's first try.
 

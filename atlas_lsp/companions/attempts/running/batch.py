@@ -2,47 +2,37 @@
 
 import hashlib
 import os
-import textwrap
 import threading
 from collections import deque
 from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, suppress
 
-from atlas_lsp.atlas.entries import Card
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.companions.attempts.digests import script_digest, statement_digest
 from atlas_lsp.companions.attempts.running.output import Output, Pair
 from atlas_lsp.companions.attempts.running.places import Sheet, Unplaced
 from atlas_lsp.companions.attempts.running.process import Stopped
-from atlas_lsp.companions.attempts.running.prover import Limits, Prover, Verdict
+from atlas_lsp.companions.attempts.running.prover import CardResult, Limits, Prover
 from atlas_lsp.companions.attempts.running.toolchain import (
     Toolchain,
     project_above,
     toolchain_above,
 )
+from atlas_lsp.companions.attempts.scripts import script_digest, scripts_of
+from atlas_lsp.evidence.seal.format import statement_digest
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.load import Workspace
 
 
-def scripts_of(card: Card) -> list[str]:
-    """What is tried for a card: its `lean_script`, or with none, each of its tactics."""
-    script = card.fields.get("lean_script") or ""
-    written = [script] if script.strip() else card.items("lean_tactic_affordances")
-    return [
-        textwrap.dedent(one.replace("\r\n", "\n")).strip("\n") for one in written if one.strip()
-    ]
-
-
-class Run:
-    """Some cards on some problems. `seals` gives each problem the seal that its rows name.
+class Batch:
+    """Tries some cards on some problems. `seals` has the seal digest for each problem's rows.
 
     Attributes:
         kept: How many rows of the table were up to date.
         added: How many were written.
         unwritten: The rows that were not run, where the table keeps an earlier verdict.
         unparsed: For each card, its scripts that did not parse somewhere.
-        errors: As a `Prover` has them.
+        errors: For each file, the first line at which Lean reports an error.
     """
 
     def __init__(
@@ -64,7 +54,7 @@ class Run:
 
     @property
     def lean_versions(self) -> list[str]:
-        """Those of the Leans that the problems belong to."""
+        """The version of each Lean that the problems need."""
         return sorted({toolchain.version for toolchain in self._toolchains.values()})
 
     def find_lean(self, places: Sequence[Sheet | Unplaced], folder: str, lean: str | None) -> None:
@@ -94,12 +84,13 @@ class Run:
         return {"script_digest": self._digests[card]} | self._stamps[problem]
 
     def _is_done(self, row: Json | None, stamp: Json) -> bool:
-        if not row or row["status"] == "not_run" or any(row.get(k) != stamp[k] for k in stamp):
+        if not row or row["status"] == "not_run":
             return False
-        cause = row.get("cause")
-        return not (row["status"] == "out_of_budget" and cause) or (
-            cause in self._limits.causes.values()
-        )
+        if any(row.get(key) != stamp.get(key) for key in (*stamp, "header_digest")):
+            return False
+        if row["status"] == "out_of_budget" and row.get("cause"):
+            return row["cause"] in self._limits.causes.values()  # Other limits may let it finish.
+        return True
 
     def fill(
         self, table: Output, places: Sequence[Sheet | Unplaced], jobs: int, workspace: Workspace
@@ -117,9 +108,11 @@ class Run:
         for place in places:
             if isinstance(place, Unplaced):
                 for card in self._due[place.problem_id]:
-                    self._add(table, place.problem_id, card, Verdict("not_run", cause=place.cause))
-            elif targets := [one for one in place.targets if self._due[one.problem_id]]:
-                sheets.append(place._replace(targets=targets))
+                    self._add(
+                        table, place.problem_id, card, CardResult("not_run", cause=place.cause)
+                    )
+            elif theorems := [one for one in place.theorems if self._due[one.problem_id]]:
+                sheets.append(place._replace(theorems=theorems))
         waiting, stop = deque(_shared_out(sheets, jobs)), threading.Event()
         with ExitStack() as tidy, ThreadPoolExecutor(jobs) as pool:
             try:
@@ -138,32 +131,32 @@ class Run:
         with closing(prover), suppress(Stopped):
             while sheet := self._next(waiting):
                 prover.begin(sheet, self._toolchains[sheet.path])
-                for target in sheet.targets:
-                    for card in self._due[target.problem_id]:
-                        verdict = prover.attempt(target, self._scripts[card])
-                        self._add(table, target.problem_id, card, verdict)
+                for theorem in sheet.theorems:
+                    for card in self._due[theorem.problem_id]:
+                        result = prover.attempt(theorem, self._scripts[card])
+                        self._add(table, theorem.problem_id, card, result)
         self.errors |= prover.errors
 
     def _next(self, waiting: deque[Sheet]) -> Sheet | None:
         with self._lock:
             return waiting.popleft() if waiting else None
 
-    def _add(self, table: Output, problem: str, card: str, verdict: Verdict) -> None:
-        status, cost, cause, unparsed = verdict
+    def _add(self, table: Output, problem: str, card: str, result: CardResult) -> None:
+        status, cost, cause, unparsed = result
         row = {"problem_id": problem, "strategy_id": card, "solved": status == "solved"}
         row |= {"cost": cost, "status": status} | ({"cause": cause} if cause else {})
         row |= self._stamp(problem, card)
         # A forgotten --header or `lake build` would otherwise wipe out hours of work at once.
         earlier = table.rows.get((problem, card), row)
-        is_spared = status == "not_run" != earlier["status"] and all(
-            earlier.get(key) == row[key] for key in ("statement_digest", "script_digest")
-        )
+        is_same = all(earlier.get(key) == row[key] for key in ("statement_digest", "script_digest"))
+        is_spared = is_same and status == "not_run" and earlier["status"] != "not_run"
         if not is_spared:
             table.add(row)
         with self._lock:
-            self.added += not is_spared
             if is_spared:
                 self.unwritten[problem, card] = row
+            else:
+                self.added += 1
             if unparsed:
                 self.unparsed.setdefault(card, set()).update(unparsed)
 
@@ -172,15 +165,17 @@ def problems_of(place: Sheet | Unplaced) -> list[str]:
     """The ids of the problems that are tried in a place."""
     if isinstance(place, Unplaced):
         return [place.problem_id]
-    return [target.problem_id for target in place.targets]
+    return [theorem.problem_id for theorem in place.theorems]
 
 
 def _shared_out(sheets: list[Sheet], jobs: int) -> list[Sheet]:
-    """Sheets with the same imports side by side. The longest are halved until each job has one."""
+    """Halves the longest sheets until each job has one, and sorts them by their imports."""
     while 0 < len(sheets) < jobs:
-        sheets.sort(key=lambda sheet: len(sheet.targets))
-        targets = sheets[-1].targets
-        if not (half := len(targets) // 2):
+        sheets.sort(key=lambda sheet: len(sheet.theorems))
+        theorems = sheets[-1].theorems
+        if not (half := len(theorems) // 2):
             break
-        sheets[-1:] = [sheets[-1]._replace(targets=one) for one in (targets[:half], targets[half:])]
+        sheets[-1:] = [
+            sheets[-1]._replace(theorems=one) for one in (theorems[:half], theorems[half:])
+        ]
     return sorted(sheets, key=lambda sheet: sheet.imports)
