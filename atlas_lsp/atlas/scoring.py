@@ -6,7 +6,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import accumulate
-from typing import Final, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Final, Literal, NamedTuple, TypeVar
 
 TRIGGER_WEIGHT = 4
 NEGATIVE_PENALTY = 3
@@ -27,7 +27,6 @@ _MANY_TAGS = 64
 _TERMS_AT_ONCE = 255 - BONUS_CAP  # As many as a byte can count on top of a capped sum.
 _CAPPED = bytes(min(count, BONUS_CAP) for count in range(256))
 
-K = TypeVar("K")
 V = TypeVar("V")
 TermLanes = tuple[str, int]  # A term's key, and a one in the lane of each card that it matches.
 
@@ -149,14 +148,14 @@ def match_kind(term: str, strategy: Strategy) -> Literal["none", "fragment", "wo
     return "word" if at >= 0 else "fragment" if first >= 0 else "none"
 
 
-class _Cache(dict[K, V], Generic[K, V]):
+class _Cache(dict[Any, V]):
     """A dictionary that computes what it lacks, and starts afresh when it is full."""
 
-    def __init__(self, compute: Callable[[K], V], capacity: int) -> None:
+    def __init__(self, compute: Callable[[Any], V], capacity: int) -> None:
         self._compute = compute
         self._capacity = capacity
 
-    def __missing__(self, key: K) -> V:
+    def __missing__(self, key: Any) -> V:
         if len(self) >= self._capacity:
             self.clear()
         value = self[key] = self._compute(key)
@@ -202,15 +201,11 @@ class Scorer:
 
         capacity = _CACHE_BYTES // (self._size + 256)
         this: Scorer = weakref.proxy(self)  # No cycle, so a replaced scorer is freed at once.
-        self._tag = _Cache[str, int](lambda tag: this._tag_lanes(tag), capacity)
-        self._tag_set = _Cache[frozenset[str], int](lambda tags: this._tag_set_lanes(tags), 64)
-        self._term = _Cache[str, TermLanes](
-            lambda term: this._term_lanes(term, whole_words=False), capacity
-        )
-        self._word = _Cache[str, TermLanes](
-            lambda term: this._term_lanes(term, whole_words=True), capacity
-        )
-        self._fragment = _Cache[str, bool](lambda t: this._term[t] != this._word[t], capacity)
+        self._tag = _Cache(lambda tag: this._tag_lanes(tag), capacity)
+        self._tag_set = _Cache(lambda tags: this._tag_set_lanes(tags), 64)
+        self._term = _Cache(lambda term: this._term_lanes(term, whole_words=False), capacity)
+        self._word = _Cache(lambda term: this._term_lanes(term, whole_words=True), capacity)
+        self._fragment = _Cache(lambda term: this._term[term] != this._word[term], capacity)
 
     def __reduce__(self) -> tuple[type["Scorer"], tuple[list[Strategy]]]:
         return Scorer, (self.strategies,)

@@ -98,7 +98,7 @@ def check_entries(
     """Runs `check(entry, *given)` on each entry of a file, rerunning it only on changed entries."""
     if not kind.list_key:
         return ()
-    listed = cast(Callable[..., tuple[Finding, ...]], _Listed(check))
+    listed = cast("Callable[..., tuple[Finding, ...]]", _Listed(check))
     each = context.each(kind, listed, *given, prefilter=prefilter)
     return chain.from_iterable(filter(None, each))
 

@@ -113,7 +113,7 @@ class Context(QueryReader):
     @property
     def settings(self) -> Settings:
         """The atlas's settings."""
-        settings: Settings = self.ask(None, Settings)
+        settings: Settings = self.ask((None, Settings))
         return settings
 
     @property
@@ -124,33 +124,33 @@ class Context(QueryReader):
 
     def file(self, kind: FileKind[Any]) -> File | None:
         """The file of a kind, or None if the atlas has none."""
-        file: File | None = self.ask(None, kind)
+        file: File | None = self.ask((None, kind))
         return file
 
     def target(self, reference: Reference) -> Target:
         """Where a path that one of the atlas's files gives leads."""
-        target: Target | None = self.ask(None, _OfFolder("follow", reference))
+        target: Target | None = self.ask((None, _OfFolder("follow", reference)))
         return target or Target(reference.path)
 
     @property
     def folder(self) -> str | None:
         """The atlas's absolute path. None if only its own files are analysed."""
-        path: str | None = self.ask(None, Folder)
+        path: str | None = self.ask((None, Folder))
         return path
 
     def source(self, name: str) -> File | None:
         """A file of statements, by its path from the atlas. None if it is absent."""
-        file: File | None = self.ask(None, _OfFolder("source", name))
+        file: File | None = self.ask((None, _OfFolder("source", name)))
         return file
 
     def tree(self, name: str) -> SourceTree:
         """The files of statements at or below a path from the atlas."""
-        tree: SourceTree = self.ask(None, _OfFolder("tree", name))
+        tree: SourceTree = self.ask((None, _OfFolder("tree", name)))
         return tree
 
     def is_expected(self, name: str) -> bool:
         """Whether every checkout should have a path: it is in git's work tree and not ignored."""
-        return bool(self.ask(None, _OfFolder("is_expected", name)))
+        return bool(self.ask((None, _OfFolder("is_expected", name))))
 
     @query
     def table(self, kind: FileKind[E]) -> Table[E]:
@@ -262,9 +262,9 @@ class Context(QueryReader):
         If no result changes, the same tuple is returned and a check that reads it is not rerun.
         An entry that `prefilter(entries, *given)` leaves out has the result None.
         """
-        results: tuple[T | None, ...] = self.ask(Context._each, kind, function, prefilter, given)
-        return results
+        return self._each(kind, function, prefilter, given)
 
+    @query
     def _each(
         self,
         kind: FileKind[E],
@@ -302,7 +302,7 @@ class Context(QueryReader):
 
     def answer(self, question: Question[T]) -> T | None:
         """The answer to a slow question, or None until the caller of the analysis has solved it."""
-        answer: T | None = self.ask(None, question)
+        answer: T | None = self.ask((None, question))
         return answer
 
     def supposing(self, files: Mapping[FileKind[Any], File]) -> "Context":
@@ -311,5 +311,5 @@ class Context(QueryReader):
 
     @property
     def _guard(self) -> Guard:
-        guard: Guard = self.ask(None, Guard)
+        guard: Guard = self.ask((None, Guard))
         return guard

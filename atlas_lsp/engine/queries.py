@@ -7,9 +7,9 @@ the query's result if every recorded read gives the same object, and reruns the 
 from collections.abc import Callable, Hashable, Mapping
 from functools import wraps
 from operator import is_
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
-P = ParamSpec("P")
+Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 
 Call = tuple[Any, ...]  # A query's function and then its arguments, or None and an input's name.
@@ -97,8 +97,8 @@ class QueryReader:
         # The query's last result, which it may update instead of starting anew.
         self.previous = previous
 
-    def ask(self, *call: Any) -> Any:
-        """Reads a query as `ask(function, *arguments)`, or an input as `ask(None, name)`."""
+    def ask(self, call: Call) -> Any:
+        """The result of a query, or the value of an input."""
         if self._database is None:
             raise RuntimeError(
                 "A context was read after its check ended. Read it inside the check."
@@ -116,16 +116,15 @@ class QueryReader:
 R = TypeVar("R", bound=QueryReader)
 
 
-def query(function: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P], T]:
+def query(function: Callable[[R, *Arguments], T]) -> Callable[[R, *Arguments], T]:
     """Makes a function of a context and hashable arguments into a query.
 
     This only ever saves time. A plain function is as correct, since its caller records its reads.
     """
 
     @wraps(function)
-    def ask(reader: R, /, *arguments: P.args, **named: P.kwargs) -> T:
-        assert not named, "a query takes its arguments by position"
-        result: T = reader.ask(function, *arguments)
+    def ask(reader: R, *arguments: *Arguments) -> T:
+        result: T = reader.ask((function, *arguments))
         return result
 
     return ask

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
+from atlas_lsp.text.faults import MAX_DEPTH
 from atlas_lsp.text.lookalikes import skeleton
 from atlas_lsp.text.spread import members_in
 
@@ -12,7 +13,7 @@ _SEPARATORS = re.compile(r"[-_\s]+")
 _PHRASE = re.compile(r"""[^/#*="'“”‘’:,{}\[\]\r\n]++""")
 _KEY_END = re.compile(r"""["'”’]?[ \t]*+:?[ \t]*+""")
 _LONGEST_KEY = 200
-_CHUNK = 1 << 16
+_HEAD = 1 << 16
 
 
 @lru_cache(maxsize=4096)
@@ -22,7 +23,14 @@ def plain_spelling(key: str) -> str:
 
 
 def find_value_of(keys: frozenset[str], text: str, start: int, end: int) -> int | None:
-    """Where the value of the first of these keys starts. Keys go by their plain spelling."""
+    """Where the value of the first of these keys starts. Keys go by their plain spelling.
+
+    A long text that nests past the limit is refused anyway, so only its head is searched, and all
+    the rest counts as such a value.
+    """
+    if end > (cut := start + _HEAD) and _still_open(text[start:cut]) > MAX_DEPTH:
+        found = find_value_of(keys, text, start, cut)
+        return cut if found is None else found
     if _first_value_of(keys, text, start, end) is None:
         return None
     # A word in a string that runs over several lines is no key, as in any other string.
@@ -34,18 +42,16 @@ def find_value_of(keys: frozenset[str], text: str, start: int, end: int) -> int 
     return _first_value_of(keys, text, start, end)
 
 
+def _still_open(text: str) -> int:
+    """How many more brackets a text opens than it closes."""
+    return sum(map(text.count, "[{")) - sum(map(text.count, "]}"))
+
+
 def _first_value_of(keys: frozenset[str], text: str, start: int, end: int) -> int | None:
-    # A long text repeats its phrases, so each is judged once in a chunk.
-    while start < end:
-        stop = min(start + _CHUNK, end)
-        if rest := _PHRASE.match(text, stop, end):
-            stop = rest.end()
-        for written in dict.fromkeys(_PHRASE.findall(text, start, stop)):
-            if len(written) < _LONGEST_KEY and not keys.isdisjoint(_readings(written)):
-                key = next(one for one in _PHRASE.finditer(text, start, stop) if one[0] == written)
-                closing = _KEY_END.match(text, key.end(), end)
-                return closing.end() if closing else key.end()
-        start = stop
+    for phrase in _PHRASE.finditer(text, start, end):
+        if len(written := phrase[0]) < _LONGEST_KEY and not keys.isdisjoint(_readings(written)):
+            closing = _KEY_END.match(text, phrase.end(), end)
+            return closing.end() if closing else phrase.end()
     return None
 
 

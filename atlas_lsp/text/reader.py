@@ -206,7 +206,9 @@ class Reader:
                 record.lookahead = max(self._lookahead, stop) - at
                 record.broken = stop == len(text)  # Its brackets may be the file's own.
                 return _inspected(record)
-        limit = len(text) if value is RecursionError else self._limit_of_broken(at)
+        if value is RecursionError:  # It nests so deeply that its end cannot be found.
+            return self._open_ended(at, len(text), self._find_secret(text, at, len(text)))
+        limit = self._limit_of_broken(at)
         if (secret := self._find_secret(text, at, limit)) is not None:
             return self._with_secret(at, secret)
         root, _ = parse(text, at, limit, depth=RECORD_DEPTH)
@@ -237,8 +239,13 @@ class Reader:
             stop = self._next_record(stop + 1)
         if stop == len(text):
             stop = secret.end_of_list()
-        record = Record(self.kind, self._keys, text[at:stop], None, ())
-        record.secret_from, record.lookahead = value_start - at, len(text) - at
+        return self._open_ended(at, stop, value_start)
+
+    def _open_ended(self, at: int, stop: int, secret: int | None) -> Record:
+        """A broken record whose extent depends on all the rest of the file."""
+        record = Record(self.kind, self._keys, self.text[at:stop], None, ())
+        record.secret_from = None if secret is None else secret - at
+        record.lookahead = len(self.text) - at
         return _as_broken(record)
 
     def _attempt(self, at: int) -> tuple[Any, int]:

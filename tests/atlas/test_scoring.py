@@ -19,19 +19,15 @@ def assert_agrees(cards, problems, cases):
 
 
 @given(ATLASES)
-def test_the_indexed_scorer_equals_the_one_by_hand(parts):
-    assert_agrees(*parts)
-
-
-@given(ATLASES)
-def test_so_it_does_when_scores_outgrow_a_byte(parts):
+def test_the_indexed_scorer_equals_the_one_by_hand_even_when_scores_outgrow_a_byte(parts):
     cards, problems, cases = parts
+    assert_agrees(cards, problems, cases)
     many = [f"t{i}" for i in range(100)]
     problems[0]["feature_tags"] += many
     assert_agrees([*cards, card("high", many), card("low", ["nat"], many)], problems, cases)
 
 
-def test_a_term_hits_as_a_substring_and_may_span_two_words(atlas):
+def test_a_term_matches_as_a_substring_and_may_span_two_words(atlas):
     terms = ["IF", "if ", "f in", " ", "absent", "intro"]
     folder = atlas([card("a", ["x"], expansion=["iff", "Intro"])], [problem(terms=terms)])
     (result,) = atlas_lsp.score(folder).scored_cases

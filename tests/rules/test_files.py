@@ -11,6 +11,7 @@ from tests.support import (
     CARDS,
     CASES,
     PROBLEMS,
+    TOKEN,
     atlas_texts,
     case,
     cli,
@@ -140,6 +141,14 @@ def test_a_million_brackets_are_refused(atlas, head, opening):
         "--check", atlas(cases=head + opening * 10**6), preexec_fn=two_gibibytes
     ).stdout
     assert "ATLAS_LIMIT_EXCEEDED" in shown and "100 levels" in shown
+
+
+@pytest.mark.parametrize("head", ["", '{"cases": [{"case_id": "c", "x": '])
+@pytest.mark.parametrize("levels", [95, 200, 100_000])
+def test_a_secret_is_withheld_however_deep_it_lies(atlas, head, levels):
+    secret = f'{{"oracle_label": ["HUSH", "{TOKEN}", "HUSH"'
+    shown = cli("--check", atlas(cases=head + "[" * levels + secret + "[" * 100_000)).stdout
+    assert "PRIVATE_STATE_LEAK" in shown and "HUSH" not in shown
 
 
 @pytest.mark.parametrize(("levels", "codes"), [(100, []), (101, ["LIMIT_EXCEEDED"])])
