@@ -2,7 +2,6 @@
 
 import copy
 import random
-import sys
 import time
 from collections import Counter
 
@@ -201,8 +200,7 @@ def test_the_library_waits_for_slow_answers(rule, atlas):
 
 def test_the_server_solves_each_slow_question_once_and_in_the_background(atlas, launch):
     path = atlas(cases=[case("one"), case("two")]) / CASES
-    script = f"{SLOW_RULE}\nfrom atlas_lsp.cli.main import main; main()"
-    client = launch([sys.executable, "-c", script]).initialize()
+    client = launch(SLOW_RULE).initialize()
     client.open(path)
     assert client.diagnostics(path) == []
     client.diagnostics(path, lambda found: len(found) == 2)
@@ -220,14 +218,13 @@ def test_a_question_that_never_ends_or_kills_its_worker_holds_up_no_other(
     atlas, launch, name, before
 ):
     path = atlas(cases=[case(name)]) / CASES
-    script = f"{SLOW_RULE}\nfrom atlas_lsp.cli.main import main; main()"
-    client = launch([sys.executable, "-c", script]).initialize()
+    client = launch(SLOW_RULE).initialize()
     client.open(path)
     client.diagnostics(path, lambda found: [one["message"] for one in found] == before)
-    for _ in range(600):
+    for _ in range(3000):
         if name in client.stderr():
             break
-        time.sleep(0.1)
+        time.sleep(0.02)
     client.replace(path, f'"{name}"', '"next"')
     client.diagnostics(path, lambda found: [one["message"] for one in found] == ["NEXT"])
     assert client.stderr().split() == ["solved", name, "solved", "next"]

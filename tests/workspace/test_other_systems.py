@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sys
 import unicodedata
 
 import pytest
@@ -11,11 +10,10 @@ import atlas_lsp
 from atlas_lsp.workspace import paths
 from tests.support import CARDS, CASES, TOKEN, case, summary, write_atlas
 
-SERVE = "from atlas_lsp.cli.main import main; main()"
-AS_WINDOWS = f"import os; os.path.normcase = str.lower; {SERVE}"
+AS_WINDOWS = "import os; os.path.normcase = str.lower"
 AS_MACOS = (
     "import types; from atlas_lsp.workspace import paths; "
-    f"paths.sys = types.SimpleNamespace(platform='darwin'); {SERVE}"
+    "paths.sys = types.SimpleNamespace(platform='darwin')"
 )
 
 
@@ -32,7 +30,7 @@ def with_copy(folder, name, text):
 @pytest.mark.parametrize("has_root", [True, False])
 def test_where_letter_case_does_not_count_the_editor_agrees_with_check(launch, tmp_path, has_root):
     folder = with_copy(tmp_path / "My Work/Atlas", "Copies/Tool.py", TOKEN)
-    client = launch([sys.executable, "-c", AS_WINDOWS, "--stdio"])
+    client = launch(AS_WINDOWS)
     client.initialize(folder.parent if has_root else None)
     client.open(folder / CASES)
     assert client.diagnostics(folder / "Copies/Tool.py", bool)
@@ -48,7 +46,7 @@ def test_where_letter_case_does_not_count_the_editor_agrees_with_check(launch, t
 
 def test_where_unicode_form_does_not_count_a_buffer_stands_in_for_its_file(launch, tmp_path):
     on_disk = write_atlas(tmp_path / unicodedata.normalize("NFD", "théorie"), cases=[case(score=1)])
-    client = launch([sys.executable, "-c", AS_MACOS, "--stdio"])
+    client = launch(AS_MACOS)
     client.initialize(tmp_path).diagnostics(on_disk / CASES, bool)
     as_typed = tmp_path / "th\u00e9orie" / CASES
     client.open(as_typed, (on_disk / CASES).read_text().replace('"score": 1', '"score": 9'))
