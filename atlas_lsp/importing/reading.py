@@ -68,9 +68,9 @@ def read_sources(sources: Sequence[str], flags: Import, target: Destination) -> 
     target.settle_rules(_shuffled(context, imports, loose.values()))
     own = _read_linked(target, imports, set(tops) if sources else None)
     every = [*own.values(), *loose.values()]
-    # Rows that problems link to are read even once a Lean file lies beside them.
-    shown = {origin.text.shown for origin in _origins(every)}
-    not_read = [path for path in not_read if path not in shown]
+    if not_read:  # Rows that problems link to are read even once a Lean file lies beside them.
+        shown = {origin.text.shown for origin in _origins(every)}
+        not_read = [path for path in not_read if path not in shown]
     notes = [not_read_note(not_read)] if not_read else []
     yielding = {file.source for file, one in loose.items() if not one.is_empty}
     for source in sources:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
@@ -74,17 +75,26 @@ class Skipped:
         return f"{self.place}: skipped: {f'{quote(self.name)}: ' if self.name else ''}{self.cause}"
 
 
-class Text(NamedTuple):
-    """A source file's text, and its path as it is shown."""
+@dataclass(eq=False, repr=False)
+class Text:
+    """A source file's text, its format and its absolute path."""
 
     text: str
     format: Format
-    shown: str
-    lines: Lines
+    path: str
+
+    @cached_property
+    def shown(self) -> str:
+        """Its path, as a message gives it."""
+        return printable(shown_path(self.path))
+
+    @cached_property
+    def _lines(self) -> Lines:
+        return Lines(self.text)
 
     def line_of(self, offset: int) -> int:
         """The line of an offset, counting from 0."""
-        return self.lines.position(offset)[0]
+        return self._lines.position(offset)[0]
 
     def place(self, offset: int) -> str:
         """The file and line of an offset, as a message gives them."""
@@ -92,7 +102,7 @@ class Text(NamedTuple):
 
     def span_of(self, line: int) -> Span:
         """Where a line starts and ends."""
-        return self.lines.offset(line, 0), self.lines.offset(line, len(self.text))
+        return self._lines.offset(line, 0), self._lines.offset(line, len(self.text))
 
 
 def files_in(sources: Collection[str], walk: Callable[[str], Walked] = walk_below) -> Listed:
@@ -159,7 +169,7 @@ def open_source(source: SourceFile) -> Text | Skipped:
 def text_of(path: str, file: File) -> Text:
     """A file's text, in the format that its name gives, or else its first character."""
     form = _FORMATS.get(_suffix(path)) or ("json" if file.text.lstrip()[:1] in "{[" else "lean")
-    return Text(file.text, form, printable(shown_path(path)), Lines(file.text))
+    return Text(file.text, form, path)
 
 
 def fault_of(file: File, text: Text) -> tuple[int, str] | None:

@@ -68,7 +68,8 @@ def test_any_change_to_the_sources_equals_a_fresh_analysis_and_is_among_the_inpu
     for _ in range(60):
         paths = change_something(project, buffers, chance)
         after = examine(folder, disk, dict(buffers), before.snapshot)
-        assert (now := outcome(after)) == outcome(examine(folder, Disk(), buffers))
+        now = outcome(after)
+        assert now == outcome(examine(folder, Disk(), buffers))
         assert outcome(before) == was, "a snapshot changed after it was made"
         assert after.inputs.changed() == []
         if now != was:
