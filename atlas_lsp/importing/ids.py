@@ -94,16 +94,19 @@ def unlinked_problems(
 
 
 def with_new_ids(assigned: Sequence[Assigned], known: Container[str]) -> list[Assigned]:
-    """Gives each new theorem its name as its id, or if that is taken `name#2` and so on."""
-    names = {one.theorem.name for one in assigned}
-    taken: set[str] = set()
-    numbering: dict[str, Iterator[int]] = {}
+    """Gives an id to each theorem that is new."""
+    names = [one.theorem.name for one in assigned if not one.existing]
+    fresh = unused_ids(names, known)
+    return [one if one.existing else Assigned(next(fresh), one.theorem, None) for one in assigned]
 
-    def named(one: Assigned) -> Assigned:
-        name = wanted = one.theorem.name
-        while name in known or name in taken or (name != wanted and name in names):
+
+def unused_ids(names: Sequence[str], known: Container[str]) -> Iterator[str]:
+    """An id for each name: the name itself, or if that is taken, `name#2` and so on."""
+    reserved, taken = set(names), set()
+    numbering: dict[str, Iterator[int]] = {}
+    for wanted in names:
+        name = wanted
+        while name in known or name in taken or (name != wanted and name in reserved):
             name = f"{wanted}#{next(numbering.setdefault(wanted, count(2)))}"
         taken.add(name)
-        return Assigned(name, one.theorem, None)
-
-    return [one if one.existing else named(one) for one in assigned]
+        yield name

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import count
 
 from atlas_lsp.atlas.entries import Case, Problem
 from atlas_lsp.atlas.files import PROBLEMS
@@ -10,7 +9,7 @@ from atlas_lsp.atlas.table import Table
 from atlas_lsp.atlas.tagging import drift_of, lists_in_step
 from atlas_lsp.atlas.vocabulary import Vocabulary
 from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY
-from atlas_lsp.importing.ids import Assigned
+from atlas_lsp.importing.ids import Assigned, unused_ids
 from atlas_lsp.importing.links.format import LINK_KEY
 from atlas_lsp.text.edits import Assign, Change, Rewrite, member_before
 from atlas_lsp.text.values import Json
@@ -54,17 +53,10 @@ def new_members(assigned: Assigned, vocabulary: Vocabulary | None) -> Json:
 
 def new_cases(cases: Sequence[Case], problem_ids: Iterable[str]) -> dict[str, Json]:
     """A case for each of these problems that has none, by the problem's id."""
-    used, taken = {case.problem_id for case in cases}, {case.id for case in cases}
-    wanted = dict.fromkeys(name for name in problem_ids if name not in used)
-    free, records = wanted.keys() - taken, {}
-    taken |= free
-    for name in wanted:
-        case_id = name
-        if name not in free:
-            numbered = (f"{name}#{number}" for number in count(2))
-            taken.add(case_id := next(one for one in numbered if one not in taken))
-        records[name] = {"case_id": case_id, "problem_id": name}
-    return records
+    used, taken = {case.problem_id for case in cases}, {case.id or "" for case in cases}
+    wanted = list(dict.fromkeys(name for name in problem_ids if name not in used))
+    ids = zip(wanted, unused_ids(wanted, taken), strict=True)
+    return {name: {"case_id": case_id, "problem_id": name} for name, case_id in ids}
 
 
 def holding_out(problems: Table[Problem], splits: list[str]) -> Change:

@@ -102,16 +102,10 @@ def end_of_plain_statement(code: str, start: int, limit: int) -> int | None:
 @lru_cache(maxsize=1 << 12)
 def _has_outer_colon(marks: str) -> bool:
     """Whether some brackets match, and one of the colons among them is in no bracket."""
-    awaited: list[str] = []
-    has_colon = False
-    for mark in marks:
-        if mark == ":":
-            has_colon = has_colon or not awaited
-        elif mark in CLOSER_OF:
-            awaited.append(CLOSER_OF[mark])
-        elif not awaited or awaited.pop() != mark:
-            return False
-    return has_colon and not awaited
+    try:
+        return ":" in "".join(token.text for token in outside_brackets(marks, 0, len(marks)))
+    except LeanError:
+        return False
 
 
 def end_of_statement(code: str, start: int, limit: int, *, by_layout: bool) -> int:
