@@ -49,7 +49,7 @@ def test_a_real_source_comes_in_bare_and_select_agrees_with_each_case(tmp_path, 
     atlas = atlas_lsp.load(tmp_path)
     for scored in atlas_lsp.score(tmp_path).scored_cases:
         selection = atlas.select(problems[scored.problem_id]["formal_statement"])
-        shared = set(selection.__slots__) & set(scored.__slots__)
+        shared = set(selection.__dataclass_fields__) & set(scored.__dataclass_fields__)
         assert len(shared) == 11
         assert all(getattr(selection, name) == getattr(scored, name) for name in shared)
 
