@@ -121,7 +121,8 @@ def read_vocabulary(table: Table[TagRule]) -> tuple[Vocabulary, list[Flaw]]:
     conditions: dict[str, Condition] = {}
     for number, (tag, rule) in enumerate(table.by_id.items()):
         if number == MAX_RULES:
-            flaws.append(Flaw(rule, (), f"There are more tags than the limit of {MAX_RULES:,}."))
+            message = f"There are more tags than the limit of {MAX_RULES:,}. Remove or merge some."
+            flaws.append(Flaw(rule, (), message))
             break
         if rule.readable and rule.is_derived:
             before = len(flaws)
@@ -201,7 +202,9 @@ class _ConditionReader:
             parts = tuple(self.condition(*item) for item in items)
             return Combined("all" if operator == "all" else "any", parts)
         if not items:
-            return self._flaw(at, f"{operator} has an empty list, which can never hold.")
+            return self._flaw(
+                at, f"{operator} has an empty list, which can never hold. Add an item."
+            )
         if operator == "tag":
             return Combined("any", tuple(self._tag(*item) for item in items))
         return Combined("any", tuple(self._pattern(written, *item) for item in items))
@@ -224,7 +227,6 @@ class _ConditionReader:
                 return self._flaw(path, "A conclusion is one token, such as ≤ or Tendsto.")
             return GoalIs(pattern[0])
         if len(pattern) > MAX_TOKENS:
-            return self._flaw(
-                path, f"This pattern is longer than the limit of {MAX_TOKENS} tokens."
-            )
+            message = f"This pattern is longer than the limit of {MAX_TOKENS} tokens. Shorten it."
+            return self._flaw(path, message)
         return Contains(pattern, written.get("in", "statement"))

@@ -207,16 +207,15 @@ class Reader:
                 record.broken = stop == len(text)  # Its brackets may be the file's own.
                 return _inspected(record)
         if value is RecursionError:  # It nests so deeply that its end cannot be found.
-            return self._open_ended(at, len(text), self._find_secret(text, at, len(text)))
+            return self._broken(at, len(text), self._find_secret(text, at, len(text)))
         limit = self._limit_of_broken(at)
         if (secret := self._find_secret(text, at, limit)) is not None:
             return self._with_secret(at, secret)
-        root, _ = parse(text, at, limit, depth=RECORD_DEPTH)
-        stop = min(limit, _after(_LOOSE_GAP, text, root.end))
+        record = self._broken(at, limit)
+        stop = min(limit, _after(_LOOSE_GAP, text, at + record.tree.end))
         ends_list = limit == len(text) and text.startswith("]", stop)
-        if stop == at or not (ends_list or (root.closed and text.startswith("{", stop))):
-            stop = limit
-        record = _as_broken(Record(self.kind, self._keys, text[at:stop], None, ()))
+        if at < stop < limit and (ends_list or (record.tree.closed and text[stop] == "{")):
+            record = self._broken(at, stop)
         record.lookahead = max(self._lookahead, limit) - at
         return record
 
@@ -239,10 +238,10 @@ class Reader:
             stop = self._next_record(stop + 1)
         if stop == len(text):
             stop = secret.end_of_list()
-        return self._open_ended(at, stop, value_start)
+        return self._broken(at, stop, value_start)
 
-    def _open_ended(self, at: int, stop: int, secret: int | None) -> Record:
-        """A broken record whose extent depends on all the rest of the file."""
+    def _broken(self, at: int, stop: int, secret: int | None = None) -> Record:
+        """The broken record between two offsets, in which a withheld value starts at `secret`."""
         record = Record(self.kind, self._keys, self.text[at:stop], None, ())
         record.secret_from = None if secret is None else secret - at
         record.lookahead = len(self.text) - at

@@ -35,6 +35,7 @@ _BAD_STRINGS = {
     "curly": faults.CURLY_QUOTES,
 }
 _STOPS = ("}", "]", "end")
+_NO_VALUE = (*_STOPS, ",", ":")
 
 
 class Node:
@@ -153,7 +154,7 @@ class _Parser:
     def value(self, depth: int) -> Node:
         if self.token in ("{", "["):
             return self.container(depth + 1)
-        if self.token in (*_STOPS, ",", ":"):
+        if self.token in _NO_VALUE:
             self.note(faults.MISSING_VALUE, max(0, self.previous_end - 1), self.previous_end)
             return Node("missing", self.previous_end, self.previous_end)
         node = self.word() if self.token == "word" else self.string()

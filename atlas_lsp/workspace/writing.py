@@ -171,7 +171,9 @@ def _failure(path: str, error: OSError) -> AtlasError:
 def _require_writable(path: str) -> None:
     """Refuses a read-only file, which a rename would replace and which root could write."""
     if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise AtlasError(f"{shown_path(path)} is read-only, so nothing was written")
+        raise AtlasError(
+            f"{shown_path(path)} is read-only, so nothing was written. Make it writable"
+        )
 
 
 def _make_folder(folder: str, made: list[str]) -> None:

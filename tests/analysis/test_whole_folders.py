@@ -84,8 +84,8 @@ def write_project(root):
 
 
 def change_something(root, original, chance):
-    """Gives the path that a file watcher would name."""
-    draw = chance.random()
+    """Gives the path that a file watcher would name, and whether only its stamp changed."""
+    draw, is_same = chance.random(), False
     if draw < 0.06:
         path = chance.choice([root, root / "atlas"]) / "atlas-lsp.toml"
         path.write_text(chance.choice(SETTINGS)) if not path.exists() else path.unlink()
@@ -105,6 +105,7 @@ def change_something(root, original, chance):
             old = chance.choice(strings)
             new = chance.choice([*WORDS, old[0][:-2] + '"'])
             text = text[: old.start()] + new + text[old.end() :]
+        is_same = draw <= 0.95 and path.exists() and path.read_text(encoding="utf-8") == text
         # A new file, since two writes in one tick of the clock can leave the same stamp.
         draft = path.with_name("draft")
         draft.write_text(text, encoding="utf-8")
@@ -112,7 +113,7 @@ def change_something(root, original, chance):
         draft.rename(path)
         if draw > 0.95:
             path.unlink()
-    return path
+    return path, is_same
 
 
 def outcome(examined):
@@ -131,11 +132,11 @@ def test_any_change_on_disk_equals_a_fresh_analysis_and_is_among_the_inputs(tmp_
     before, changes = examine(folder, disk, {}), 0
     was = outcome(before)
     for _ in range(100):
-        path = change_something(tmp_path, original, chance)
+        path, is_same = change_something(tmp_path, original, chance)
         disk.forget(os.path.realpath(path))
         after = examine(folder, disk, {}, before.snapshot)
         now = outcome(after)
-        assert now == outcome(examine(folder, Disk(), {}))
+        assert now == (was if is_same else outcome(examine(folder, Disk(), {})))
         assert outcome(before) == was, "a snapshot changed after it was made"
         assert after.inputs.changed() == []
         if now != was:
