@@ -244,6 +244,13 @@ def test_rows_and_unlinked_statements_are_tried_after_their_headers(tmp_path):
     assert any("given" in one.problem_ids for one in result.not_run)
 
 
+def test_imports_that_fail_are_not_loaded_again_until_memory_runs_out(tmp_path):
+    table = [{"id": f"p{n}", "formal_statement": f": {n} < 99"} for n in range(20)]
+    atlas = imported(tmp_path, {"src/rows.json": json.dumps(table)}, {"rfl": "rfl"})
+    (refused,) = attempted(atlas, header="import Nowhere", memory=700)[0].not_run
+    assert "imports cannot be loaded" in refused.cause and len(refused.problem_ids) == 20
+
+
 TRUE = {
     "goal": "0 < 9",
     "ascribed": "(1 : Nat) = 1",

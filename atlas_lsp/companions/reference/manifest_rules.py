@@ -194,7 +194,9 @@ def _unreachable(envelope: Record, row: ManifestRow) -> Iterator[Finding]:
         message = f"The copied file {quote(name)} cannot be read: {file.failure}."
     else:
         rules = [TARGET_MISSING, ARTIFACT_MISSING] if row.artifact else [TARGET_MISSING]
-        message = f"The copied file {quote(name)} is absent." if name else "This row has no path."
+        message = "This row has no path. Give it that of the copied file."
+        if name:
+            message = f"The copied file {quote(name)} is absent. Restore it, or mend the path."
     field = "path" if row.fields.get("path") else "target_ref"
     for rule in rules:
         yield at_field(rule, envelope, ("modules", row.number), field, message)

@@ -227,8 +227,8 @@ def optionsFrom (given : Array (String × Json)) : Options :=
     | .str text => options.insert name (.ofString text)
     | _ => options
 
-/-- The last header, as Lean prints it, and what it loaded. -/
-abbrev Loaded := Option (String × Environment)
+/-- The last header, as Lean prints it, and what it loaded. Even a failure takes time and memory. -/
+abbrev Loaded := Option (String × Option Environment)
 
 unsafe def openFile (loaded : IO.Ref Loaded) (text path : String) (module : Name) (options : Options) :
     IO (Option Place) := do
@@ -239,10 +239,9 @@ unsafe def openFile (loaded : IO.Ref Loaded) (text path : String) (module : Name
   unless (← loaded.get).any (·.1 == key) do
     enableInitializersExecution
     let (env, messages) ← processHeader header options {} input (trustLevel := 1024) (leakEnv := true)
-    if messages.hasErrors then return none
     Command.lintersRef.set #[]  -- They only warn, and take time.
-    loaded.set (some (key, env))
-  let some (_, env) ← loaded.get | return none
+    loaded.set (some (key, if messages.hasErrors then none else some env))
+  let some (_, some env) ← loaded.get | return none
   let env := env.setMainModule module
   return some { text, input, parser, state := Command.mkState env {} options, trusted := env }
 

@@ -84,7 +84,8 @@ class Candidates:
         line, number = divmod(int(worth.argmax()), len(self._names))
         name = self._names[number]
         tag = name if isinstance(name, str) else NewRule((name,))
-        yield worth.max(), Trigger(line % cards, tag, line >= cards)
+        best = worth[line, number]
+        yield best, Trigger(line % cards, tag, line >= cards)
         # Each part of a conjunction may lose by itself. But it does better than the average case.
         promise = sums - gains.mean(1, keepdims=True).clip(max=0) * self._columns.sizes
         starts = set[tuple[int, int]]()
@@ -93,7 +94,8 @@ class Candidates:
             lines = np.argsort(-table.max(1), kind="stable")[:_WIDENED]
             starts |= {(int(line), int(table[line].argmax())) for line in lines}
         for line, number in sorted(starts):
-            for value, rule in self._longer(number, line % cards, gains[line], cost):
+            for value, rule in self._longer(number, line % cards, gains[line], cost, best):
+                best = max(best, value)
                 yield value, Trigger(line % cards, rule, line >= cards)
 
     def _holds(self, number: int) -> Flags:
@@ -102,15 +104,17 @@ class Candidates:
         return flags
 
     def _longer(
-        self, first: int, card: int, gains: Reals, cost: float
+        self, first: int, card: int, gains: Reals, cost: float, to_beat: float
     ) -> Iterator[tuple[float, NewRule]]:
-        """The rule of a pattern and the best second one, and then with the best third."""
+        """A pattern with the best second one, and then the best third, unless they must lose."""
         if isinstance(pattern := self._names[first], str):
             return
         rule, holds, spent = NewRule((pattern,)), self._holds(first), cost * self._costs[first]
         costs = np.where(self._is_tag, np.inf, cost * (self._costs + 1))
         for _ in range(_MOST_PATTERNS - 1):
             within = gains * holds
+            if round(within.clip(min=0).sum() - cost - spent - to_beat, 5) < 0:
+                return  # Not even a pattern that kept just the gaining cases would do.
             (both,) = self._columns.sums_by_line(within[None])
             worth = np.concatenate([both - costs, within.sum() - both - costs])
             untried = worth.round(6)

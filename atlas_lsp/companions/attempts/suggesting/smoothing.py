@@ -47,12 +47,12 @@ def _ridge(columns: Columns, penalties: Reals, used: Flags, target: Reals) -> Re
     """The weights that fit a centred target on the cases that are `used`, with a free intercept."""
     residual = columns.sums(target * used)
     weights, direction = np.zeros_like(residual), residual / penalties
-    size = (residual * direction).sum()
+    size, count = (residual * direction).sum(), used.sum()
     for _ in range(_ROUNDS):
         if size < 1e-9:
             break
         totals = columns.totals(direction)
-        image = columns.sums(used * (totals - totals[used].mean())) + penalties * direction
+        image = columns.sums(used * (totals - totals[used].sum() / count)) + penalties * direction
         step = size / (direction * image).sum()
         weights, residual = weights + step * direction, residual - step * image
         size, earlier = (residual**2 / penalties).sum(), size
