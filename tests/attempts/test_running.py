@@ -139,12 +139,12 @@ def test_a_second_run_does_only_what_is_absent_or_stale(small, whole, capfd):
     set_cards(small, SCRIPTS | {"rfl": "skip"})
     (small.parent / "src/a.lean").write_text(FILES["src/a.lean"].replace("= 1 + x :", "= x :"))
     atlas_lsp.import_statements(small.parent / "src", small)
-    result, rows = attempted(small)
-    assert (result.written, len(rows), result.solved_by_card["omega"]) == (8, 18, 5)
+    rows = rows_of(table)
     rows["b0", "simp"]["header_digest"] = "of when the theorem was a row, and in no file"
     table.write_text("".join(json.dumps(row) + "\n" for row in rows.values()))
     result, rows = attempted(small)
-    assert result.written == 1 and "header_digest" not in rows["b0", "simp"]
+    assert (result.written, len(rows), result.solved_by_card["omega"]) == (8 + 1, 18, 5)
+    assert "header_digest" not in rows["b0", "simp"]
     result, rows = attempted(small, card="omega", heartbeats=1)
     assert result.written == result.statuses["out_of_budget"] == 6 and len(rows) == 18
 

@@ -14,7 +14,7 @@ from atlas_lsp.companions.attempts.suggesting.sample import Numbers
 
 Reals = NDArray[np.float64]
 
-_SPARSE = 8  # A table is sparse if at most one entry in so many is not 0.
+_SPARSE = 24  # A table is sparse if at most one entry in so many is not 0.
 
 
 class Columns:

@@ -166,22 +166,17 @@ class EditSearch:
 
     def _prune(self, steps: list[Step]) -> None:
         """Drops each edit without which the real outcomes are about as good, the latest first."""
-        orders = self._contested.after(steps)
-        tries, count = orders.tries(), 0
+        tries, count = self._contested.after(steps).tries(), 0
         while count != len(steps):
             count = len(steps)
             for step in steps[::-1]:
                 self._pause()
                 rest = [one for one in steps if one != step]
-                if isinstance(step, Trigger):
-                    undone = orders.after([step._replace(removes=not step.removes)])
-                else:
-                    undone = self._contested.after(rest)
-                without = undone.tries()
+                without = self._contested.after(rest).tries()
                 firsts, _ = gain(without, tries)
                 helps = firsts > 0 or (firsts == 0 and is_telling(without - tries, 2))
                 if not helps and self._guards.allow(rest, self._seen):
-                    steps[:], orders, tries = rest, undone, without
+                    steps[:], tries = rest, without
 
 
 def _gains(
