@@ -1,16 +1,18 @@
 """Hands the atlases' slow questions to a worker, one at a time, and brings back the answers."""
 
 import asyncio
+import os
+import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import BrokenExecutor, Executor
 from typing import Any
 
 from atlas_lsp.engine.context import Question
 from atlas_lsp.server.events import Event, QuestionSolved, WorkWanted
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.session import Session
-from atlas_lsp.server.worker import Worker
 from atlas_lsp.workspace.errors import log_bug
+from atlas_lsp.workspace.worker import Worker, solve
 
 # Answers that come in this time share one check, so that a long ledger does not crowd out edits.
 # A check costs more the more questions there are, so the time grows with them.
@@ -19,6 +21,7 @@ _BATCH_SECONDS_PER_QUESTION = 0.001
 # A question that is no longer asked may run this much longer before its worker is killed, since
 # starting a new worker takes about as long.
 _GRACE_SECONDS = 0.5
+_LOWEST_PRIORITY = 19  # So that solving costs an edit nothing.
 
 
 class Solving:
@@ -101,8 +104,12 @@ class Solving:
             answer = None
             try:
                 if not (self._worker and self._worker.is_alive):
-                    self._worker = Worker()  # Here, since starting one would hold up the loop.
-                answer = self._worker.solve(question)
+                    self._worker = Worker(is_silent=False)  # Starting one would hold up the loop.
+                    if sys.platform != "win32":
+                        os.setpriority(os.PRIO_PROCESS, self._worker.pid, _LOWEST_PRIORITY)
+                answer = self._worker.call(solve, question)
+            except BrokenExecutor:
+                pass  # It was stopped, or it died.
             except Exception as error:
                 log_bug(error)
             self._post(QuestionSolved(atlas, question, answer))
