@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 from atlas_lsp.analysis.scores import CandidateScore, SelectedCard, outcome_fields
 from atlas_lsp.analysis.snapshot import Snapshot
-from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.files import TAG_RULES
-from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, Outcome, query_terms
-from atlas_lsp.evidence.seal.format import features_digest, sealed_features, sealed_order
+from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, query_terms
+from atlas_lsp.evidence.seal.statements import SealedStatements
 from atlas_lsp.lean.not_lean import why_not_lean
-from atlas_lsp.lean.statement import Statement, read_statement, tokens_of
+from atlas_lsp.lean.statement import Statement, read_statement
 from atlas_lsp.lean.tokens import LeanError
 from atlas_lsp.text.display import quote
-from atlas_lsp.text.values import Json
 
 
 class Unselectable(Exception):
@@ -75,34 +73,6 @@ class _OrderedCards(dict[tuple[str, int], OrderedCard]):
         return self.setdefault(key, OrderedCard(*key, advice.tactics, advice.plan, advice.script))
 
 
-class _SealedStatements:
-    """The statements of a whole seal, each with the rows of its cases."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        seal, atlas = snapshot.seal, snapshot.atlas
-        self._card_order = seal.card_order if seal and seal.fixes_orders else None
-        self._rows: dict[tuple[str, str], list[Json]] = {}
-        if seal and atlas.tagging:
-            for row in seal.rows.values():
-                statement, _ = atlas.tagging.of(atlas.problems.by_id[row.fields["problem_id"]])
-                if isinstance(statement, Statement):
-                    self._rows.setdefault(tokens_of(statement), []).append(row.fields)
-
-    def fix(
-        self, statement: Statement, evidence: Evidence, outcome: Outcome, ranking: Ranking
-    ) -> bool:
-        """Whether the seal fixes this answer to a statement. Added evidence can give another."""
-        rows = self._rows.get(tokens_of(statement), ()) if self._rows else ()
-        if self._card_order is None:  # Version 1 fixes only the winner.
-            return any(row["selected_strategy_id"] == outcome.strategy for row in rows)
-        return any(
-            sealed_order(row, self._card_order, of_statement=alone) == [*dict.fromkeys(ranking)]
-            and sealed_features(row, of_statement=alone) == features_digest(evidence)
-            for row in rows
-            for alone in (True, False)
-        )
-
-
 class Selector:
     """An atlas's cards and rules, and none of its files. Threads can share it, and it pickles."""
 
@@ -112,7 +82,7 @@ class Selector:
         self._vocabulary = atlas.tagging.vocabulary if atlas.tagging else None
         self._policy = snapshot.settings.policy
         self.seal_digest = snapshot.seal.digest if snapshot.seal else None
-        self._sealed = _SealedStatements(snapshot)
+        self._sealed = SealedStatements(atlas, snapshot.seal)
         self._advice = {
             name: _Advice(
                 frozenset(card.items("match_features")),

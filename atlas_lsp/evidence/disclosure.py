@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Case
-from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.scoring import Outcome
 from atlas_lsp.engine.context import Context
 from atlas_lsp.evidence.seal.standing import SealStanding, seal_of
-from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, is_held_out, names_in, split_of
+from atlas_lsp.evidence.splits.held_out import names_in, split_of
 from atlas_lsp.text.display import count, quote, series
 
 Show = Callable[[str], str]  # Presents a user's text.
@@ -110,17 +109,3 @@ def seal_note(seal: SealStanding) -> str:
     old = "" if seal.fixes_orders else " It is of format version 1, and fixes only the winners."
     cases = count(len(seal.rows), "case")
     return f"Seal {seal.number}, of {cases}, {seal_state(seal)}: {seal.digest}.{earlier}{old}"
-
-
-def withholds_search(context: Context, case: Case) -> bool:
-    """Whether a search of a case's problem must not be shown, as nobody may tune cards on it."""
-    if (seal := seal_of(context)) and seal.vouches_for(case):
-        return False
-    return not may_disclose(context, case) or is_closed_to_searches(context.atlas, case.problem_id)
-
-
-def is_closed_to_searches(atlas: Atlas, problem_id: str | None) -> bool:
-    """Whether a problem is held out. Where the atlas does not say which splits are, `test` is."""
-    says_nothing = atlas.problems.top_level.get(HELD_OUT_KEY) is None
-    splits = atlas.held_out | ({"test"} if says_nothing else frozenset())
-    return is_held_out(atlas.problems.by_id.get(problem_id or ""), splits)

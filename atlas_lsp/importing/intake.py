@@ -1,26 +1,19 @@
 """Decides what becomes of each theorem of an import: which problem it is, or why it is none."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import PROBLEMS
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
-from atlas_lsp.evidence.seal.standing import sealed_problems
-from atlas_lsp.evidence.splits.held_out import (
-    HELD_OUT_KEY,
-    HeldOut,
-    is_held_out,
-    is_test,
-    known_splits,
-    split_of,
-)
+from atlas_lsp.evidence.seal.standing import sealed_problems, sealed_without_variables
+from atlas_lsp.evidence.splits.held_out import HeldOut, is_held_out, newly_held_out, split_of
 from atlas_lsp.importing.admission import Admission, Refused
 from atlas_lsp.importing.ids import Assigned, unlinked_problems, with_new_ids
 from atlas_lsp.importing.links.format import imports_in, link_of
 from atlas_lsp.importing.links.pairing import lacks_only_variables
-from atlas_lsp.importing.links.survey import Survey, sealed_without_variables
+from atlas_lsp.importing.links.survey import Survey
 from atlas_lsp.importing.statements import SourceTheorem
 from atlas_lsp.importing.twins import standing, twins_among
 
@@ -76,7 +69,7 @@ def take_in(
     # A sealed problem keeps its split, whatever its source says, unless the user names another.
     fixed = frozenset() if sets_split else sealed_problems(context)
     splits = (one.theorem.split for one in candidates if one.id not in fixed)
-    newly_held = newly_held_out(context, splits)
+    newly_held = newly_held_out(context.problems, context.held_out, splits)
     held_out = context.held_out.union(newly_held)
     candidates = [
         one if one.id in fixed else _with_split(one, held_out, is_named=sets_split)
@@ -114,15 +107,6 @@ def _by_name(context: Context, theorems: Sequence[SourceTheorem]) -> list[Assign
 def _unlinked(context: Context) -> list[Problem]:
     links = context.each(PROBLEMS, link_of)
     return [one for one, link in zip(context.problems.entries, links, strict=True) if not link]
-
-
-def newly_held_out(context: Context, splits: Iterable[str | None]) -> list[str]:
-    """The test splits among these that the atlas does not hold out yet, and should."""
-    tests = {split for split in splits if split and is_test(split)} - context.held_out
-    if tests and context.problems.top_level.get(HELD_OUT_KEY) is not None:
-        # One that the list leaves out, though it has problems, is open on purpose.
-        tests.difference_update(known_splits(context.problems))
-    return sorted(tests)
 
 
 def _with_split(one: Assigned, held_out: HeldOut, *, is_named: bool) -> Assigned:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.engine.context import Context
-from atlas_lsp.evidence.splits.held_out import HeldOut
+from atlas_lsp.evidence.splits.held_out import HeldOut, will_be_held_out
 from atlas_lsp.importing.destination import Destination
 from atlas_lsp.importing.hints import hints_on
 from atlas_lsp.importing.ids import Assigned
@@ -19,7 +19,6 @@ from atlas_lsp.importing.links.pairing import Paired, pair
 from atlas_lsp.importing.links.recording import path_from_atlas, with_sources
 from atlas_lsp.importing.links.survey import Survey, paired_in, survey
 from atlas_lsp.importing.sources import Skipped, SourceFile, files_in, not_read_note
-from atlas_lsp.importing.split_names import will_be_held_out
 from atlas_lsp.importing.statements import Origin, ReadingOptions, SourceTheorem, read_theorems
 from atlas_lsp.lean.commands import THEOREMS
 from atlas_lsp.text.display import count, listing, printable, quote, series

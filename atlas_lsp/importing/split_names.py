@@ -1,29 +1,12 @@
-"""Which split a path or a row gives a theorem, and whether that is held out."""
+"""Which split a path or a row gives a theorem."""
 
 import os
 
-from atlas_lsp.evidence.splits.held_out import (
-    USUAL_SPLITS,
-    HeldOut,
-    is_test,
-    names_in,
-    split_name,
-    words_in_name,
-)
+from atlas_lsp.evidence.splits.held_out import USUAL_SPLITS, is_test, split_name, words_in_name
 from atlas_lsp.importing.folders import is_lean
 from atlas_lsp.workspace.paths import ancestors, is_within
 
 _MARKS_A_ROOT = ("lakefile.lean", "lakefile.toml", ".git")
-
-
-def is_in_doubt(held_out: HeldOut) -> bool:
-    """Whether the list of held-out splits cannot be read, so that any split may be on it."""
-    return len(names_in(held_out)) < len(held_out)
-
-
-def will_be_held_out(split: str | None, held_out: HeldOut) -> bool:
-    """Whether a split is held out, or is a test split, which an import holds out."""
-    return split in held_out or is_test(split)
 
 
 def split_in(value: object) -> str | None:

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from atlas_lsp.evidence.splits.held_out import HeldOut
-from atlas_lsp.importing.split_names import will_be_held_out
+from atlas_lsp.evidence.splits.held_out import HeldOut, will_be_held_out
 from atlas_lsp.importing.starter_files import MATHEMATICS, PROGRAMS
 from atlas_lsp.importing.statements import SourceTheorem
 from atlas_lsp.text.display import count

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from atlas_lsp.evidence.splits.held_out import HeldOut
-from atlas_lsp.importing.split_names import will_be_held_out
+from atlas_lsp.evidence.splits.held_out import HeldOut, will_be_held_out
 from atlas_lsp.importing.statements import SourceTheorem
 from atlas_lsp.lean.meaning import Meaning, meaning_of
 from atlas_lsp.lean.sameness import identity_of

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.engine.context import Context
-from atlas_lsp.evidence.disclosure import may_disclose, seal_state
+from atlas_lsp.evidence.disclosure import seal_state
 from atlas_lsp.evidence.seal.standing import seal_of
+from atlas_lsp.evidence.searches import attemptable
 from atlas_lsp.evidence.splits.held_out import known_splits, split_name, split_of
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation, words_of
 from atlas_lsp.text.display import count, listing, quote
@@ -181,15 +182,11 @@ def _problems(context: Context, names: list[str]) -> dict[str, str | None]:
             if seal and not seal.is_whole:
                 why = f"its seal {seal_state(seal)}. See `atlas-lsp --check`"
             raise AtlasError(f"the split {quote(name)} is held out, and {why}")
-    is_shown: dict[str | None, bool] = {}
-    for case in atlas.cases.entries:
-        is_shown[case.problem_id] = is_shown.get(case.problem_id) or may_disclose(context, case)
-    chosen: dict[str, str | None] = {}
-    for name, problem in atlas.problems.by_id.items():
-        is_closed = atlas.holds_out(name)
-        is_asked = split_of(problem) in splits if splits else not is_closed
-        if is_asked and is_shown.get(name, not is_closed):
-            chosen[name] = seal.digest if seal and is_closed else None
+    chosen = {
+        name: digest
+        for name, digest in attemptable(context).items()
+        if (split_of(atlas.problems.by_id[name]) in splits if splits else not atlas.holds_out(name))
+    }
     if not chosen:
         raise AtlasError(
             "the atlas has no open problem to try. Import some, or seal a held-out split and "

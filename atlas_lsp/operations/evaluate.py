@@ -13,6 +13,7 @@ from atlas_lsp.companions.proofs.figures import SplitEvaluation, evaluate_split,
 from atlas_lsp.companions.proofs.matching import MatchedProofs
 from atlas_lsp.evidence.disclosure import Disclosed, disclosed, report_notes
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
+from atlas_lsp.evidence.searches import attemptable
 from atlas_lsp.importing.rows import PROOF_FIELDS, require_known
 from atlas_lsp.importing.sources import Skipped, files_in
 from atlas_lsp.lean.commands import THEOREMS
@@ -174,15 +175,9 @@ def evaluate(
 
 def _read_attempts(snapshot: Snapshot, cases: Disclosed, tables: list[str]) -> Attempts:
     """Reads only the rows of the cases that may be shown, so no other is in any count."""
-    workspace, atlas = current_workspace(), snapshot.atlas
-    digest = snapshot.seal.digest if snapshot.seal else None
+    workspace, allowed = current_workspace(), attemptable(snapshot.context) if tables else {}
     problems = (case.problem_id for some in cases.shown.values() for case, _ in some)
-    wanted = {
-        name: digest if atlas.holds_out(name) else None
-        for name in problems
-        if tables and name and name in atlas.problems.by_id
-    }
-    tried = Attempts(atlas, wanted)
+    tried = Attempts(snapshot.atlas, {name: allowed[name] for name in problems if name in allowed})
     workspace.show("Reading the attempts")
     tried.read(tables)
     if tried.skipped and not tried.solved:

@@ -10,7 +10,7 @@ from atlas_lsp.engine.checks import check_text, file_check, unrestricted_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, Rule, Safety, Stage
 from atlas_lsp.evidence.leaks.pasted import bare_statement, may_hold_more, pasted_in
-from atlas_lsp.evidence.leaks.policy import is_withheld, public_nodes, public_part
+from atlas_lsp.evidence.leaks.policy import is_secret, public_nodes
 from atlas_lsp.evidence.leaks.rules import ANSWER_LEAK
 from atlas_lsp.text import faults
 from atlas_lsp.text.display import quote, series
@@ -117,7 +117,7 @@ def syntax(_: Context, table: Table[Any]) -> Iterator[Finding]:
 def _spread_string(record: Record, span: Span) -> Finding:
     """The one finding for a string that runs over several lines. No fix for it repeats a proof."""
     path, node = record.tree.descend(span[0] + 1)
-    if node.span != span or is_withheld(record, path) or public_part(record, path) != path:
+    if node.span != span or is_secret(record, path):
         return Finding(SYNTAX, record, (), faults.SPREAD_STRING, span=span)
     text, fix = node.scalar, None
     pasted = next((one for one in pasted_in(record) if one.path == path), None)

@@ -18,7 +18,7 @@ from atlas_lsp.engine.checks import case_check, file_check
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Fix, Link, OfCase, Rule, Safety
 from atlas_lsp.engine.suggestions import change_to, with_suggestion
-from atlas_lsp.evidence.leaks.policy import WITHHELD, is_withheld
+from atlas_lsp.evidence.leaks.policy import WITHHELD, is_secret
 from atlas_lsp.text import faults
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.record import Record
@@ -120,8 +120,7 @@ def _uses_in(table: Table[Any]) -> Iterator[tuple[Record, Path, str, str]]:
         for pattern, category in kind.uses.items():
             if pattern[: len(own)] == own:
                 for path, name in kind.strings_at(fields, pattern[len(own) :]):
-                    is_secret = any(is_withheld(record, path[:end]) for end in range(len(path) + 1))
-                    if name != WITHHELD and not is_secret:
+                    if name != WITHHELD and not is_secret(record, path):
                         yield record, path, category, name
 
 

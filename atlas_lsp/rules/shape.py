@@ -13,7 +13,7 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Rule
 from atlas_lsp.engine.tables import violations_in
 from atlas_lsp.evidence.leaks.pasted import pasted_in
-from atlas_lsp.evidence.leaks.policy import is_withheld
+from atlas_lsp.evidence.leaks.policy import is_secret
 from atlas_lsp.schemas import Violation, schema_at, types_of
 from atlas_lsp.text.display import describe, quote, series
 from atlas_lsp.text.file_kind import FileKind
@@ -83,8 +83,7 @@ def _wrong(record: Record, violation: Violation) -> str:
     if record.is_envelope and record.kind.list_key and not violation.path:
         wanted += f' at the top, as in {{"{record.kind.list_key}": [ ]}}'
     path = violation.path
-    secret = any(is_withheld(record, path[:end]) for end in range(len(path) + 1))
-    secret |= any(one.path == path for one in pasted_in(record))
+    secret = is_secret(record, path) or any(one.path == path for one in pasted_in(record))
     instead = "" if secret else f", not {describe(violation.value)}"
     return f"{_subject(record, violation.path)} must be {wanted}{instead}."
 

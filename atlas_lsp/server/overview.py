@@ -7,6 +7,7 @@ from typing import Any
 from lsprotocol import types
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
+from atlas_lsp.evidence.leaks.masking import mask_for
 from atlas_lsp.ide.board import board, record_on_board
 from atlas_lsp.ide.board_status import verdict
 from atlas_lsp.importing.links.files import followed_imports
@@ -18,7 +19,6 @@ from atlas_lsp.server.session import ContentModified, Session
 from atlas_lsp.server.transport import Encoded
 from atlas_lsp.server.view import View
 from atlas_lsp.text.values import Json
-from atlas_lsp.workspace.masks import mask_for
 from atlas_lsp.workspace.paths import ancestors, comparable
 from atlas_lsp.workspace.settings import SETTINGS_FILES
 

@@ -13,6 +13,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import CARDS, TAG_RULES
 from atlas_lsp.companions.attempts.suggesting.results import MAX_CHANGES, SuggestedEdit
 from atlas_lsp.companions.attempts.suggesting.revising import revised
+from atlas_lsp.evidence.leaks.masking import mask_for
 from atlas_lsp.operations.suggest import suggestions
 from atlas_lsp.server import uris
 from atlas_lsp.server.language_server import AtlasServer, Purpose, refused
@@ -24,7 +25,6 @@ from atlas_lsp.text.edits import Edit
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.fixing import FileEdits
-from atlas_lsp.workspace.masks import mask_for
 
 _NO_TABLE = (
     'No table of attempts is set. Name one in atlas-lsp.toml, as attempts = "attempts.jsonl". '

@@ -35,8 +35,8 @@ def everything_in(snapshot):
             snapshot.place(finding),
             finding.rule.code,
             snapshot.pointer(finding.where, finding.path),
-            snapshot.detail(finding).message,
-            [related[:2] for related in snapshot.related(snapshot.detail(finding))],
+            (detail := snapshot.detail(finding)).message,
+            [related[:2] for related in snapshot.related(detail)],
             repr(snapshot.fix(finding)),
         )
         for finding in snapshot.findings

@@ -3,7 +3,7 @@
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.companions.metrics.tactics import blocked_affordances, family, matches_first_move
-from atlas_lsp.evidence.disclosure import withholds_search
+from atlas_lsp.evidence.searches import shows_search
 from atlas_lsp.ide.cursor import Cursor
 from atlas_lsp.ide.extensions import HOVER_PARTS
 from atlas_lsp.ide.page import Page
@@ -16,7 +16,7 @@ def _explain_observed(page: Page, snapshot: Snapshot, cursor: Cursor) -> None:
     if run is None or (case := atlas.cases.entry_of(cursor.record)) is None:
         return
     evidence = atlas.evidence(case)
-    if evidence is None or not case.problem_id or withholds_search(snapshot.context, case):
+    if evidence is None or not case.problem_id or not shows_search(snapshot.context, case):
         return
     selected = atlas.scorer.select(evidence).strategy
     # Not at start-up, since few atlases name a run.

@@ -1,7 +1,6 @@
 """Compares an atlas with a run: did each proof open with a tactic of the selected card?"""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.model import Atlas
@@ -16,8 +15,9 @@ from atlas_lsp.companions.metrics.results import (
     UncomparedCase,
 )
 from atlas_lsp.companions.metrics.tactics import blocked_affordances, family, matches_first_move
-from atlas_lsp.evidence.disclosure import is_closed_to_searches, seal_note, withholds_search
+from atlas_lsp.evidence.disclosure import seal_note
 from atlas_lsp.evidence.seal.summary import summary_of
+from atlas_lsp.evidence.searches import shows_search
 
 
 def join(
@@ -39,7 +39,7 @@ def join(
     for case, outcome in snapshot.every_case():
         case_id, problem_id = case.id or "", case.problem_id
         problems_with_a_case.add(problem_id)
-        if withholds_search(snapshot.context, case):
+        if not shows_search(snapshot.context, case):
             held_out += 1
         elif outcome is None:
             left_out.append(UncomparedCase(case_id, problem_id, "the case has no score"))
@@ -92,26 +92,6 @@ def join(
 def _rate(matches: int, cases: int) -> tuple[int, int, float | None]:
     """The fields of a `MatchRate`."""
     return matches, cases, round(matches / cases, 3) if cases else None
-
-
-def withheld_among(snapshot: Snapshot, theorems: Iterable[str]) -> set[str]:
-    """The theorems of which a report may show nothing, since the atlas holds their problems out."""
-    atlas, seal = snapshot.atlas, snapshot.seal
-    has_case_to_show: dict[str | None, bool] = {}
-    for case, _ in snapshot.every_case():
-        name = case.problem_id
-        has_case_to_show[name] = has_case_to_show.get(name) or not withholds_search(
-            snapshot.context, case
-        )
-
-    def is_withheld(name: str) -> bool:
-        if name not in atlas.problems.by_id:
-            # A syntax error may hide a held-out problem, and deleting a sealed one opens nothing.
-            was_sealed = seal is not None and name in seal.problem_ids
-            return was_sealed or not atlas.problems.knows_every_id
-        return not has_case_to_show.get(name, not is_closed_to_searches(atlas, name))
-
-    return set(filter(is_withheld, theorems))
 
 
 def _matches_if_always(

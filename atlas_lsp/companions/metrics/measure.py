@@ -16,7 +16,7 @@ from atlas_lsp.companions.metrics.endings import (
     without_crashes_of,
 )
 from atlas_lsp.companions.metrics.files import LogError, Run, log_files, runs_in, theorems_in
-from atlas_lsp.companions.metrics.join import join, withheld_among
+from atlas_lsp.companions.metrics.join import join
 from atlas_lsp.companions.metrics.matching import Graph
 from atlas_lsp.companions.metrics.picture import Pictures
 from atlas_lsp.companions.metrics.results import (
@@ -29,6 +29,7 @@ from atlas_lsp.companions.metrics.results import (
 )
 from atlas_lsp.companions.metrics.wording import caveats
 from atlas_lsp.companions.metrics.workers import CORES, WorkerPool
+from atlas_lsp.evidence.searches import withheld_searches
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import shown_path
@@ -50,7 +51,9 @@ def measure_run(
     if snapshot:
         # The logs of a withheld theorem are not even read, so no figure or total can rest on them.
         crashed = [name for ending in endings for name in ending.crashed]
-        withheld = withheld_among(snapshot, [*(name for _, name in to_measure), *crashed])
+        withheld = withheld_searches(
+            snapshot.context, [*(name for _, name in to_measure), *crashed]
+        )
         to_measure = [(run, name) for run, name in to_measure if name not in withheld]
         endings = [without_crashes_of(withheld, ending) for ending in endings]
     configurations = tuple(_read_shared_files(run, errors) for run in runs)

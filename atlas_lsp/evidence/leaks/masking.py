@@ -9,6 +9,7 @@ import re
 from collections.abc import Container, Iterable
 from functools import cached_property, lru_cache
 
+from atlas_lsp.engine.findings import RULES
 from atlas_lsp.evidence.leaks.policy import WITHHELD, plain_starts
 from atlas_lsp.text.display import ELLIPSIS, printable
 
@@ -25,6 +26,11 @@ _MARKUP_TEXT = (
     r'(?s)(?P<opening><script type="application/json"[^>]*>)(?P<json>.*?)(?=</script>)'
     r'|<meta http-equiv="Content-Security-Policy"[^>]*>'  # Its hashes may hold a short token.
     r'|<(?P<code>style|script)\b.*?</(?P=code)|(?P<words>(?<=>)[^<]+|(?<==)"[^"]*")'
+)
+# GitHub's workflow commands are plain text, and would stop working with a word of these masked.
+_ANNOTATION_WORDS = (
+    *("::error title=", "::warning title=", "::notice title="),
+    *(",file=", ",line=", ",endLine=", ",col=", ",endColumn="),
 )
 
 
@@ -130,6 +136,12 @@ class Mask:
                 return text[: start.start()] + WITHHELD
             at = start.start() + 1
         return text
+
+
+@lru_cache(maxsize=64)
+def mask_for(tokens: frozenset[str]) -> Mask:
+    """The mask for some tokens. It leaves rule codes and other words that programs parse intact."""
+    return Mask(tokens, (*RULES, *_ANNOTATION_WORDS))
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from atlas_lsp.atlas.files import CASES, PROBLEMS
-from atlas_lsp.evidence.leaks.policy import WITHHELD, is_withheld
+from atlas_lsp.evidence.leaks.policy import WITHHELD, is_secret
 from atlas_lsp.text.lookalikes import skeleton
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.tree import Path
@@ -52,11 +52,7 @@ def pasted_in(record: Record) -> list[Pasted]:
     if not record.kind.is_evidence or not _might_hold_proof(record.text):
         return []
     found = (_judged(record, path, text) for path, text in _with_signs(record.value, ()))
-    return [
-        one
-        for one in found
-        if one and not any(is_withheld(record, one.path[: end + 1]) for end in range(len(one.path)))
-    ]
+    return [one for one in found if one and not is_secret(record, one.path)]
 
 
 def _with_signs(value: Any, path: Path) -> Iterator[tuple[Path, str]]:

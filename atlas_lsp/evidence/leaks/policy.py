@@ -48,6 +48,11 @@ def is_withheld(record: Record, path: Path) -> bool:
     return plain_spelling(step) in record.withheld_keys if public is None else step not in public
 
 
+def is_secret(record: Record, path: Path) -> bool:
+    """Whether a path leads to a value that may not be shown, or into one."""
+    return any(is_withheld(record, path[:end]) for end in range(len(path) + 1))
+
+
 def public_part(record: Record, path: Path) -> Path:
     """`path`, cut where it enters a withheld value."""
     return next((path[:end] for end in range(len(path)) if is_withheld(record, path[:end])), path)

@@ -135,6 +135,15 @@ def sealed_problems(context: Context) -> frozenset[str]:
     return stored_seal(context).problem_ids if context.file(SEAL) else frozenset()
 
 
+def sealed_without_variables(context: Context) -> frozenset[str]:
+    """The problems of a seal of version 1, whose import left section variables out.
+
+    Their statements cannot be corrected, so only the rest of each is held to its source.
+    """
+    is_old = context.file(SEAL) and not stored_seal(context).fixes_orders
+    return sealed_problems(context) if is_old else frozenset()
+
+
 @query
 def stored_seal(context: Context) -> SealStanding:
     """What the seal's file says, before it is compared with the atlas. There must be one."""

@@ -88,7 +88,7 @@ def listed_splits(problems: Table[Problem]) -> set[str]:
 
 
 def _may_have_the_key(broken: Record) -> bool:
-    return any(map(_is_near_key, _WORDS.findall(broken.text)))
+    return any(map(_is_near_key, set(_WORDS.findall(broken.text))))
 
 
 def _names_in_value(value: Any) -> set[str]:
@@ -166,6 +166,25 @@ def is_held_out(problem: Problem | None, splits: HeldOut) -> bool:
         return True
     split = split_of(problem)
     return split in splits if split else misspelt_split_key(problem, splits) is not None
+
+
+def is_in_doubt(splits: HeldOut) -> bool:
+    """Whether the list of held-out splits cannot be read, so that any split may be on it."""
+    return _IN_DOUBT in splits
+
+
+def will_be_held_out(split: str | None, splits: HeldOut) -> bool:
+    """Whether a split is held out, or is a test split, which an import holds out."""
+    return split in splits or is_test(split)
+
+
+def newly_held_out(problems: Table[Problem], held: HeldOut, new: Iterable[str | None]) -> list[str]:
+    """The test splits among the `new` ones that an atlas does not hold out yet, and should."""
+    tests = {split for split in new if split and is_test(split)} - held
+    if tests and problems.top_level.get(HELD_OUT_KEY) is not None:
+        # One that the list leaves out, though it has problems, is open on purpose.
+        tests.difference_update(known_splits(problems))
+    return sorted(tests)
 
 
 def misspelt_split_key(problem: Problem, splits: HeldOut) -> str | None:

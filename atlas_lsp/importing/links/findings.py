@@ -10,8 +10,7 @@ from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Detail, Finding, Link, Place, Rule
 from atlas_lsp.evidence.seal.standing import sealed_problems
-from atlas_lsp.evidence.splits.held_out import is_held_out
-from atlas_lsp.importing.intake import newly_held_out
+from atlas_lsp.evidence.splits.held_out import is_held_out, newly_held_out
 from atlas_lsp.importing.links import fixes, rules
 from atlas_lsp.importing.links.files import Hidden, Imports
 from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY, plain_path
@@ -64,7 +63,7 @@ def _of_pairs(
         for problem, theorem in file.changed:
             yield _changed(problem, theorem, sealed_problems(context), is_echo=is_echo), theorem
     resplit = [pair for file in found.files.values() for pair in file.resplit]
-    splits = newly_held_out(context, (one.split for _, one in resplit)) if resplit else ()
+    splits = newly_held_out(context.problems, context.held_out, (one.split for _, one in resplit))
     held_out = context.held_out.union(splits)
     for problem, theorem in resplit:
         is_free = not (is_held_out(problem, held_out) or problem.id in sealed_problems(context))

@@ -9,13 +9,13 @@ from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.findings import Finding, Fix, InRecord, Part, Safety
 from atlas_lsp.engine.queries import query
 from atlas_lsp.engine.removal import can_change_records, removal_of
+from atlas_lsp.evidence.splits.held_out import is_in_doubt
 from atlas_lsp.importing.ids import Assigned
 from atlas_lsp.importing.intake import Intake, take_in
 from atlas_lsp.importing.links.files import Imports, reach
 from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY
 from atlas_lsp.importing.links.survey import survey
 from atlas_lsp.importing.records import holding_out, new_cases, new_link, new_members, new_problem
-from atlas_lsp.importing.split_names import is_in_doubt
 from atlas_lsp.importing.statements import SourceTheorem, Unread
 from atlas_lsp.text.appending import NewRecord
 from atlas_lsp.text.display import quote

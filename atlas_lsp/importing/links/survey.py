@@ -6,11 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from atlas_lsp.atlas.entries import Problem
-from atlas_lsp.atlas.files import SEAL
 from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.engine.context import Context
 from atlas_lsp.engine.queries import query
-from atlas_lsp.evidence.seal.standing import sealed_problems, stored_seal
+from atlas_lsp.evidence.seal.standing import sealed_problems, sealed_without_variables
 from atlas_lsp.evidence.splits.held_out import is_held_out
 from atlas_lsp.importing.links.files import Hidden, Imports, ToRead, files_of, reach
 from atlas_lsp.importing.links.format import LINK_KEY, Import, excluded_by
@@ -85,15 +84,6 @@ def _paired(context: Context, name: str, imports: Imports, problems: tuple[Probl
     paired = pair(problems, read, excluded_by(imports), context.settings.policy)
     sealed = sealed_without_variables(context) if paired.changed else None
     return forgiving_variables(paired, sealed) if sealed else paired
-
-
-def sealed_without_variables(context: Context) -> frozenset[str]:
-    """The problems of a seal of version 1, whose import left section variables out.
-
-    Their statements cannot be corrected, so only the rest of each is held to its source.
-    """
-    is_old = context.file(SEAL) and not stored_seal(context).fixes_orders
-    return sealed_problems(context) if is_old else frozenset()
 
 
 @query

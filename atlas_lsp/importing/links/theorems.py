@@ -8,12 +8,11 @@ from atlas_lsp.atlas.scoring import Evidence
 from atlas_lsp.atlas.tagging import drift_of, lists_in_step
 from atlas_lsp.engine.removal import cases_of
 from atlas_lsp.evidence.seal.standing import sealed_problems
-from atlas_lsp.evidence.splits.held_out import is_held_out
+from atlas_lsp.evidence.splits.held_out import is_held_out, is_in_doubt
 from atlas_lsp.importing.folders import is_lean
 from atlas_lsp.importing.links.files import followed_imports
 from atlas_lsp.importing.links.fixes import intake_of
 from atlas_lsp.importing.links.survey import survey
-from atlas_lsp.importing.split_names import is_in_doubt
 from atlas_lsp.importing.statements import SourceTheorem
 
 
