@@ -20,6 +20,16 @@ def attemptable(context: Context) -> dict[str, str | None]:
     }
 
 
+def may_tune_on(context: Context, case: Case) -> bool:
+    """Whether a case's attempts may guide an edit. Once sealed as held out, they never may."""
+    return not context.atlas.holds_out(case.problem_id) and may_disclose(context, case)
+
+
+def tunable(context: Context) -> list[str]:
+    """The problems whose attempts may guide an edit."""
+    return [name for name in attemptable(context) if not context.atlas.holds_out(name)]
+
+
 def shows_search(context: Context, case: Case) -> bool:
     """Whether a search of a case's problem may be shown, and so be tuned on."""
     if (seal := seal_of(context)) and seal.vouches_for(case):

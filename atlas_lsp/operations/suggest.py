@@ -71,4 +71,4 @@ def suggestions(
                 f"nothing can be suggested while {kind.file} has an error. `atlas-lsp --check` "
                 "shows it"
             )
-    return propose(snapshot, open_attempts(snapshot.atlas, tables), most, progress)
+    return propose(snapshot, open_attempts(snapshot.context, tables), most, progress)

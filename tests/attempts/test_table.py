@@ -238,7 +238,7 @@ def test_a_file_that_is_no_table_gets_a_cause_and_a_cure(folder, name, content, 
 def test_the_open_attempts_have_no_held_out_row_even_under_a_seal(folder, tmp_path):
     atlas_lsp.seal(folder)
     table = [*OPEN, *table_of(t="auto"), row("u", "nobody", "maybe")]
-    atlas = Workspace().to_score(str(folder)).snapshot.atlas
-    found = open_attempts(atlas, [str(write_table(tmp_path / "table", table))])
+    context = Workspace().to_score(str(folder)).snapshot.context
+    found = open_attempts(context, [str(write_table(tmp_path / "table", table))])
     assert sorted(found.solved) == ["a", "b", "c", "hard", "m"] and not found.unmatched
     assert found.solved["b"] == {"induct": False, "tidy": True, "auto": True}

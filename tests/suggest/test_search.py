@@ -152,6 +152,16 @@ def test_what_is_held_out_changes_no_suggestion(tmp_path_factory, seed, sealed):
     assert run() == before and before.edits
 
 
+def test_moving_sealed_cases_to_an_open_split_does_not_let_them_be_learnt_from(tmp_path):
+    table = planted(tmp_path, size=80, noise=0.1, held_out=60)
+    atlas_lsp.check(tmp_path, fix=True, unsafe_fixes=True)
+    assert atlas_lsp.seal(tmp_path).case_count == 60
+    before = atlas_lsp.suggest(tmp_path, attempts=table, max_changes=1)
+    edit_json(tmp_path / PROBLEMS, lambda data: [one.pop("split", 0) for one in data["problems"]])
+    after = atlas_lsp.suggest(tmp_path, attempts=table, max_changes=1)
+    assert (after.case_count, after.edits) == (80, before.edits)
+
+
 @pytest.mark.parametrize(
     ("how", "reason", "words"),
     [

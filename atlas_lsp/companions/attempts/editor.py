@@ -14,7 +14,7 @@ from atlas_lsp.atlas.entries import Case
 from atlas_lsp.companions.attempts.rows import Rows
 from atlas_lsp.companions.attempts.table import COLUMNS, Attempts, id_in
 from atlas_lsp.companions.attempts.trials import CaseTrial, trial_of
-from atlas_lsp.evidence.disclosure import may_disclose
+from atlas_lsp.evidence.searches import may_tune_on
 from atlas_lsp.ide.board import Board
 from atlas_lsp.ide.extensions import BOARD_PARTS, CASE_PARTS, LENS_PARTS
 from atlas_lsp.ide.page import Page
@@ -86,11 +86,8 @@ def _look_up(snapshot: Snapshot, cases: Sequence[Case]) -> _Trials | None:
     def is_open(problem: str) -> bool:
         return problem in atlas.problems.by_id and not atlas.holds_out(problem)
 
-    shown = [
-        case
-        for case in cases
-        if is_open(case.problem_id or "") and may_disclose(snapshot.context, case)
-    ]
+    known = (case for case in cases if case.problem_id in atlas.problems.by_id)
+    shown = [case for case in known if may_tune_on(snapshot.context, case)]
     if not shown:
         return None
     table, wanted = _table(path), dict.fromkeys(case.problem_id or "" for case in shown)

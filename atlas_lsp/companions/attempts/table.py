@@ -9,7 +9,9 @@ from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.companions.attempts.rows import NEEDED, Rows
 from atlas_lsp.companions.attempts.scripts import script_digest
+from atlas_lsp.engine.context import Context
 from atlas_lsp.evidence.seal.format import statement_digest
+from atlas_lsp.evidence.searches import tunable
 from atlas_lsp.importing.sources import Skipped
 from atlas_lsp.text.display import count, listing, quote
 from atlas_lsp.workspace.errors import AtlasError
@@ -196,10 +198,9 @@ class Attempts:
                 )
 
 
-def open_attempts(atlas: Atlas, paths: Iterable[str]) -> Attempts:
+def open_attempts(context: Context, paths: Iterable[str]) -> Attempts:
     """What some tables say of the open problems. No held-out row is read, sealed or not."""
-    names = (name for name in atlas.problems.by_id if not atlas.holds_out(name))
-    found = Attempts(atlas, dict.fromkeys(names))
+    found = Attempts(context.atlas, dict.fromkeys(tunable(context)))
     found.read(paths)
     return found
 

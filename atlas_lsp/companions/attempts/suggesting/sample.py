@@ -15,6 +15,7 @@ from atlas_lsp.companions.attempts.suggesting.plan import NewRule
 from atlas_lsp.companions.attempts.table import Attempts
 from atlas_lsp.companions.attempts.trials import lean_file_of
 from atlas_lsp.evidence.leaks.pasted import telling_words
+from atlas_lsp.evidence.searches import may_tune_on
 from atlas_lsp.lean.statement import Statement
 from atlas_lsp.rules.cards import RICH_CARD
 from atlas_lsp.rules.hand_set import HAND_SET_DECIDES
@@ -42,7 +43,8 @@ class Sample:
     def __init__(self, snapshot: Snapshot, attempts: Attempts) -> None:
         atlas = self.atlas = snapshot.atlas
         self.settings, self.cards = snapshot.settings, atlas.scorer.ids
-        by_id = sorted((case for case, _ in snapshot.open_cases()), key=lambda one: one.id or "")
+        cases = (case for case, _ in snapshot.every_case() if may_tune_on(snapshot.context, case))
+        by_id = sorted(cases, key=lambda one: one.id or "")
         scored = [(case, found) for case in by_id if (found := _refreshed(atlas, case))]
         self.cases = [case for case, _ in scored]
         self.evidence = [found for _, found in scored]
