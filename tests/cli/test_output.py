@@ -10,6 +10,7 @@ from atlas_lsp.companions.metrics.files import log_files, runs_in, theorems_in
 from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.outputs import require_no_input
 from tests.support import CARDS, CASES, FIXTURES, case, cli, copy_atlas
+from tests.support.one_thread import quick_workers  # noqa: F401
 
 
 def assert_refused(victim, *words, cwd):

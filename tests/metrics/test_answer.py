@@ -8,6 +8,7 @@ import pytest
 from atlas_lsp.companions.metrics.wording import number
 from tests.support import FIXTURES, cli
 from tests.support.logs import write, write_variant
+from tests.support.one_thread import quick_workers  # noqa: F401
 
 either_form = pytest.mark.parametrize("form", ["text", "html"])
 

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import CASES, SHARED, card, case, cli, edit_json, needs_shared, problem
 from tests.support.logs import chain, write, write_variant
+from tests.support.one_thread import quick_workers  # noqa: F401
 
 
 def report(run, *words, status=0):

@@ -10,6 +10,7 @@ from atlas_lsp.companions.metrics.results import Baseline, Cluster, Distance, Th
 from atlas_lsp.companions.metrics.tactics import affords, family
 from atlas_lsp.companions.metrics.trajectory import compare
 from tests.support.logs import chain, write
+from tests.support.one_thread import quick_workers  # noqa: F401
 
 
 @pytest.mark.parametrize(

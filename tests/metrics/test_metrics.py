@@ -11,6 +11,7 @@ import pytest
 
 from tests.support import CASES, FIXTURES, PROBLEMS, SHARED, TOKEN, cli, copy_atlas, needs_shared
 from tests.support.logs import chain, write, write_variant
+from tests.support.one_thread import quick_workers  # noqa: F401
 
 RUN = FIXTURES / "search-run"
 TREE = "wild_type_mcts_tree.json"

@@ -11,6 +11,7 @@ from tests.release.installation import ENVIRONMENT, EXPECTED, Installation, read
 from tests.release.probes import PROBES
 from tests.support import cli
 from tests.support.client import Client
+from tests.support.one_thread import quick_workers  # noqa: F401
 
 RELEASE = read_json(EXPECTED)
 THROUGH_THE_PROGRAM = {"exit_codes", "capabilities"}

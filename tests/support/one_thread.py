@@ -1,4 +1,4 @@
-"""Spares these tests the start of worker processes, each of which has to import networkx."""
+"""Spares a test the start of worker processes, each of which has to import networkx and SciPy."""
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +34,6 @@ def _as_a_worker(task):
 
 
 @pytest.fixture(autouse=True)
-def quick_workers(request, monkeypatch):
-    if request.path.name != "test_workers.py":
-        monkeypatch.setattr(measure, "WorkerPool", PoolOfOneThread)
+def quick_workers(monkeypatch):
+    """Import this into a module whose tests need no real worker."""
+    monkeypatch.setattr(measure, "WorkerPool", PoolOfOneThread)
