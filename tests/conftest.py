@@ -1,4 +1,5 @@
 import gc
+import os
 import signal
 
 import pytest
@@ -11,6 +12,9 @@ from tests.support.forking import stop_forking
 
 # A shell starts a background job with SIGINT ignored, and each command would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# The tests take every core already, so numpy's idle threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded",

@@ -12,7 +12,7 @@ import atlas_lsp
 from atlas_lsp.companions.attempts.wording import Judged, headline
 from tests.support import CARDS, PROBLEMS, SHARED, cli, needs_shared
 
-pytestmark = [needs_shared, pytest.mark.xdist_group("lean-core")]
+pytestmark = needs_shared
 CORE = SHARED / "real/lean-core"
 TABLE = CORE / "attempts.csv"
 WORDS = ["Array", "Vector", "List", "Option", "BitVec", "Nat", "Int", "↔", "∀", "++", "+", "<"]

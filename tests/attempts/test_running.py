@@ -24,7 +24,6 @@ from tests.support.running import (  # noqa: F401
     solved_in,
 )
 
-pytestmark = pytest.mark.xdist_group("running")
 FILES = {
     f"src/{name}.lean": "".join(
         f"theorem {name}{n} (x : Nat) : x + {n + at} = {right} := by omega\n"

@@ -17,7 +17,7 @@ from tests.support.running import (  # noqa: F401
     solved_in,
 )
 
-pytestmark = [needs_lean, pytest.mark.xdist_group("verdicts")]
+pytestmark = needs_lean
 
 TRAPS = """\
 import Lean

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,12 @@ PYTHON = os.path.realpath(sys.executable)
 OLD_PYTHON = f"""#!/bin/sh
 [ "$1 $2" = "-I -c" ] || exit 99
 exec '{PYTHON}' -I -c "import sys; sys.version_info = (3, 10, 12); $3"
+"""
+PIP = Path(find_spec("pip").origin).parent
+# Stands in for what setup-python fetches. It links our pip into a venv, as unpacking one is slow.
+FETCHED_PYTHON = f"""#!/bin/sh
+'{PYTHON}' "$@" --without-pip &&
+'{shutil.which("ln")}' -s '{PIP}' atlas-lsp/lib/python*/site-packages
 """
 
 pytestmark = pytest.mark.skipif(not shutil.which("bash"), reason="the steps are in bash")
@@ -39,8 +46,10 @@ class Runner:
             (self.workspace / f"{name}.py").write_text(f"open({str(self.alarm)!r}, 'w')")
         for name in "git", "bash", "uname":
             (programs / name).symlink_to(shutil.which(name))
-        (programs / "python3").write_text(OLD_PYTHON)
-        (programs / "python3").chmod(0o755)
+        self.fetched = folder / "fetched-python"
+        for path, script in (programs / "python3", OLD_PYTHON), (self.fetched, FETCHED_PYTHON):
+            path.write_text(script)
+            path.chmod(0o755)
         if has_python:
             (programs / "python3.12").symlink_to(PYTHON)
         # It has no GITHUB_PATH or GITHUB_ENV, so a step that changed later ones would fail.
@@ -65,7 +74,7 @@ class Runner:
         if "uses" in step:
             assert step["with"]["update-environment"] is False
             self.used.append(step["uses"].partition("@")[0])
-            self.outputs[f"steps.{step['id']}.outputs.python-path"] = PYTHON
+            self.outputs[f"steps.{step['id']}.outputs.python-path"] = str(self.fetched)
             return None
         env = {
             key: re.sub(r"\$\{\{ (\S+) \}\}", lambda found: values.get(found[1], ""), value)

@@ -43,7 +43,6 @@ def shared_client():
     assert "Traceback" not in client.stderr()
 
 
-@pytest.mark.xdist_group("ledger_findings")
 @pytest.mark.parametrize(
     ("changes", "citation", "expected"),
     [

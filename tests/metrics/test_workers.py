@@ -68,7 +68,6 @@ def distances(tmp_path_factory):
     return {one["name"]: one["distances"] for one in json.loads(result.stdout)["theorems"]}
 
 
-@pytest.mark.xdist_group("distances")
 @pytest.mark.parametrize("shape", SIZES)
 def test_no_shape_of_graph_hangs(distances, shape):
     """At these sizes, a step that compares each edge with each would outlast the hang guard."""
@@ -76,7 +75,6 @@ def test_no_shape_of_graph_hangs(distances, shape):
     assert 0 < pair["lower"] <= pair["upper"]
 
 
-@pytest.mark.xdist_group("distances")
 def test_variants_with_one_graph_share_their_distances(distances):
     bounds = {}
     for pair in distances["copies"]:

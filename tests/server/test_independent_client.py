@@ -7,7 +7,7 @@ from lsprotocol import types
 from tests.support import CASES, COMMAND, FIXTURES, PROBLEMS, SHARED, copy_atlas, needs_shared
 
 # The tests share one run of the installed program.
-pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group("pytest-lsp")]
+pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
 @pytest_lsp.fixture(scope="module", config=pytest_lsp.ClientServerConfig(server_command=[COMMAND]))
