@@ -6,6 +6,7 @@ from atlas_lsp.analysis.selector import OrderedCard, Selection
 from atlas_lsp.companions.attempts.results import AttemptFigures
 from atlas_lsp.companions.attempts.suggesting.results import SuggestedEdit, SuggestResult
 from atlas_lsp.companions.metrics.results import MetricsResult
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.seal.summary import Seal
 from atlas_lsp.operations.attempt import AttemptResult, attempt
 from atlas_lsp.operations.board import BoardResult, board
@@ -26,7 +27,6 @@ from atlas_lsp.operations.select import LoadedAtlas, load
 from atlas_lsp.operations.stats import stats
 from atlas_lsp.operations.suggest import suggest
 from atlas_lsp.tuning.statistics import StatsResult
-from atlas_lsp.workspace.errors import AtlasError
 
 __all__ = [
     "AtlasError",

@@ -93,7 +93,7 @@ def declare(atlas):
             rows = rank(order[name] for name in listed)
         else:
             rows = rank({index for tag in tags for index in triggered.get(tag, ())})
-            if not rows or rows[0][1] <= 2:  # A card with no trigger hit could match that.
+            if not rows or rows[0][1] <= 2:  # A card with no matching trigger could equal that.
                 rows = rank(range(len(cards)))
         name, score, bonus = rows[0] if rows[0][1] > 0 else ("unknown", 0, 0)
         verdict = "matched_strategy" if score else "STRATEGY_SELECTION_MISS"

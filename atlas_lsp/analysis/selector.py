@@ -8,15 +8,12 @@ from atlas_lsp.analysis.scores import CandidateScore, SelectedCard, outcome_fiel
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import TAG_RULES
 from atlas_lsp.atlas.scoring import UNKNOWN, Evidence, query_terms
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.seal.statements import SealedStatements
 from atlas_lsp.lean.not_lean import why_not_lean
 from atlas_lsp.lean.statement import Statement, read_statement
 from atlas_lsp.lean.tokens import LeanError
 from atlas_lsp.text.display import quote
-
-
-class Unselectable(Exception):
-    """Nothing can be selected from what was given. The message says why."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,15 +101,15 @@ class Selector:
     ) -> Selection:
         """Selects from a statement's derived tags and terms, and those that are given besides."""
         if statement is None and tags is None:
-            raise Unselectable("there is neither a statement nor a list of tags")
+            raise AtlasError("there is neither a statement nor a list of tags")
         if (given := [*(tags or ()), *terms, *(candidates or ())]) and self._policy.find(
             "\n".join(given)
         ):
-            raise Unselectable("a tag, a term or a candidate holds a forbidden token")
+            raise AtlasError("a tag, a term or a candidate holds a forbidden token")
         scorer = self._scorer
         for name in candidates or ():
             if name not in scorer.position and name != UNKNOWN:
-                raise Unselectable(f"there is no card {quote(name)}")
+                raise AtlasError(f"there is no card {quote(name)}")
         read, derived_tags, derived_terms = (
             (None, [], []) if statement is None else self._derive(statement)
         )
@@ -140,12 +137,12 @@ class Selector:
     def _derive(self, text: str) -> tuple[Statement, list[str], list[str]]:
         """A statement as it is read, and the tags and terms that the rules give it."""
         if (vocabulary := self._vocabulary) is None:
-            raise Unselectable(f"the atlas has no {TAG_RULES.file}, so it selects only from tags")
+            raise AtlasError(f"the atlas has no {TAG_RULES.file}, so it selects only from tags")
         try:
             statement = read_statement(text)
         except LeanError as error:
-            raise Unselectable(f"the statement cannot be read: {error.cause}") from None
+            raise AtlasError(f"the statement cannot be read: {error.cause}") from None
         if cause := why_not_lean(statement.text):
-            raise Unselectable(cause)
+            raise AtlasError(cause)
         tags = vocabulary.tagger.tags(statement)
         return statement, vocabulary.in_order(tags), vocabulary.terms_of(tags)

@@ -12,10 +12,10 @@ from atlas_lsp.companions.attempts import wording
 from atlas_lsp.companions.attempts.page import report_page
 from atlas_lsp.companions.attempts.plot import plot
 from atlas_lsp.companions.proofs.figures import SHUFFLES, CardHits, SplitEvaluation
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.disclosure import UNTRUSTED
 from atlas_lsp.operations.evaluate import EvaluateResult, ProvedSplit, evaluate
 from atlas_lsp.text.display import count, printable, quote, shorten
-from atlas_lsp.workspace.errors import AtlasError
 
 _TACTICS_SUGGESTED = 6
 _NO_VERDICT = (

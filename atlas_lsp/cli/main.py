@@ -33,8 +33,8 @@ def main() -> NoReturn:
 def run(call: Call) -> int:
     """Runs one command, and gives its exit status."""
     from atlas_lsp.cli.console import Console
+    from atlas_lsp.errors import AtlasError, describe_bug
     from atlas_lsp.operations.calling import working_in
-    from atlas_lsp.workspace.errors import AtlasError, describe_bug
     from atlas_lsp.workspace.load import Workspace
 
     workspace = Workspace(call.output)

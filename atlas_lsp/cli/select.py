@@ -7,10 +7,10 @@ import sys
 from atlas_lsp.cli.arguments import Call
 from atlas_lsp.cli.console import Console
 from atlas_lsp.cli.serialising import as_json, fields_of
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.importing.rows import ID_KEYS
 from atlas_lsp.operations.select import LoadedAtlas, load
 from atlas_lsp.text.values import Json, strings_in
-from atlas_lsp.workspace.errors import AtlasError
 
 
 def run(call: Call, console: Console) -> int:

@@ -5,9 +5,17 @@ from collections.abc import Callable, Iterable
 from atlas_lsp.atlas.entries import Case
 from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.engine.context import Context
-from atlas_lsp.evidence.disclosure import may_disclose
+from atlas_lsp.errors import AtlasError
+from atlas_lsp.evidence.disclosure import may_disclose, seal_state
 from atlas_lsp.evidence.seal.standing import seal_of
-from atlas_lsp.evidence.splits.held_out import HELD_OUT_KEY, is_held_out
+from atlas_lsp.evidence.splits.held_out import (
+    HELD_OUT_KEY,
+    is_held_out,
+    known_splits,
+    split_name,
+    split_of,
+)
+from atlas_lsp.text.display import listing, quote
 
 
 def attemptable(context: Context) -> dict[str, str | None]:
@@ -18,6 +26,32 @@ def attemptable(context: Context) -> dict[str, str | None]:
         for name in atlas.problems.by_id
         if is_shown.get(name, not atlas.holds_out(name))
     }
+
+
+def problems_to_try(context: Context, names: list[str]) -> dict[str, str | None]:
+    """The `attemptable` problems of the named splits, or else the open ones."""
+    atlas, seal = context.atlas, seal_of(context)
+    splits, known = {split_name(name) or name for name in names}, known_splits(atlas.problems)
+    for name in sorted(splits):
+        if name not in known:
+            has = f"it has {listing(map(quote, known))}" if known else "leave out --split"
+            raise AtlasError(f"the atlas has no split {quote(name)}: {has}")
+        if name in atlas.held_out and not (seal and name in seal.whole_splits):
+            why = "it is not sealed. Run `atlas-lsp seal` first"
+            if seal and not seal.is_whole:
+                why = f"its seal {seal_state(seal)}. See `atlas-lsp --check`"
+            raise AtlasError(f"the split {quote(name)} is held out, and {why}")
+    chosen = {
+        name: digest
+        for name, digest in attemptable(context).items()
+        if (split_of(atlas.problems.by_id[name]) in splits if splits else not atlas.holds_out(name))
+    }
+    if not chosen:
+        raise AtlasError(
+            "the atlas has no open problem to try. Import some, or seal a held-out split and "
+            "name it with --split"
+        )
+    return chosen
 
 
 def may_tune_on(context: Context, case: Case) -> bool:

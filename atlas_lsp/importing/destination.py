@@ -13,6 +13,7 @@ from atlas_lsp.atlas.tagging import Tagging
 from atlas_lsp.engine.context import Contents
 from atlas_lsp.engine.findings import Rule
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.importing.links.format import IMPORTS_KEY, LINK_KEY, link_of
 from atlas_lsp.importing.starter_choice import fitting_starter
 from atlas_lsp.importing.starter_files import empty, rules_around, starter
@@ -21,13 +22,13 @@ from atlas_lsp.rules import files, references, shape, tags
 from atlas_lsp.text.display import count, listing, quote
 from atlas_lsp.text.file import File
 from atlas_lsp.text.file_kind import FileKind
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.examine import Examined, examine_alone
 from atlas_lsp.workspace.folder import AtlasFolder
 from atlas_lsp.workspace.inputs import Recorder
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import key_of
 from atlas_lsp.workspace.report import Locator
+from atlas_lsp.workspace.writing import require_folder_or_nothing
 
 # With one of these in a file, an edit there could land in the wrong place or on the wrong record.
 _BROKEN = (
@@ -53,8 +54,7 @@ class Destination:
     """
 
     def __init__(self, folder: str, workspace: Workspace, named_starter: str | None) -> None:
-        if os.path.lexists(folder) and not os.path.isdir(folder):  # A dry run takes no lock.
-            raise AtlasError(f"{folder} is not a folder")
+        require_folder_or_nothing(folder)  # A dry run takes no lock, which would see to this.
         self.folder = folder
         self.workspace = workspace
         self.new_files: dict[FileKind[Any], File] = {}

@@ -9,6 +9,7 @@ from atlas_lsp.atlas.files import CARDS, CASES, PROBLEMS
 from atlas_lsp.atlas.scoring import Evidence
 from atlas_lsp.atlas.tagging import drift_of, lists_in_step
 from atlas_lsp.engine.removal import cases_of
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.importing.destination import Destination
 from atlas_lsp.importing.ids import Assigned
 from atlas_lsp.importing.intake import Intake, take_in
@@ -26,7 +27,6 @@ from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.text.record import Record
 from atlas_lsp.text.rewriting import rewritten
 from atlas_lsp.text.values import Json
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path
 
 _MISS_SAMPLE = 2000  # Enough to tell "most" by, without scoring all of a large import.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from atlas_lsp.atlas.entries import Problem
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.engine.context import Context
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.splits.held_out import HeldOut, will_be_held_out
 from atlas_lsp.importing.destination import Destination
 from atlas_lsp.importing.hints import hints_on
@@ -22,7 +23,6 @@ from atlas_lsp.importing.sources import Skipped, SourceFile, files_in, not_read_
 from atlas_lsp.importing.statements import Origin, ReadingOptions, SourceTheorem, read_theorems
 from atlas_lsp.lean.commands import THEOREMS
 from atlas_lsp.text.display import count, listing, printable, quote, series
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.trees import may_be_source
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.splits.held_out import USUAL_SPLITS, is_test
 from atlas_lsp.importing.sources import Skipped, Text
 from atlas_lsp.text.display import listing, printable, quote, series, shorten
 from atlas_lsp.text.file import MAX_BYTES
 from atlas_lsp.text.record import SPACE, skip_value
 from atlas_lsp.text.values import Json
-from atlas_lsp.workspace.errors import AtlasError
 
 ID_KEYS = ("problem_id", "name", "id")
 # For a field that we read, the column that has it. `--column FIELD=COLUMN` gives these.

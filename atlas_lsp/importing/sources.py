@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.importing.folders import is_lean, taken_from_folder
 from atlas_lsp.importing.split_names import SplitsOfPaths
 from atlas_lsp.lean.comments import without_comments
@@ -17,7 +18,6 @@ from atlas_lsp.text.file import File
 from atlas_lsp.text.lines import Lines
 from atlas_lsp.text.tree import Span
 from atlas_lsp.workspace.disk import Disk
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.trees import Walked, walk_below
 

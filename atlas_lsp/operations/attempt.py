@@ -8,14 +8,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from atlas_lsp.atlas.model import Atlas
-from atlas_lsp.engine.context import Context
-from atlas_lsp.evidence.disclosure import seal_state
-from atlas_lsp.evidence.seal.standing import seal_of
-from atlas_lsp.evidence.searches import attemptable
-from atlas_lsp.evidence.splits.held_out import known_splits, split_name, split_of
+from atlas_lsp.errors import AtlasError
+from atlas_lsp.evidence.searches import problems_to_try
+from atlas_lsp.evidence.splits.held_out import split_name, split_of
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation, words_of
 from atlas_lsp.text.display import count, listing, quote
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.outputs import require_no_input
 from atlas_lsp.workspace.paths import shown_path
 
@@ -93,7 +90,7 @@ def attempt(
         raise AtlasError(
             "there is nothing to try: give a card a lean_script, or lean_tactic_affordances"
         )
-    seals = _problems(context, words_of("split", split))
+    seals = problems_to_try(context, words_of("split", split))
     own = places(context, [atlas.problems.by_id[name] for name in seals], header)[part]
     require_no_input(os.fspath(output), workspace.files_read())
     table = Output(os.fspath(output), workspace.mask().json if workspace.met_token else str)
@@ -167,32 +164,6 @@ def _cards(atlas: Atlas, names: list[str]) -> list[str]:
             cure = f"did you mean {quote(near)}?" if near else "give a card's strategy_id"
             raise AtlasError(f"the atlas has no card {quote(name)}: {cure}")
     return [name for name in atlas.cards.by_id if not names or name in names]
-
-
-def _problems(context: Context, names: list[str]) -> dict[str, str | None]:
-    """The problems to try. Each that is held out has the digest of the seal that opens it."""
-    atlas, seal = context.atlas, seal_of(context)
-    splits, known = {split_name(name) or name for name in names}, known_splits(atlas.problems)
-    for name in sorted(splits):
-        if name not in known:
-            has = f"it has {listing(map(quote, known))}" if known else "leave out --split"
-            raise AtlasError(f"the atlas has no split {quote(name)}: {has}")
-        if name in atlas.held_out and not (seal and name in seal.whole_splits):
-            why = "it is not sealed. Run `atlas-lsp seal` first"
-            if seal and not seal.is_whole:
-                why = f"its seal {seal_state(seal)}. See `atlas-lsp --check`"
-            raise AtlasError(f"the split {quote(name)} is held out, and {why}")
-    chosen = {
-        name: digest
-        for name, digest in attemptable(context).items()
-        if (split_of(atlas.problems.by_id[name]) in splits if splits else not atlas.holds_out(name))
-    }
-    if not chosen:
-        raise AtlasError(
-            "the atlas has no open problem to try. Import some, or seal a held-out split and "
-            "name it with --split"
-        )
-    return chosen
 
 
 def _what_lean_refused(run: "Batch") -> Iterator[str]:

@@ -7,9 +7,9 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.leaks.masking import Mask
 from atlas_lsp.workspace.disk import cause
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 
 P = ParamSpec("P")

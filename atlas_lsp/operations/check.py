@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 from atlas_lsp.atlas.files import SEAL
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
 from atlas_lsp.importing.links.rules import source_counts
 from atlas_lsp.operations.calling import AnyPath, one_or_many, operation
 from atlas_lsp.operations.checking import check_atlases
 from atlas_lsp.operations.findings import Finding, finding_of
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.report import Report
 
 

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from atlas_lsp.analysis.scores import unscored
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.scoring import Outcome
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.comparing import SealMovement, SplitChange, seal_change, split_changes
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
 from atlas_lsp.evidence.splits.held_out import names_in
@@ -16,7 +17,6 @@ from atlas_lsp.text.display import quote
 from atlas_lsp.tuning import differences
 from atlas_lsp.tuning.retune import Retune, flips_among, retune
 from atlas_lsp.workspace.discovery import atlas_of
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import require_lists
 from atlas_lsp.workspace.report import Locator
 from atlas_lsp.workspace.revision import split_revision

@@ -11,6 +11,7 @@ from atlas_lsp.companions.attempts.results import AttemptFigures
 from atlas_lsp.companions.attempts.table import Attempts
 from atlas_lsp.companions.proofs.figures import SplitEvaluation, evaluate_split, every_tactic
 from atlas_lsp.companions.proofs.matching import MatchedProofs
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.disclosure import Disclosed, disclosed, report_notes
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
 from atlas_lsp.evidence.searches import attemptable
@@ -25,7 +26,6 @@ from atlas_lsp.operations.calling import (
     words_of,
 )
 from atlas_lsp.text.display import count, listing, quote
-from atlas_lsp.workspace.errors import AtlasError
 
 _MOST_SKIPPED = 20  # Rows of attempts that are named. A fault can be in each of a million.
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from atlas_lsp.atlas.entries import Problem
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.splits.held_out import split_name
 from atlas_lsp.importing.destination import Destination
 from atlas_lsp.importing.ids import Assigned
@@ -25,7 +26,6 @@ from atlas_lsp.operations.calling import (
 )
 from atlas_lsp.text.display import count, listing, quote, series
 from atlas_lsp.workspace.discovery import is_atlas
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import require_unchanged
 from atlas_lsp.workspace.writing import locked, write_together
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from atlas_lsp.atlas.files import REQUIRED, TAG_RULES
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
 from atlas_lsp.text.file import decode
 from atlas_lsp.workspace.disk import still_holds
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.writing import locked, write_together
 
 

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 
 from atlas_lsp.companions.metrics.picture import Pictures
 from atlas_lsp.companions.metrics.results import MetricsResult
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
-from atlas_lsp.workspace.errors import AtlasError
 
 _GED_SECONDS = 5.0
 

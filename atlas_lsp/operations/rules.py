@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from atlas_lsp.analysis import analyse  # noqa: F401  (Importing it declares the rules.)
 from atlas_lsp.atlas.spelling import closest
 from atlas_lsp.engine.findings import RULES, Rule, Safety
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.operations.calling import operation
 from atlas_lsp.text.display import quote
-from atlas_lsp.workspace.errors import AtlasError
 
 _FIXES = {
     Safety.safe: "`--fix` mends it where that is safe.",

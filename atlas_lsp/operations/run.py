@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 
 from atlas_lsp.companions.reference import layout
 from atlas_lsp.companions.reference.facts import Facts
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
 from atlas_lsp.operations.findings import Finding, finding_of
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.discovery import atlas_of
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.outputs import require_no_input
 from atlas_lsp.workspace.paths import shown_path
 from atlas_lsp.workspace.writing import write_report

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from atlas_lsp.analysis.scores import ScoredCase, scored_by_id, scored_case, unscored
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.entries import Case
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
 from atlas_lsp.text.display import quote
 from atlas_lsp.text.lookalikes import unseen_difference
-from atlas_lsp.workspace.errors import AtlasError
 
 
 @dataclass(frozen=True, slots=True)

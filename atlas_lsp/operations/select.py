@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterable
 
-from atlas_lsp.analysis.selector import Selection, Selector, Unselectable
+from atlas_lsp.analysis.selector import Selection, Selector
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import CARDS, SEAL, TAG_RULES
 from atlas_lsp.engine.findings import Finding, Severity
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.disclosure import seal_state
 from atlas_lsp.evidence.seal.rules import SEAL_BROKEN
 from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
 from atlas_lsp.rules.files import FILE_MISSING
 from atlas_lsp.rules.tags import TAGS_STALE
 from atlas_lsp.workspace.discovery import atlas_of
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import require_list
 
 
@@ -46,15 +46,12 @@ class LoadedAtlas:
         """
         if not isinstance(statement, str | None):
             raise TypeError("statement must be a string")
-        lists = (
+        return self._selector.select(
+            statement,
             _strings("tags", tags),
             _strings("terms", terms) or (),
             _strings("candidates", candidates),
         )
-        try:
-            return self._selector.select(statement, *lists)
-        except Unselectable as error:
-            raise AtlasError(str(error)) from None
 
 
 @operation

@@ -12,9 +12,9 @@ from atlas_lsp.atlas.files import CARDS, TAG_RULES
 from atlas_lsp.companions.attempts.suggesting.results import MAX_CHANGES, SuggestResult
 from atlas_lsp.companions.attempts.suggesting.revising import revised
 from atlas_lsp.companions.attempts.table import open_attempts
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.operations.calling import AnyPath, current_workspace, one_or_many, operation
 from atlas_lsp.workspace.discovery import atlas_of
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import require_unchanged
 from atlas_lsp.workspace.writing import locked, write_together
 

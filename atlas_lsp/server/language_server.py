@@ -13,6 +13,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInva
 from pygls.lsp.server import LanguageServer
 
 from atlas_lsp._version import __version__
+from atlas_lsp.errors import AtlasError, log_bug
 from atlas_lsp.ide.navigation import Refusal
 from atlas_lsp.server.enumerations import tolerant_converter
 from atlas_lsp.server.events import Event
@@ -23,7 +24,6 @@ from atlas_lsp.server.session import ContentModified, Moment, Session, require_u
 from atlas_lsp.server.transport import Encoded, Protocol, Transport
 from atlas_lsp.server.view import ChangedOnDisk, View
 from atlas_lsp.workspace.discovery import linked_to
-from atlas_lsp.workspace.errors import AtlasError, log_bug
 
 Handler = Callable[..., Any]
 T = TypeVar("T")

@@ -10,6 +10,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from atlas_lsp.errors import describe_bug, log_bug
 from atlas_lsp.server import events
 from atlas_lsp.server.checking import JobResult
 from atlas_lsp.server.language_server import AtlasServer
@@ -18,7 +19,6 @@ from atlas_lsp.server.publisher import Publisher
 from atlas_lsp.server.rendering import failure_message
 from atlas_lsp.server.scheduler import Scheduler
 from atlas_lsp.server.transport import read_input
-from atlas_lsp.workspace.errors import describe_bug, log_bug
 
 _GRACE_SECONDS = 1.2  # For what was sent before the end of input, or before `exit`.
 PATIENCE_SECONDS = 1.0  # A check that takes longer shows its progress.

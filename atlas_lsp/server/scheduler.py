@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Executor
 
+from atlas_lsp.errors import log_bug
 from atlas_lsp.server import checking, uris
 from atlas_lsp.server.checking import Job
 from atlas_lsp.server.events import ChangesFound, CheckEnded, Event, SearchEnded
@@ -12,7 +13,6 @@ from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.session import Session
 from atlas_lsp.server.solving import Solving
 from atlas_lsp.workspace import discovery
-from atlas_lsp.workspace.errors import log_bug
 from atlas_lsp.workspace.inputs import Inputs
 from atlas_lsp.workspace.paths import is_within
 

@@ -8,10 +8,10 @@ from concurrent.futures import BrokenExecutor, Executor
 from typing import Any
 
 from atlas_lsp.engine.context import Question
+from atlas_lsp.errors import log_bug
 from atlas_lsp.server.events import Event, QuestionSolved, WorkWanted
 from atlas_lsp.server.open_atlas import OpenAtlas
 from atlas_lsp.server.session import Session
-from atlas_lsp.workspace.errors import log_bug
 from atlas_lsp.workspace.worker import Worker, solve
 
 # Answers that come in this time share one check, so that a long ledger does not crowd out edits.

@@ -13,6 +13,7 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import CARDS, TAG_RULES
 from atlas_lsp.companions.attempts.suggesting.results import MAX_CHANGES, SuggestedEdit
 from atlas_lsp.companions.attempts.suggesting.revising import revised
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.leaks.masking import mask_for
 from atlas_lsp.operations.suggest import suggestions
 from atlas_lsp.server import uris
@@ -23,7 +24,6 @@ from atlas_lsp.server.workspace_edits import apply_edit, workspace_edit
 from atlas_lsp.text.differing import differing
 from atlas_lsp.text.edits import Edit
 from atlas_lsp.text.values import Json
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.fixing import FileEdits
 
 _NO_TABLE = (

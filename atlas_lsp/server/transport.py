@@ -19,10 +19,10 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
+from atlas_lsp.errors import log_bug
 from atlas_lsp.evidence.leaks.masking import mask_for
 from atlas_lsp.server.events import Event, InputEnded, Received
 from atlas_lsp.text.values import Json
-from atlas_lsp.workspace.errors import log_bug
 from atlas_lsp.workspace.settings import BUILT_IN_POLICY
 
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from atlas_lsp.atlas.files import KIND_OF_FILE, MARKERS, REQUIRED
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.text.display import series
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.git import Listing, git_folder, listing_of
 from atlas_lsp.workspace.paths import ancestors, is_within, repository_of
 from atlas_lsp.workspace.patterns import Ignores, ignores_in, is_ignored

@@ -8,12 +8,12 @@ from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.declarations import Ranking
 from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.engine.findings import Rule, Safety, Severity, Stage
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.ide.fixes import Planned, Wanted, planned_fixes
 from atlas_lsp.text.edits import Edit, apply, compose
 from atlas_lsp.text.file import File
 from atlas_lsp.text.tree import Span
 from atlas_lsp.workspace.disk import Disk
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.examine import Examined, examine
 from atlas_lsp.workspace.inputs import Buffers
 

@@ -9,12 +9,12 @@ from atlas_lsp.analysis.analyse import analyse, read_contents
 from atlas_lsp.analysis.snapshot import Snapshot
 from atlas_lsp.atlas.files import KIND_OF_FILE, REQUIRED
 from atlas_lsp.engine.context import Question, Settings
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.leaks.masking import Mask, mask_for
 from atlas_lsp.rules.files import FILE_MISSING
 from atlas_lsp.text.file_kind import FileKind
 from atlas_lsp.workspace.discovery import atlas_of, find_atlases, is_atlas, walk
 from atlas_lsp.workspace.disk import Disk, still_holds
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.examine import Examined, examine, examine_inputs
 from atlas_lsp.workspace.inputs import Recorder
 from atlas_lsp.workspace.outputs import require_no_input

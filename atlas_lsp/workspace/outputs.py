@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from atlas_lsp.atlas.files import KIND_OF_FILE, MARKERS
-from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path
 
 

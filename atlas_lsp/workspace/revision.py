@@ -8,8 +8,8 @@ import shutil
 
 from atlas_lsp.atlas.files import KIND_OF_FILE, MANIFEST, REQUIRED
 from atlas_lsp.atlas.linked import Reference, SourceTree, Target
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.text.file import MAX_BYTES, File, decode, oversized
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.git import git
 from atlas_lsp.workspace.trees import PASSED_OVER, may_be_source
 

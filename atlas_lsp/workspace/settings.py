@@ -11,6 +11,7 @@ from atlas_lsp.atlas.files import KIND_OF_FILE
 from atlas_lsp.atlas.spelling import closest
 from atlas_lsp.engine.context import Settings
 from atlas_lsp.engine.findings import RULES, Severity
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.leaks.policy import ForbiddenToken, Policy
 from atlas_lsp.text import faults
 from atlas_lsp.text.display import quote, series
@@ -18,7 +19,6 @@ from atlas_lsp.text.file import File
 from atlas_lsp.text.keys import plain_spelling
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.disk import Stamp, stamp_of
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.git import git, git_folder, left_out
 from atlas_lsp.workspace.inputs import Recorder
 from atlas_lsp.workspace.paths import ancestors, is_within, repository_of, shown_path

@@ -18,7 +18,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from atlas_lsp.workspace.errors import log_bug
+from atlas_lsp.errors import log_bug
 
 if TYPE_CHECKING:
     from atlas_lsp.engine.context import Question

@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
 from atlas_lsp.atlas.files import KIND_OF_FILE
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.text.display import printable, series
 from atlas_lsp.workspace import journal
 from atlas_lsp.workspace.disk import cause
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.locking import folders_locked, is_held
 from atlas_lsp.workspace.paths import shown_path
 
@@ -35,8 +35,7 @@ def locked(
     writes what is missing. An absent folder is made, and is removed again if it stays empty.
     """
     for atlas in atlases:
-        if _is_no_folder(atlas):
-            raise AtlasError(f"{atlas} is not a folder")
+        require_folder_or_nothing(atlas)
     new = [atlas for atlas in atlases if not is_held(atlas)]
     with ExitStack() as stack:
         try:
@@ -47,13 +46,14 @@ def locked(
         yield completed
 
 
-def _is_no_folder(path: str) -> bool:
-    """Whether a path holds something other than a folder. It looks once, since writers race."""
+def require_folder_or_nothing(path: str) -> None:
+    """Raises `AtlasError` if a path holds anything else. It looks once, since writers race."""
     try:
         mode = os.lstat(path).st_mode
     except (OSError, ValueError):
-        return False
-    return not (stat.S_ISDIR(mode) or (stat.S_ISLNK(mode) and os.path.isdir(path)))
+        return
+    if not (stat.S_ISDIR(mode) or (stat.S_ISLNK(mode) and os.path.isdir(path))):
+        raise AtlasError(f"{path} is not a folder")
 
 
 def _lock(atlases: list[str], tell: Tell, stack: ExitStack) -> None:

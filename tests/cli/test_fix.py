@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 
 from atlas_lsp.engine.findings import Safety
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.operations.fixing import FixPlan
 from atlas_lsp.text.edits import apply
 from atlas_lsp.text.file import File
 from atlas_lsp.workspace.disk import Disk
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.examine import examine
 from atlas_lsp.workspace.fixing import Fixer
 from atlas_lsp.workspace.load import Workspace

@@ -7,7 +7,7 @@ import pytest
 
 from atlas_lsp.cli.arguments import parse
 from atlas_lsp.companions.metrics.files import log_files, runs_in, theorems_in
-from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.workspace.outputs import require_no_input
 from tests.support import CARDS, CASES, FIXTURES, case, cli, copy_atlas
 from tests.support.one_thread import quick_workers  # noqa: F401

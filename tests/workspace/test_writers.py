@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.workspace.writing import locked, write_together
 from tests.support import CARDS, CASES, COMMAND, PROBLEMS, case, cli, edit_json, summary
 

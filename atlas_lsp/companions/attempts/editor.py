@@ -14,13 +14,13 @@ from atlas_lsp.atlas.entries import Case
 from atlas_lsp.companions.attempts.rows import Rows
 from atlas_lsp.companions.attempts.table import COLUMNS, Attempts, id_in
 from atlas_lsp.companions.attempts.trials import CaseTrial, trial_of
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.searches import may_tune_on
 from atlas_lsp.ide.board import Board
 from atlas_lsp.ide.extensions import BOARD_PARTS, CASE_PARTS, LENS_PARTS
 from atlas_lsp.ide.page import Page
 from atlas_lsp.text.display import count, listing, printable, shorten
 from atlas_lsp.workspace.disk import Stamp, stamp_of
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path
 
 _MOST_IN_A_LENS = 3

@@ -15,12 +15,12 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.importing.rows import columns_in_words
 from atlas_lsp.importing.sources import Skipped, unread_format
 from atlas_lsp.text.display import printable, series
 from atlas_lsp.text.faults import LFS_POINTER, LFS_START
 from atlas_lsp.text.file import MAX_BYTES
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.paths import shown_path
 
 NEEDED = ("problem_id", "strategy_id", "solved")

@@ -10,11 +10,11 @@ from atlas_lsp.atlas.spelling import Speller
 from atlas_lsp.companions.attempts.rows import NEEDED, Rows
 from atlas_lsp.companions.attempts.scripts import script_digest
 from atlas_lsp.engine.context import Context
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.seal.format import statement_digest
 from atlas_lsp.evidence.searches import tunable
 from atlas_lsp.importing.sources import Skipped
 from atlas_lsp.text.display import count, listing, quote
-from atlas_lsp.workspace.errors import AtlasError
 
 NOT_RUN = "not_run"
 

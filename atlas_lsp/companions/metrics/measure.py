@@ -29,8 +29,8 @@ from atlas_lsp.companions.metrics.results import (
 )
 from atlas_lsp.companions.metrics.wording import caveats
 from atlas_lsp.companions.metrics.workers import CORES, WorkerPool
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.searches import withheld_searches
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 from atlas_lsp.workspace.paths import shown_path
 

@@ -9,6 +9,7 @@ from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.atlas.tagging import parse_statement
 from atlas_lsp.companions.proofs.reading import OfferedProof, proofs_in
 from atlas_lsp.companions.proofs.verdicts import Objection
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.importing.ids import name_of
 from atlas_lsp.importing.rows import Columns, UnknownColumns
 from atlas_lsp.importing.sources import Skipped, files_in, not_read_note
@@ -19,7 +20,6 @@ from atlas_lsp.lean.statement import Statement, read_statement
 from atlas_lsp.lean.terms import read_term
 from atlas_lsp.lean.tokens import LeanError
 from atlas_lsp.text.display import count, listing, quote
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.load import Workspace
 
 _SAMPLE_NUMBER = re.compile(r"_g[0-9]+\Z")  # Goedel-Prover calls its tries ID_g0, ID_g1 and so on.

@@ -102,8 +102,8 @@ def _deciding_tags(snapshot: Snapshot, evidence: Evidence) -> list[str]:
     outcome = snapshot.atlas.scorer.select(evidence)
     if not (outcome and outcome.score):
         return []
-    hits = break_down(snapshot.atlas.scorer.strategy(outcome.strategy), evidence)
-    return [*hits.trigger_matches, *hits.negative_matches]
+    found = break_down(snapshot.atlas.scorer.strategy(outcome.strategy), evidence)
+    return [*found.trigger_matches, *found.negative_matches]
 
 
 def script_for_sorry(snapshot: Snapshot, file: str, span: Span) -> Iterator[tuple[str, Edit]]:

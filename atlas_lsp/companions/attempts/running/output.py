@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.text.values import Json
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.writing import write_report
 
 Pair = tuple[str, str]  # A problem's id and a card's.

@@ -13,8 +13,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal
 
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.text.values import Json
-from atlas_lsp.workspace.errors import AtlasError
 
 # The limit on work that is no card's: imports, a command of the file, or the kernel's second check.
 PATIENCE_SECONDS = 1200

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from atlas_lsp.companions.attempts.running.places import Sheet, SheetTheorem
 from atlas_lsp.companions.attempts.running.process import Ended, LeanProcess
 from atlas_lsp.companions.attempts.running.toolchain import Setup, Toolchain
-from atlas_lsp.workspace.errors import AtlasError
+from atlas_lsp.errors import AtlasError
 
 Status = Literal["solved", "failed", "out_of_budget", "not_run"]
 

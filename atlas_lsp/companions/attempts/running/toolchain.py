@@ -13,8 +13,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.text.display import quote
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.git import git
 from atlas_lsp.workspace.paths import ancestors, shown_path
 

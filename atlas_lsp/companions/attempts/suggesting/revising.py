@@ -11,6 +11,7 @@ from atlas_lsp.companions.attempts.suggesting.results import SuggestedEdit
 from atlas_lsp.engine.findings import Finding, Safety, Severity, Stage
 from atlas_lsp.engine.tables import read_table
 from atlas_lsp.engine.tag_usage import tags_of_cards, tags_of_problems
+from atlas_lsp.errors import AtlasError
 from atlas_lsp.importing.starter_files import empty
 from atlas_lsp.rules.declared import EXPECTATION
 from atlas_lsp.rules.tuning import RATE_EXCEEDED
@@ -20,7 +21,6 @@ from atlas_lsp.text.edits import Assign, Edit, apply, edits_for
 from atlas_lsp.text.file import File
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.disk import Disk
-from atlas_lsp.workspace.errors import AtlasError
 from atlas_lsp.workspace.examine import Examined, examine
 from atlas_lsp.workspace.fixing import Fixer
 from atlas_lsp.workspace.inputs import Buffers
