@@ -28,7 +28,8 @@ def _account(result: AttemptResult, atlas: str) -> Iterator[str]:
     yield from map(printable, result.notes)
     statuses = (f"{number:,} {name.replace('_', ' ')}" for name, number in result.statuses.items())
     yield (
-        f"Some card solves {result.solved_problems:,} of {count(result.problem_count, 'problem')}. "
+        f"Solved by some card: {result.solved_problems:,} of "
+        f"{count(result.problem_count, 'problem')}. "
         f"Attempts: {', '.join(statuses)}."
     )
     output = printable(shlex.quote(result.output))

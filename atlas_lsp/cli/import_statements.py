@@ -15,8 +15,8 @@ def run(call: Call, console: Console) -> int:
         result = import_statements(**call.options)
     is_dry = "dry_run" in call.options
     if "detach" in call.options:
-        ending = ", in a dry run." if is_dry else ". The atlas stands alone."
-        lines = [f"{count(len(result.detached), 'link')} removed{ending}"]
+        ending = "to remove. Nothing was written." if is_dry else "removed. The atlas stands alone."
+        lines = [f"{count(len(result.detached), 'link')} {ending}"]
     elif result.written:
         lines = [*_account(result), *_next_steps(call.options["into"])]
     else:

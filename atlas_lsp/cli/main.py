@@ -40,6 +40,8 @@ def run(call: Call) -> int:
     workspace = Workspace(call.output)
     console = Console(workspace, call.format)
     try:
+        if call.output is not None and (not call.output or os.path.isdir(call.output)):
+            raise AtlasError("--output must name a file, or be - for standard output")
         with working_in(workspace):
             status: int = import_module(f"atlas_lsp.cli.{call.module}").run(call, console)
         return status

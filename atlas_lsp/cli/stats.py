@@ -84,13 +84,13 @@ class _Summary:
         return table([heading, *rows], right=[1, 2, 3, 4], paint=self._paint) if rows else ""
 
     def _first(self) -> str:
-        """The most useful thing to fix next."""
-        figures, misses = self._figures, len(self._missed)
+        """The most useful thing to fix next. Nobody may tune on a held-out case, so none counts."""
+        figures = self._figures
         if errors := figures.error_count:
-            return (
-                f"the {count(errors, 'error')} that --check lists. They can change these figures."
-            )
-        tied = figures.ties[0].case_count if figures.ties else 0
+            return f"the {count(errors, 'error')} that --check lists, which can change the figures."
+        groups = Counter(case.tied for case in figures.weak_cases if not case.held_out)
+        misses = groups.pop((), 0)
+        cards, tied = min(groups.items(), key=lambda one: (-one[1], one[0]), default=((), 0))
         hand_set = sum(split.hand_set_count for split in figures.splits)
         if hand_set > max(tied, misses):
             return (
@@ -98,25 +98,25 @@ class _Summary:
                 "--check names the cause of each."
             )
         if misses and misses >= tied:
-            cure = "Let a card read a tag that they have, or write a rule for them."
+            cure = "Let a card read one of the tags below, or write a rule for a new tag."
             return f"the {count(misses, 'miss', 'misses')}. {cure}"
         if tied:
-            cards = listing(map(_name, figures.ties[0].strategy_ids), 3)
             return (
-                f"the {count(tied, 'tie')} of {cards}. Give one of those cards a trigger or a "
-                "negative trigger that tells them apart."
+                f"the {count(tied, 'tie')} of {listing(map(_name, cards), 3)}. Give one of those "
+                "cards a trigger or a negative trigger that tells them apart."
             )
         if not figures.splits:
             return "getting cases to tune on."
         if figures.never_winning:
-            return "the cards that never win. No case is a miss or a tie."
-        return "nothing: no case is a miss or a tie."
+            return "the cards that never win. No open case is a miss or a tie."
+        return "nothing, since no open case is a miss or a tie."
 
     def _cases(self, cases: Sequence[WeakCase], most: int) -> Iterator[str]:
         """A line for each of the first few cases, with its statement or else its tags."""
         for case in cases[: self._few(cases, most)]:
             text = case.statement.removeprefix(":") if case.statement else ", ".join(case.tags)
-            line = f"    {_name(case.case_id)}: {printable(' '.join(text.split())) or 'no tags'}"
+            name = _name(case.case_id) + (" (sealed)" if case.held_out else "")
+            line = f"    {name}: {printable(' '.join(text.split())) or 'no tags'}"
             yield shorten(line, self._longest_line)
 
     def _ties(self) -> str:

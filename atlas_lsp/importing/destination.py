@@ -126,7 +126,7 @@ class Destination:
 
     def _start_with(self, name: str, why: str) -> None:
         self.new_files |= {kind: starter(name, kind) for kind in (CARDS, TAG_RULES)}
-        other = " Name the other with --starter." if why else ""
+        other = " For the other starter, import into a new folder with --starter." if why else ""
         self.notes.append(f"The atlas starts with the cards and tag rules for {name}{why}.{other}")
 
     def _add_rules_of(self, name: str, why: str) -> None:

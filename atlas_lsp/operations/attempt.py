@@ -11,7 +11,13 @@ from atlas_lsp.atlas.model import Atlas
 from atlas_lsp.errors import AtlasError
 from atlas_lsp.evidence.searches import problems_to_try
 from atlas_lsp.evidence.splits.held_out import split_name, split_of
-from atlas_lsp.operations.calling import AnyPath, current_workspace, operation, words_of
+from atlas_lsp.operations.calling import (
+    AnyPath,
+    current_workspace,
+    operation,
+    path_of,
+    words_of,
+)
 from atlas_lsp.text.display import count, listing, quote
 from atlas_lsp.workspace.outputs import require_no_input
 from atlas_lsp.workspace.paths import shown_path
@@ -81,7 +87,7 @@ def attempt(
     from atlas_lsp.companions.attempts.scripts import scripts_of
 
     _require_positive(heartbeats=heartbeats, timeout=timeout, memory=memory, jobs=jobs)
-    part, workspace = _part(shard), current_workspace()
+    part, workspace, target = _part(shard), current_workspace(), path_of("--output", output)
     checked = workspace.to_score(os.fspath(path))
     context, atlas = checked.snapshot.context, checked.snapshot.atlas
     named = _cards(atlas, words_of("card", card))
@@ -92,8 +98,8 @@ def attempt(
         )
     seals = problems_to_try(context, words_of("split", split))
     own = places(context, [atlas.problems.by_id[name] for name in seals], header)[part]
-    require_no_input(os.fspath(output), workspace.files_read())
-    table = Output(os.fspath(output), workspace.mask().json if workspace.met_token else str)
+    require_no_input(target, workspace.files_read())
+    table = Output(target, workspace.mask().json if workspace.met_token else str)
     run = Batch(atlas, cards, seals, Limits(heartbeats, timeout, memory))
     workspace.show("Looking for Lean")
     run.find_lean(own, context.folder or "", os.fspath(lean) if lean else None)
@@ -126,6 +132,9 @@ def attempt(
             f"Left in the table: {count(spared, 'earlier verdict')} made with another header, "
             "budget, Lean or seal. Those attempts could not be run again now."
         )
+    if native := sum(bool(row.get("cause")) for row in solved):
+        trust = "trust Lean's compiler, through native_decide or bv_decide"
+        notes.append(f"Counted as solved, though such proofs {trust}: {count(native, 'attempt')}.")
     if idle := [quote(name) for name in named if name not in cards]:
         notes.append(f"Not tried: {listing(idle)}. Give each a lean_script or a tactic.")
     return AttemptResult(

@@ -72,6 +72,18 @@ def _masked(value: Any, mask: Mask) -> Any:
     return value
 
 
+def path_of(name: str, given: AnyPath) -> str:
+    """An argument as a path. An empty one, which an unset variable gives, is refused."""
+    if not (path := os.fspath(given)):
+        raise AtlasError(f"{name} is empty: give a path")
+    return path
+
+
+def paths_of(name: str, given: AnyPath | Iterable[AnyPath] | None) -> list[str]:
+    """An argument that may have several values, as paths."""
+    return [path_of(name, one) for one in one_or_many(given)]
+
+
 def one_or_many(given: AnyPath | Iterable[AnyPath] | None) -> list[str]:
     """The values of an argument whose flag may be repeated. A single value needs no list."""
     many = [given] if isinstance(given, str | os.PathLike) else given or ()

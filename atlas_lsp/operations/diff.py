@@ -12,7 +12,7 @@ from atlas_lsp.evidence.comparing import SealMovement, SplitChange, seal_change,
 from atlas_lsp.evidence.seal.summary import Seal, summary_of
 from atlas_lsp.evidence.splits.held_out import names_in
 from atlas_lsp.importing.links.rules import departures_in
-from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
+from atlas_lsp.operations.calling import AnyPath, current_workspace, operation, path_of
 from atlas_lsp.text.display import quote
 from atlas_lsp.tuning import differences
 from atlas_lsp.tuning.retune import Retune, flips_among, retune
@@ -126,7 +126,7 @@ def diff(old: AnyPath, new: AnyPath) -> DiffResult:
 
     Raises `AtlasError` if a case on either side has no score.
     """
-    before, after = side_of(os.fspath(old)), side_of(os.fspath(new))
+    before, after = side_of(path_of("OLD", old)), side_of(path_of("NEW", new))
     held, summary = (before.atlas.held_out, after.atlas.held_out), retune(before, after)
     seals = summary_of(before.seal), summary_of(after.seal)
     return DiffResult(

@@ -21,8 +21,8 @@ from atlas_lsp.lean.commands import THEOREMS
 from atlas_lsp.operations.calling import (
     AnyPath,
     current_workspace,
-    one_or_many,
     operation,
+    paths_of,
     words_of,
 )
 from atlas_lsp.text.display import count, listing, quote
@@ -107,7 +107,8 @@ def evaluate(
     often one uses a tactic of its card, and the last three arguments are for them. Raises
     `AtlasError` if a table or a source has nothing of this atlas.
     """
-    workspace, tables, sources = current_workspace(), one_or_many(attempts), one_or_many(proofs)
+    workspace = current_workspace()
+    tables, sources = paths_of("--attempts", attempts), paths_of("--proofs", proofs)
     if not (tables or sources):
         raise AtlasError(
             "there are no attempts and no proofs to read: name a table with --attempts, or a Lean "

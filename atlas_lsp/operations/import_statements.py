@@ -20,8 +20,9 @@ from atlas_lsp.importing.starter_files import STARTERS
 from atlas_lsp.operations.calling import (
     AnyPath,
     current_workspace,
-    one_or_many,
     operation,
+    path_of,
+    paths_of,
     words_of,
 )
 from atlas_lsp.text.display import count, listing, quote, series
@@ -67,7 +68,7 @@ class ImportResult:
 
 @operation
 def import_statements(
-    sources: AnyPath | Iterable[AnyPath] = (),
+    sources: AnyPath | Iterable[AnyPath] | None = None,
     into: AnyPath | None = None,
     *,
     split: str | None = None,
@@ -88,7 +89,13 @@ def import_statements(
     """
     if into is None:
         raise AtlasError("there is no atlas to import into: name its folder with `into`")
-    workspace, folder, paths = current_workspace(), os.fspath(into), one_or_many(sources)
+    workspace, folder, paths = (
+        current_workspace(),
+        path_of("--into", into),
+        paths_of("SOURCE", sources),
+    )
+    if sources is not None and not paths:  # Such as a search for files that found none.
+        raise AtlasError("sources is empty: name some, or leave it out to read the earlier imports")
     columns = tuple(require_known(column, STATEMENT_FIELDS).items())
     flags = Import(
         "", None, tuple(dict.fromkeys(words_of("keyword", keyword))), columns, split_name(split)
@@ -118,7 +125,9 @@ def _require_sense(
 ) -> None:
     """Raises `AtlasError` if the arguments do not go together."""
     if detach and (paths or prune or flags.flags()):
-        raise AtlasError("--detach only removes links, so it takes no source and no flag for one")
+        raise AtlasError(
+            "--detach only removes links: leave out the sources, --prune and their flags"
+        )
     if not paths and flags.flags():
         raise AtlasError(f"--{next(iter(flags.flags()))} needs a source that it is meant for")
     if not paths and not is_atlas(folder):

@@ -1,14 +1,13 @@
 """`metrics`: measures the logs of a proof search, and compares its proofs with an atlas."""
 
 import math
-import os
 from concurrent.futures import BrokenExecutor
 from importlib.util import find_spec
 
 from atlas_lsp.companions.metrics.picture import Pictures
 from atlas_lsp.companions.metrics.results import MetricsResult
 from atlas_lsp.errors import AtlasError
-from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
+from atlas_lsp.operations.calling import AnyPath, current_workspace, operation, path_of
 
 _GED_SECONDS = 5.0
 
@@ -43,8 +42,8 @@ def measure(
         )
     from atlas_lsp.companions.metrics.measure import measure_run  # It needs that extra.
 
-    workspace, folder = current_workspace(), os.fspath(run)
-    snapshot = None if atlas is None else workspace.to_score(os.fspath(atlas)).snapshot
+    workspace, folder = current_workspace(), path_of("RUN", run)
+    snapshot = None if atlas is None else workspace.to_score(path_of("--atlas", atlas)).snapshot
     workspace.settings(folder)  # The policy where the logs are masks the result too.
     workspace.met_token = True  # Any name or tactic in the logs may hold one.
     try:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from atlas_lsp.companions.reference import layout
 from atlas_lsp.companions.reference.facts import Facts
 from atlas_lsp.errors import AtlasError
-from atlas_lsp.operations.calling import AnyPath, current_workspace, operation
+from atlas_lsp.operations.calling import AnyPath, current_workspace, operation, path_of
 from atlas_lsp.operations.findings import Finding, finding_of
 from atlas_lsp.text.values import Json
 from atlas_lsp.workspace.discovery import atlas_of
@@ -38,17 +38,18 @@ class RunResult:
 @operation
 def run(input: AnyPath, out: AnyPath, *, card: bool = False) -> RunResult:
     """Writes the reference scorer's four records for the atlas `input` into the folder `out`."""
-    return _write_records("run", os.fspath(input), os.fspath(out), card=card)
+    return _write_records("run", input, out, card=card)
 
 
 @operation
 def run_strategy_bundle(input: AnyPath, out: AnyPath, *, card: bool = False) -> RunResult:
     """Writes the reference scorer's bundle record for the atlas `input` into the folder `out`."""
-    return _write_records("run-strategy-bundle", os.fspath(input), os.fspath(out), card=card)
+    return _write_records("run-strategy-bundle", input, out, card=card)
 
 
-def _write_records(command: str, given: str, out: str, *, card: bool) -> RunResult:
-    workspace, created_at, folder = current_workspace(), _now(), atlas_of(given)
+def _write_records(command: str, given: AnyPath, into: AnyPath, *, card: bool) -> RunResult:
+    workspace, created_at = current_workspace(), _now()
+    folder, out = atlas_of(path_of("--input", given)), path_of("--out", into)
     words = ["atlas-lsp", command, "--input", _public(folder), "--out", _public(out)]
     atlas = workspace.check(folder)
     facts = Facts(atlas.snapshot, _public(folder), bundle=command != "run")

@@ -55,6 +55,8 @@ def find_case(snapshot: Snapshot, name: str) -> Case:
     cases = snapshot.atlas.cases
     if name not in cases.by_id:
         near = cases.speller.nearest(name)
-        hint = f"; did you mean {quote(near)}?{unseen_difference(name, near)}" if near else ""
-        raise AtlasError(f"there is no case {quote(name)}{hint}")
+        hint = "`atlas-lsp score` lists them"
+        if near:
+            hint = f"did you mean {quote(near)}?{unseen_difference(name, near)}"
+        raise AtlasError(f"there is no case {quote(name)}; {hint}")
     return cases.by_id[name]

@@ -13,7 +13,12 @@ from atlas_lsp.companions.attempts.suggesting.results import MAX_CHANGES, Sugges
 from atlas_lsp.companions.attempts.suggesting.revising import revised
 from atlas_lsp.companions.attempts.table import open_attempts
 from atlas_lsp.errors import AtlasError
-from atlas_lsp.operations.calling import AnyPath, current_workspace, one_or_many, operation
+from atlas_lsp.operations.calling import (
+    AnyPath,
+    current_workspace,
+    operation,
+    paths_of,
+)
 from atlas_lsp.workspace.discovery import atlas_of
 from atlas_lsp.workspace.load import require_unchanged
 from atlas_lsp.workspace.writing import locked, write_together
@@ -33,7 +38,7 @@ def suggest(
     writes nothing, if that would break the seal or an expected field, or fail the check.
     """
     workspace, folder = current_workspace(), atlas_of(os.fspath(path))
-    tables = one_or_many(attempts)
+    tables = paths_of("--attempts", attempts)
     if not tables:
         raise AtlasError("there are no attempts to read: name a table of them")
     if type(max_changes) is not int or max_changes < 1:

@@ -59,12 +59,14 @@ class WeakCase:
     """A case in which the cards `tied` share first place, or a miss, which has none.
 
     `statement` is None unless the atlas has tag rules and the problem's statement can be read.
+    One that is `held_out` is shown only because it is sealed.
     """
 
     case_id: str
     tied: tuple[str, ...]
     statement: str | None
     tags: tuple[str, ...]
+    held_out: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +148,8 @@ def _weak(atlas: Atlas, case: Case, outcome: Outcome) -> WeakCase:
     statement = atlas.tagging.of(problem)[0] if atlas.tagging else None
     text = statement.text if isinstance(statement, Statement) else None
     tied = ScoredView(atlas, case, outcome).tied() if outcome.tied_with else ()
-    return WeakCase(case.id or "", tuple(tied), text, tuple(sorted(problem.tags)))
+    tags = tuple(sorted(problem.tags))
+    return WeakCase(case.id or "", tuple(tied), text, tags, atlas.holds_out(case.problem_id))
 
 
 def _figures(

@@ -51,7 +51,9 @@ def atlas_of(path: str, holding: str = "") -> str:
     below the folder, among those that have a file named `holding` if that is given.
     """
     if not os.path.lexists(path):
-        raise AtlasError(f"{path}: no such file or folder" if path else "the path is empty")
+        raise AtlasError(
+            f"{path}: no such file or folder" if path else "PATH is empty: give a path"
+        )
     absolute = os.path.abspath(path)
     nearby = [absolute] if _is_folder(path) else ancestors(os.path.dirname(absolute))
     for folder in nearby:

@@ -131,7 +131,10 @@ def test_a_second_run_does_only_what_is_absent_or_stale(small, whole, capfd):
     )
     assert capfd.readouterr() == ("", "")
     text = cli("attempt", small, "--output", table, "--lean", LEAN).stdout
-    assert text.split()[:4] == ["CARD", "SOLVES", "omega", "6"] and "solves 6 of 6 problems" in text
+    assert (
+        text.split()[:4] == ["CARD", "SOLVES", "omega", "6"]
+        and "some card: 6 of 6 problems" in text
+    )
     (split,) = atlas_lsp.evaluate(small, attempts=table).splits
     assert (split.attempts.case_count, split.attempts.solvable) == (6, 6)
 
@@ -212,7 +215,7 @@ def refusal(small):
         ("", "does not compile under Lean 4.2.0. It was tested with Lean 4.33"),
         ("--lean nowhere", "which is no program"),
         ("--lean /bin/sh", "is not Lean 4"),
-        ("--output t.json", "a name that ends in .jsonl, .csv or .tsv"),
+        ("--output t.json", "must end in .jsonl, .csv or .tsv"),
         ("--output src/a.lean", "an input of this command"),
         ("--card omeg", 'did you mean "omega"?'),
         ("--split test", 'no split "test"'),

@@ -167,6 +167,8 @@ def test_a_proof_by_the_compiler_is_noted(traps):
     row = traps[1]["computed", "native"]
     assert row["solved"] and "native_decide" in row["cause"]
     assert "cause" not in traps[1]["computed", "trivial"]
+    noted = sum(one["solved"] and "cause" in one for one in traps[1].values())
+    assert f"native_decide or bv_decide: {noted} attempt" in str(traps[0].notes)
 
 
 def test_a_statement_that_cannot_be_tried_is_no_failure(traps):
@@ -236,7 +238,7 @@ def test_rows_and_unlinked_statements_are_tried_after_their_headers(tmp_path):
     assert solves(rows, "rfl") == {"own", "given", "inner", "loose"}
     causes = {one.problem_ids: one.cause for one in result.not_run}
     assert len(causes) == 2 and "another statement" in causes["edited",]
-    assert "already there" in causes["Nat.add_comm",]
+    assert "already declare its name" in causes["Nat.add_comm",]
     result, rows = attempted(atlas, header="def k := 5")
     assert solves(rows, "rfl") == {"own", "inner"} and result.kept == 2
     result, later = attempted(atlas, header="import Nowhere")
@@ -284,7 +286,9 @@ def test_a_statement_is_tried_as_it_is_written_and_never_cites_itself(tmp_path, 
     result, rows = attempted(atlas)
     assert solves(rows, "c") == TRUE.keys()
     (refused,) = result.not_run
-    assert {*refused.problem_ids} == given.keys() - TRUE.keys() and "already there" in refused.cause
+    assert {
+        *refused.problem_ids
+    } == given.keys() - TRUE.keys() and "already declare its name" in refused.cause
 
 
 def test_a_search_of_the_library_costs_the_same_whatever_came_before(tmp_path):

@@ -50,9 +50,9 @@ def test_the_figures_are_as_counted_by_hand(folder):
     ]
     assert report["ties"] == [{"strategy_ids": ["a", "b", "c"], "case_count": 2}]
     assert [list(one.values()) for one in report["weak_cases"]] == [
-        ["c0", ["a", "b", "c"], None, ["nat"]],
-        ["c1", ["a", "b", "c"], None, ["loose", "nat"]],
-        ["c3", [], None, []],
+        ["c0", ["a", "b", "c"], None, ["nat"], False],
+        ["c1", ["a", "b", "c"], None, ["loose", "nat"], False],
+        ["c3", [], None, [], False],
     ]
     assert report["never_winning"] == {"c": {"a": 2, "b": 1}, "idle": {}}
     assert (report["unread_tags"], report["silent_triggers"]) == (["loose"], ["ghost"])
@@ -67,6 +67,15 @@ def test_a_sealed_split_is_shown_and_still_no_trigger_is_judged_by_it(folder):
     report = figures(folder)
     assert [one["split"] for one in report["splits"]] == ["dev", "test", None]
     assert (report["withheld_splits"], report["silent_triggers"]) == ([], ["ghost"])
+
+
+def test_a_sealed_miss_is_marked_and_is_not_the_thing_to_look_at(tmp_path):
+    problems = [problem("p", ["nat"], [], split="dev"), problem("q", ["x"], [], split="test")]
+    whole = {"held_out_splits": ["test"], "problems": problems}
+    write_atlas(tmp_path, [card("a", ["nat"])], whole, [case("c", "p"), case("d", "q")])
+    assert cli("seal", tmp_path).returncode == 0
+    text = cli("stats", tmp_path).stdout
+    assert "Look first at: nothing" in text and "d (sealed): x" in text
 
 
 def test_a_selection_that_the_statement_would_not_give_is_counted(tmp_path):

@@ -156,7 +156,7 @@ def test_an_import_lists_what_became_of_each_theorem(twice):
     "call",
     [
         lambda path: atlas_lsp.import_statements(path, into=path.parent / "atlas"),
-        lambda path: atlas_lsp.import_statements([], into=path),
+        lambda path: atlas_lsp.import_statements(into=path),
         lambda path: atlas_lsp.evaluate(FIXTURES / "clean", proofs=path),
         lambda path: atlas_lsp.diff(path, FIXTURES / "clean"),
         lambda path: atlas_lsp.init(os.path.join(__file__, path.name)),
@@ -202,9 +202,38 @@ def test_a_command_names_the_flag_whose_value_its_operation_refuses(atlas, words
     assert result.returncode == 2 and cause in result.stderr
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "init _",
+        "import more.lean --into _",
+        "import _ --into new",
+        "run --input clean --out _",
+        "run --input _ --out new",
+        "attempt atlas --output _",
+        "evaluate atlas --proofs _",
+        "evaluate atlas --attempts _",
+        "suggest atlas --attempts _",
+        "metrics _",
+        "metrics search-run --atlas _",
+        "diff clean _ --format json",
+        "diff clean _",
+        "score _",
+        "--check clean --output _",
+    ],
+)
+def test_an_empty_path_is_refused_and_nothing_is_written(original, line):
+    before = sorted(original.rglob("*"))
+    result = cli(*["" if word == "_" else word for word in line.split()], cwd=original)
+    assert result.returncode == 2 and re.search("is empty: give a path|must name a", result.stderr)
+    assert sorted(original.rglob("*")) == before
+
+
 def test_an_empty_argument_is_not_taken_for_an_absent_one():
     with pytest.raises(atlas_lsp.AtlasError, match="no path to check"):
         atlas_lsp.check([])
+    with pytest.raises(atlas_lsp.AtlasError, match="sources is empty"):
+        atlas_lsp.import_statements([], into=FIXTURES / "clean", dry_run=True)
     with pytest.raises(atlas_lsp.AtlasError):  # With no atlas, no theorem would be withheld.
         atlas_lsp.metrics(FIXTURES / "search-run", atlas="")
 

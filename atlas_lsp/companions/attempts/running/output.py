@@ -33,8 +33,7 @@ class Output:
         suffix = os.path.splitext(path)[1].lower()
         if suffix not in _DELIMITERS:
             raise AtlasError(
-                f"the table is written a row at a time, so it cannot be {path}. Give --output a "
-                "name that ends in .jsonl, .csv or .tsv"
+                "--output must end in .jsonl, .csv or .tsv, since rows are written as they come"
             )
         self._delimiter = _DELIMITERS[suffix]
         self._heading = self._cells(_COLUMNS) if self._delimiter else b""

@@ -33,7 +33,7 @@ _ANSWERS: dict[str, tuple[Status, str | None]] = {
 _OBSTACLES = {
     "bad_imports": "its imports cannot be loaded: run in a built Lake project that has them",
     "bad_statement": "its statement does not compile: see that it has its imports, or a --header",
-    "name_taken": "its name is already there: do not import the file that proves it, or rename it",
+    "name_taken": "its imports already declare its name: rename it, or do not import its proof",
     "unsound_statement": "its statement rests on sorry or on an axiom, so nothing can solve it",
 }
 
